@@ -1,0 +1,55 @@
+import type { Variant } from '../model/variant.ts';
+
+export interface Edit {
+  file: string;
+  old: string;
+  new: string;
+}
+
+/** A committed statement: this test must reject this mutation. Paths are root-relative with `/`. */
+export interface Definition {
+  id: string;
+  defect: string;
+  required?: string;
+  test: { file: string; name: string[]; project?: string; occurrence?: number };
+  mutation: Edit[];
+}
+
+/** A place in a file. Lines and columns start at 1. */
+export interface Place {
+  file: string;
+  line: number;
+  column: number;
+}
+
+/** One edit at its anchor, with the whole lines around it before and after, for a code frame. */
+export interface AnchoredEdit extends Place {
+  before: string[];
+  after: string[];
+}
+
+/** A definition whose anchors hold. */
+export interface SoundEntry {
+  state: 'not-proven';
+  id: string;
+  place: Place;
+  definition: Definition;
+  /** The mutated files, by their real paths, each with its own line endings and byte order mark. */
+  variant: Variant;
+  /** The same files as they are on disk. */
+  original: Variant;
+  edits: AnchoredEdit[];
+}
+
+/** A definition that cannot be proven as it stands, or a whole file or pattern that gave none. */
+export interface FaultyEntry {
+  state: 'anchor-missing' | 'invalid-definition';
+  id: string;
+  place: Place;
+  /** Absent if it could not be read. Such an entry shows in every scope. */
+  definition?: Definition;
+  reasonCode: string;
+  reason: string;
+}
+
+export type Entry = SoundEntry | FaultyEntry;

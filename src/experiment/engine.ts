@@ -1,0 +1,119 @@
+import { join } from 'node:path';
+import type { RunFacts } from '../model/facts.ts';
+import type { TestFile } from '../model/identity.ts';
+import { Refusal } from '../model/refusal.ts';
+import type { Launch, Workspace } from '../model/workspace.ts';
+import type { Settings } from '../project/settings.ts';
+import type { RunRequest, Session } from '../runners/contract.ts';
+import { workspacesAbove } from '../runners/discovery.ts';
+import { runnerOf } from '../runners/registry.ts';
+import { checkCanaries } from './canaries.ts';
+import type { Slots } from './slots.ts';
+
+export interface EngineOptions {
+  /** The tree to run in: the project's root, or an arm. A real, absolute path. */
+  root: string;
+  settings: Settings;
+  slots: Slots;
+  /** How long a run of which nothing is known may report nothing. */
+  timeoutMs: number;
+  /** Variables for every process. */
+  env?: Record<string, string>;
+  signal: AbortSignal;
+}
+
+/** One way to run a test file: in one runner project, under one launch of its workspace. */
+export interface Target {
+  file: TestFile;
+  workspace: Workspace;
+  launch: Launch;
+  session: Session;
+}
+
+/** Opens each workspace of one tree when it is first needed, and trusts no runner before its canaries agree. */
+export class Engine {
+  readonly options: EngineOptions;
+  readonly #sessions = new Map<string, Promise<Session>>();
+
+  constructor(options: EngineOptions) {
+    this.options = options;
+  }
+
+  /** Throws a `Refusal` if the runner is missing or misread, or the config does not load. */
+  session(workspace: Workspace, launch: Launch): Promise<Session> {
+    const key = JSON.stringify([workspace.name, launch]);
+    const session = this.#sessions.get(key) ?? this.#open(workspace, launch);
+    this.#sessions.set(key, session);
+    return session;
+  }
+
+  /**
+   * Every way in which its workspace runs a file; none if no runner collects it.
+   * Throws a `Refusal` if that workspace cannot be run.
+   */
+  async targets(file: string): Promise<Target[]> {
+    const [nearest, ...outer] = workspacesAbove(this.options.root, this.options.settings, file);
+    if (!nearest) return [];
+    const parent = nearest.configOnly ? outer.find(({ runner }) => runner === nearest.runner) : undefined;
+    const nested = parent ? await this.#targetsIn(parent, file, nearest.name) : [];
+    return nested.length > 0 ? nested : this.#targetsIn(nearest, file);
+  }
+
+  /** Runs a file once in a new process, when a slot is free. */
+  run(target: Target, request: Omit<RunRequest, 'file'>): Promise<RunFacts> {
+    return this.options.slots.take(target.workspace, () => runFresh(target, request));
+  }
+
+  async close(): Promise<void> {
+    const sessions = [...this.#sessions.values()];
+    this.#sessions.clear();
+    await Promise.allSettled(sessions.map(async (session) => (await session).close()));
+  }
+
+  async #open(workspace: Workspace, launch: Launch): Promise<Session> {
+    const { root, env = {}, timeoutMs: limitMs, signal } = this.options;
+    const runner = runnerOf(workspace);
+    const install = runner.install(join(root, workspace.name));
+    await checkCanaries(runner, install, workspace.runner, signal);
+    return runner.open({ root, workspace, launch, install, env, limitMs, signal });
+  }
+
+  async #targetsIn(workspace: Workspace, file: string, projectFolder?: string): Promise<Target[]> {
+    const sessions = await Promise.all(
+      workspace.launches.map(async (launch) => ({ launch, session: await this.session(workspace, launch) })),
+    );
+    const targets = sessions.flatMap(({ launch, session }) =>
+      session.testFiles
+        .filter(
+          (found) => found.file === file && found.projectFolder === (projectFolder ?? found.projectFolder),
+        )
+        .map(({ project }) => ({
+          file: { workspace: workspace.name, project, file },
+          workspace,
+          launch,
+          session,
+        })),
+    );
+    const unsupported = sessions
+      .flatMap(({ session }) => session.unsupported)
+      .find((found) => found.file === file);
+    if (targets.length === 0 && unsupported) {
+      throw new Refusal(
+        'unsupported-runner',
+        `${file} needs ${unsupported.needs}, which Redproof cannot run.`,
+        'Name a test that runs in Node.',
+      );
+    }
+    return targets;
+  }
+}
+
+/** Runs a file once in a new process. The caller holds a slot. */
+export async function runFresh(target: Target, request: Omit<RunRequest, 'file'>): Promise<RunFacts> {
+  const worker = target.session.worker();
+  try {
+    return await worker.run({ ...request, file: target.file });
+  } finally {
+    worker.close();
+  }
+}

@@ -1,0 +1,23 @@
+import type { RunFacts } from '../model/facts.ts';
+import type { Limit } from '../runners/contract.ts';
+
+export const DEFAULT_TIMEOUT_MS = 180_000;
+
+const SLOWDOWN = 10;
+const LEAST_FOR_HANG_MS = 5_000;
+const LEAST_FOR_SUSPICION_MS = 1_000;
+
+/** For a run of which nothing is known yet. */
+export function firstRunLimit(timeoutMs: number): Limit {
+  return { stepMs: timeoutMs, honourTimeouts: true };
+}
+
+/** The limit past which a run has hung, given a run of the same file that ended. */
+export function hangLimit(control: RunFacts): Limit {
+  return { stepMs: Math.max(LEAST_FOR_HANG_MS, SLOWDOWN * control.durationMs), honourTimeouts: true };
+}
+
+/** A shorter limit that frees a warm worker early. Reaching it decides nothing. */
+export function suspicionLimit(control: RunFacts): Limit {
+  return { stepMs: Math.max(LEAST_FOR_SUSPICION_MS, SLOWDOWN * control.durationMs), honourTimeouts: false };
+}

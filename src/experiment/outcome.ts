@@ -1,0 +1,108 @@
+import type { ErrorFacts, Frame, RunFacts, TestFacts } from '../model/facts.ts';
+import { sameTest, type TestName } from '../model/identity.ts';
+import { isTestSide } from '../model/test-side.ts';
+
+/** What happened to one test in one run. Every verdict is built from these. */
+export type OutcomeKind =
+  | 'passed'
+  | 'skipped'
+  /** It failed in its own body, by assertions of test code and nothing else. */
+  | 'assertion'
+  /** Its body ran and something other than its own assertion was thrown. */
+  | 'exception'
+  /** Its body outlasted its timeout, or the watchdog had to end it. */
+  | 'timeout'
+  /** It is expected to fail and did not. */
+  | 'inverted'
+  /** An error that no test caught arose beside it. */
+  | 'unhandled'
+  /** The process died. */
+  | 'crashed'
+  /** Something before its body never ended. */
+  | 'blocked'
+  | 'hook-failed'
+  | 'fixture-failed'
+  | 'load-failed'
+  /** The file loaded and has no such test. */
+  | 'missing'
+  | 'unknown';
+
+export interface Outcome {
+  kind: OutcomeKind;
+  /** The error that decided it. */
+  error?: ErrorFacts;
+  test?: TestFacts;
+}
+
+export interface Rules {
+  /** Error names or classes that the project declares to be assertions. */
+  assertionErrors: readonly string[];
+  /** The files that the variant changes. They are the code under test wherever they lie. */
+  underTest: readonly string[];
+}
+
+/**
+ * Reads one test's outcome from a run. `control` is the same test in a run where it passed:
+ * a fixture that it had there and lacks here has failed.
+ */
+export function outcomeOf(run: RunFacts, name: TestName, rules: Rules, control?: TestFacts): Outcome {
+  const loadError = run.errors.find((error) => error.phase === 'load');
+  if (loadError) return { kind: 'load-failed', error: loadError };
+
+  const test = run.tests.find((candidate) => sameTest(candidate, name));
+  if (!test || test.state === 'interrupted' || test.state === 'not-run') return unfinished(run, test);
+
+  const errors = [...test.errors, ...run.errors];
+  const hookError = errors.find((error) => error.phase === 'hook');
+  if (hookError) return { kind: 'hook-failed', error: hookError, test };
+  if (test.state === 'skipped') return { kind: 'skipped', test };
+
+  const own = test.state === 'passed' ? { kind: 'passed' as const } : failure(run, test, rules, control);
+  const unhandled = errors.find((error) => error.phase === 'unhandled');
+  if (unhandled && (own.kind === 'passed' || own.kind === 'assertion')) {
+    return { kind: 'unhandled', error: unhandled, test };
+  }
+  return { ...own, test };
+}
+
+function unfinished({ ending }: RunFacts, test: TestFacts | undefined): Outcome {
+  if (ending.kind === 'finished') return { kind: test ? 'unknown' : 'missing', test };
+  if (ending.kind === 'crashed') return { kind: 'crashed', test };
+  return { kind: test?.state === 'interrupted' && ending.step === 'body' ? 'timeout' : 'blocked', test };
+}
+
+function failure(run: RunFacts, test: TestFacts, rules: Rules, control: TestFacts | undefined): Outcome {
+  const [first] = test.errors;
+  if (control?.fixtures.some((fixture) => !test.fixtures.includes(fixture))) {
+    return { kind: 'fixture-failed', error: first };
+  }
+  if (test.inverted) return { kind: 'inverted', error: first };
+  const other = test.errors.find((error) => !isOwnAssertion(error, run, rules));
+  if (!other) return { kind: first ? 'assertion' : 'unknown', error: first };
+  if (other.kind === 'timeout' || other.kind === 'unknown') return { kind: other.kind, error: other };
+  return { kind: 'exception', error: other };
+}
+
+function isOwnAssertion(error: ErrorFacts, run: RunFacts, rules: Rules): boolean {
+  const origin = error.frames.find((frame) => frame.owner === 'project');
+  const declared = error.names.some((name) => rules.assertionErrors.includes(name));
+  if (error.kind === 'timeout') return false;
+  // Only tests call the runner's `expect`, so a helper counts wherever it lies.
+  if (error.kind === 'matcher')
+    return !origin || origin.file === run.file.file || !isUnderTest(origin, rules);
+  if (declared || error.kind === 'query') return !origin || isTestCode(origin, run, rules);
+  if (error.kind !== 'assert') return false;
+  // An installed package that asserts is checking an invariant of its own.
+  const caller = error.frames.find((frame) => frame.owner !== 'runner');
+  return caller?.owner === 'project' && isTestCode(caller, run, rules);
+}
+
+function isUnderTest(frame: Frame, rules: Rules): boolean {
+  return rules.underTest.includes(frame.file);
+}
+
+/** Whether a project frame lies in a test, a set-up file or a helper. */
+export function isTestCode(frame: Frame, run: RunFacts, rules: Rules): boolean {
+  if (isUnderTest(frame, rules)) return false;
+  return frame.file === run.file.file || run.setupFiles.includes(frame.file) || isTestSide(frame.file);
+}

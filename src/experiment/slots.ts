@@ -1,0 +1,22 @@
+import { availableParallelism } from 'node:os';
+import pLimit, { type LimitFunction } from 'p-limit';
+import type { Workspace } from '../model/workspace.ts';
+
+/** Keeps the number of test processes at work within `--jobs` and within each workspace's own limit. */
+export class Slots {
+  readonly jobs: number;
+  readonly #all: LimitFunction;
+  readonly #byWorkspace = new Map<string, LimitFunction>();
+
+  constructor(jobs: number = availableParallelism()) {
+    this.jobs = jobs;
+    this.#all = pLimit(jobs);
+  }
+
+  /** Does the work once a slot is free. The work must not wait for another slot. */
+  take<T>(workspace: Workspace, work: () => Promise<T>): Promise<T> {
+    const own = this.#byWorkspace.get(workspace.name) ?? pLimit(workspace.jobs ?? Infinity);
+    this.#byWorkspace.set(workspace.name, own);
+    return own(() => this.#all(work));
+  }
+}

@@ -1,0 +1,86 @@
+import type { TestFile, TestName } from './identity.ts';
+import type { InputRecord } from './inputs.ts';
+
+/** A stack frame, at its place in the original source. */
+export interface Frame {
+  /** `project` is any file outside installed packages. Frames of Node and of Redproof are dropped. */
+  owner: 'project' | 'package' | 'runner';
+  /** Relative to the session's root. */
+  file: string;
+  line: number;
+  column: number;
+}
+
+/** What the runner's structures say an error is. Message text never decides it. */
+export type ErrorKind =
+  /** A matcher, snapshot or assertion count of the runner's own `expect`. */
+  | 'matcher'
+  /** `node:assert` or a library like it, which the code under test may call too. */
+  | 'assert'
+  /** A failed Testing Library query. */
+  | 'query'
+  | 'timeout'
+  /** Any other thrown value. */
+  | 'thrown'
+  /** A failure that the runner itself made up, or a shape that the adapter does not know. */
+  | 'unknown';
+
+/** Where an error arose. `load` and `unhandled` belong to the file, the others to a test. */
+export type Phase = 'body' | 'hook' | 'load' | 'unhandled';
+
+export interface ErrorFacts {
+  kind: ErrorKind;
+  phase: Phase;
+  /** The error's `name`, then the names of its classes. */
+  names: string[];
+  /** The error's `code`, such as `ENOENT`. */
+  code?: string;
+  /** For people only. */
+  message: string;
+  /** Innermost first. */
+  frames: Frame[];
+  expected?: string;
+  actual?: string;
+}
+
+export interface TestFacts extends TestName {
+  /** `interrupted`: it was running when the process hung or died. `not-run`: its turn never came. */
+  state: 'passed' | 'failed' | 'skipped' | 'interrupted' | 'not-run';
+  /** Its own errors, and those of hooks of the suites around it. */
+  errors: ErrorFacts[];
+  /** Declared as expected to fail. */
+  inverted: boolean;
+  /** The fixtures that had been set up when its body ended or should have begun. */
+  fixtures: string[];
+  /** The probes that it executed, with those executed at load or in a `beforeAll` above it. */
+  reached: number[];
+  durationMs: number;
+  /** Where the test file declares it. Known when the request asked for `lines`. */
+  line?: number;
+}
+
+/** How a run ended. `step` is what the process was doing when it was ended or died. */
+export type Ending =
+  | { kind: 'finished' }
+  | { kind: 'hung'; step: Step }
+  | { kind: 'crashed'; step: Step; detail: string };
+
+export type Step = 'load' | 'hook' | 'body';
+
+/** What one run of one test file recorded. The shape is the same for every runner. */
+export interface RunFacts {
+  file: TestFile;
+  ending: Ending;
+  /** In the order of declaration. Empty if the file did not load. */
+  tests: TestFacts[];
+  /** Errors of the file as a whole. */
+  errors: ErrorFacts[];
+  /** The files whose replaced text the test process confirmed that it evaluated. */
+  applied: string[];
+  /** The runner's set-up files for this test file. They are test code wherever they lie. */
+  setupFiles: string[];
+  inputs: InputRecord;
+  /** Counts the runs of this operating-system process, from 1. A first run inherits no state. */
+  runInProcess: number;
+  durationMs: number;
+}

@@ -1,0 +1,35 @@
+/** A test file as one runner project collects it. Paths are root-relative with `/`. */
+export interface TestFile {
+  /** The workspace's folder, `.` for the root. */
+  workspace: string;
+  /** The runner's own project name, empty where it has none. */
+  project: string;
+  file: string;
+}
+
+/** A test within its file. */
+export interface TestName {
+  /** Its suites, then its title. */
+  name: string[];
+  /** Its place among tests of the same name, from 1. */
+  occurrence: number;
+}
+
+export function sameName(a: readonly string[], b: readonly string[]): boolean {
+  return a.length === b.length && a.every((part, index) => part === b[index]);
+}
+
+export function sameTest(a: TestName, b: TestName): boolean {
+  return a.occurrence === b.occurrence && sameName(a.name, b.name);
+}
+
+/** Numbers namesakes in the order given. */
+export function withOccurrences<T extends { name: string[] }>(tests: readonly T[]): (T & TestName)[] {
+  const seen = new Map<string, number>();
+  return tests.map((test) => {
+    const key = JSON.stringify(test.name);
+    const occurrence = (seen.get(key) ?? 0) + 1;
+    seen.set(key, occurrence);
+    return { ...test, occurrence };
+  });
+}

@@ -1,0 +1,23 @@
+/** One way in which a workspace's test script starts its runner. */
+export interface Launch {
+  /** The words after the runner's name. */
+  args: string[];
+  /** Variables that the script sets. */
+  env: Record<string, string>;
+  /** Options given to Node itself. */
+  nodeOptions: string[];
+}
+
+/** A folder with its own runner config or test script. */
+export interface Workspace {
+  /** Its root-relative folder, `.` for the root. */
+  name: string;
+  /** Looked up in `runners/`; other code only passes it on or prints it. */
+  runner: string;
+  /** Never empty. A script that runs the suite in three time zones gives three. */
+  launches: Launch[];
+  /** True if only a config marks it, so that an outer workspace may run it as a nested project. */
+  configOnly: boolean;
+  /** The most test processes that may run in it at once. */
+  jobs?: number;
+}

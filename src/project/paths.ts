@@ -1,0 +1,16 @@
+import { isAbsolute, relative, sep } from 'node:path';
+
+/** A path as answers and records spell it: relative to the root, with `/`, and `.` for the root. */
+export function rootRelative(root: string, path: string): string {
+  return relative(root, path).replaceAll(sep, '/') || '.';
+}
+
+/** Whether a root-relative path stays inside the root. */
+export function staysInside(path: string): boolean {
+  return path !== '..' && !path.startsWith('../') && !isAbsolute(path);
+}
+
+/** Whether a root-relative path is `folder` or lies below it. */
+export function isUnder(folder: string, path: string): boolean {
+  return folder === '.' ? staysInside(path) : path === folder || path.startsWith(`${folder}/`);
+}

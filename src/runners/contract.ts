@@ -1,0 +1,100 @@
+import type { RunFacts } from '../model/facts.ts';
+import type { TestFile, TestName } from '../model/identity.ts';
+import type { Variant } from '../model/variant.ts';
+import type { Launch, Workspace } from '../model/workspace.ts';
+
+/** What an adapter offers. Everything that is particular to one test runner lies behind it. */
+export interface Runner {
+  /** Finds the install that a folder would use. Throws a `Refusal` if there is none, or it is unsupported. */
+  install(folder: string): RunnerInstall;
+  /** Loads the workspace's config in an executor process. Throws a `Refusal` if it does not load. */
+  open(options: SessionOptions): Promise<Session>;
+  /** Writes a tiny project that uses the install into an empty folder, and says what it must show. */
+  writeCanaries(folder: string, install: RunnerInstall): Canaries;
+}
+
+export interface RunnerInstall {
+  /** For people, such as `Vitest 4.1.12`. */
+  label: string;
+  folder: string;
+  /** The files whose content decides how the runner behaves. */
+  contents(): string[];
+}
+
+export interface SessionOptions {
+  /** The tree to run in: the project's root, or an arm. A real, absolute path. */
+  root: string;
+  workspace: Workspace;
+  launch: Launch;
+  install: RunnerInstall;
+  /** Variables on top of Redproof's own and below the launch's. */
+  env: Record<string, string>;
+  /** How long loading the config may take. */
+  limitMs: number;
+  /** Aborting ends every process of the session and rejects what is pending. */
+  signal: AbortSignal;
+}
+
+export interface CollectedFile extends TestFile {
+  /** The root-relative folder of the runner project that collects it. */
+  projectFolder: string;
+}
+
+export interface Session {
+  /** The files that this launch would run, once for each runner project that collects them. */
+  readonly testFiles: readonly CollectedFile[];
+  /** Files that the runner collects and Redproof cannot run, such as those of a browser project. */
+  readonly unsupported: readonly UnsupportedFile[];
+  /** The root-relative set-up files of all its runner projects, global set-up included. */
+  readonly setupFiles: readonly string[];
+  worker(): Worker;
+  close(): Promise<void>;
+}
+
+export interface UnsupportedFile extends TestFile {
+  /** What it needs, such as `browser mode`. */
+  needs: string;
+}
+
+/**
+ * Runs test files one after another. Its first run has a new process. A runner may keep that
+ * process warm for later runs while it stays clean; `runInProcess` in the facts tells.
+ */
+export interface Worker {
+  /** A hang or a crash is a fact, not a rejection. */
+  run(request: RunRequest): Promise<RunFacts>;
+  close(): void;
+}
+
+export interface RunRequest {
+  file: TestFile;
+  variant: Variant;
+  /** Run the file up to and including this test, and skip the rest. By default all of it runs. */
+  upTo?: TestName;
+  /** Leave these tests out, such as one that is known to hang the process. */
+  skip?: readonly TestName[];
+  /** Record the line of each test. */
+  lines?: boolean;
+  limit: Limit;
+}
+
+/** When the watchdog ends a run that reports nothing. */
+export interface Limit {
+  stepMs: number;
+  /** If true, a test or hook whose own timeout is longer gets that. If false, a hang is only a suspicion. */
+  honourTimeouts: boolean;
+}
+
+export interface Canaries {
+  launch: Launch;
+  checks: Canary[];
+}
+
+/** A test file whose tests each end in one known way. */
+export interface Canary {
+  file: string;
+  /** A mutation to apply in memory. */
+  mutation?: { file: string; text: string };
+  /** The judge's outcome for each test, by title. */
+  outcomes: Record<string, string>;
+}
