@@ -1,0 +1,110 @@
+import { realpathSync } from 'node:fs';
+import { join } from 'node:path';
+import { Refusal } from '../model/refusal.ts';
+import { askGit, git, gitFailed } from './git-program.ts';
+import { rootRelative } from './paths.ts';
+
+/** The git working tree around a project. Both paths are real and absolute. */
+export interface Repository {
+  /** The project's root, which may lie below `top`. */
+  root: string;
+  top: string;
+}
+
+export interface Commit {
+  sha: string;
+  /** As the commit records them, so a shallow clone may lack them. */
+  parents: string[];
+  subject: string;
+}
+
+const DEEPEN = 'Fetch the history with `git fetch --unshallow`, or in GitHub Actions set `fetch-depth: 0`.';
+
+/** Throws a `Refusal` if the root is in no git working tree. */
+export async function openRepository(root: string): Promise<Repository> {
+  const { status, stdout, stderr } = await askGit(root, ['rev-parse', '--show-toplevel']);
+  if (status !== 0) {
+    throw new Refusal(
+      'no-repository',
+      `${root} is not in a git working tree that git can read (${stderr.split('\n')[0]}).`,
+      'Run Redproof inside a git repository, or name one with --root.',
+    );
+  }
+  return { root: realpathSync(root), top: realpathSync(stdout.toString().replace(/\n$/, '')) };
+}
+
+/** The id of the commit that a ref names, if it names one. */
+export async function findCommit({ top }: Repository, ref: string): Promise<string | undefined> {
+  if (ref.startsWith('-') || ref.startsWith('^') || ref.includes('\0')) return undefined;
+  const peel = async (name: string): Promise<string | undefined> => {
+    const { status, stdout } = await askGit(top, ['rev-parse', '--quiet', '--verify', name]);
+    return status === 0 ? stdout.toString().trim() : undefined;
+  };
+  // A search such as `:/typo` would take the suffix for part of its pattern.
+  return peel(ref.startsWith(':/') ? ref : `${ref}^{commit}`);
+}
+
+/** The id of the commit that a ref names. Throws a `Refusal` if it names none. */
+export async function resolveCommit(repository: Repository, ref: string): Promise<string> {
+  const sha = await findCommit(repository, ref);
+  if (sha) return sha;
+  if (ref === 'HEAD') {
+    throw new Refusal('no-commits', 'The repository has no commits yet.', 'Commit the code first.');
+  }
+  if (await isShallow(repository)) {
+    throw new Refusal(
+      'unknown-ref',
+      `"${ref}" names no commit in this shallow clone.`,
+      `Fetch the branch that holds it, with \`git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'\`.`,
+    );
+  }
+  throw new Refusal(
+    'unknown-ref',
+    `"${ref}" names no commit in this repository.`,
+    'Name a branch, tag or commit that `git log --all` shows, and fetch it first if it is remote.',
+  );
+}
+
+export async function readCommit({ top }: Repository, sha: string): Promise<Commit> {
+  const [header = '', message = ''] = (await git(top, ['cat-file', 'commit', sha])).split('\n\n');
+  const parents = header.split('\n').flatMap((line) => (line.startsWith('parent ') ? [line.slice(7)] : []));
+  return { sha, parents, subject: message.trim().replaceAll(/\s*\n\s*/g, ' ') };
+}
+
+/** The merge base of a ref and a commit. Throws a `Refusal` if either is unknown or they share none. */
+export async function mergeBase(repository: Repository, ref: string, commit = 'HEAD'): Promise<string> {
+  const ours = await resolveCommit(repository, commit);
+  const theirs = await resolveCommit(repository, ref);
+  const { status, stdout, stderr } = await askGit(repository.top, ['merge-base', theirs, ours]);
+  if (status === 0) return stdout.toString().trim();
+  if (status !== 1) throw gitFailed(stderr);
+  if (await isShallow(repository)) {
+    throw new Refusal('shallow-clone', `This shallow clone lacks the merge base with "${ref}".`, DEEPEN);
+  }
+  throw new Refusal(
+    'no-merge-base',
+    `"${ref}" shares no history with the change.`,
+    'Name the branch that the change started from.',
+  );
+}
+
+/** The content of a root-relative file at a commit, if it is there. */
+export async function bytesAt(
+  { root, top }: Repository,
+  sha: string,
+  file: string,
+): Promise<Buffer | undefined> {
+  const name = `${sha}:${rootRelative(top, join(root, file))}`;
+  const { status, stdout, stderr } = await askGit(top, ['cat-file', 'blob', name]);
+  if (status !== 0 && stderr.includes('promisor')) throw gitFailed(stderr);
+  return status === 0 ? stdout : undefined;
+}
+
+/** The text of a root-relative file at a commit, if it is there. */
+export async function textAt(repository: Repository, sha: string, file: string): Promise<string | undefined> {
+  return (await bytesAt(repository, sha, file))?.toString();
+}
+
+async function isShallow({ top }: Repository): Promise<boolean> {
+  return (await git(top, ['rev-parse', '--is-shallow-repository'])).trim() === 'true';
+}
