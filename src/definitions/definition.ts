@@ -1,3 +1,4 @@
+import type { Place } from '../model/place.ts';
 import type { Variant } from '../model/variant.ts';
 
 export interface Edit {
@@ -15,12 +16,7 @@ export interface Definition {
   mutation: Edit[];
 }
 
-/** A place in a file. Lines and columns start at 1. */
-export interface Place {
-  file: string;
-  line: number;
-  column: number;
-}
+export type { Place };
 
 /** One edit at its anchor, with the whole lines around it before and after, for a code frame. */
 export interface AnchoredEdit extends Place {

@@ -6,6 +6,10 @@ export interface Launch {
   env: Record<string, string>;
   /** Options given to Node itself. */
   nodeOptions: string[];
+  /** From the settings: the runner's config file, relative to the workspace. It outranks one in `args`. */
+  config?: string;
+  /** From the settings: patterns of the test files, relative to the workspace. They replace the runner's own. */
+  patterns?: string[];
 }
 
 /** A folder with its own runner config or test script. */

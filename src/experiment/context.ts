@@ -1,0 +1,23 @@
+import type { ProgressListener } from '../model/progress.ts';
+import type { Settings } from '../project/settings.ts';
+import type { Slots } from './slots.ts';
+
+/** What every part of one command shares. */
+export interface Context {
+  /** A real, absolute path. */
+  root: string;
+  /** The absolute folder that the user's relative paths start from: the root, or a folder in it. */
+  cwd: string;
+  /** The absolute path of the state folder, which may not exist yet. */
+  stateDir: string;
+  settings: Settings;
+  slots: Slots;
+  /** How long a run of which nothing is known may report nothing. */
+  timeoutMs: number;
+  /** A fresh process for every experiment. */
+  isolate: boolean;
+  /** Keep to the workspace in this root-relative folder. */
+  workspace?: string;
+  signal: AbortSignal;
+  onProgress: ProgressListener;
+}

@@ -1,0 +1,37 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { isObject } from './json-shape.ts';
+
+/** What discovery needs of a `package.json`. */
+export interface Manifest {
+  scripts: ReadonlyMap<string, string>;
+  /** The packages that it depends on, for development too. */
+  dependencies: ReadonlySet<string>;
+  /** Its top-level members, some of which configure tools. */
+  members: ReadonlySet<string>;
+}
+
+/** A folder's manifest. One that is absent or broken, as fixtures often are, counts as empty. */
+export function readManifest(folder: string): Manifest {
+  const manifest = objectOf(readJson(join(folder, 'package.json')));
+  const scripts = Object.entries(objectOf(manifest.scripts));
+  return {
+    scripts: new Map(scripts.filter((script): script is [string, string] => typeof script[1] === 'string')),
+    dependencies: new Set(
+      Object.keys({ ...objectOf(manifest.dependencies), ...objectOf(manifest.devDependencies) }),
+    ),
+    members: new Set(Object.keys(manifest)),
+  };
+}
+
+function readJson(path: string): unknown {
+  try {
+    return JSON.parse(readFileSync(path, 'utf8').replace(/^\uFEFF/, ''));
+  } catch {
+    return undefined;
+  }
+}
+
+function objectOf(value: unknown): Record<string, unknown> {
+  return isObject(value) ? value : {};
+}

@@ -1,0 +1,185 @@
+import { lstatSync, realpathSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import * as v from 'valibot';
+import type { Place } from '../model/place.ts';
+import { Refusal } from '../model/refusal.ts';
+import { parseJson } from './json-file.ts';
+import {
+  count,
+  filledText,
+  isObject,
+  listOf,
+  mapOf,
+  members,
+  path,
+  pattern,
+  shaped,
+  text,
+} from './json-shape.ts';
+import { Mistake } from './mistake.ts';
+import { rootRelative, staysInside } from './paths.ts';
+import { SETTINGS_FILE } from './root.ts';
+import { readSavedText } from './saved-text.ts';
+
+/** `redproof.json` with its defaults filled in. Paths and patterns are root-relative with `/`. */
+export interface Settings {
+  /** Patterns of the definition files. */
+  defects: string[];
+  /** Where each of `defects` is written. Empty for the default. */
+  defectsPlaces: Place[];
+  /** Error names or classes that count as assertions. */
+  assertionErrors: string[];
+  /** Patterns of extra inputs, by a pattern of the test files that depend on them. */
+  inputs: Record<string, string[]>;
+  /** Patterns of files that never count as a guessed input. */
+  nonInputs: string[];
+  /** Variables, or `PREFIX_*`, that count only as set or unset. */
+  nonInputVariables: string[];
+  /** By folder, `.` for the root. */
+  workspaces: Record<string, WorkspaceSettings>;
+  /** A shell command that is run in each arm of `verify`. */
+  prepare?: string;
+  mutate: MutateSettings;
+}
+
+/** What overrides detection in one folder. Paths and patterns are relative to that folder. */
+export interface WorkspaceSettings {
+  runner?: string;
+  config?: string;
+  tests?: string[];
+  env: Record<string, string>;
+  nodeOptions: string[];
+  jobs?: number;
+  /** Whether its tests may run unasked. */
+  background: boolean;
+}
+
+export interface MutateSettings {
+  /** Patterns to mutate. By default, all source. */
+  include?: string[];
+  exclude: string[];
+  /** By default, all. */
+  operators?: string[];
+  /** Calls to treat as logging, beside the built-in ones. */
+  logging: string[];
+}
+
+export const MAX_NAMES = 256;
+
+const patterns = listOf(pattern);
+
+function names(name: v.GenericSchema<unknown, string>): v.GenericSchema<unknown, string[]> {
+  return v.pipe(listOf(name), v.maxLength(MAX_NAMES, `has more names than the limit of ${MAX_NAMES}`));
+}
+
+const errorName = v.pipe(
+  filledText,
+  v.trim(),
+  v.notValue(
+    'Error',
+    'cannot hold `Error`, as every crash would count as an assertion; name a class of your own',
+  ),
+);
+
+const variable = v.pipe(
+  text,
+  v.regex(/^[^\s=*]+\*?$/, 'must hold names of variables, or prefixes as in PREFIX_*'),
+);
+
+const variableValue = v.pipe(
+  v.union([v.string(), v.number(), v.boolean()], 'must hold text for each variable'),
+  v.transform(String),
+);
+
+const words = v.lazy((input) =>
+  typeof input === 'string'
+    ? v.pipe(
+        text,
+        v.transform((line) => line.split(/\s+/).filter(Boolean)),
+      )
+    : listOf(filledText),
+);
+
+const workspace = members({
+  runner: v.optional(filledText),
+  config: v.optional(path),
+  tests: v.optional(patterns),
+  env: v.optional(mapOf(text, variableValue), {}),
+  nodeOptions: v.optional(words, []),
+  jobs: v.optional(count),
+  background: v.optional(v.boolean('must be true or false'), true),
+});
+
+const mutate = members({
+  include: v.optional(patterns),
+  exclude: v.optional(patterns, []),
+  operators: v.optional(listOf(filledText)),
+  logging: v.optional(listOf(filledText), []),
+});
+
+const inputsByTest = mapOf(pattern, patterns);
+const inputsOfAll = v.pipe(
+  patterns,
+  v.transform((inputs): Record<string, string[]> => ({ '**': inputs })),
+);
+const mutateOnly = v.pipe(
+  patterns,
+  v.transform((include): MutateSettings => ({ include, exclude: [], logging: [] })),
+);
+
+function settingsShape(root: string): v.GenericSchema<unknown, Omit<Settings, 'defectsPlaces'>> {
+  const folder = v.pipe(
+    path,
+    v.check((name) => isFolderInside(root, name), 'must name folders that exist inside the root'),
+  );
+  const definitionPattern = v.pipe(
+    pattern,
+    v.check(staysInside, 'must hold patterns relative to the root and inside it'),
+  );
+  return members({
+    $schema: v.optional(text),
+    defects: v.optional(
+      v.pipe(listOf(definitionPattern), v.minLength(1, 'must hold a pattern')),
+      '**/*.defects.json',
+    ),
+    assertionErrors: v.optional(names(errorName), []),
+    inputs: v.optional(
+      v.lazy((input) => (isObject(input) ? inputsByTest : inputsOfAll)),
+      {},
+    ),
+    nonInputs: v.optional(patterns, []),
+    nonInputVariables: v.optional(names(variable), []),
+    workspaces: v.optional(mapOf(folder, workspace), {}),
+    prepare: v.optional(filledText),
+    mutate: v.optional(
+      v.lazy((input) => (isObject(input) ? mutate : mutateOnly)),
+      {},
+    ),
+  });
+}
+
+/** Reads the root's `redproof.json`, which may be absent or empty. Throws a `Refusal` at its first mistake. */
+export function readSettings(root: string): Settings {
+  try {
+    const exists = lstatSync(join(root, SETTINGS_FILE), { throwIfNoEntry: false });
+    const json = exists && parseJson(SETTINGS_FILE, readSavedText(root, SETTINGS_FILE));
+    if (!json) return { ...v.parse(settingsShape(root), {}), defectsPlaces: [] };
+    json.refuseRepeatedNames();
+    const settings = shaped(json, settingsShape(root), 'The settings');
+    const written = json.has('defects') ? json.at('defects').items : [];
+    return { ...settings, defectsPlaces: written.map(({ place }) => place) };
+  } catch (error) {
+    throw error instanceof Mistake ? new Refusal('bad-settings', error.message, error.next) : error;
+  }
+}
+
+function isFolderInside(root: string, name: string): boolean {
+  try {
+    const real = realpathSync(join(root, name));
+    return (
+      staysInside(name) && staysInside(rootRelative(realpathSync(root), real)) && statSync(real).isDirectory()
+    );
+  } catch {
+    return false;
+  }
+}
