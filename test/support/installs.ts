@@ -1,0 +1,38 @@
+import { execSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+
+/** Each is a folder of `test/installs` with a manifest and a lockfile. */
+export const INSTALLS = {
+  vitest4: { leastNode: 20 },
+  vitest5: { leastNode: 22 },
+};
+
+export type InstallName = keyof typeof INSTALLS;
+
+/** For `describe.each`, with `describe.skipIf(!usable(runner))` inside, so that what cannot run shows as skipped. */
+export const VITESTS: InstallName[] = ['vitest4', 'vitest5'];
+
+export function usable(name: InstallName): boolean {
+  return Number.parseInt(process.versions.node) >= INSTALLS[name].leastNode;
+}
+
+export function installFolder(name: InstallName): string {
+  return join(import.meta.dirname, '../installs', name);
+}
+
+/** Installs a runner unless its lockfile is installed already. */
+export function install(name: InstallName): void {
+  const folder = installFolder(name);
+  const stamp = join(folder, 'node_modules/.lockfile-digest');
+  const digest = createHash('sha256')
+    .update(readFileSync(join(folder, 'package-lock.json')))
+    .digest('hex');
+  if (existsSync(stamp) && readFileSync(stamp, 'utf8') === digest) return;
+  execSync('npm ci --include=dev --ignore-scripts --no-audit --no-fund', {
+    cwd: folder,
+    stdio: ['ignore', 'ignore', 'inherit'],
+  });
+  writeFileSync(stamp, digest);
+}

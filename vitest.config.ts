@@ -1,0 +1,12 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    include: ['test/**/*.test.ts'],
+    exclude: ['**/node_modules/**'],
+    globalSetup: 'test/support/global-setup.ts',
+    // Many tests start real runners, and share the machine with others that do.
+    testTimeout: 180_000,
+    hookTimeout: 180_000,
+  },
+});
