@@ -6,11 +6,16 @@ import { errorCode, Mistake, startOf } from './mistake.ts';
 
 export const MAX_SAVED_BYTES = 16 * 1024 * 1024;
 
-const SAVE_AS_UTF8 = 'Save it as UTF-8.';
+const SAVE_AS_UTF8 = 'Save the file as UTF-8.';
 
 /** Reads a settings or definition file in UTF-8 or UTF-16, without its byte order mark. Throws a `Mistake`. */
 export function readSavedText(root: string, file: string): string {
-  return decode(file, readBytes(root, file)).replace(/^\uFEFF+/, '');
+  return savedText(file, readBytes(root, file));
+}
+
+/** The same for a file's bytes. */
+export function savedText(file: string, bytes: Buffer): string {
+  return decode(file, bytes).replace(/^\uFEFF+/, '');
 }
 
 function readBytes(root: string, file: string): Buffer {
@@ -44,7 +49,7 @@ function decode(file: string, bytes: Buffer): string {
   if (isUtf8(bytes)) return text;
   // A guessed code page could silently change a test's name or a mutation.
   const place = { file, ...new Lines(text).at(text.indexOf('\uFFFD')) };
-  throw new Mistake(place, 'This character is neither UTF-8 nor UTF-16.', 'Save the file as UTF-8.');
+  throw new Mistake(place, 'This character is neither UTF-8 nor UTF-16.', SAVE_AS_UTF8);
 }
 
 /** JSON begins with an ASCII character, so a zero byte shows the order where there is no mark. */

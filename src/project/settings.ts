@@ -1,4 +1,4 @@
-import { lstatSync, realpathSync, statSync } from 'node:fs';
+import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import * as v from 'valibot';
 import type { Place } from '../model/place.ts';
@@ -17,7 +17,8 @@ import {
   text,
 } from './json-shape.ts';
 import { Mistake } from './mistake.ts';
-import { rootRelative, staysInside } from './paths.ts';
+import { staysInside } from './paths.ts';
+import { kindOf, realFile } from './real-file.ts';
 import { SETTINGS_FILE } from './root.ts';
 import { readSavedText } from './saved-text.ts';
 
@@ -130,7 +131,10 @@ const mutateOnly = v.pipe(
 function settingsShape(root: string): v.GenericSchema<unknown, Omit<Settings, 'defectsPlaces'>> {
   const folder = v.pipe(
     path,
-    v.check((name) => isFolderInside(root, name), 'must name folders that exist inside the root'),
+    v.check(
+      (name) => isFolderInside(root, name),
+      'must name folders that exist inside the root and are not links',
+    ),
   );
   const definitionPattern = v.pipe(
     pattern,
@@ -174,12 +178,5 @@ export function readSettings(root: string): Settings {
 }
 
 function isFolderInside(root: string, name: string): boolean {
-  try {
-    const real = realpathSync(join(root, name));
-    return (
-      staysInside(name) && staysInside(rootRelative(realpathSync(root), real)) && statSync(real).isDirectory()
-    );
-  } catch {
-    return false;
-  }
+  return realFile(root, name) === name && staysInside(name) && kindOf(join(root, name)) === 'folder';
 }

@@ -1,0 +1,110 @@
+import { constants } from 'node:os';
+import { answer, refused } from '../commands/answer.ts';
+import { Refusal } from '../model/refusal.ts';
+import { ProgressBar } from '../report/progress-bar.ts';
+import { refusalText } from '../report/refusal-text.ts';
+import type { Reply } from './command.ts';
+import { asksForJson, outputOf, print, writeFile, type Output } from './output.ts';
+import { commandIn, readCommandLine, type Request } from './program.ts';
+
+const EXIT = { answered: 0, gated: 1, usage: 2, refused: 3 };
+
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+/** How long an aborted command may take to end its processes and remove its folders. */
+const CLEAN_UP_MS = 10_000;
+
+class Interruption extends Refusal {
+  readonly exitCode: number;
+
+  constructor(signal: (typeof SIGNALS)[number]) {
+    super('interrupted', `Stopped by ${signal} before there was an answer.`, 'Run the command again.');
+    this.exitCode = 128 + constants.signals[signal];
+  }
+}
+
+/** Runs one command line and gives its exit code. Every error ends here. */
+export async function runCli(argv: string[]): Promise<number> {
+  // A failed write is handled where it is made.
+  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+  const signal = abortOnTrouble();
+  let output: Output = { stdout: asksForJson(argv) ? 'json' : 'text' };
+  try {
+    const request = await readCommandLine(argv);
+    if (request.kind === 'about') {
+      const { text } = request;
+      await print(process.stdout, output.stdout, {
+        document: answer('help', { text }),
+        text: () => text,
+        gates: false,
+      });
+      return EXIT.answered;
+    }
+    output = outputOf(request.flags);
+    const reply = await Promise.race([perform(request, signal), overdue(signal)]);
+    signal.throwIfAborted();
+    await writeFile(output, reply);
+    await print(process.stdout, output.stdout, reply);
+    return reply.gates ? EXIT.gated : EXIT.answered;
+  } catch (error) {
+    return refuse(signal.aborted ? signal.reason : error, commandIn(argv), output);
+  }
+}
+
+async function perform(
+  { command, module, flags }: Extract<Request, { kind: 'command' }>,
+  signal: AbortSignal,
+): Promise<Reply> {
+  const { root, stateDir, workspace, jobs, timeout: timeoutMs, isolate, failOn = [] } = flags;
+  const bar = new ProgressBar(process.stderr);
+  try {
+    const options = { root, stateDir, workspace, jobs, timeoutMs, isolate, signal, onProgress: bar.update };
+    return await module.run(command, { options, failOn });
+  } finally {
+    bar.clear();
+  }
+}
+
+/** Aborts at a signal or a stray error, so that the command cleans up. A second signal does not wait for that. */
+function abortOnTrouble(): AbortSignal {
+  const controller = new AbortController();
+  process.on('uncaughtException', (error) => controller.abort(error));
+  for (const name of SIGNALS) {
+    process.on(name, () => {
+      const interruption = new Interruption(name);
+      // npm passes on the Ctrl-C that the terminal has already sent, so a repeat counts only after a moment.
+      if (!controller.signal.aborted)
+        setTimeout(() => process.once(name, () => process.exit(interruption.exitCode)), 500);
+      controller.abort(interruption);
+    });
+  }
+  return controller.signal;
+}
+
+function overdue(signal: AbortSignal): Promise<never> {
+  return new Promise((_resolve, reject) => {
+    signal.addEventListener('abort', () => setTimeout(reject, CLEAN_UP_MS, signal.reason));
+  });
+}
+
+async function refuse(error: unknown, command: string | null, output: Output): Promise<number> {
+  const refusal = error instanceof Refusal ? error : internalError(error);
+  const document = refused(command, refusal);
+  const reply: Reply = { document, text: (style) => refusalText(document, style), gates: false };
+  if (process.env.REDPROOF_DEBUG) console.error(error);
+  await Promise.allSettled([
+    // The report of an earlier run must not be taken for this one's.
+    writeFile(output, reply),
+    print(output.stdout === 'json' ? process.stdout : process.stderr, output.stdout, reply),
+  ]);
+  if (refusal instanceof Interruption) return refusal.exitCode;
+  return refusal.code === 'usage' ? EXIT.usage : EXIT.refused;
+}
+
+function internalError(error: unknown): Refusal {
+  return new Refusal(
+    'internal-error',
+    `Redproof failed unexpectedly: ${error instanceof Error ? error.message : String(error)}`,
+    'Run it again with REDPROOF_DEBUG=1 for a stack trace, and report that as a bug.',
+  );
+}

@@ -1,0 +1,5 @@
+#!/usr/bin/env node
+import { runCli } from './boundary.ts';
+
+// Output is flushed by now, and nothing that is still open may keep the process alive.
+process.exit(await runCli(process.argv.slice(2)));

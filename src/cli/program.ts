@@ -1,0 +1,91 @@
+import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
+import manifest from '../../package.json' with { type: 'json' };
+import { Refusal } from '../model/refusal.ts';
+import { FINDINGS, type CommandModule, type Finding } from './command.ts';
+import { FORMATS, type OutputFlags } from './output.ts';
+import { commaList, integer } from './values.ts';
+
+const COMMANDS: [name: string, summary: string, load: () => Promise<CommandModule>][] = [
+  ['prove', 'prove that each named defect turns its test red', () => import('./prove.ts')],
+  ['defects', 'list the named defects, and run nothing', () => import('./defects.ts')],
+];
+
+export interface SharedFlags extends OutputFlags {
+  root?: string;
+  stateDir?: string;
+  workspace?: string;
+  jobs?: number;
+  timeout?: number;
+  isolate?: boolean;
+  failOn?: Finding[];
+}
+
+export type Request =
+  | { kind: 'command'; command: Command; module: CommandModule; flags: SharedFlags }
+  /** `--help` or `--version`. */
+  | { kind: 'about'; text: string };
+
+/** The command that a line names, even if the rest of it is wrong. */
+export function commandIn(argv: string[]): string | null {
+  return argv.find((word) => COMMANDS.some(([name]) => name === word)) ?? null;
+}
+
+/** Throws a `Refusal` with the code `usage` if the line is wrong. */
+export async function readCommandLine(argv: string[]): Promise<Request> {
+  let text = '';
+  let request: Request | undefined;
+  const program = sharedFlags(new Command('redproof'))
+    .description('Proves that your tests can fail.')
+    .version(manifest.version)
+    .helpCommand(false)
+    .configureHelp({ showGlobalOptions: true })
+    .configureOutput({ writeOut: (part) => (text += part), writeErr: (part) => (text += part) })
+    .exitOverride();
+  for (const [name, summary] of COMMANDS) program.command(name).description(summary);
+  program.hook('preSubcommand', async (_program, command) => {
+    const module = await COMMANDS.find(([name]) => name === command.name())?.[2]();
+    module?.define(command);
+    command.action(() => {
+      request = module && { kind: 'command', command, module, flags: program.opts<SharedFlags>() };
+    });
+  });
+
+  try {
+    await program.parseAsync(argv[0] === 'help' ? [...argv.slice(1), '--help'] : argv, { from: 'user' });
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    if (error.exitCode !== 0) throw wrongUsage(error, commandIn(argv));
+  }
+  return request ?? { kind: 'about', text };
+}
+
+function sharedFlags(program: Command): Command {
+  return program
+    .option('--json', 'print one JSON document')
+    .addOption(new Option('--format <format>', 'the form of the report').choices(FORMATS))
+    .option('--out <file>', 'also write the report to a file, in the format of its extension')
+    .option('--root <dir>', 'the root of the project')
+    .option('--state-dir <dir>', 'where state is kept (default: .redproof in the root)')
+    .option('--workspace <name>', 'keep to the workspace in this folder')
+    .option('--jobs <n>', 'the most test processes at once (default: one a core)', integer)
+    .option('--timeout <ms>', 'how long a test file may report nothing (default: 180000)', integer)
+    .option('--isolate', 'use a fresh process for every experiment')
+    .option('--fail-on <findings>', `also exit with 1 for: ${FINDINGS.join(', ')}`, findings);
+}
+
+function findings(value: string, before?: string[]): string[] {
+  const named = commaList(value, before);
+  if (named.every((name) => FINDINGS.some((finding) => finding === name))) return named;
+  throw new InvalidArgumentError(`Allowed choices are ${FINDINGS.join(', ')}.`);
+}
+
+function wrongUsage({ code, message }: CommanderError, command: string | null): Refusal {
+  const next = command
+    ? `Run \`redproof ${command} --help\` to see its flags.`
+    : `The commands are ${COMMANDS.map(([name]) => name).join(', ')}. Run \`redproof --help\` to see what each does.`;
+  if (code === 'commander.help') return new Refusal('usage', 'No command was given.', next);
+  const cause = message
+    .replace(/^error: (.)/, (_all, first: string) => first.toUpperCase())
+    .replace(/\n\((.*)\)$/, '. $1');
+  return new Refusal('usage', /[.?]$/.test(cause) ? cause : `${cause}.`, next);
+}

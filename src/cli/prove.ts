@@ -1,0 +1,23 @@
+import type { Command } from 'commander';
+import { prove } from '../commands/prove.ts';
+import { defectsText } from '../report/defects-text.ts';
+import type { Reply, Shared } from './command.ts';
+import { commaList } from './values.ts';
+
+export function define(command: Command): void {
+  command
+    .argument('[path...]', 'keep to definitions whose file, test file or mutated file is at or under a path')
+    .option('--ids <a,b>', 'keep to these ids', commaList)
+    .option('--against <ref>', 'keep to definitions touched since the merge base with a ref')
+    .option('--all', 'prove every definition in scope, whatever its evidence');
+}
+
+export async function run(command: Command, { options }: Shared): Promise<Reply> {
+  const { ids, against } = command.opts<{ ids?: string[]; against?: string }>();
+  const document = await prove({ ...options, paths: command.args, ids, against });
+  return {
+    document,
+    text: (style) => defectsText(document, style),
+    gates: document.total > 0 && !document.verified,
+  };
+}

@@ -1,0 +1,113 @@
+import { spellPlace } from '../model/place.ts';
+import { Refusal } from '../model/refusal.ts';
+import { Mistake, startOf } from '../project/mistake.ts';
+import { staysInside } from '../project/paths.ts';
+import { realFile } from '../project/real-file.ts';
+import type { Settings } from '../project/settings.ts';
+import { anchor } from './anchor.ts';
+import type { Entry, FaultyEntry } from './definition.ts';
+import { faulty, unread } from './fault.ts';
+import { findDefinitionFiles } from './find.ts';
+import { ProjectFiles } from './project-files.ts';
+import { readDefinitionFile, type Written } from './read.ts';
+
+const MAX_DEFINITIONS = 100_000;
+
+const HOW_TO_BEGIN = `Write one, say in test/fee.defects.json:
+{
+  "defects": [
+    {
+      "id": "free-shipping-boundary",
+      "defect": "An order of exactly ten items ships free",
+      "test": { "file": "test/fee.test.ts", "name": ["fee", "charges for ten items"] },
+      "mutation": { "file": "src/fee.ts", "old": "items > 10", "new": "items >= 10" }
+    }
+  ]
+}`;
+
+type Item = Written | FaultyEntry;
+
+/**
+ * Every definition of a project, checked as far as it can be without a run, in the order of files and lines.
+ * Throws a `Refusal` if there are none, or too many.
+ */
+export function loadDefinitions(root: string, settings: Settings, stateDir?: string): Entry[] {
+  const found = findDefinitionFiles(root, settings.defects, stateDir);
+  const items = [
+    ...unmatchedPatterns(settings, found),
+    ...readAll(
+      root,
+      found.flatMap((files) => files ?? []),
+    ),
+  ];
+  if (items.length === 0) {
+    throw new Refusal(
+      'no-definitions',
+      `No named defects were found in ${settings.defects.join(', ')}.`,
+      HOW_TO_BEGIN,
+    );
+  }
+  const twins = twinsOf(items);
+  const files = new ProjectFiles(root);
+  return items.map((item) => {
+    if ('state' in item) return item;
+    const twin = twins.get(item);
+    if (!twin) return anchor(item, files);
+    return faulty(
+      item,
+      'repeated-id',
+      `The same id is used at ${spellPlace(twin.place)}. Give each definition its own.`,
+    );
+  });
+}
+
+function unmatchedPatterns(
+  { defects, defectsPlaces }: Settings,
+  found: (string[] | undefined)[],
+): FaultyEntry[] {
+  return defectsPlaces.flatMap((place, index) => {
+    if (found[index]?.length !== 0) return [];
+    const mistake = new Mistake(place, 'This pattern in `defects` matches no file.', 'Correct or remove it.');
+    return [unread(defects[index] ?? place.file, 'pattern-matches-nothing', mistake)];
+  });
+}
+
+function readAll(root: string, found: string[]): Item[] {
+  const items: Item[] = [];
+  const seen = new Set<string>();
+  for (const file of found.toSorted()) {
+    const real = realFile(root, file) ?? file;
+    if (seen.has(real)) continue;
+    seen.add(real);
+    for (const item of staysInside(real) ? readDefinitionFile(root, real) : [leadsOutside(file)])
+      items.push(item);
+    if (items.length > MAX_DEFINITIONS) {
+      throw new Refusal(
+        'too-many-definitions',
+        `With ${file} there are more definitions than the limit of 100,000.`,
+        'Narrow `defects` in redproof.json, or give each part of the project a root of its own.',
+      );
+    }
+  }
+  return items;
+}
+
+function leadsOutside(file: string): FaultyEntry {
+  return unread(
+    file,
+    'outside-root',
+    new Mistake(startOf(file), 'This link leads outside the root.', 'Move the file into the project.'),
+  );
+}
+
+/** For each item whose id is repeated, another that has it. None of them can be told to be the one meant. */
+function twinsOf(items: Item[]): Map<Item, Item> {
+  const firsts = new Map<string, Item>();
+  const twins = new Map<Item, Item>();
+  for (const item of items) {
+    const first = firsts.get(item.id);
+    if (first) twins.set(item, first).set(first, twins.get(first) ?? item);
+    else firsts.set(item.id, item);
+  }
+  return twins;
+}

@@ -1,0 +1,90 @@
+import * as v from 'valibot';
+import type { Place } from '../model/place.ts';
+import { parseJson, type JsonValue } from '../project/json-file.ts';
+import { count, filledText, isObject, listOf, members, path, shaped, text } from '../project/json-shape.ts';
+import { Mistake, startOf } from '../project/mistake.ts';
+import { readSavedText, savedText } from '../project/saved-text.ts';
+import type { Definition, FaultyEntry } from './definition.ts';
+import { unread } from './fault.ts';
+
+/** A definition of the right shape, not yet checked against the project. */
+export interface Written {
+  id: string;
+  place: Place;
+  definition: Definition;
+}
+
+const edit = members({ file: path, old: v.pipe(text, v.nonEmpty('must not be empty')), new: text });
+
+const definitionShape: v.GenericSchema<unknown, Definition> = members({
+  id: filledText,
+  defect: filledText,
+  required: v.optional(text),
+  test: members({
+    file: path,
+    name: v.pipe(listOf(text), v.minLength(1, 'must hold the test’s title')),
+    project: v.optional(text),
+    occurrence: v.optional(count),
+  }),
+  mutation: v.pipe(listOf(edit), v.minLength(1, 'must hold an edit')),
+});
+
+const fileShape = members({
+  $schema: v.optional(text),
+  defects: v.array(v.unknown(), 'must be a list in [ ]'),
+});
+
+/** Every item of a definition file, in order. A mistake costs only the part that it lies in. */
+export function readDefinitionFile(root: string, file: string): (Written | FaultyEntry)[] {
+  return itemsOf(file, () => readSavedText(root, file));
+}
+
+/** The well-formed definitions in another version of a file. */
+export function definitionsIn(file: string, bytes: Buffer): Definition[] {
+  return itemsOf(file, () => savedText(file, bytes)).flatMap(({ definition }) => definition ?? []);
+}
+
+function itemsOf(file: string, read: () => string): (Written | FaultyEntry)[] {
+  const json = attempt(() => parseJson(file, read()));
+  if (json instanceof Mistake) return [unread(file, 'unreadable-file', json)];
+  const data = json?.data;
+  if (!json || !isObject(data)) {
+    const cause = json ? 'The file must hold one object.' : 'The file is empty.';
+    return [
+      unread(
+        file,
+        'unreadable-file',
+        new Mistake(json?.place ?? startOf(file), cause, 'Write { "defects": [ … ] }.'),
+      ),
+    ];
+  }
+  const frame = attempt(() => {
+    json.refuseRepeatedNames(1);
+    return shaped(json, fileShape, 'The file');
+  });
+  const items = Array.isArray(data.defects) ? json.at('defects').items.map(itemOf) : [];
+  return frame instanceof Mistake ? [unread(file, 'unreadable-file', frame), ...items] : items;
+}
+
+function itemOf(json: JsonValue, index: number): Written | FaultyEntry {
+  const definition = attempt(() => {
+    json.refuseRepeatedNames();
+    return shaped(json, definitionShape, 'A definition');
+  });
+  if (!(definition instanceof Mistake)) return { id: definition.id, place: json.place, definition };
+  const id = json.has('id') ? json.at('id').data : undefined;
+  return unread(
+    v.is(filledText, id) ? id : `${json.place.file}#${index + 1}`,
+    'unreadable-definition',
+    definition,
+  );
+}
+
+function attempt<T>(read: () => T): T | Mistake {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof Mistake) return error;
+    throw error;
+  }
+}
