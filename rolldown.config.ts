@@ -6,14 +6,19 @@ import { defineConfig, type Plugin, type RolldownOptions } from 'rolldown';
  * Entries that load in other processes. Each is built alone into `dist/<name>.js`, or into
  * `dist/<name>` as CommonJS if the name ends in `.cjs`.
  */
-const standalone: Record<string, string> = {};
+export const standalone: Record<string, string> = {};
 
 const shared = {
   platform: 'node',
   external: (id) => !id.startsWith('.') && !id.startsWith('\0') && !id.startsWith('src/') && !isAbsolute(id),
 } satisfies RolldownOptions;
 
-const executable: Plugin = { name: 'executable', writeBundle: () => chmodSync('dist/cli.js', 0o755) };
+/** Builds run in order, and this plugin belongs to the first. */
+const freshDist: Plugin = {
+  name: 'fresh-dist',
+  renderStart: () => rmSync('dist', { recursive: true, force: true }),
+  writeBundle: () => chmodSync('dist/cli.js', 0o755),
+};
 
 function alone([name, input]: [string, string]): RolldownOptions {
   const commonJs = name.endsWith('.cjs');
@@ -21,15 +26,13 @@ function alone([name, input]: [string, string]): RolldownOptions {
   return { ...shared, input, output: { file, format: commonJs ? 'cjs' : 'esm', codeSplitting: false } };
 }
 
-rmSync('dist', { recursive: true, force: true });
-
 export default defineConfig([
   {
     ...shared,
     input: { cli: 'src/cli/main.ts', index: 'src/index.ts' },
     // Chunks lie beside the entries, so every module finds a standalone file from its own URL.
     output: { dir: 'dist', format: 'esm', chunkFileNames: '[name]-[hash].js' },
-    plugins: [executable],
+    plugins: [freshDist],
   },
   ...Object.entries(standalone).map(alone),
 ]);

@@ -54,11 +54,14 @@ export function mapOf<T>(name: v.GenericSchema<string, string>, value: Shape<T>)
   return v.lazy((input) => (isObject(input) ? record : notAnObject));
 }
 
+const knownMembers = new Set<string>();
+
 /** An object with these members and no others, so that a misspelt one is never ignored. */
 export function members<Entries extends v.ObjectEntries>(
   entries: Entries,
 ): Shape<v.InferOutput<v.StrictObjectSchema<Entries, undefined>>> {
   const names = Object.keys(entries).filter((name) => name !== '$schema');
+  for (const name of Object.keys(entries)) knownMembers.add(name);
   const object = v.strictObject(entries, (issue) => {
     if (!isUnknownMember(issue)) return 'is missing';
     const meant = nearestWord(String(issue.input), names);
@@ -79,8 +82,9 @@ export function shaped<T>(json: JsonValue, shape: Shape<T>, whole: string): T {
   const steps = (issue.path ?? []).map((step) => step.key);
   const part = json.at(...steps);
   if (isUnknownMember(issue)) throw new Mistake(part.namePlace, 'This member is unknown.', issue.message);
-  const names = (issue.path ?? []).filter((step) => step.type === 'object').map((step) => step.key);
-  const subject = names.length > 0 ? `\`${names.join('.')}\`` : whole;
+  // A name of the writer's own choice is part of the file's text, and so is not repeated.
+  const member = issue.path?.findLast((step) => step.type === 'object' && knownMembers.has(step.key));
+  const subject = member ? `\`${String(member.key)}\`` : whole;
   if (issue.type === 'strict_object')
     throw new Mistake(part.place, `${subject} is missing.`, 'Add it to this object.');
   const place = issue.path?.at(-1)?.origin === 'key' ? part.namePlace : part.place;

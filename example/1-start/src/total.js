@@ -1,0 +1,3 @@
+export function total(cents, voucher) {
+  return cents - voucher;
+}

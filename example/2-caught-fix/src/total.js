@@ -1,0 +1,3 @@
+export function total(cents, voucher) {
+  return Math.max(0, cents - voucher);
+}

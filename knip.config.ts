@@ -1,0 +1,8 @@
+import type { KnipConfig } from 'knip';
+import { standalone } from './rolldown.config.ts';
+
+export default {
+  entry: ['src/index.ts', 'src/cli/main.ts', ...Object.values(standalone)],
+  project: ['src/**', 'test/**/*.ts', 'scripts/**', 'bench/**'],
+  ignoreExportsUsedInFile: true,
+} satisfies KnipConfig;

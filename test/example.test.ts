@@ -1,0 +1,19 @@
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { startNode } from './support/child.ts';
+import { folderWith } from './support/folder.ts';
+
+test('the example shows a detection, a survivor, a caught fix and a blind one, and leaves nothing', async () => {
+  const temporary = folderWith();
+  const script = join(import.meta.dirname, '../scripts/show-example.js');
+  const { exit, stdout, stderr } = await startNode([script], temporary, { TMPDIR: temporary }).ended;
+
+  expect(exit, stderr).toBe(0);
+  const [, proved, caught, blind] = stdout.split('$ redproof ');
+  expect(proved).toContain('✓ free-shipping-boundary');
+  expect(proved).toContain('✗ express-at-standard-fee survived');
+  expect(caught?.split('\n')[2]).toMatch(/^caught/i);
+  expect(blind?.split('\n')[2]).toMatch(/^blind/i);
+  expect(readdirSync(temporary).filter((name) => name.startsWith('redproof-example-'))).toEqual([]);
+});

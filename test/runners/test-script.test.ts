@@ -1,0 +1,89 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { invocationsOf } from '../../src/runners/test-script.ts';
+
+/** Each invocation as `VAR=x [node options] runner args`. */
+function started(line: string, others: Record<string, string> = {}): string[] {
+  return invocationsOf('/shop', new Map(Object.entries({ ...others, test: line }))).map(
+    ({ runner, launch }) =>
+      [
+        ...Object.entries(launch.env).map(([name, value]) => `${name}=${value}`),
+        ...launch.nodeOptions.map((option) => `[${option}]`),
+        runner,
+        ...launch.args,
+      ].join(' '),
+  );
+}
+
+test.each([
+  ['tsc -p . && vitest --run', ['vitest --run']],
+  ['TZ=UTC vitest run; TZ=Asia/Tokyo vitest run', ['TZ=UTC vitest run', 'TZ=Asia/Tokyo vitest run']],
+  ['A=1 tsc && vitest', ['vitest']],
+  ['export A=1 && B=$A$PWD vitest', ['A=1 B=1/shop vitest']],
+  ['A=${REDPROOF_UNSET:-low} vitest $REDPROOF_UNSET', ['A=low vitest']],
+  ['cross-env NODE_OPTIONS="--a --b" jest --ci', ['NODE_OPTIONS=--a --b jest --ci']],
+  ['npx -y vitest@4 run', ['vitest run']],
+  ['pnpm exec vitest run', ['vitest run']],
+  ['yarn jest', ['jest']],
+  [
+    'node --experimental-vm-modules node_modules/jest/bin/jest.js -i',
+    ['[--experimental-vm-modules] jest -i'],
+  ],
+  ['node -r dotenv/config ./node_modules/.bin/vitest', ['[-r] [dotenv/config] vitest']],
+  [
+    'node --import tsx --test --test-timeout 9 test/*.ts',
+    ['[--import] [tsx] node-test --test-timeout 9 test/*.ts'],
+  ],
+  ['tsx --test', ['[--import] [tsx] node-test']],
+  ['c8 --reporter lcov node --test', ['node-test']],
+  ['nyc --reporter=text mocha -R dot', ['mocha -R dot']],
+  ['dotenv -e .env -- cross-env A=1 vitest', ['A=1 vitest']],
+  ['vitest run --maxWorkers 2 > out.txt 2>&1 | tee log', ['vitest run --maxWorkers 2']],
+  ['sh -c "A=1 vitest"', ['A=1 vitest']],
+  ['bun test', ['bun']],
+  ['deno test -A && playwright test', ['deno -A', 'playwright']],
+])('%s', (line, expected) => {
+  expect(started(line)).toEqual(expected);
+});
+
+test.each([
+  'pnpm -r test',
+  'pnpm --filter web exec vitest',
+  'npm test --workspaces',
+  'npm run unit -w web',
+  'yarn workspaces foreach run unit',
+  'turbo run test',
+  'cd web && vitest',
+  'npm test',
+  'echo "vitest" && exit 1',
+  'eslint jest',
+  'node scripts/jest.js',
+  'vitest bench',
+  'vitest ${',
+])('%s starts no runner in this folder', (line) => {
+  expect(started(line, { unit: 'vitest' })).toEqual([]);
+});
+
+test.each([
+  ['A=1 npm run --silent test:unit -- --bail', ['A=1 vitest run --bail']],
+  ['pnpm test:unit --bail', ['vitest run --bail']],
+  ['bun run test:unit', ['vitest run']],
+  ['node --run test:unit', ['vitest run']],
+  ['pnpm run "/^test:.*/"', ['vitest run', 'jest']],
+  ['run-s test:*', ['vitest run']],
+  ['npm-run-all --parallel test:**', ['vitest run', 'jest']],
+  ['concurrently -n jest,b "npm:test:unit" "A=1 jest"', ['vitest run', 'A=1 jest']],
+])('%s is followed into other scripts', (line, expected) => {
+  expect(
+    started(line, { 'test:lint': 'eslint .', 'test:unit': 'tsc && vitest run', 'test:old:all': 'jest' }),
+  ).toEqual(expected);
+});
+
+test('quoted arguments reach the runner untouched', () => {
+  const words = fc.array(fc.string({ unit: fc.constantFrom(...'a 2$*&;|>"#='.split('')), minLength: 1 }));
+  const property = fc.property(words, (args) => {
+    const line = `vitest ${args.map((word) => `'${word}'`).join(' ')}`;
+    expect(invocationsOf('/shop', new Map([['test', line]]))[0]?.launch.args).toEqual(args);
+  });
+  fc.assert(property, { seed: 1, numRuns: 300 });
+});
