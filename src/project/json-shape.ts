@@ -54,6 +54,7 @@ export function mapOf<T>(name: v.GenericSchema<string, string>, value: Shape<T>)
   return v.lazy((input) => (isObject(input) ? record : notAnObject));
 }
 
+/** The names that the shapes declare, as against those that a writer chose. */
 const knownMembers = new Set<string>();
 
 /** An object with these members and no others, so that a misspelt one is never ignored. */

@@ -2,6 +2,8 @@ import { parse } from 'shell-quote';
 
 const REDIRECTIONS = new Set(['>', '>>', '>&', '<', '<&', '<<<']);
 
+const QUOTED_OR_MISREAD = /('[^']*'|"(?:\\.|[^"\\])*"|\\.)|\\\n| \d(?=[<>])|\n/g;
+
 /** Marks a variable whose value is looked up later, when the commands before it have set theirs. */
 const MARK = '\uE000';
 const MARKED = /\uE000([^\uE000]*)\uE000/g;
@@ -35,7 +37,10 @@ export function expand(words: string[], env: Record<string, string | undefined>)
 
 function tokens(line: string): ReturnType<typeof parse> {
   // The parser would take the stream's number in `2>&1` for an argument, and a line break for a space.
-  const plain = line.replace(/\s\d(?=[<>])/g, ' ').replace(/(?<!\\)\r?\n/g, ';');
+  const plain = line.replace(
+    QUOTED_OR_MISREAD,
+    (whole, quoted?: string) => quoted ?? (whole === '\n' ? ';' : ' '),
+  );
   try {
     return parse(plain, (name) => (name === '' ? '$' : `${MARK}${name}${MARK}`));
   } catch {

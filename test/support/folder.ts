@@ -25,7 +25,8 @@ export function writeFiles(root: string, files: Files): void {
     rmSync(path, { recursive: true, force: true });
     if (content === null) continue;
     mkdirSync(dirname(path), { recursive: true });
-    if (content instanceof Link) symlinkSync(relative(dirname(path), resolve(root, content.target)), path);
+    if (content instanceof Link)
+      symlinkSync(relative(dirname(path), resolve(root, content.target)) || '.', path);
     else if (typeof content === 'string' || content instanceof Uint8Array) writeFileSync(path, content);
     else writeFileSync(path, `${JSON.stringify(content, null, 2)}\n`);
   }
