@@ -1,4 +1,5 @@
 import type { Launch } from '../model/workspace.ts';
+import { variablesLoadedBy } from './env-files.ts';
 import { DEFAULT_RUNNER, runnerStartedBy } from './markers.ts';
 import { readNodeCommand } from './node-command.ts';
 import { stepsOf, type Step } from './package-commands.ts';
@@ -79,7 +80,7 @@ function inCommand([first, ...words]: string[], scope: Scope): Invocation[] {
   if (name === 'tsx') return inNode(['--import', 'tsx', ...words], scope);
   if (name === 'cross-env-shell') return inLine(words.join(' '), [], scope);
   if (/^(?:ba|z)?sh$/.test(name) && words[0] === '-c') return inLine(words[1] ?? '', [], scope);
-  if (WRAPPERS.has(name)) return inWrapper(words, scope);
+  if (WRAPPERS.has(name)) return inWrapper(name, words, scope);
   return (stepsOf(name, words, scope.scripts) ?? []).flatMap((step) => inStep(step, scope));
 }
 
@@ -94,9 +95,14 @@ function inNode(words: string[], scope: Scope): Invocation[] {
 }
 
 /** A wrapper's own options are not known, so its command is the first tail of its words that starts a runner. */
-function inWrapper(words: string[], scope: Scope): Invocation[] {
+function inWrapper(name: string, words: string[], scope: Scope): Invocation[] {
   for (const [index, word] of words.entries()) {
-    const found = word.startsWith('-') ? [] : inCommand(words.slice(index), scope);
+    if (word.startsWith('-')) continue;
+    const loaded = variablesLoadedBy(name, words.slice(0, index), scope.folder, {
+      ...process.env,
+      ...scope.env,
+    });
+    const found = inCommand(words.slice(index), { ...scope, env: { ...scope.env, ...loaded } });
     if (found.length > 0) return found;
     if (ASSIGNMENT.test(word) || stepsOf(programName(word), [], scope.scripts)) break;
   }

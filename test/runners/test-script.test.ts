@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { invocationsOf } from '../../src/runners/test-script.ts';
+import { folderWith } from '../support/folder.ts';
 
 /** Each invocation as `VAR=x [node options] runner args`. */
 function started(line: string, others: Record<string, string> = {}): string[] {
@@ -86,4 +87,15 @@ test('quoted arguments reach the runner untouched', () => {
     expect(invocationsOf('/shop', new Map([['test', line]]))[0]?.launch.args).toEqual(args);
   });
   fc.assert(property, { seed: 1, numRuns: 300 });
+});
+
+test.each([
+  ['dotenv -- vitest', { SHOP_DB: 'dev' }],
+  ['dotenv -e .env.test -e .env -e absent -- vitest', { SHOP_DB: 'test', SHOP_URL: 'db/test' }],
+  ['dotenv -c test -- npx vitest -c a.ts', { SHOP_DB: 'test', SHOP_URL: 'db/test' }],
+  ['SHOP_DB=own dotenvx run -f .env.test -- vitest', { SHOP_DB: 'own', SHOP_URL: 'db/own' }],
+  ['SHOP_DB=own env-cmd vitest', { SHOP_DB: 'dev' }],
+])('%s gets the variables of its files', (line, env) => {
+  const folder = folderWith({ '.env': 'SHOP_DB=dev', '.env.test': 'SHOP_DB=test\nSHOP_URL="db/${SHOP_DB}"' });
+  expect(invocationsOf(folder, new Map([['test', line]])).map(({ launch }) => launch.env)).toEqual([env]);
 });
