@@ -7,6 +7,7 @@ import { commaList, integer } from './values.ts';
 
 const COMMANDS: [name: string, summary: string, load: () => Promise<CommandModule>][] = [
   ['prove', 'prove that each named defect turns its test red', () => import('./prove.ts')],
+  ['verify', 'run the tests of a change on the code before it', () => import('./verify.ts')],
   ['defects', 'list the named defects, and run nothing', () => import('./defects.ts')],
 ];
 

@@ -14,6 +14,11 @@ export interface Difference {
   before?: EntryKind;
   /** Absent if it was deleted. */
   after?: EntryKind;
+  /** The ids of its old and its new content. What lies on disk has none. */
+  oldId?: string;
+  newId?: string;
+  /** Git's mode of the new content, beside its id. */
+  newMode?: string;
 }
 
 /** One record of git's raw diff format. Its path is relative to the top level. */
@@ -22,6 +27,7 @@ interface RawEntry {
   oldMode: string;
   newMode: string;
   oldId: string;
+  newId?: string;
 }
 
 const ABSENT = '000000';
@@ -34,7 +40,11 @@ export async function differencesBetween(
   to: string,
 ): Promise<Difference[]> {
   const output = await git(repository.top, ['diff-tree', '-r', ...RAW, '--ignore-submodules=none', from, to]);
-  return rawEntries(output).map((entry) => difference(repository, entry, kindOf(entry.newMode)));
+  return rawEntries(output).map((entry) => ({
+    ...difference(repository, entry, kindOf(entry.newMode)),
+    newId: kindOf(entry.newMode) && entry.newId,
+    newMode: entry.newMode,
+  }));
 }
 
 /** What differs between a commit, given by its id, and the files on disk, new files included. */
@@ -43,7 +53,7 @@ export async function differencesFrom(repository: Repository, sha: string): Prom
   // `git diff` would rewrite the index. This plumbing does not, but it also lists files that were only touched.
   const [tracked, untracked] = await Promise.all([
     git(top, ['diff-index', ...RAW, '--ignore-submodules=untracked', sha, '--']),
-    git(top, ['ls-files', '-z', '--others', '--exclude-standard']),
+    git(top, ['ls-files', '-z', '--others', '--exclude-standard', '--exclude=node_modules']),
   ]);
   const entries = new Map(rawEntries(tracked).map((entry) => [entry.path, entry]));
   for (const path of fields(untracked)) {
@@ -83,13 +93,14 @@ async function onlyTouched(top: string, entries: RawEntry[]): Promise<Set<RawEnt
 function rawEntries(output: string): RawEntry[] {
   const parts = fields(output);
   return Array.from({ length: parts.length / 2 }, (_, index) => {
-    const [oldMode = '', newMode = '', oldId = ''] = (parts[2 * index] ?? '').slice(1).split(' ');
-    return { path: parts[2 * index + 1] ?? '', oldMode, newMode, oldId };
+    const [oldMode = '', newMode = '', oldId = '', newId] = (parts[2 * index] ?? '').slice(1).split(' ');
+    return { path: parts[2 * index + 1] ?? '', oldMode, newMode, oldId, newId };
   });
 }
 
 function difference({ root, top }: Repository, entry: RawEntry, after: EntryKind | undefined): Difference {
-  return { file: rootRelative(root, join(top, entry.path)), before: kindOf(entry.oldMode), after };
+  const before = kindOf(entry.oldMode);
+  return { file: rootRelative(root, join(top, entry.path)), before, after, oldId: before && entry.oldId };
 }
 
 function kindOf(mode: string): EntryKind | undefined {

@@ -18,8 +18,6 @@ export interface Commit {
   subject: string;
 }
 
-const DEEPEN = 'Fetch the history with `git fetch --unshallow`, or in GitHub Actions set `fetch-depth: 0`.';
-
 /** Throws a `Refusal` if the root is in no git working tree. */
 export async function openRepository(root: string): Promise<Repository> {
   const { status, stdout, stderr } = await askGit(root, ['rev-parse', '--show-toplevel']);
@@ -79,7 +77,7 @@ export async function mergeBase(repository: Repository, ref: string, commit = 'H
   if (status === 0) return stdout.toString().trim();
   if (status !== 1) throw gitFailed(stderr);
   if (await isShallow(repository)) {
-    throw new Refusal('shallow-clone', `This shallow clone lacks the merge base with "${ref}".`, DEEPEN);
+    throw shallowClone(`the merge base with "${ref}"`, 'git fetch --unshallow');
   }
   throw new Refusal(
     'no-merge-base',
@@ -103,6 +101,33 @@ export async function bytesAt(
 /** The text of a root-relative file at a commit, if it is there. */
 export async function textAt(repository: Repository, sha: string, file: string): Promise<string | undefined> {
   return (await bytesAt(repository, sha, file))?.toString();
+}
+
+/** The texts of blobs, by their ids, in one call. */
+export async function readBlobs({ top }: Repository, ids: readonly string[]): Promise<Map<string, string>> {
+  const texts = new Map<string, string>();
+  if (ids.length === 0) return texts;
+  const { status, stdout, stderr } = await askGit(top, ['cat-file', '--batch'], {
+    input: `${ids.join('\n')}\n`,
+  });
+  if (status !== 0) throw gitFailed(stderr);
+  let offset = 0;
+  for (const id of ids) {
+    const start = stdout.indexOf('\n', offset) + 1;
+    const size = Number(stdout.toString('utf8', offset, start).split(' ')[2]);
+    if (Number.isNaN(size)) throw gitFailed(stderr || `the object ${id} is missing`);
+    texts.set(id, stdout.toString('utf8', start, start + size));
+    offset = start + size + 1;
+  }
+  return texts;
+}
+
+export function shallowClone(lacking: string, command: string): Refusal {
+  return new Refusal(
+    'shallow-clone',
+    `This shallow clone lacks ${lacking}, which \`${command}\` fetches.`,
+    'Fetch it and try again. In GitHub Actions, give actions/checkout `fetch-depth: 0`.',
+  );
 }
 
 async function isShallow({ top }: Repository): Promise<boolean> {

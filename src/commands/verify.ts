@@ -1,0 +1,29 @@
+import { chooseChange } from '../fixes/change.ts';
+import type { VerifyResult } from '../fixes/result.ts';
+import { verifyChange } from '../fixes/verify.ts';
+import { openRepository } from '../project/git.ts';
+import { answer, type Answer } from './answer.ts';
+import { contextOf, type CommonOptions } from './context.ts';
+import { wholeNumber } from './usage.ts';
+
+export interface VerifyOptions extends CommonOptions {
+  /** The fix. By default, the working tree, or `HEAD` if that is clean. */
+  commit?: string;
+  /** Take the merge base with this ref for the base. */
+  against?: string;
+  /** How often each arm runs each test file. By default once, and failures again. */
+  runs?: number;
+  /** Count only assertions on the exact base. */
+  strict?: boolean;
+}
+
+export type VerifyAnswer = Answer<'verify', VerifyResult>;
+
+/** Runs the tests of a change on the code before it. Throws a `Refusal` if it cannot answer. */
+export async function verify(options: VerifyOptions = {}): Promise<VerifyAnswer> {
+  const rigour = { runs: wholeNumber('runs', options.runs, 1) ?? 1, strict: options.strict ?? false };
+  const context = contextOf(options);
+  const change = await chooseChange(await openRepository(context.root), options);
+  const result = await verifyChange(context, change, rigour).finally(() => context.signal.throwIfAborted());
+  return answer('verify', result);
+}

@@ -1,0 +1,153 @@
+import { lstatSync, mkdirSync, realpathSync } from 'node:fs';
+import { basename, delimiter, dirname, isAbsolute, join, sep } from 'node:path';
+import type { Context } from '../experiment/context.ts';
+import { Engine } from '../experiment/engine.ts';
+import { scratchFolder } from '../process/scratch.ts';
+import type { Difference } from '../project/git-differences.ts';
+import type { Repository } from '../project/git.ts';
+import { rootRelative, staysInside } from '../project/paths.ts';
+import { checkOut, isReachable, makeFolder } from './checkout.ts';
+import { InstallLinks, link } from './install-links.ts';
+import { dependentsOnRepository } from './install-survey.ts';
+import { surveyLiveTree, type LiveTree } from './live-tree.ts';
+import { Modules } from './modules.ts';
+import { prepare } from './prepare.ts';
+
+/** How to make an arm. */
+export interface Recipe {
+  /** What messages call it. */
+  name: 'fix' | 'base' | 'bridge' | 'old';
+  commit: string;
+  /** Files to make what the change makes them. */
+  overlay?: readonly Difference[];
+  /** Last changes to the tree, before `prepare` runs. */
+  edit?: (root: string) => void;
+}
+
+/** A whole tree outside the root, with the user's installed packages, ready to run tests in. */
+export interface Arm {
+  root: string;
+  engine: Engine;
+  modules: Modules;
+}
+
+/** Variables through which a shell or a package manager says where the project is. */
+const LOCATING = [
+  'PATH',
+  'NODE_PATH',
+  'PWD',
+  'INIT_CWD',
+  'PROJECT_CWD',
+  'npm_config_local_prefix',
+  'npm_package_json',
+];
+
+/** The arms of one command. Closing it ends their processes and removes them. */
+export class Arms {
+  readonly live: LiveTree;
+  readonly folder: string;
+  readonly #context: Context;
+  readonly #repository: Repository;
+  readonly #dependents: string[];
+  readonly #remove: () => unknown;
+  readonly #closing = new AbortController();
+  readonly #roots: string[] = [];
+  readonly #builds: Promise<Arm>[] = [];
+
+  static async open(context: Context, repository: Repository): Promise<Arms> {
+    return new Arms(context, repository, await surveyLiveTree(repository));
+  }
+
+  private constructor(context: Context, repository: Repository, live: LiveTree) {
+    this.live = live;
+    this.#context = context;
+    this.#repository = repository;
+    this.#dependents = dependentsOnRepository(live);
+    const scratch = scratchFolder('arms');
+    this.folder = scratch.path;
+    this.#remove = () => scratch.remove();
+  }
+
+  /** Throws a `Refusal` if `prepare` fails. */
+  build(recipe: Recipe): Promise<Arm> {
+    const arm = this.#build(recipe, join(this.folder, `${recipe.name}-${this.#builds.length}`));
+    this.#builds.push(arm);
+    return arm;
+  }
+
+  /** Spells paths in a message from the root, since the arms are gone by the time that someone reads it. */
+  withoutPaths(text: string): string {
+    return this.#roots.reduce((rest, root) => rest.replaceAll(root + sep, '').replaceAll(root, '.'), text);
+  }
+
+  async close(): Promise<void> {
+    this.#closing.abort();
+    await Promise.allSettled(this.#builds.map(async (arm) => (await arm).engine.close()));
+    await this.#remove();
+  }
+
+  async #build({ name, commit, overlay = [], edit }: Recipe, folder: string): Promise<Arm> {
+    const { settings, slots, timeoutMs } = this.#context;
+    const signal = AbortSignal.any([this.#context.signal, this.#closing.signal]);
+    const prefix = rootRelative(this.live.top, this.#repository.root);
+    // Each install above the repository gets a folder above the arm, in the same order.
+    const levels = this.live.outerInstalls.map((_, depth) =>
+      join(folder, ...Array<string>(depth + 1).fill('up')),
+    );
+    const top = join(levels.at(-1) ?? folder, basename(this.live.top) || 'root');
+    const root = join(top, prefix);
+    this.#roots.push(root);
+
+    const files = overlay.map((entry) => ({ ...entry, file: rootRelative(top, join(root, entry.file)) }));
+    await checkOut(this.live.top, commit, { folder: top, index: `${folder}.index` }, files);
+    makeFolder(top, prefix);
+    edit?.(root);
+    this.#linkInstalls(top, levels);
+    this.#linkEnvFiles(top);
+
+    const env = { ...relocatedVariables(this.live.top, top), CI: '1' };
+    if (settings.prepare !== undefined)
+      await prepare({ command: settings.prepare, root, arm: name, env, limitMs: timeoutMs, signal });
+    return {
+      root,
+      engine: new Engine({ root, settings, slots, timeoutMs, env, signal }),
+      modules: new Modules(root),
+    };
+  }
+
+  #linkInstalls(top: string, levels: readonly string[]): void {
+    const { installs, outerInstalls, top: liveTop } = this.live;
+    const pairs = [
+      ...outerInstalls.map((live, depth) => ({ live, arm: join(levels[depth] ?? top, 'node_modules') })),
+      ...installs
+        .filter((path) => isReachable(top, dirname(path)))
+        .map((path) => ({ live: join(liveTop, path), arm: join(top, path) })),
+    ].map(({ live, arm }) => ({ live: realpathSync(live), arm }));
+    new InstallLinks(this.live, top, pairs, this.#dependents).create();
+  }
+
+  /** They may hold secrets, which are not to be left in a temporary folder. */
+  #linkEnvFiles(top: string): void {
+    for (const file of this.live.envFiles) {
+      const path = join(top, file);
+      mkdirSync(dirname(path), { recursive: true });
+      if (!lstatSync(path, { throwIfNoEntry: false })) link(join(this.live.top, file), path);
+    }
+  }
+}
+
+function relocatedVariables(liveTop: string, armTop: string): Record<string, string> {
+  const relocated = (name: string, path: string): string => {
+    const place = isAbsolute(path) ? rootRelative(liveTop, path) : '..';
+    // A toolchain that is kept in the repository, but not by git, is only there.
+    const stays =
+      !staysInside(place) || (name === 'PATH' && !lstatSync(join(armTop, place), { throwIfNoEntry: false }));
+    return stays ? path : join(armTop, place);
+  };
+  return Object.fromEntries(
+    LOCATING.flatMap((name) => {
+      const paths = process.env[name]?.split(delimiter);
+      return paths ? [[name, paths.map((path) => relocated(name, path)).join(delimiter)]] : [];
+    }),
+  );
+}

@@ -1,0 +1,72 @@
+import { readFileSync } from 'node:fs';
+import { join, posix } from 'node:path';
+import type { Difference } from '../project/git-differences.ts';
+import { readBlobs } from '../project/git.ts';
+import { similarity } from '../source/line-changes.ts';
+import { isScript } from '../source/parse.ts';
+import type { Change } from './change.ts';
+import { isManifest } from './dependencies.ts';
+import { roleOf, type Role } from './roles.ts';
+
+export interface ChangedFile extends Difference {
+  role: Role;
+  /** Read for scripts and manifests only. That of a renamed file is the text under its old name. */
+  oldText?: string;
+  newText?: string;
+  /** The old name is listed too, as deleted. */
+  renamedFrom?: string;
+}
+
+/** Git's own threshold. */
+const LEAST_SIMILARITY = 0.5;
+/** Past this many pairs, only files that keep their name are paired. */
+const MOST_PAIRS = 10_000;
+
+/** The files of a change, each with the role that its name and text suggest. */
+export async function changedFilesOf({ repository, fix, differences }: Change): Promise<ChangedFile[]> {
+  const readable = differences.filter(({ file }) => isScript(file) || isManifest(file));
+  const blobs = await readBlobs(repository, [
+    ...readable.flatMap(({ before, oldId }) => (before === 'file' && oldId ? [oldId] : [])),
+    ...readable.flatMap(({ after, newId }) => (after === 'file' && newId ? [newId] : [])),
+  ]);
+  const files = differences.map((difference): ChangedFile => {
+    const { file, after, oldId = '', newId = '' } = difference;
+    const onDisk = fix === undefined && after === 'file' && (isScript(file) || isManifest(file));
+    const oldText = blobs.get(oldId);
+    const newText = onDisk ? readFileSync(join(repository.root, file), 'utf8') : blobs.get(newId);
+    return { ...difference, oldText, newText, role: roleOf(file, oldText, newText) };
+  });
+  return withRenames(files);
+}
+
+function withRenames(files: ChangedFile[]): ChangedFile[] {
+  const added = files.filter(({ before, after }) => !before && after === 'file');
+  const deleted = files.filter(({ before, after }) => before === 'file' && !after);
+  const compareTexts = added.length * deleted.length <= MOST_PAIRS;
+  const pairs = added
+    .flatMap((to) =>
+      deleted
+        .map((from) => ({ from, to, score: likeness(from, to, compareTexts) }))
+        .filter(({ score }) => score >= LEAST_SIMILARITY),
+    )
+    .toSorted((a, b) => b.score - a.score);
+  const origins = new Map<ChangedFile, ChangedFile>();
+  const taken = new Set<ChangedFile>();
+  for (const { from, to } of pairs) {
+    if (origins.has(to) || taken.has(from)) continue;
+    origins.set(to, from);
+    taken.add(from);
+  }
+  return files.map((file) => {
+    const from = origins.get(file);
+    return from ? { ...file, renamedFrom: from.file, oldText: from.oldText } : file;
+  });
+}
+
+function likeness(from: ChangedFile, to: ChangedFile, compareTexts: boolean): number {
+  if (from.role !== to.role) return 0;
+  const sameName = posix.basename(from.file) === posix.basename(to.file);
+  if (!compareTexts || from.oldText === undefined || to.newText === undefined)
+    return sameName || from.oldId === to.newId ? LEAST_SIMILARITY : 0;
+  return similarity(from.oldText, to.newText) + (sameName ? LEAST_SIMILARITY / 2 : 0);
+}

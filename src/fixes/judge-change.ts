@@ -1,0 +1,31 @@
+import type { ChangeReasonCode, ChangeVerdict, VerifiedTest } from './result.ts';
+
+export interface ChangeFacts {
+  tests: readonly Pick<VerifiedTest, 'verdict' | 'reasonCode' | 'changed'>[];
+  dependencyChanged: boolean;
+  /** False if, beside tests, only build files and texts changed. */
+  sourceChanged: boolean;
+}
+
+export interface ChangeJudgement {
+  verdict: ChangeVerdict;
+  code: ChangeReasonCode;
+}
+
+/** The table of verdicts for a change whose tests were run. */
+export function judgeChange({ tests, dependencyChanged, sourceChanged }: ChangeFacts): ChangeJudgement {
+  const any = (verdict: VerifiedTest['verdict']): boolean => tests.some((test) => test.verdict === verdict);
+  const inconclusive = (code: ChangeReasonCode): ChangeJudgement => ({ verdict: 'inconclusive', code });
+  const changed = tests.filter((test) => test.changed);
+
+  if (any('caught')) return { verdict: 'caught', code: 'caught' };
+  if (any('flaky')) return { verdict: 'flaky', code: 'flaky' };
+  if (!sourceChanged && !dependencyChanged) return { verdict: 'skipped', code: 'only-docs-or-build' };
+  if (tests.some(({ reasonCode }) => reasonCode === 'identity-unproven'))
+    return inconclusive('identity-unproven');
+  if (any('inconclusive')) return inconclusive('tests-inconclusive');
+  if (changed.length === 0) return inconclusive('no-changed-test');
+  if (changed.some(({ verdict }) => verdict === 'skipped')) return inconclusive('changed-test-skipped');
+  if (dependencyChanged) return inconclusive('dependency-changed');
+  return { verdict: 'blind', code: 'blind' };
+}

@@ -1,0 +1,33 @@
+import type { OldCode } from '../experiment/judge-fix.ts';
+import { lineChanges } from '../source/line-changes.ts';
+import { alteredAt, signaturesOf, type Signature } from '../source/parameters.ts';
+import type { ChangedFile } from './changed-files.ts';
+import type { Modules } from './modules.ts';
+
+/** Tells the judge about the frames of a run in the base arm or on the bridge. */
+export function oldCodeOf(files: readonly ChangedFile[], old: Modules, fix: Modules): OldCode {
+  const source = files.filter(({ role }) => role !== 'test');
+  const signatures = (modules: Modules, file: string): Signature[] => {
+    const script = modules.script(file);
+    return script ? signaturesOf(script) : [];
+  };
+  return {
+    isAdded({ file, line }) {
+      const changed = source.find((entry) => entry.file === file);
+      if (!changed) return false;
+      const added = lineChanges(changed.oldText ?? '', old.text(file) ?? '');
+      return added.some((change) => change.line <= line && line < change.line + change.added.length);
+    },
+    alteredFunction(frame) {
+      const before = signatures(old, frame.file);
+      const own = signatures(fix, frame.file);
+      // A function may have moved to another file of the change.
+      const moved = source
+        .filter(({ after }) => after)
+        .flatMap(({ file }) => signatures(fix, file))
+        .filter(({ path }) => path !== '' && !own.some((signature) => signature.path === path));
+      const altered = alteredAt(before, [...own, ...moved], frame);
+      return altered && (altered.path.split('.').filter(Boolean).join('.') || 'default');
+    },
+  };
+}

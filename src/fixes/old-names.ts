@@ -1,0 +1,30 @@
+import { hangLimit } from '../experiment/limits.ts';
+import type { TestName } from '../model/identity.ts';
+import { Refusal } from '../model/refusal.ts';
+import type { ChangedFile } from './changed-files.ts';
+import { counterpartIn, orRefusal, type Comparison } from './comparison.ts';
+import type { Trial } from './trial.ts';
+
+/**
+ * The tests that a file declared before the change, if it can be loaded as it was. `support` is
+ * the changed test side that it consists of. Tests that the fix still has are not run.
+ */
+export async function oldNamesOf(
+  comparison: Comparison,
+  { target, tests, first }: Trial,
+  support: readonly ChangedFile[],
+): Promise<TestName[] | undefined> {
+  const existing = support.filter(({ before, renamedFrom }) => before ?? renamedFrom);
+  // Scripts can be put back in memory. Anything else needs a tree of its own.
+  const inMemory = support.every(({ newText, renamedFrom }) => newText !== undefined && !renamedFrom);
+  const arm = inMemory ? comparison.base : await comparison.old();
+  if (arm instanceof Refusal) return undefined;
+  const oldFile = support.find(({ file }) => file === target.file.file)?.renamedFrom;
+  const old = await orRefusal(counterpartIn(arm, target, oldFile));
+  if (!old || old instanceof Refusal) return undefined;
+
+  const variant = inMemory ? existing.map(({ file, oldText = '' }) => ({ file, text: oldText })) : [];
+  const skip = tests.map(({ name, occurrence }) => ({ name, occurrence }));
+  const run = await arm.engine.run(old, { variant, skip, limit: hangLimit(first) });
+  return run.tests.length > 0 ? run.tests : undefined;
+}

@@ -1,0 +1,109 @@
+import type { TestJudgement, TestReasonCode } from '../experiment/judge-fix.ts';
+import type { OutcomeKind } from '../experiment/outcome.ts';
+import type { Refusal } from '../model/refusal.ts';
+import type { ChangeReasonCode, FileReasonCode, VerifiedTest, VerifyResult } from './result.ts';
+
+export interface IgnoredFile {
+  file: string;
+  /** False if nothing shows that it was looked for. */
+  certain: boolean;
+}
+
+export interface Circumstances {
+  /** An export, member or file that the test uses and the base lacks. */
+  lacking?: string;
+  ignored?: IgnoredFile;
+}
+
+const RED: Partial<Record<OutcomeKind, string>> = {
+  'load-failed': 'Its file does not load on the fix',
+  'hook-failed': 'A hook fails on the fix',
+  'fixture-failed': 'A fixture fails on the fix',
+  blocked: 'A hook never ends on the fix',
+  crashed: 'The test process dies on the fix',
+  unhandled: 'An error that no test catches arises on the fix',
+  missing: 'Its name differs from run to run',
+};
+
+const FILES: Record<FileReasonCode, string> = {
+  'not-collected': 'It is named like a test, but no runner collects it and no test imports it.',
+  'cannot-run': 'Its workspace cannot be run.',
+  'tests-in-source': 'Its tests stand in a changed source file, so they cannot be laid over the old code.',
+  'no-tests-in-file': 'It declares no tests on the fix.',
+};
+
+export function testReason({ code, bridged, error, detail }: TestJudgement, about: Circumstances): string {
+  const old = bridged ? 'the old code plus the new declarations' : 'the old code';
+  const uses = about.lacking ? `It uses \`${about.lacking}\`, which the old code lacks. ` : '';
+  const cause = error?.message.trim().split('\n')[0]?.slice(0, 300);
+  const because = (text = cause): string => (text ? `: ${text.replace(/\.?$/, '.')}` : '.');
+  const words: Record<TestReasonCode, string> = {
+    assertion: `It passes on the fix and fails by an assertion on ${old}.`,
+    exception: `It passes on the fix, and on ${old} that code throws${because()}`,
+    hang: `It is quick on the fix and does not end on ${old}.`,
+    'passes-on-both': 'It passes on the fix and on the old code.',
+    skipped: 'The runner skipped it.',
+    'red-on-fix': `${RED[detail as OutcomeKind] ?? 'It fails on the fix itself'}${because()}${prepareHint(about.ignored)}`,
+    'flaky-on-fix': 'It passed in one run on the fix and not in another.',
+    'flaky-on-base': `It passed in one run on ${old} and failed in another.`,
+    'base-not-loaded': `Its file does not load on ${old}${because(detail ?? cause)}`,
+    'base-not-collected': `The runner does not collect it on ${old}.`,
+    'base-skipped': `The runner skips it on ${old}.`,
+    'base-hook-failed': `A hook or fixture fails or never ends on ${old}, so the test itself says nothing${because()}`,
+    'base-crashed': `The test process dies on ${old}.`,
+    'base-unhandled': `An error that no test catches arises on ${old}${because()}`,
+    'base-unclear': `It fails on ${old}, but not plainly by an assertion, an exception of that code or a hang${because()}`,
+    'thrown-by-test': `On ${old} an error is thrown by the test's own code, which shows no bug${because()}`,
+    'thrown-by-new-code': `On ${old} it is a new declaration that throws, which shows no bug${because()}`,
+    'parameters-altered': `The old code throws, but the change altered the parameters of \`${detail}\`, so the test may only call it in the new way.`,
+    'not-quick': `It times out on ${old}, but it is not quick on the fix either.`,
+    'needs-stopped-test': 'It builds on an earlier test, which stops the process on the old code.',
+    'passes-on-bridge': `${uses}It passes once the new declarations are added to the old code, and those may be the fix.`,
+    'not-bridgeable': `It calls \`${detail}\`, a new method that is made inside a function and cannot be added to the old code.`,
+    'not-strict': `It fails on ${old}, but --strict counts only assertions on the exact base.`,
+    'identity-unproven': `The run used ${detail} from the working tree and not from its arm, so the verdict is withheld.`,
+  };
+  return words[code];
+}
+
+export function fileReason(code: FileReasonCode, refusal?: Refusal): string {
+  return refusal ? `${refusal.message} ${refusal.next}` : FILES[code];
+}
+
+export function prepareHint(ignored: IgnoredFile | undefined): string {
+  if (!ignored) return '';
+  const need = ignored.certain
+    ? `It needs ${ignored.file}, which git ignores and no arm has`
+    : `No arm has files that git ignores, such as ${ignored.file}`;
+  return ` ${need}; set \`prepare\` in redproof.json to a command that makes them.`;
+}
+
+export function changeReason(result: Omit<VerifyResult, 'reason'>): string {
+  const { reasonCode, tests, counts, dependencies, workspace } = result;
+  const some = (count: number): string => (count === 1 ? '1 test' : `${count} tests`);
+  const first = (wanted: (test: VerifiedTest) => boolean): string => {
+    const test = tests.find(wanted);
+    return test ? `${[test.file, ...test.name].join(' › ').slice(0, 200)}: ${test.reason}` : '';
+  };
+  const words: Record<ChangeReasonCode, string> = {
+    'no-change': 'Nothing differs from the base.',
+    'no-tests': 'The change adds or edits no tests.',
+    'only-tests': 'Only tests changed, so there is no older code to run them on.',
+    'only-docs-or-build': 'No code changed: only docs, build files or tests did.',
+    'only-types': 'Nothing changed at run time: only types, comments or layout did.',
+    caught: `The tests would have caught the bug: ${some(counts.caught)} ${counts.caught === 1 ? 'fails' : 'fail'} on the code before the change and not after it.`,
+    flaky: `Repeated runs of ${some(counts.flaky)} disagree, and no other test fails on the old code.`,
+    blind:
+      'The tests would not have caught the bug: every test that was added or edited also passes on the code before the change.',
+    'identity-unproven': `There is no verdict. ${first((test) => test.reasonCode === 'identity-unproven')}`,
+    'tests-inconclusive': `No test shows the bug, and ${some(counts.inconclusive)} could not be decided. ${first((test) => test.verdict === 'inconclusive')}`,
+    'changed-test-skipped': 'No test fails on the old code, but a test that was added or edited is skipped.',
+    'no-changed-test': 'No test fails on the old code, but the change adds or edits no test itself.',
+    'dependency-changed': `No test fails on the old code, but both arms share one install and the change alters ${dependencies.slice(0, 3).join(', ')}, so the fix may lie in a dependency.`,
+  };
+  const weak =
+    result.newCode && result.verdict === 'caught'
+      ? ' This is new code, without which any test fails, so it is weak evidence; `redproof mutate` says more.'
+      : '';
+  return `${words[reasonCode]}${weak}${workspace === null ? '' : ` Only the workspace ${workspace} was looked at.`}`;
+}

@@ -1,0 +1,70 @@
+import type { Evidence, TestReasonCode, TestVerdict } from '../experiment/judge-fix.ts';
+import type { Place } from '../model/place.ts';
+
+export type ChangeVerdict = 'caught' | 'flaky' | 'blind' | 'inconclusive' | 'skipped';
+
+export type DeclineCode = 'no-change' | 'no-tests' | 'only-tests' | 'only-docs-or-build' | 'only-types';
+
+export type ChangeReasonCode =
+  | DeclineCode
+  | 'caught'
+  | 'flaky'
+  | 'blind'
+  | 'identity-unproven'
+  | 'tests-inconclusive'
+  | 'changed-test-skipped'
+  | 'no-changed-test'
+  | 'dependency-changed';
+
+/** Why the tests of a whole file have no verdicts. */
+export type FileReasonCode = 'not-collected' | 'cannot-run' | 'tests-in-source' | 'no-tests-in-file';
+
+export interface VerifiedTest {
+  workspace: string;
+  /** The runner's own project name, empty where it has none. */
+  project: string;
+  file: string;
+  /** Empty for a file that could not be run as a whole. */
+  name: string[];
+  occurrence: number;
+  line?: number;
+  verdict: TestVerdict;
+  /** Stable, in kebab case, for programs. */
+  reasonCode: TestReasonCode | FileReasonCode;
+  /** One or two sentences for people. */
+  reason: string;
+  /** Null unless it is caught. */
+  evidence: Evidence | null;
+  /** The change added or edited it. */
+  changed: boolean;
+  /** It was judged on the base plus the new declarations. */
+  bridged: boolean;
+  /** The variables and arguments that gave this verdict, if the test script runs the suite in several ways. */
+  launch?: string;
+  /** The error that decided the verdict. */
+  failure?: { message: string; place?: Place; expected?: string; actual?: string };
+}
+
+export interface VerifyResult {
+  verdict: ChangeVerdict;
+  reasonCode: ChangeReasonCode;
+  reason: string;
+  /** A feature, or only new files and declarations. Any test fails without those, so a catch says little. */
+  newCode: boolean;
+  /** The commit that was verified, or null for the working tree. */
+  fix: string | null;
+  base: string;
+  /** The subject of the newest commit of the change. */
+  subject: string | null;
+  /** Changed tests first, and within those the catches. */
+  tests: VerifiedTest[];
+  counts: Record<TestVerdict, number>;
+  /** The caught tests, by their kind of evidence. */
+  evidence: Record<Evidence, number>;
+  /** The changed files that would give another install. */
+  dependencies: string[];
+  runs: number;
+  strict: boolean;
+  /** The workspace that the tests were kept to, or null. */
+  workspace: string | null;
+}

@@ -1,0 +1,104 @@
+import type { Target } from '../experiment/engine.ts';
+import type { TestJudgement } from '../experiment/judge-fix.ts';
+import type { ErrorFacts, TestFacts } from '../model/facts.ts';
+import { clipReason } from '../model/reason.ts';
+import type { Comparison } from './comparison.ts';
+import { absentIgnored } from './live-tree.ts';
+import { fileReason, testReason } from './reasons.ts';
+import type { VerifiedTest } from './result.ts';
+import type { SelectedFile } from './selection.ts';
+import type { Trial } from './trial.ts';
+
+export function testRow(
+  comparison: Comparison,
+  trial: Trial,
+  { name, occurrence, line }: Pick<TestFacts, 'name' | 'occurrence' | 'line'>,
+  judgement: TestJudgement,
+  changed: boolean,
+): VerifiedTest {
+  const { verdict, code, evidence = null, bridged, error } = judgement;
+  const reason = testReason(judgement, {
+    lacking: trial.lackAt(line),
+    ignored: code === 'red-on-fix' ? ignoredFileFor(comparison, trial, judgement) : undefined,
+  });
+  return {
+    ...trial.target.file,
+    name,
+    occurrence,
+    line,
+    verdict,
+    reasonCode: code,
+    reason: clipReason(comparison.arms.withoutPaths(reason)),
+    evidence,
+    changed,
+    bridged,
+    launch: launchOf(trial.target),
+    failure: error && failureOf(error, comparison),
+  };
+}
+
+/** For a file that gave no tests on the fix. */
+export function loadFailureRow(comparison: Comparison, selected: SelectedFile, trial: Trial): VerifiedTest {
+  const { errors, ending } = trial.first;
+  if (errors.length === 0 && ending.kind === 'finished')
+    return { ...fileRow(selected, { code: 'no-tests-in-file' }), ...trial.target.file };
+  const judgement: TestJudgement = {
+    verdict: 'inconclusive',
+    code: 'red-on-fix',
+    bridged: false,
+    error: errors[0],
+    detail: 'load-failed',
+  };
+  return testRow(comparison, trial, { name: [], occurrence: 1 }, judgement, selected.changed !== undefined);
+}
+
+export function fileRow(
+  { file, workspace, changed }: SelectedFile,
+  { code, refusal }: NonNullable<SelectedFile['problem']>,
+): VerifiedTest {
+  return {
+    workspace,
+    project: '',
+    file,
+    name: [],
+    occurrence: 1,
+    verdict: 'inconclusive',
+    reasonCode: code,
+    reason: clipReason(fileReason(code, refusal)),
+    evidence: null,
+    changed: changed !== undefined,
+    bridged: false,
+  };
+}
+
+/** An ignored file that the arm lacks: one that the run looked for, or else one that it may have. */
+function ignoredFileFor(
+  { fix, surroundings: { live }, context }: Comparison,
+  trial: Trial,
+  { error, detail }: TestJudgement,
+): { file: string; certain: boolean } | undefined {
+  const absent = absentIgnored(live, context.root, fix.root);
+  const sought = trial.first.inputs.absent;
+  const wanted = absent.find((file) => sought.some((path) => `${path}/`.startsWith(`${file}/`)));
+  if (wanted) return { file: wanted, certain: true };
+  const notFound =
+    detail === 'load-failed' ||
+    /ENOENT|NOT_FOUND/.test(error?.code ?? '') ||
+    trial.first.inputs.commands.length > 0;
+  return notFound && absent[0] ? { file: absent[0], certain: false } : undefined;
+}
+
+function failureOf(
+  { message, frames, expected, actual }: ErrorFacts,
+  comparison: Comparison,
+): VerifiedTest['failure'] {
+  const frame = frames.find(({ owner }) => owner === 'project');
+  const place = frame && { file: frame.file, line: frame.line, column: frame.column };
+  return { message: clipReason(comparison.arms.withoutPaths(message)), place, expected, actual };
+}
+
+function launchOf({ workspace, launch }: Target): string | undefined {
+  if (workspace.launches.length < 2) return undefined;
+  const variables = Object.entries(launch.env).map(([name, value]) => `${name}=${value}`);
+  return [...variables, ...launch.nodeOptions, ...launch.args].join(' ');
+}

@@ -1,0 +1,154 @@
+import type { Context } from '../experiment/context.ts';
+import { EVIDENCE, TEST_VERDICTS } from '../experiment/judge-fix.ts';
+import { clipReason } from '../model/reason.ts';
+import { Refusal } from '../model/refusal.ts';
+import { Arms, type Arm } from './arms.ts';
+import type { Change } from './change.ts';
+import { changedFilesOf, type ChangedFile } from './changed-files.ts';
+import { collect } from './collection.ts';
+import { baseRecipe, comparisonOf, fixRecipe, orRefusal, testSideOf, type MaybeArm } from './comparison.ts';
+import { verifyFiles, type Rigour } from './file-verdicts.ts';
+import { judgeChange, type ChangeJudgement } from './judge-change.ts';
+import { absentIgnored } from './live-tree.ts';
+import { changeReason, prepareHint } from './reasons.ts';
+import { References } from './references.ts';
+import type { DeclineCode, VerifiedTest, VerifyResult } from './result.ts';
+import { declineOf, isNewCode } from './scope.ts';
+import { selectTests, type SelectedFile } from './selection.ts';
+import { isUnsettled, settleSides } from './sides.ts';
+
+interface Finding extends ChangeJudgement {
+  files: readonly ChangedFile[];
+  tests: VerifiedTest[];
+}
+
+/** Runs the tests of a change on the fix and on the code before it. Throws a `Refusal` if none can be run. */
+export async function verifyChange(context: Context, change: Change, rigour: Rigour): Promise<VerifyResult> {
+  const files = await changedFilesOf(change);
+  const decline = certainDecline(files);
+  if (decline) return resultOf(declined(decline, files), context, change, rigour);
+  const arms = await Arms.open(context, change.repository);
+  try {
+    return resultOf(await compare(context, change, files, arms, rigour), context, change, rigour);
+  } catch (error) {
+    throw error instanceof Refusal
+      ? new Refusal(error.code, arms.withoutPaths(error.message), error.next)
+      : error;
+  } finally {
+    await arms.close();
+  }
+}
+
+async function compare(
+  context: Context,
+  change: Change,
+  byName: readonly ChangedFile[],
+  arms: Arms,
+  rigour: Rigour,
+): Promise<Finding> {
+  // Names are nearly always right, so the base arm starts beside the fix arm and not after it.
+  const early = declineOf(byName) ? undefined : startBase(arms, change, byName);
+  const fix = await arms.build(fixRecipe(change));
+  const references = new References(fix.modules);
+  const files = await settleSides(byName, fix, references);
+  const decline = declineOf(files);
+  if (decline) return declined(decline, files);
+
+  const selection = (await selectTests(files, fix, references)).filter(
+    ({ workspace }) => workspace === (context.workspace ?? workspace),
+  );
+  refuseUnlessRunnable(selection, context, arms, fix);
+  const sameSides = files.every(({ role }, index) => (role === 'test') === (byName[index]?.role === 'test'));
+  const base = await ((sameSides && early) || startBase(arms, change, files));
+  const tests = await verifyFiles(
+    comparisonOf(context, change, files, { arms, fix, base }),
+    selection,
+    rigour,
+  );
+  if (tests.length === 0) return declined('no-tests', files);
+
+  const has = (wanted: ChangedFile['role']): boolean => files.some(({ role }) => role === wanted);
+  return {
+    ...judgeChange({ tests, dependencyChanged: has('dependency'), sourceChanged: has('source') }),
+    files,
+    tests,
+  };
+}
+
+/** A decline that no runner could overturn, since it can only turn code into tests. */
+function certainDecline(files: readonly ChangedFile[]): DeclineCode | undefined {
+  const decline = declineOf(files);
+  const open = files.filter((file) => isUnsettled(file) && (file.role === 'test' || decline === 'no-tests'));
+  return open.length === 0 ? decline : undefined;
+}
+
+/** Makes the base arm and begins to open its workspaces. */
+function startBase(arms: Arms, change: Change, files: readonly ChangedFile[]): Promise<MaybeArm> {
+  const base = orRefusal(arms.build(baseRecipe(change, files)));
+  const opened = base.then((arm) =>
+    arm instanceof Refusal ? [] : Promise.all(testSideOf(files).map(({ file }) => collect(arm.engine, file))),
+  );
+  // Whoever needs the arm or a session meets the same error.
+  opened.catch(() => {});
+  return base;
+}
+
+function refuseUnlessRunnable(
+  selection: readonly SelectedFile[],
+  context: Context,
+  arms: Arms,
+  fix: Arm,
+): void {
+  const refusals = selection.map(({ problem }) => problem?.refusal);
+  const [first] = refusals;
+  // A runner that Redproof does not know is an answer about the change; a broken one is none.
+  if (!first || refusals.some((refusal) => !refusal || refusal.code === 'unsupported-runner')) return;
+  const [file] = absentIgnored(arms.live, context.root, fix.root);
+  const hint = prepareHint(file === undefined ? undefined : { file, certain: false });
+  throw new Refusal(first.code, first.message + hint, first.next);
+}
+
+function declined(code: DeclineCode, files: readonly ChangedFile[]): Finding {
+  return { verdict: 'skipped', code, files, tests: [] };
+}
+
+function resultOf(
+  finding: Finding,
+  context: Context,
+  change: Change,
+  { runs, strict }: Rigour,
+): VerifyResult {
+  const { verdict, code, files } = finding;
+  const order = (test: VerifiedTest): number =>
+    (test.changed ? 0 : TEST_VERDICTS.length) + TEST_VERDICTS.indexOf(test.verdict);
+  const tests = finding.tests.toSorted((a, b) => order(a) - order(b));
+  const result = {
+    newCode: isNewCode(change.subjects, files),
+    fix: change.fix ?? null,
+    base: change.base,
+    subject: change.subjects[0] ?? null,
+    counts: tally(
+      TEST_VERDICTS,
+      tests.map((test) => test.verdict),
+    ),
+    evidence: tally(
+      EVIDENCE,
+      tests.map((test) => test.evidence),
+    ),
+    dependencies: files.filter(({ role }) => role === 'dependency').map(({ file }) => file),
+    runs,
+    strict,
+    workspace: context.workspace ?? null,
+    tests,
+  };
+  const reason = clipReason(changeReason({ verdict, reasonCode: code, ...result }));
+  return { verdict, reasonCode: code, reason, ...result };
+}
+
+function tally<Key extends string>(
+  keys: readonly Key[],
+  values: readonly (Key | null)[],
+): Record<Key, number> {
+  const counts = keys.map((key) => [key, values.filter((value) => value === key).length]);
+  return Object.fromEntries(counts) as Record<Key, number>;
+}

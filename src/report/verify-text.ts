@@ -1,0 +1,111 @@
+import { EVIDENCE, TEST_VERDICTS, type TestVerdict } from '../experiment/judge-fix.ts';
+import type { ChangeReasonCode, VerifiedTest, VerifyResult } from '../fixes/result.ts';
+import { spellPlace } from '../model/place.ts';
+import { expectedAgainstActual } from './code-frame.ts';
+import type { Style } from './style.ts';
+import { counted, indented, inert, inertLines, paragraphs, testTitle } from './words.ts';
+
+const VERDICTS: Record<TestVerdict, { glyph: string; tone: keyof Style; meaning: string }> = {
+  caught: { glyph: '✓', tone: 'good', meaning: 'passes on the fix and fails on the old code' },
+  flaky: { glyph: '~', tone: 'warn', meaning: 'repeated runs disagree' },
+  inconclusive: { glyph: '?', tone: 'warn', meaning: 'the runs prove nothing' },
+  'non-discriminating': {
+    glyph: '=',
+    tone: 'dim',
+    meaning: 'passes on both, as a test of other behaviour should',
+  },
+  skipped: { glyph: '-', tone: 'dim', meaning: 'the runner skipped it' },
+};
+
+const NEXT: Partial<Record<ChangeReasonCode, string>> = {
+  blind: 'Add a test, or tighten one, so that it fails without the fix.',
+  flaky: 'Make each flaky test give one answer, then check it with --runs 5.',
+  'tests-inconclusive':
+    'Mend what keeps each inconclusive test from a verdict, or add one that uses only what the old code has.',
+  'identity-unproven':
+    'Make the tests reach the project by relative paths or package names, never by an absolute path.',
+  'changed-test-skipped': 'Let the skipped test run.',
+  'no-changed-test': 'Add a test that fails without the fix.',
+  'dependency-changed': 'Verify the change of code apart from the change of dependencies.',
+  'no-tests': 'If this is a fix, add a test that fails without it.',
+};
+
+const MOST_ROWS = 40;
+
+/** The terminal report of `verify`. */
+export function verifyText(report: VerifyResult, style: Style): string {
+  const notable = report.tests.filter(({ changed, verdict }) => changed || !isQuiet(verdict));
+  const shown = notable.slice(0, MOST_ROWS);
+  const left = report.tests.length - shown.length;
+  const next = NEXT[report.reasonCode];
+  return paragraphs([
+    [style.strong(inert(report.reason)), style.dim(subtitle(report))],
+    ...[...new Set(shown.map(({ file }) => file))].map((file) => [
+      inert(file),
+      ...indented(shown.filter((test) => test.file === file).flatMap((test) => rows(test, style))),
+    ]),
+    left > 0
+      ? [
+          style.dim(
+            `Not listed: ${counted(left, notable.length > MOST_ROWS ? 'test' : 'unchanged test')}. --json lists all.`,
+          ),
+        ]
+      : [],
+    TEST_VERDICTS.filter((verdict) => report.counts[verdict] > 0).map((verdict) =>
+      legend(verdict, report, style),
+    ),
+    report.newCode && report.verdict === 'inconclusive'
+      ? [
+          'This is new code, without which any test fails, so `verify` gives weak evidence at best. `redproof mutate` says more.',
+        ]
+      : [],
+    next ? [`Next: ${next}`] : [],
+  ]);
+}
+
+function isQuiet(verdict: TestVerdict): boolean {
+  return verdict === 'non-discriminating' || verdict === 'skipped';
+}
+
+function subtitle({ verdict, fix, base, subject, strict, runs }: VerifyResult): string {
+  const change =
+    fix === null ? 'the working tree' : `${fix.slice(0, 7)}${subject ? ` (${inert(subject)})` : ''}`;
+  const flags = [strict ? ', --strict' : '', runs > 1 ? `, --runs ${runs}` : ''].join('');
+  return `${verdict}: ${change} against ${base.slice(0, 7)}${flags}`;
+}
+
+function rows(test: VerifiedTest, style: Style): string[] {
+  const { verdict, name, occurrence, project, launch, evidence, bridged, changed, reason, failure } = test;
+  const marks = [
+    evidence && `by ${evidence}`,
+    bridged && 'bridged',
+    !changed && 'unchanged',
+    occurrence > 1 && `occurrence ${occurrence}`,
+    project && `project ${project}`,
+    !isQuiet(verdict) && launch,
+  ].filter(Boolean);
+  const title = name.length > 0 ? testTitle(name) : 'the whole file';
+  const head = `${glyph(verdict, style)} ${title}${marks.length > 0 ? `  ${style.dim(inert(marks.join(', ')))}` : ''}`;
+  if (isQuiet(verdict)) return [head];
+  const compared = expectedAgainstActual(failure ?? {}, style);
+  const why =
+    evidence === 'assertion' ? (compared.length > 0 ? '' : (failure?.message.trim() ?? '')) : reason;
+  return [
+    head,
+    ...indented([
+      ...(why ? inertLines(why, 6) : []),
+      ...compared,
+      ...(failure?.place ? [style.dim(`at ${inert(spellPlace(failure.place))}`)] : []),
+    ]),
+  ];
+}
+
+function legend(verdict: TestVerdict, { counts, evidence }: VerifyResult, style: Style): string {
+  const kinds = EVIDENCE.filter((kind) => evidence[kind] > 0).map((kind) => `${evidence[kind]} by ${kind}`);
+  const split = verdict === 'caught' ? ` (${kinds.join(', ')})` : '';
+  return `${glyph(verdict, style)} ${counts[verdict]} ${verdict}${split}${style.dim(`: ${VERDICTS[verdict].meaning}`)}`;
+}
+
+function glyph(verdict: TestVerdict, style: Style): string {
+  return style[VERDICTS[verdict].tone](VERDICTS[verdict].glyph);
+}
