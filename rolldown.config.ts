@@ -6,7 +6,11 @@ import { defineConfig, type Plugin, type RolldownOptions } from 'rolldown';
  * Entries that load in other processes. Each is built alone into `dist/<name>.js`, or into
  * `dist/<name>` as CommonJS if the name ends in `.cjs`.
  */
-export const standalone: Record<string, string> = {};
+export const standalone: Record<string, string> = {
+  'child-tracer.cjs': 'src/runtime/child-tracer.ts',
+  'vitest-executor': 'src/runners/vitest/executor/main.ts',
+  'vitest-worker': 'src/runtime/vitest/main.ts',
+};
 
 const shared = {
   platform: 'node',

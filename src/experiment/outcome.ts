@@ -87,9 +87,11 @@ function isOwnAssertion(error: ErrorFacts, run: RunFacts, rules: Rules): boolean
   const origin = error.frames.find((frame) => frame.owner === 'project');
   const declared = error.names.some((name) => rules.assertionErrors.includes(name));
   if (error.kind === 'timeout') return false;
-  // Only tests call the runner's `expect`, so a helper counts wherever it lies.
-  if (error.kind === 'matcher')
-    return !origin || origin.file === run.file.file || !isUnderTest(origin, rules);
+  // The runner's `expect` counts in a helper wherever that lies, unless the code under test called it.
+  if (error.kind === 'matcher') {
+    const byTest = !origin || origin.file === run.file.file || isTestCode(origin, run, rules);
+    return byTest || !error.frames.some((frame) => isUnderTest(frame, rules));
+  }
   if (declared || error.kind === 'query') return !origin || isTestCode(origin, run, rules);
   if (error.kind !== 'assert') return false;
   // An installed package that asserts is checking an invariant of its own.

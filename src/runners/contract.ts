@@ -1,6 +1,6 @@
 import type { RunFacts } from '../model/facts.ts';
 import type { TestFile, TestName } from '../model/identity.ts';
-import type { Variant } from '../model/variant.ts';
+import type { Replacement, Variant } from '../model/variant.ts';
 import type { Launch, Workspace } from '../model/workspace.ts';
 
 /** What an adapter offers. Everything that is particular to one test runner lies behind it. */
@@ -90,11 +90,10 @@ export interface Canaries {
   checks: Canary[];
 }
 
-/** A test file whose tests each end in one known way. */
+/** A test file whose tests all pass, and each end in one known way under a mutation. */
 export interface Canary {
   file: string;
-  /** A mutation to apply in memory. */
-  mutation?: { file: string; text: string };
-  /** The judge's outcome for each test, by title. */
+  mutation: Replacement;
+  /** The judge's outcome under the mutation for each test, by title. */
   outcomes: Record<string, string>;
 }

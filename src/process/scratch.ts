@@ -1,0 +1,62 @@
+import { createHash } from 'node:crypto';
+import { lstatSync, mkdirSync, mkdtempSync, readdirSync, readlinkSync, realpathSync, rmSync } from 'node:fs';
+import { hostname, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { ownFolder } from './reaper.ts';
+
+export interface Scratch {
+  /** A real path. */
+  path: string;
+  remove(): void;
+}
+
+let parent: string | undefined;
+
+/** A new, empty folder outside the project, which is removed even if this process is killed. */
+export function scratchFolder(purpose: string): Scratch {
+  parent ??= makeParent();
+  mkdirSync(parent, { recursive: true, mode: 0o700 });
+  const path = mkdtempSync(join(parent, `${purpose}-`));
+  return { path, remove: () => remove(path) };
+}
+
+function makeParent(): string {
+  const temp = realpathSync(tmpdir());
+  const prefix = `redproof-${pidSpace()}-`;
+  sweep(temp, prefix);
+  const path = mkdtempSync(join(temp, `${prefix}${process.pid}-`));
+  ownFolder(path);
+  return path;
+}
+
+/** Removes what a process left when its reaper died with it, as in a power cut. */
+function sweep(temp: string, prefix: string): void {
+  for (const name of readdirSync(temp)) {
+    if (!name.startsWith(prefix) || isAlive(Number.parseInt(name.slice(prefix.length), 10))) continue;
+    const path = join(temp, name);
+    if (lstatSync(path, { throwIfNoEntry: false })?.uid === (process.getuid?.() ?? 0)) remove(path);
+  }
+}
+
+/** Containers may share a temporary folder, and a process id means something only within one of them. */
+function pidSpace(): string {
+  let namespace = '';
+  try {
+    namespace = readlinkSync('/proc/self/ns/pid');
+  } catch {
+    // Only Linux has them.
+  }
+  return createHash('sha256').update(`${hostname()} ${namespace}`).digest('hex').slice(0, 6);
+}
+
+function isAlive(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code !== 'ESRCH';
+  }
+}
+
+function remove(path: string): void {
+  rmSync(path, { recursive: true, force: true, maxRetries: 3 });
+}

@@ -1,0 +1,111 @@
+import { createInterface } from 'node:readline';
+import type { Readable } from 'node:stream';
+import type { Ending } from '../model/facts.ts';
+import { spawnOwned, type Owned } from '../process/owned.ts';
+import { EVENTS_FD, type Reuse, type RunEvent } from '../runtime/events.ts';
+import { ChildLog } from './child-log.ts';
+import type { Collector } from './collector.ts';
+import type { Limit } from './contract.ts';
+
+/** A test that has outlasted its timeout has failed, but may still be about to fail an assertion. */
+const TIMEOUT_FACTOR = 1.2;
+const TIMEOUT_GRACE_MS = 1_000;
+/** Starting the runner runs none of the code under test, so being slow at it is never a hang. */
+const START_LIMIT_MS = 120_000;
+
+export interface TestProcessOptions {
+  /** Node's arguments, given the file that the process must have its own children preload. */
+  args(childPreload: string): string[];
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+}
+
+/** A process that runs tests and reports events, under a watchdog. */
+export class TestProcess {
+  readonly owned: Owned;
+  /** How many runs it has begun. */
+  runs = 0;
+  reuse: Reuse = 'any-file';
+  readonly #childLog = new ChildLog();
+  #onClose: ((how: string) => void) | undefined;
+  #listener: ((event: RunEvent) => void) | undefined;
+
+  constructor({ args, cwd, env }: TestProcessOptions) {
+    const stdio = ['ignore', 'pipe', 'pipe', 'pipe', 'ipc'] as const;
+    this.owned = spawnOwned(process.execPath, args(this.#childLog.preload), {
+      cwd,
+      env,
+      stdio: [...stdio],
+      serialization: 'advanced',
+    });
+
+    const lines = createInterface({ input: this.owned.child.stdio[EVENTS_FD] as Readable });
+    lines.on('line', (line) => this.#receive(line));
+    const drained = new Promise((resolve) => lines.once('close', resolve).once('error', resolve));
+    void Promise.all([this.owned.ended, drained]).then(([how]) => {
+      this.reuse = 'none';
+      this.#onClose?.(how);
+      // The run that this ends reads the log first.
+      setImmediate(() => this.#childLog.remove());
+    });
+  }
+
+  /** Feeds one run's events to the collector. `begin` asks the process for the run. */
+  async watch(collector: Collector, limit: Limit, begin: () => Promise<unknown>): Promise<Ending> {
+    this.runs++;
+    let timer: NodeJS.Timeout | undefined;
+    const ending = await new Promise<Ending>((resolve) => {
+      const crashed = (detail: string): void => resolve({ kind: 'crashed', step: collector.step, detail });
+      const allow = (ms: number): void => {
+        clearTimeout(timer);
+        // If this process was the one held up, events are waiting to be read first.
+        const own = setTimeout(
+          () => setImmediate(() => timer === own && resolve({ kind: 'hung', step: collector.step })),
+          ms,
+        );
+        timer = own;
+      };
+      this.#listener = (event) => {
+        collector.take(event);
+        if (event.type === 'step') allow(allowance(limit, event.timeoutMs));
+        if (event.type !== 'done') return;
+        this.reuse = event.reuse;
+        resolve({ kind: 'finished' });
+      };
+      allow(Math.max(limit.stepMs, START_LIMIT_MS));
+      this.#onClose = (how) => crashed(`The test process ${how}. ${this.owned.output()}`.trim());
+      begin().catch((error: unknown) => crashed(error instanceof Error ? error.message : String(error)));
+    });
+    clearTimeout(timer);
+    this.#listener = undefined;
+    this.#onClose = undefined;
+    collector.take({ type: 'inputs', inputs: this.#childLog.read() });
+    this.#childLog.clear();
+    if (ending.kind !== 'finished' || this.reuse === 'none') this.close();
+    return ending;
+  }
+
+  close(): void {
+    this.reuse = 'none';
+    this.owned.kill();
+  }
+
+  #receive(line: string): void {
+    let event: RunEvent;
+    try {
+      event = JSON.parse(line) as RunEvent;
+    } catch {
+      // Something else wrote to the descriptor, so no later event can be trusted to be whole.
+      return this.close();
+    }
+    if (event.type === 'detached') this.owned.adopt(event.pid);
+    // Between runs, an event means that something of the last run is still going on.
+    else if (this.#listener) this.#listener(event);
+    else this.close();
+  }
+}
+
+function allowance({ stepMs, honourTimeouts }: Limit, timeoutMs: number): number {
+  const own = honourTimeouts && timeoutMs > 0 ? timeoutMs * TIMEOUT_FACTOR + TIMEOUT_GRACE_MS : 0;
+  return Math.min(Math.max(stepMs, own), 2 ** 31 - 1);
+}

@@ -1,0 +1,78 @@
+import { join } from 'node:path';
+import type { TestProject } from 'vitest/node';
+import type { Ending } from '../../../model/facts.ts';
+import { openChannel, type Channel } from '../../../process/channel.ts';
+import { entryPath } from '../../../process/entry.ts';
+import type { ExecutorApi, WorkerApi } from '../../../runtime/vitest/protocol.ts';
+import type { Collector } from '../../collector.ts';
+import type { RunRequest } from '../../contract.ts';
+import { TestProcess } from '../../test-process.ts';
+import type { Recipe } from './recipes.ts';
+
+export interface Job {
+  project: TestProject;
+  recipe: Recipe;
+  request: RunRequest;
+  /** Answers the worker's calls to its pool. */
+  answer(method: string, args: unknown[], variant: ReadonlyMap<string, string>): Promise<unknown>;
+}
+
+interface Started {
+  process: TestProcess;
+  channel: Channel<WorkerApi, ExecutorApi>;
+  job: Job;
+  variant: ReadonlyMap<string, string>;
+}
+
+/** Keeps one test process for as long as it is fit for the next job. */
+export class VitestWorker {
+  readonly #root: string;
+  readonly #install: string;
+  #started: Started | undefined;
+
+  constructor(root: string, install: string) {
+    this.#root = root;
+    this.#install = install;
+  }
+
+  async run(job: Job, collector: Collector): Promise<{ ending: Ending; runInProcess: number }> {
+    const { request, recipe } = job;
+    if (this.#started && !isFitFor(this.#started, job)) this.close();
+    const started = (this.#started ??= this.#start(job));
+    const variant = request.variant.map(({ file, text }): [string, string] => [join(this.#root, file), text]);
+    Object.assign(started, { job, variant: new Map(variant) });
+    const { upTo, skip = [], lines = false } = request;
+    const ending = await started.process.watch(collector, request.limit, () =>
+      started.channel.run({ start: recipe.start, run: recipe.run, variant, upTo, skip, lines }),
+    );
+    return { ending, runInProcess: started.process.runs };
+  }
+
+  close(): void {
+    this.#started?.process.close();
+    this.#started = undefined;
+  }
+
+  #start(job: Job): Started {
+    const { execArgv, env } = job.recipe;
+    const args = (preload: string): string[] => [
+      ...execArgv,
+      entryPath('vitest-worker.js'),
+      this.#install,
+      preload,
+    ];
+    const testProcess = new TestProcess({ args, cwd: process.cwd(), env });
+    const channel = openChannel<WorkerApi, ExecutorApi>(testProcess.owned.child, {
+      call: (method, callArgs) => started.job.answer(method, callArgs, started.variant),
+    });
+    const started: Started = { process: testProcess, channel, job, variant: new Map() };
+    return started;
+  }
+}
+
+function isFitFor({ process: { reuse }, job: last }: Started, job: Job): boolean {
+  if (reuse === 'none') return false;
+  if (last.recipe === job.recipe) return true;
+  const environmentOf = ({ recipe }: Job): string => JSON.stringify(recipe.start.context['environment']);
+  return reuse === 'any-file' && last.project === job.project && environmentOf(last) === environmentOf(job);
+}

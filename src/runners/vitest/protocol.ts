@@ -1,0 +1,22 @@
+import type { RunFacts } from '../../model/facts.ts';
+import type { Launch } from '../../model/workspace.ts';
+import type { RunRequest, Session } from '../contract.ts';
+
+export interface OpenRequest {
+  root: string;
+  workspace: string;
+  launch: Launch;
+  /** The folder of the project's Vitest. */
+  install: string;
+}
+
+export type Listing = Pick<Session, 'testFiles' | 'unsupported' | 'setupFiles'>;
+
+/** What the Vitest executor offers the process that started it. */
+export interface HostApi {
+  open(request: OpenRequest): Promise<Listing | { configError: string }>;
+  /** Workers are numbered by the caller, and made on first use. */
+  run(worker: number, request: RunRequest): Promise<RunFacts>;
+  release(worker: number): void;
+  close(): Promise<void>;
+}

@@ -1,0 +1,45 @@
+import { stripVTControlCharacters } from 'node:util';
+import type { ErrorFacts, ErrorKind, Frame } from '../model/facts.ts';
+import { isRecord } from './intercept.ts';
+import { framesOf } from './stack.ts';
+
+const MAX_TEXT = 2_000;
+const DOM_MATCHERS = /[\\/]@testing-library[\\/]jest-dom[\\/]/;
+
+/** What can be said of a thrown value without knowing the runner. */
+export function describeThrown(thrown: unknown, runnerFiles: RegExp): Omit<ErrorFacts, 'phase'> {
+  if (!isRecord(thrown)) return { kind: 'thrown', names: [], message: shorten(String(thrown)), frames: [] };
+  const message = typeof thrown['message'] === 'string' ? thrown['message'] : '';
+  const names = namesOf(thrown);
+  const frames = framesOf(thrown['stack'], message, runnerFiles);
+  const code = typeof thrown['code'] === 'string' ? thrown['code'] : undefined;
+  return { kind: kindOf(thrown, names, frames), names, code, message: shorten(message), frames };
+}
+
+function kindOf(error: Record<string, unknown>, names: string[], frames: Frame[]): ErrorKind {
+  if (error['code'] === 'ERR_ASSERTION' && names.includes('AssertionError')) {
+    // A returned `assert.rejects(…)` fails after its caller has left the stack.
+    const returned = /^(?:rejects|doesNotReject)$/.test(String(error['operator']));
+    return returned && frames.every(({ owner }) => owner === 'runner') ? 'matcher' : 'assert';
+  }
+  if (names.includes('TestingLibraryElementError')) return 'query';
+  // The DOM matchers reject the `null` of a query that found nothing with an error class of their own.
+  if (names.includes('GenericTypeError') && frames.some(({ file }) => DOM_MATCHERS.test(file)))
+    return 'query';
+  return 'thrown';
+}
+
+function namesOf(error: Record<string, unknown>): string[] {
+  const names = new Set<unknown>([error['name']]);
+  for (let at: unknown = Object.getPrototypeOf(error); isRecord(at); at = Object.getPrototypeOf(at)) {
+    if (Object.hasOwn(at, 'constructor')) names.add(at.constructor?.name);
+  }
+  return [...names].filter(
+    (name): name is string => typeof name === 'string' && name !== '' && name !== 'Object',
+  );
+}
+
+export function shorten(text: string): string {
+  const plain = stripVTControlCharacters(text);
+  return plain.length > MAX_TEXT ? `${plain.slice(0, MAX_TEXT - 1)}…` : plain;
+}

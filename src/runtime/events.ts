@@ -1,0 +1,41 @@
+import { writeSync } from 'node:fs';
+import type { ErrorFacts, Step, TestFacts } from '../model/facts.ts';
+import type { InputRecord } from '../model/inputs.ts';
+
+/** The descriptor on which a test process reports, one JSON line an event. */
+export const EVENTS_FD = 3;
+
+/** One entry of an input record, with an absolute path. */
+export type Input = { [Kind in keyof InputRecord]: [Kind, InputRecord[Kind][number]] }[keyof InputRecord];
+
+/** Which runs the process is still fit for. */
+export type Reuse = 'any-file' | 'same-file' | 'none';
+
+export type DeclaredTest = Pick<TestFacts, 'name' | 'inverted' | 'line'> & { skipped: boolean };
+
+export type TestResult = Pick<TestFacts, 'state' | 'errors' | 'fixtures' | 'reached' | 'durationMs'>;
+
+/** What a test process says during a run. A test goes by its index among those declared. */
+export type RunEvent =
+  | { type: 'declared'; tests: DeclaredTest[] }
+  /** `timeoutMs` is the runner's own limit for the step, or 0. */
+  | { type: 'step'; step: Step; test?: number; timeoutMs: number }
+  | { type: 'result'; test: number; result: TestResult }
+  /** Without `tests`, the error belongs to the file. */
+  | { type: 'error'; error: ErrorFacts; tests?: number[] }
+  | { type: 'inputs'; inputs: Input[] }
+  | { type: 'applied'; path: string }
+  /** A process was started in a group of its own. */
+  | { type: 'detached'; pid: number }
+  | { type: 'done'; reuse: Reuse };
+
+// Taken before any test can replace them.
+const write = writeSync;
+const { stringify } = JSON;
+const encode = Buffer.from.bind(Buffer);
+
+/** Blocks until it is written, so that what came before an endless loop or an exit is never lost. */
+export function emit(event: RunEvent): void {
+  const bytes = encode(`${stringify(event)}\n`);
+  for (let done = 0; done < bytes.length;) done += write(EVENTS_FD, bytes, done);
+}

@@ -1,0 +1,65 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
+
+/** Tells which test, or which suite outside its tests, executed each probe. */
+export class Reach<Task extends object> {
+  readonly #hits = new Map<Task, Set<number>>();
+  readonly #running = new Set<Task>();
+  readonly #concurrent = new AsyncLocalStorage<Task>();
+  readonly #atLoad = new Set<number>();
+  #suite: Task | undefined;
+  #loading = 0;
+
+  hit(probe: number): void {
+    if (this.#loading > 0 || !this.#suite) {
+      this.#atLoad.add(probe);
+    } else if (this.#running.size === 0) {
+      this.#credit(this.#suite, probe);
+    } else {
+      const own = this.#concurrent.getStore();
+      if (own && this.#running.has(own)) this.#credit(own, probe);
+      else for (const test of this.#running) this.#credit(test, probe);
+    }
+  }
+
+  /** A module that one test imports is evaluated once, for the tests after it too. */
+  async whileLoading<T>(load: () => Promise<T>): Promise<T> {
+    this.#loading++;
+    try {
+      return await load();
+    } finally {
+      this.#loading--;
+    }
+  }
+
+  /** The suite whose hooks run when no test does. */
+  enterSuite(suite: Task | undefined): void {
+    this.#suite = suite;
+  }
+
+  startTest(test: Task): void {
+    this.#running.add(test);
+  }
+
+  /** Keeps a test's hits apart from those of the tests that run beside it. */
+  concurrently<T>(test: Task, body: () => T): T {
+    return this.#concurrent.run(test, body);
+  }
+
+  /** Gives the probes that count for the test, which lies under `suites`. */
+  endTest(test: Task, suites: readonly Task[]): number[] {
+    this.#running.delete(test);
+    const own = [test, ...suites].flatMap((task) => [...(this.#hits.get(task) ?? [])]);
+    this.#hits.delete(test);
+    return [...new Set([...this.#atLoad, ...own])];
+  }
+
+  close(): void {
+    this.#concurrent.disable();
+  }
+
+  #credit(task: Task, probe: number): void {
+    const hits = this.#hits.get(task);
+    if (hits) hits.add(probe);
+    else this.#hits.set(task, new Set([probe]));
+  }
+}

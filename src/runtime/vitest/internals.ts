@@ -1,0 +1,118 @@
+// The parts of Vitest that the worker relies on, beyond its public types. The canaries check them.
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import type { FetchedModule } from './protocol.ts';
+
+export interface Task {
+  type: 'test' | 'suite';
+  name: string;
+  mode: string;
+  suite?: Suite;
+  file: Suite;
+  concurrent?: boolean;
+  location?: { line: number };
+  result?: { state: string; errors?: Record<string, unknown>[]; duration?: number };
+}
+
+export interface Suite extends Task {
+  tasks: Task[];
+}
+
+export interface Test extends Task {
+  context: { signal: AbortSignal };
+  timeout: number;
+  fails?: boolean;
+  retry?: unknown;
+}
+
+export interface ModuleRunner {
+  import(id: string): Promise<{ default: RunnerClass }>;
+  evaluator: object;
+}
+
+export interface ModuleNode {
+  id: string;
+  meta?: FetchedModule;
+}
+
+export interface TestRunner {
+  config: { hookTimeout: number };
+  moduleRunner: ModuleRunner;
+  onBeforeCollect?(paths: string[]): unknown;
+  onCollected?(files: Suite[]): unknown;
+  onBeforeRunSuite?(suite: Suite): unknown;
+  onAfterRunSuite?(suite: Suite): unknown;
+  onBeforeTryTask?(test: Test, options: unknown): unknown;
+  runTask?(test: Test): unknown;
+  onAfterTryTask?(test: Test, options: unknown): unknown;
+  onTaskFinished?(test: Test): unknown;
+  onAfterRunTask?(test: Test): unknown;
+  onAfterRunFiles?(files: Suite[]): unknown;
+}
+
+export type RunnerClass = new (config: unknown) => TestRunner;
+
+/** Where hooks are registered while a file is collected. */
+export interface Collector {
+  on(...args: unknown[]): void;
+}
+
+export interface WorkerState {
+  config: { runner?: string; includeTaskLocation?: boolean };
+  evaluatedModules: { clear(): void };
+  moduleExecutionInfo: Map<string, unknown>;
+}
+
+export interface WorkerEntry {
+  init(worker: {
+    post(response: { type: string; error?: unknown }): void;
+    on(listener: (request: unknown) => void): void;
+    off(): void;
+    setup(context: { rpc: unknown }): Promise<unknown>;
+    runTests(state: WorkerState, traces: unknown): Promise<void>;
+  }): void;
+  setupEnvironment(context: unknown): Promise<unknown>;
+  runBaseTests(method: 'run', state: WorkerState, traces: unknown): Promise<void>;
+}
+
+export interface Vitest {
+  TestRunner: RunnerClass;
+  getTestFn: (test: Test) => () => unknown;
+  getCurrentSuite: () => Collector;
+  chai: {
+    Assertion: { prototype: object };
+    AssertionError: new () => Error;
+    util: { flag(assertion: unknown, name: string): unknown };
+  };
+  vi: Record<'useRealTimers' | 'restoreAllMocks' | 'unstubAllGlobals' | 'unstubAllEnvs', () => void>;
+}
+
+export function importFrom<T>(install: string, file: string): Promise<T> {
+  return import(pathToFileURL(join(install, 'dist', file)).href) as Promise<T>;
+}
+
+export async function loadVitest(install: string): Promise<Vitest> {
+  type Statics = Pick<Vitest, 'getTestFn' | 'getCurrentSuite'>;
+  const { chai, vi, TestRunner } = await importFrom<
+    Pick<Vitest, 'chai' | 'vi'> & { TestRunner?: RunnerClass & Statics }
+  >(install, 'index.js');
+  if (TestRunner) {
+    return {
+      chai,
+      vi,
+      TestRunner,
+      getTestFn: TestRunner.getTestFn,
+      getCurrentSuite: TestRunner.getCurrentSuite,
+    };
+  }
+  // Vitest 4.0 exports them from entries of their own.
+  const { VitestTestRunner } = await importFrom<{ VitestTestRunner: RunnerClass }>(install, 'runners.js');
+  const suite = await importFrom<{ getFn: Vitest['getTestFn'] } & Statics>(install, 'suite.js');
+  return {
+    chai,
+    vi,
+    TestRunner: VitestTestRunner,
+    getTestFn: suite.getFn,
+    getCurrentSuite: suite.getCurrentSuite,
+  };
+}

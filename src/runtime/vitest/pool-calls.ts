@@ -1,0 +1,75 @@
+import { normalize } from 'node:path';
+import type { ExecutorApi, FetchedModule } from './protocol.ts';
+
+/** Calls that only feed Vitest's reporters. Facts travel as events instead. */
+const REPORTING = /^(?:on[A-Z]\w*|snapshotSaved|fetchWarmModules|prewarmModuleGraph)$/;
+
+/** Answers what a Vitest worker asks of its pool, from memory where the answer cannot have changed. */
+export class PoolCalls {
+  /** Calls that the executor has not answered yet. */
+  pending = 0;
+  variant: ReadonlyMap<string, string> = new Map();
+  readonly #executor: ExecutorApi;
+  readonly #answers = new Map<string, unknown>();
+  readonly #onUnhandled: (error: unknown) => void;
+
+  constructor(executor: ExecutorApi, onUnhandled: (error: unknown) => void) {
+    this.#executor = executor;
+    this.#onUnhandled = onUnhandled;
+  }
+
+  /** Stands in for the `rpc` of Vitest's worker state. */
+  asRpc(): object {
+    return new Proxy(
+      {},
+      {
+        get: (_, method) => {
+          if (typeof method !== 'string' || method === 'then') return undefined;
+          if (method === '$rejectPendingCalls') return () => [];
+          return (...args: unknown[]) => this.#answer(method, args);
+        },
+      },
+    );
+  }
+
+  async #answer(method: string, args: unknown[]): Promise<unknown> {
+    if (method === 'fetch') return this.#fetch(args);
+    if (method === 'resolve' && String(args[0]).startsWith('data:')) return null;
+    if (method === 'resolve' || method === 'resolveSnapshotPath') return this.#remembered(method, args);
+    if (method === 'onTaskArtifactRecord') return args[1];
+    if (method === 'onUnhandledError' && (await this.#ask(method, args))) this.#onUnhandled(args[0]);
+    return REPORTING.test(method) ? null : this.#ask(method, args);
+  }
+
+  async #fetch([id, importer, environment, options]: unknown[]): Promise<unknown> {
+    if ((options as { cached?: boolean } | undefined)?.cached) return { cache: true };
+    const args = [id, String(id).startsWith('/') ? undefined : importer, environment];
+    const key = args.join('\0');
+    let fetched = this.#answers.get(key) as FetchedModule | undefined;
+    if (!fetched || this.#isReplaced(fetched)) {
+      fetched = (await this.#ask('fetch', [id, importer, environment, options])) as FetchedModule;
+      if (!this.#isReplaced(fetched)) this.#answers.set(key, fetched);
+    }
+    // The module runner writes to what it is given.
+    return { ...fetched };
+  }
+
+  #isReplaced({ file }: FetchedModule): boolean {
+    return typeof file === 'string' && this.variant.has(normalize(file));
+  }
+
+  async #remembered(method: string, args: unknown[]): Promise<unknown> {
+    const key = [method, ...args].join('\0');
+    if (!this.#answers.has(key)) this.#answers.set(key, await this.#ask(method, args));
+    return this.#answers.get(key);
+  }
+
+  async #ask(method: string, args: unknown[]): Promise<unknown> {
+    this.pending++;
+    try {
+      return await this.#executor.call(method, args);
+    } finally {
+      this.pending--;
+    }
+  }
+}

@@ -1,0 +1,38 @@
+import type { TestName } from '../../model/identity.ts';
+
+/** The runner's own packages, in stack frames. */
+export const RUNNER_FILES = /[\\/]node_modules[\\/](?:vitest|@vitest|vite|chai)[\\/]/;
+
+/** A request that Vitest's pool sends to a worker. Redproof passes it on without reading it. */
+export interface PoolRequest {
+  type: string;
+  context: Record<string, unknown>;
+}
+
+/** One run, as the executor asks a worker for it. Paths are absolute. */
+export interface WorkerJob {
+  start: PoolRequest;
+  run: PoolRequest;
+  variant: [path: string, text: string][];
+  upTo?: TestName;
+  skip: readonly TestName[];
+  lines: boolean;
+}
+
+/** A module as Vite's module runner gets it. */
+export interface FetchedModule {
+  file?: string | null;
+  id?: string;
+  /** Added by the executor when the code comes from the variant's text. */
+  replaced?: boolean;
+}
+
+export interface WorkerApi {
+  /** The facts travel as events. It rejects only if the worker itself is broken. */
+  run(job: WorkerJob): Promise<void>;
+}
+
+export interface ExecutorApi {
+  /** One of the calls that a Vitest worker makes to its pool. */
+  call(method: string, args: unknown[]): Promise<unknown>;
+}

@@ -1,0 +1,170 @@
+import MagicString from 'magic-string';
+import type { Node } from 'oxc-parser';
+import { PROBE_GLOBAL } from '../model/variant.ts';
+import { childKeys, childrenAt, parse } from './parse.ts';
+
+export type Probed =
+  /** The mutated text with probes, each reporting `probe`. No line has moved. */
+  | { kind: 'probed'; text: string }
+  /** The file cannot hold a probe, so loading it counts as reaching the change. */
+  | { kind: 'whole' }
+  | { kind: 'syntax-error'; message: string; offset: number };
+
+/** A place for a probe: before `start`, around a lone statement, or around an expression. */
+interface Site {
+  form: 'before' | 'statement' | 'expression';
+  start: number;
+  end: number;
+}
+
+const STATEMENT_LISTS: Record<string, string> = {
+  Program: 'body',
+  BlockStatement: 'body',
+  StaticBlock: 'body',
+  TSModuleBlock: 'body',
+  SwitchCase: 'consequent',
+};
+const FUNCTION = /^(?:FunctionDeclaration|FunctionExpression|ArrowFunctionExpression)$/;
+const HAS_LONE_STATEMENT = /^(?:If|For|ForIn|ForOf|While|DoWhile|With)Statement$/;
+
+/**
+ * Puts a probe at each statement of `mutated` that differs from `original`. The two trees are
+ * compared, not the edit's range, so a wide anchor around a small change probes only that change.
+ */
+export function probeChanges(file: string, original: string, mutated: string, probe: number): Probed {
+  const [before, after] = [parse(file, original), parse(file, mutated)];
+  if (before.kind !== 'parsed' || after.kind === 'opaque') return { kind: 'whole' };
+  if (after.kind === 'syntax-error') return after;
+
+  const finder = new SiteFinder(original, mutated);
+  finder.compare(before.program, after.program, entryOf(after.program, mutated));
+  if (finder.sites.size === 0) return { kind: 'whole' };
+
+  // Optional, because a function's text may be sent to a realm that lacks the global.
+  const call = `globalThis.${PROBE_GLOBAL}?.reach(${probe})`;
+  const text = new MagicString(mutated);
+  for (const { form, start, end } of finder.sites.values()) {
+    if (form === 'before') text.appendLeft(start, `;${call};`);
+    else if (form === 'statement') text.appendRight(start, `{${call};`).prependLeft(end, '}');
+    else text.appendRight(start, `(${call},`).prependLeft(end, ')');
+  }
+  return { kind: 'probed', text: text.toString() };
+}
+
+class SiteFinder {
+  readonly sites = new Map<string, Site>();
+  readonly #original: string;
+  readonly #mutated: string;
+  #marks = 0;
+
+  constructor(original: string, mutated: string) {
+    this.#original = original;
+    this.#mutated = mutated;
+  }
+
+  /** `site` is where a change of `b` itself is reached. */
+  compare(a: Node | null, b: Node | null, site: Site): void {
+    if (this.#same(a, b)) return;
+    if (!a || !b) return this.#mark(site);
+    const own = (FUNCTION.test(a.type) && functionEntry(b, this.#mutated)) || site;
+    if (a.type !== b.type) return this.#mark(own);
+
+    const marks = this.#marks;
+    if (scalarsOf(a) !== scalarsOf(b)) this.#mark(own);
+    for (const key of childKeys(b)) {
+      const [olds, news] = [childrenAt(a, key), childrenAt(b, key)];
+      // A function's name takes effect where it is declared, not when it is called.
+      const outer = key === 'id' ? site : own;
+      if (STATEMENT_LISTS[b.type] === key) this.#compareLists(olds as Node[], news as Node[], b);
+      else if (olds.length !== news.length) this.#mark(outer);
+      else
+        news.forEach((child, index) =>
+          this.compare(olds[index] ?? null, child, siteOf(b, key, child) ?? outer),
+        );
+    }
+    // Only a comment or the layout differs.
+    if (this.#marks === marks) this.#mark(b.type === 'BlockStatement' ? entryOf(b, this.#mutated) : own);
+  }
+
+  #compareLists(olds: Node[], news: Node[], owner: Node): void {
+    const shortest = Math.min(olds.length, news.length);
+    let head = 0;
+    while (head < shortest && this.#same(olds[head] ?? null, news[head] ?? null)) head++;
+    const siteAt = (index: number): Site => siteInList(news, index, owner, this.#mutated);
+    if (olds.length === news.length) {
+      for (let index = head; index < news.length; index++)
+        this.compare(olds[index] ?? null, news[index] ?? null, siteAt(index));
+    } else {
+      // Whatever follows the first difference is reached through it.
+      this.#mark(siteAt(head));
+    }
+  }
+
+  #same(a: Node | null, b: Node | null): boolean {
+    if (!a || !b) return a === b;
+    return this.#original.slice(startOf(a), a.end) === this.#mutated.slice(startOf(b), b.end);
+  }
+
+  #mark(site: Site): void {
+    this.#marks++;
+    this.sites.set(`${site.form} ${site.start}`, site);
+  }
+}
+
+/** The site of a child that can run, or not run, apart from its parent. */
+function siteOf(parent: Node, key: string, child: Node | null): Site | undefined {
+  if (!child) return undefined;
+  const { start, end } = child;
+  if (HAS_LONE_STATEMENT.test(parent.type) && /^(?:body|consequent|alternate)$/.test(key)) {
+    return { form: 'statement', start, end };
+  }
+  // Wrapping a function or class would cost it the name of its field.
+  if (parent.type === 'PropertyDefinition' && key === 'value' && !/Function|Class/.test(bare(child).type)) {
+    return { form: 'expression', start, end };
+  }
+  return undefined;
+}
+
+function bare(node: Node): Node {
+  return /^(?:Parenthesized|TSAs|TSSatisfies|TSNonNull)Expression$/.test(node.type)
+    ? bare(childrenAt(node, 'expression')[0] as Node)
+    : node;
+}
+
+function functionEntry(node: Node, text: string): Site | undefined {
+  const [body] = FUNCTION.test(node.type) ? childrenAt(node, 'body') : [];
+  if (!body) return undefined;
+  return body.type === 'BlockStatement'
+    ? entryOf(body, text)
+    : { form: 'expression', start: body.start, end: body.end };
+}
+
+function entryOf(block: Node, text: string): Site {
+  return siteInList(childrenAt(block, 'body') as Node[], 0, block, text);
+}
+
+/** Before the statement at `index`, or at the end of the list, and never before a directive. */
+function siteInList(statements: Node[], index: number, owner: Node, text: string): Site {
+  const next = statements
+    .slice(index)
+    .find((statement) => !('directive' in statement && statement.directive));
+  let at = next ? startOf(next) : statements.at(-1)?.end;
+  if (at === undefined && owner.type === 'Program') at = /^\uFEFF?(?:#!.*\r?\n)?/.exec(text)?.[0].length;
+  at ??= owner.type === 'SwitchCase' ? owner.end : owner.end - 1;
+  return { form: 'before', start: at, end: at };
+}
+
+/** Decorators may stand before `export`, outside the statement's own range. */
+function startOf(node: Node): number {
+  const [declaration] = 'declaration' in node ? childrenAt(node, 'declaration') : [node];
+  const [decorator] = declaration && 'decorators' in declaration ? childrenAt(declaration, 'decorators') : [];
+  return Math.min(node.start, decorator?.start ?? node.start);
+}
+
+/** Operators, names, flags and the like. */
+function scalarsOf(node: Node): string {
+  const scalars = Object.entries(node).filter(
+    ([key, value]) => typeof value !== 'object' && key !== 'start' && key !== 'end',
+  );
+  return scalars.map(([key, value]) => `${key}=${String(value)}`).join();
+}
