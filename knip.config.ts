@@ -2,7 +2,7 @@ import type { KnipConfig } from 'knip';
 import { standalone } from './rolldown.config.ts';
 
 export default {
-  entry: ['src/index.ts', 'src/cli/main.ts', ...Object.values(standalone)],
+  entry: Object.values(standalone),
   project: ['src/**', 'test/**/*.ts', 'scripts/**', 'bench/**'],
   ignoreExportsUsedInFile: true,
 } satisfies KnipConfig;

@@ -13,7 +13,7 @@ test('the example shows a detection, a survivor, a caught fix and a blind one, a
   const [, proved, caught, blind] = stdout.split('$ redproof ');
   expect(proved).toContain('✓ free-shipping-boundary');
   expect(proved).toContain('✗ express-at-standard-fee survived');
-  expect(caught?.split('\n')[2]).toMatch(/^caught/i);
-  expect(blind?.split('\n')[2]).toMatch(/^blind/i);
+  expect(caught).toMatch(/^caught: /m);
+  expect(blind).toMatch(/^blind: /m);
   expect(readdirSync(temporary).filter((name) => name.startsWith('redproof-example-'))).toEqual([]);
 });

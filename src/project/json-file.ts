@@ -17,7 +17,7 @@ export class JsonValue {
   }
 
   get data(): unknown {
-    return getNodeValue(this.#node);
+    return getNodeValue(this.#node) as unknown;
   }
 
   get place(): Place {
