@@ -5,4 +5,6 @@ export default {
   entry: Object.values(standalone),
   project: ['src/**', 'test/**/*.ts', 'scripts/**', 'bench/**'],
   ignoreExportsUsedInFile: true,
+  // `#dist/*` is resolved at run time, by a name that knip cannot see.
+  exclude: ['subpaths'],
 } satisfies KnipConfig;
