@@ -15,7 +15,7 @@ const START_LIMIT_MS = 120_000;
 
 export interface TestProcessOptions {
   /** Node's arguments, given the file that the process must have its own children preload. */
-  args(childPreload: string): string[];
+  args: (childPreload: string) => string[];
   cwd: string;
   env: NodeJS.ProcessEnv;
 }

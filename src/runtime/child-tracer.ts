@@ -25,7 +25,10 @@ export function trace(log: string, preload: string): void {
   traceChildren({ preload: () => preload, started: (command) => record(['commands', command]) });
   traceFiles({
     read: (path) => record(['elsewhere', path]),
-    load: (path) => void record(['elsewhere', path]),
+    load: (path) => {
+      record(['elsewhere', path]);
+      return undefined;
+    },
     absent: (path) => record(['absent', path]),
   });
 }

@@ -4,10 +4,8 @@ import { Properties } from './properties.ts';
 import { DomScrub } from './scrub-dom.ts';
 import { framesOf } from './stack.ts';
 
-const BUILT_INS = [
-  ...[Object, Function, Array, String, Number, Boolean, Symbol, BigInt, Date, Promise, Map, Set, Error],
-  ...[Math, JSON, Reflect, Intl],
-];
+const CLASSES = [Object, Function, Array, String, Number, Boolean, Symbol, Date, Promise, Map, Set, Error];
+const NAMESPACES = [Math, JSON, Reflect, Intl];
 
 const NativeError = Error;
 const cwd = process.cwd.bind(process);
@@ -49,7 +47,7 @@ export class Scrub {
     process.on('newListener', (event: string, listener: () => void) => {
       if (this.#byProject()) this.#undo.push(() => process.off(event, listener));
     });
-    for (const owner of [globalThis, process.env, console, ...BUILT_INS]) this.watch(owner);
+    for (const owner of [globalThis, process.env, console, ...CLASSES, ...NAMESPACES]) this.watch(owner);
     this.#clean = { folder: cwd(), resources: openResources() };
   }
 

@@ -52,8 +52,10 @@ export class Recipes {
     this.#heard = {};
     const { unhandledErrors } = await this.#vitest.runTestSpecifications([specification]);
     const { env, execArgv, start, run } = this.#heard;
-    if (!env || !execArgv || !start || !run)
-      throw unhandledErrors[0] ?? new Error('Vitest did not start the file.');
+    if (!env || !execArgv || !start || !run) {
+      const [cause] = unhandledErrors;
+      throw cause instanceof Error ? cause : new Error('Vitest did not start the file.');
+    }
     const config = start.context['config'] as { snapshotOptions: object };
     const snapshotOptions = { ...config.snapshotOptions, updateSnapshot: 'none' };
     const steady = { ...config, pool: 'forks', isolate: true, bail: 0, snapshotOptions };
