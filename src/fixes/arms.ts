@@ -2,7 +2,7 @@ import { lstatSync, mkdirSync, realpathSync } from 'node:fs';
 import { basename, delimiter, dirname, isAbsolute, join, sep } from 'node:path';
 import type { Context } from '../experiment/context.ts';
 import { Engine } from '../experiment/engine.ts';
-import { scratchFolder } from '../process/scratch.ts';
+import { scratchFolder, type Scratch } from '../process/scratch.ts';
 import type { Difference } from '../project/git-differences.ts';
 import type { Repository } from '../project/git.ts';
 import { rootRelative, staysInside } from '../project/paths.ts';
@@ -33,7 +33,6 @@ export interface Arm {
 
 /** Variables through which a shell or a package manager says where the project is. */
 const LOCATING = [
-  'PATH',
   'NODE_PATH',
   'PWD',
   'INIT_CWD',
@@ -49,7 +48,7 @@ export class Arms {
   readonly #context: Context;
   readonly #repository: Repository;
   readonly #dependents: string[];
-  readonly #remove: () => unknown;
+  readonly #scratch: Scratch;
   readonly #closing = new AbortController();
   readonly #roots: string[] = [];
   readonly #builds: Promise<Arm>[] = [];
@@ -63,9 +62,8 @@ export class Arms {
     this.#context = context;
     this.#repository = repository;
     this.#dependents = dependentsOnRepository(live);
-    const scratch = scratchFolder('arms');
-    this.folder = scratch.path;
-    this.#remove = () => scratch.remove();
+    this.#scratch = scratchFolder('arms');
+    this.folder = this.#scratch.path;
   }
 
   /** Throws a `Refusal` if `prepare` fails. */
@@ -83,7 +81,7 @@ export class Arms {
   async close(): Promise<void> {
     this.#closing.abort();
     await Promise.allSettled(this.#builds.map(async (arm) => (await arm).engine.close()));
-    await this.#remove();
+    this.#scratch.remove();
   }
 
   async #build({ name, commit, overlay = [], edit }: Recipe, folder: string): Promise<Arm> {
@@ -137,17 +135,14 @@ export class Arms {
 }
 
 function relocatedVariables(liveTop: string, armTop: string): Record<string, string> {
-  const relocated = (name: string, path: string): string => {
-    const place = isAbsolute(path) ? rootRelative(liveTop, path) : '..';
-    // A toolchain that is kept in the repository, but not by git, is only there.
-    const stays =
-      !staysInside(place) || (name === 'PATH' && !lstatSync(join(armTop, place), { throwIfNoEntry: false }));
-    return stays ? path : join(armTop, place);
+  const relocated = (path: string): string => {
+    const place = rootRelative(liveTop, path);
+    return isAbsolute(path) && staysInside(place) ? join(armTop, place) : path;
   };
   return Object.fromEntries(
     LOCATING.flatMap((name) => {
       const paths = process.env[name]?.split(delimiter);
-      return paths ? [[name, paths.map((path) => relocated(name, path)).join(delimiter)]] : [];
+      return paths ? [[name, paths.map(relocated).join(delimiter)]] : [];
     }),
   );
 }

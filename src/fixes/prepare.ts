@@ -1,6 +1,5 @@
-import { once } from 'node:events';
-import { delimiter, join } from 'node:path';
 import { Refusal } from '../model/refusal.ts';
+import { scriptEnvironment } from '../process/environment.ts';
 import { spawnOwned } from '../process/owned.ts';
 
 export interface Preparation {
@@ -19,36 +18,31 @@ const KEPT_OUTPUT = 400;
 /** Runs the `prepare` setting in an arm. Throws a `Refusal` if it fails. */
 export async function prepare({ command, root, arm, env, limitMs, signal }: Preparation): Promise<void> {
   signal.throwIfAborted();
-  const path = [join(root, 'node_modules', '.bin'), env.PATH ?? process.env.PATH].join(delimiter);
-  const { child, kill } = spawnOwned(command, [], {
+  const running = spawnOwned(command, [], {
     cwd: root,
     shell: true,
-    env: { ...process.env, ...env, PATH: path },
+    env: scriptEnvironment(root, env),
     stdio: ['ignore', 'pipe', 'pipe'],
   });
-  let output = '';
+  const { child } = running;
+  const stop = (): void => running.kill();
   let silent = false;
   const watchdog = setTimeout(() => {
     silent = true;
-    kill();
+    stop();
   }, limitMs);
-  for (const stream of [child.stdout, child.stderr]) {
-    stream?.setEncoding('utf8').on('data', (text: string) => {
-      output = (output + text).slice(-KEPT_OUTPUT);
-      watchdog.refresh();
-    });
-  }
-  try {
-    const [code, ended] = (await once(child, 'exit', { signal })) as [number | null, string | null];
-    if (code === 0) return;
-    const how = silent ? `printed nothing for ${limitMs} ms` : `ended with ${code ?? ended}`;
-    throw new Refusal(
-      'prepare-failed',
-      `The \`prepare\` command ${how} in the ${arm} arm.${output.trim() && ` Its output ended: ${output.trim()}`}`,
-      'Make `prepare` in redproof.json work in a fresh checkout whose packages are installed.',
-    );
-  } finally {
-    clearTimeout(watchdog);
-    kill();
-  }
+  for (const stream of [child.stdout, child.stderr]) stream?.on('data', () => watchdog.refresh());
+  signal.addEventListener('abort', stop);
+  const ending = await running.ended;
+  clearTimeout(watchdog);
+  signal.removeEventListener('abort', stop);
+  signal.throwIfAborted();
+  if (child.exitCode === 0) return;
+
+  const output = running.output().trim().slice(-KEPT_OUTPUT);
+  throw new Refusal(
+    'prepare-failed',
+    `The \`prepare\` command ${silent ? `printed nothing for ${limitMs} ms` : ending} in the ${arm} arm.${output && ` Its output ended: ${output}`}`,
+    'Make `prepare` in redproof.json work in a fresh checkout whose packages are installed.',
+  );
 }
