@@ -49,7 +49,10 @@ export class Arms {
   readonly #repository: Repository;
   readonly #dependents: string[];
   readonly #scratch: Scratch;
+  readonly #building = new AbortController();
   readonly #closing = new AbortController();
+  /** One for all arms, so that they share one check of the canaries. */
+  readonly #signal: AbortSignal;
   readonly #roots: string[] = [];
   readonly #builds: Promise<Arm>[] = [];
 
@@ -61,6 +64,7 @@ export class Arms {
     this.live = live;
     this.#context = context;
     this.#repository = repository;
+    this.#signal = AbortSignal.any([context.signal, this.#closing.signal]);
     this.#dependents = dependentsOnRepository(live);
     this.#scratch = scratchFolder('arms');
     this.folder = this.#scratch.path;
@@ -79,14 +83,16 @@ export class Arms {
   }
 
   async close(): Promise<void> {
-    this.#closing.abort();
+    this.#building.abort();
+    // Sessions are closed before they are aborted, so that a global set-up is torn down.
     await Promise.allSettled(this.#builds.map(async (arm) => (await arm).engine.close()));
+    this.#closing.abort();
     this.#scratch.remove();
   }
 
   async #build({ name, commit, overlay = [], edit }: Recipe, folder: string): Promise<Arm> {
     const { settings, slots, timeoutMs } = this.#context;
-    const signal = AbortSignal.any([this.#context.signal, this.#closing.signal]);
+    const signal = this.#signal;
     const prefix = rootRelative(this.live.top, this.#repository.root);
     // Each install above the repository gets a folder above the arm, in the same order.
     const levels = this.live.outerInstalls.map((_, depth) =>
@@ -105,7 +111,14 @@ export class Arms {
 
     const env = { ...relocatedVariables(this.live.top, top), CI: '1' };
     if (settings.prepare !== undefined)
-      await prepare({ command: settings.prepare, root, arm: name, env, limitMs: timeoutMs, signal });
+      await prepare({
+        command: settings.prepare,
+        root,
+        arm: name,
+        env,
+        limitMs: timeoutMs,
+        signal: AbortSignal.any([signal, this.#building.signal]),
+      });
     return {
       root,
       engine: new Engine({ root, settings, slots, timeoutMs, env, signal }),

@@ -1,4 +1,3 @@
-import type { Engine, Target } from '../experiment/engine.ts';
 import type { RunFacts, TestFacts } from '../model/facts.ts';
 import { sameName, sameTest, type TestName } from '../model/identity.ts';
 import type { RunRequest } from '../runners/contract.ts';
@@ -16,9 +15,12 @@ interface Part {
 
 export type AttemptRequest = Pick<RunRequest, 'limit' | 'upTo' | 'lines' | 'skip'>;
 
-export async function attempt(engine: Engine, target: Target, request: AttemptRequest): Promise<Attempt> {
+export async function attempt(
+  runFile: (request: Omit<RunRequest, 'file'>) => Promise<RunFacts>,
+  request: AttemptRequest,
+): Promise<Attempt> {
   const run = async (skip: readonly TestName[]): Promise<Part> => ({
-    facts: await engine.run(target, { ...request, variant: [], skip }),
+    facts: await runFile({ ...request, variant: [], skip }),
     skip,
   });
   let last = await run(request.skip ?? []);

@@ -24,19 +24,24 @@ const MOST_PAIRS = 10_000;
 
 /** The files of a change, each with the role that its name and text suggest. */
 export async function changedFilesOf({ repository, fix, differences }: Change): Promise<ChangedFile[]> {
-  const readable = differences.filter(({ file }) => isScript(file) || isManifest(file));
+  const readable = differences.filter(isReadable);
   const blobs = await readBlobs(repository, [
     ...readable.flatMap(({ before, oldId }) => (before === 'file' && oldId ? [oldId] : [])),
     ...readable.flatMap(({ after, newId }) => (after === 'file' && newId ? [newId] : [])),
   ]);
   const files = differences.map((difference): ChangedFile => {
     const { file, after, oldId = '', newId = '' } = difference;
-    const onDisk = fix === undefined && after === 'file' && (isScript(file) || isManifest(file));
+    if (!isReadable(difference)) return { ...difference, role: roleOf(file) };
+    const onDisk = fix === undefined && after === 'file';
     const oldText = blobs.get(oldId);
     const newText = onDisk ? readFileSync(join(repository.root, file), 'utf8') : blobs.get(newId);
     return { ...difference, oldText, newText, role: roleOf(file, oldText, newText) };
   });
   return withRenames(files);
+}
+
+function isReadable({ file }: Difference): boolean {
+  return isScript(file) || isManifest(file);
 }
 
 function withRenames(files: ChangedFile[]): ChangedFile[] {

@@ -11,6 +11,7 @@ import type { Change } from './change.ts';
 import type { ChangedFile } from './changed-files.ts';
 import type { Surroundings } from './identity.ts';
 import { noveltyOf, type Novelty } from './novelty.ts';
+import { Turns } from './turns.ts';
 
 /** An arm, or why it could not be made. */
 export type MaybeArm = Arm | Refusal;
@@ -19,6 +20,7 @@ export type MaybeArm = Arm | Refusal;
 export interface Comparison {
   context: Context;
   arms: Arms;
+  turns: Turns;
   files: readonly ChangedFile[];
   novelty: Novelty;
   rules: Rules;
@@ -28,7 +30,7 @@ export interface Comparison {
   bridge(): Promise<MaybeArm>;
   /** The base with its own tests. */
   old(): Promise<MaybeArm>;
-  isHelper(file: string): boolean;
+  isHelper: (file: string) => boolean;
 }
 
 export function fixRecipe({ base, fix, differences }: Change): Recipe {
@@ -62,6 +64,7 @@ export function comparisonOf(
   return {
     context,
     arms,
+    turns: new Turns(),
     files,
     novelty,
     rules: { assertionErrors: context.settings.assertionErrors, underTest: product.map(({ file }) => file) },

@@ -16,49 +16,76 @@ export interface Rigour {
   strict: boolean;
 }
 
-interface TriedFile {
-  selected: SelectedFile;
-  trials: { trial: Trial; changed: ReadonlySet<TestFacts> }[];
+interface Tried {
+  trial: Trial;
+  /** The changed helpers, fixtures and snapshots that it used. */
+  used: ChangedFile[];
+  changed: ReadonlySet<TestFacts>;
 }
 
-/** Runs the selected files in both arms, side by side, then confirms their failures one file at a time. */
+interface TriedFile {
+  selected: SelectedFile;
+  trials: Tried[];
+}
+
+/** The stages of `verifyFiles`, for its progress. */
+const STAGES = 7;
+
+/**
+ * Runs the selected files in one arm after another, so that a test which uses a fixed port or file
+ * never meets itself. Different files run side by side, but a failure is confirmed alone.
+ */
 export async function verifyFiles(
   comparison: Comparison,
   selection: readonly SelectedFile[],
   { runs, strict }: Rigour,
 ): Promise<VerifiedTest[]> {
   const { slots, onProgress } = comparison.context;
-  const runnable = selection.filter(({ problem }) => !problem);
-  const progress = { activity: 'Verifying test files', done: 0, total: 2 * runnable.length };
-  const step = (): void => onProgress({ ...progress, done: ++progress.done });
-  onProgress({ ...progress });
+  const files = selection
+    .filter(({ problem }) => !problem)
+    .map((selected): TriedFile => ({ selected, trials: [] }));
+  const crowded = files.length > 1 && slots.jobs > 1;
+  let done = 0;
+  const eachFile = async (jobs: number, work: (file: TriedFile) => Promise<void>): Promise<void> => {
+    const limit = pLimit(jobs);
+    const step = async (file: TriedFile): Promise<void> => {
+      await work(file);
+      onProgress({ activity: 'Verifying', done: ++done, total: STAGES * files.length });
+    };
+    await Promise.all(files.map((file) => limit(step, file))).finally(() => limit.clearQueue());
+  };
+  const eachTrial = (
+    jobs: number,
+    work: (tried: Tried, selected: SelectedFile) => Promise<void>,
+  ): Promise<void> =>
+    eachFile(jobs, async ({ selected, trials }) => {
+      for (const tried of trials) await work(tried, selected);
+    });
+  const confirm = (arm: 'base' | 'bridge'): Promise<void> =>
+    eachTrial(1, async ({ trial }) => (runs === 1 || crowded ? trial.confirm(arm) : undefined));
 
-  const limit = pLimit(slots.jobs);
-  const tried = await Promise.all(
-    runnable.map((selected) => limit(() => tryFile(comparison, selected, runs).finally(step))),
-  ).finally(() => limit.clearQueue());
-  for (const { trials } of tried) {
-    for (const { trial } of trials) await trial.confirm(runs, runnable.length > 1 && slots.jobs > 1);
-    step();
-  }
-  return [
-    ...tried.flatMap((file) => rowsOf(comparison, file, strict)),
-    ...selection.flatMap((selected) =>
-      selected.problem && !selected.guessed ? [fileRow(selected, selected.problem)] : [],
-    ),
-  ];
+  await eachFile(slots.jobs, (file) => startTrials(comparison, file));
+  await eachTrial(slots.jobs, ({ trial }) => trial.onBase(runs));
+  await confirm('base');
+  await eachTrial(comparison.turns.exclusive ? 1 : slots.jobs, async (tried, selected) => {
+    tried.changed = await changedIn(comparison, selected, tried.used, tried.trial);
+  });
+  await eachTrial(slots.jobs, ({ trial }) => trial.onBridge(runs));
+  await confirm('bridge');
+  await eachTrial(1, ({ trial }) => trial.backOnFix(runs, crowded));
+
+  const unrun = selection.flatMap((file) =>
+    file.problem && !file.guessed ? [fileRow(file, file.problem)] : [],
+  );
+  return [...files.flatMap((file) => rowsOf(comparison, file, strict)), ...unrun];
 }
 
-async function tryFile(comparison: Comparison, selected: SelectedFile, runs: number): Promise<TriedFile> {
-  const trials: TriedFile['trials'] = [];
+async function startTrials(comparison: Comparison, { selected, trials }: TriedFile): Promise<void> {
   for (const target of selected.targets) {
     const trial = await Trial.onFix(comparison, target);
     const used = selected.uses.filter((support) => !selected.guessed || mayHaveUsed(trial.first, support));
-    if (selected.guessed && used.length === 0) continue;
-    await trial.onOldCode(runs);
-    trials.push({ trial, changed: await changedIn(comparison, selected, used, trial) });
+    if (!selected.guessed || used.length > 0) trials.push({ trial, used, changed: new Set() });
   }
-  return { selected, trials };
 }
 
 /** Only Node programs report what they read, and a run that did not load or end has no whole record. */

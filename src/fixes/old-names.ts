@@ -25,6 +25,6 @@ export async function oldNamesOf(
 
   const variant = inMemory ? existing.map(({ file, oldText = '' }) => ({ file, text: oldText })) : [];
   const skip = tests.map(({ name, occurrence }) => ({ name, occurrence }));
-  const run = await arm.engine.run(old, { variant, skip, limit: hangLimit(first) });
+  const run = await comparison.turns.run(arm, old, { variant, skip, limit: hangLimit(first) });
   return run.tests.length > 0 ? run.tests : undefined;
 }

@@ -44,7 +44,13 @@ export class OldRuns {
     if ('doubt' in this.#place || tests.length === 0) return;
     const { arm, target } = this.#place;
     const upTo = extent === 'whole' ? undefined : tests.at(-1);
-    this.#attempts.push({ attempt: await attempt(arm.engine, target, { limit: this.#limit, upTo }), tests });
+    this.#attempts.push({
+      attempt: await attempt((request) => this.#comparison.turns.run(arm, target, request), {
+        limit: this.#limit,
+        upTo,
+      }),
+      tests,
+    });
   }
 
   readings(test: TestFacts): Reading[] {

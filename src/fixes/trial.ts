@@ -6,8 +6,8 @@ import type { RunFacts, TestFacts } from '../model/facts.ts';
 import { sameTest, type TestName } from '../model/identity.ts';
 import { Refusal } from '../model/refusal.ts';
 import type { Limit } from '../runners/contract.ts';
-import { attempt, partOf, type Attempt } from './attempt.ts';
-import type { Comparison } from './comparison.ts';
+import { attempt, partOf, type Attempt, type AttemptRequest } from './attempt.ts';
+import type { Comparison, MaybeArm } from './comparison.ts';
 import { liveFileIn } from './identity.ts';
 import { isBridgeable, lacksIn, type Lack } from './lacks.ts';
 import { OldRuns } from './old-runs.ts';
@@ -21,10 +21,7 @@ const MAY_LACK: readonly Doubt[] = [
   'thrown-by-test',
 ];
 
-/**
- * One test file, as one launch and runner project run it, on the fix and on the old code. Its runs
- * never overlap, so that tests which use a fixed port or file do not meet themselves.
- */
+/** One test file, as one launch and runner project run it, on the fix and on the old code. */
 export class Trial {
   readonly target: Target;
   /** The first run on the fix. */
@@ -43,11 +40,7 @@ export class Trial {
 
   static async onFix(comparison: Comparison, target: Target): Promise<Trial> {
     const limit = firstRunLimit(comparison.context.timeoutMs);
-    return new Trial(
-      comparison,
-      target,
-      await attempt(comparison.fix.engine, target, { limit, lines: true }),
-    );
+    return new Trial(comparison, target, await attemptOnFix(comparison, target, { limit, lines: true }));
   }
 
   private constructor(comparison: Comparison, target: Target, first: Attempt) {
@@ -64,51 +57,49 @@ export class Trial {
     this.#green = this.tests.filter((test) => this.#outcomeIn(first, test).kind === 'passed');
   }
 
-  /** Runs the file on the base, and on the bridge if a test needs it. */
-  async onOldCode(runs: number): Promise<void> {
+  /** Runs the file on the base, and settles which tests are to be judged on the bridge instead. */
+  async onBase(runs: number): Promise<void> {
     if (this.#green.length === 0) return;
-    const comparison = this.#comparison;
-    const open = async (arm: Comparison['base']): Promise<OldRuns> => {
-      const old = await OldRuns.open(comparison, arm, this.target, this.#hangLimit());
-      for (let done = 0; done < runs; done++) await old.run(this.#green, 'whole');
-      return old;
+    const { base: arm, fix, novelty, isHelper } = this.#comparison;
+    const base = (this.#base = await this.#runIn(arm, runs));
+    const search = {
+      novelty,
+      isHelper,
+      fix: fix.modules,
+      base: arm instanceof Refusal ? undefined : arm.modules,
     };
-    const base = (this.#base = await open(comparison.base));
     this.#lacks = lacksIn(
       this.target.file.file,
       this.tests.map(({ line }) => line),
-      {
-        ...comparison,
-        fix: comparison.fix.modules,
-        base: comparison.base instanceof Refusal ? undefined : comparison.base.modules,
-      },
+      search,
     );
-    if (!isBridgeable(comparison.novelty)) return;
+    if (!isBridgeable(novelty)) return;
     for (const test of this.#green) {
-      if (this.#lacks.get(test.line)?.bridgeable || base.readings(test).some(mayLack))
-        this.#bridged.add(test);
+      if (this.lackAt(test.line) || base.readings(test).some(mayLack)) this.#bridged.add(test);
     }
-    const suspect = this.#failing(base).length > 0 && this.#usedNewFile();
-    if (this.#bridged.size > 0 || suspect) this.#bridge = await open(await comparison.bridge());
+  }
+
+  /** Runs the file on the bridge, if a test needs that. */
+  async onBridge(runs: number): Promise<void> {
+    if (this.#bridged.size > 0 || (this.#failing('base').length > 0 && this.#usedNewFile()))
+      this.#bridge = await this.#runIn(await this.#comparison.bridge(), runs);
+  }
+
+  /** Repeats what failed in one arm. */
+  async confirm(arm: 'base' | 'bridge'): Promise<void> {
+    await (arm === 'base' ? this.#base : this.#bridge)?.run(this.#failing(arm), 'as-needed');
   }
 
   /**
-   * Repeats what failed on the old code, and then runs the fix again: a test that fails whenever
-   * it has run before would otherwise look like a catch. `crowded` says that other files ran beside the first runs.
+   * Runs the fix again, since a test that fails whenever it has run before would look like a catch.
+   * `crowded` says that other files ran beside the first run, and may have made a test red.
    */
-  async confirm(runs: number, crowded: boolean): Promise<void> {
-    const onBase = this.#failing(this.#base).filter((test) => !this.#bridged.has(test));
-    const onBridge = this.#failing(this.#bridge).filter((test) => this.#bridged.has(test));
-    if (runs === 1 || crowded) {
-      await this.#base?.run(onBase, 'as-needed');
-      await this.#bridge?.run(onBridge, 'as-needed');
-    }
-    const failing = this.tests.filter((test) => onBase.includes(test) || onBridge.includes(test));
-    const red = crowded ? this.tests.filter(({ state }) => state === 'failed') : [];
+  async backOnFix(runs: number, crowded: boolean): Promise<void> {
+    const old = new Set([...this.#failing('base'), ...this.#failing('bridge')]);
+    const doubted = this.tests.filter((test) => old.has(test) || (crowded && test.state === 'failed'));
+    if (runs === 1) await this.#repeatOnFix(doubted);
     for (let done = 1; done < runs; done++) await this.#repeatOnFix(this.tests);
-    if (runs === 1)
-      await this.#repeatOnFix(this.tests.filter((test) => failing.includes(test) || red.includes(test)));
-    await this.#controlWithoutStopped(failing);
+    await this.#controlWithoutStopped(this.tests.filter((test) => old.has(test)));
   }
 
   factsOf(test: TestFacts): FixFacts {
@@ -138,6 +129,12 @@ export class Trial {
     );
   }
 
+  async #runIn(arm: MaybeArm, runs: number): Promise<OldRuns> {
+    const old = await OldRuns.open(this.#comparison, arm, this.target, this.#hangLimit());
+    for (let done = 0; done < runs; done++) await old.run(this.#green, 'whole');
+    return old;
+  }
+
   async #repeatOnFix(tests: readonly TestFacts[]): Promise<void> {
     if (tests.length === 0) return;
     const upTo = tests.length === this.tests.length ? undefined : tests.at(-1);
@@ -146,7 +143,7 @@ export class Trial {
       upTo,
       skip: this.#stoppedOnFix().filter((name) => !tests.some((test) => sameTest(test, name))),
     };
-    this.#onFix.push({ attempt: await attempt(this.#comparison.fix.engine, this.target, request), tests });
+    this.#onFix.push({ attempt: await attemptOnFix(this.#comparison, this.target, request), tests });
   }
 
   /** A test may fail on the old code only because one that it builds on had to be left out there. */
@@ -156,7 +153,7 @@ export class Trial {
     for (const skip of new Set(failing.map(skipOf).filter(({ length }) => length > 0))) {
       const tests = failing.filter((test) => skipOf(test) === skip);
       const request = { limit: this.#hangLimit(), upTo: tests.at(-1), skip };
-      const control = await attempt(this.#comparison.fix.engine, this.target, request);
+      const control = await attemptOnFix(this.#comparison, this.target, request);
       for (const test of tests) this.#withoutStopped.set(test, this.#outcomeIn(control, test));
     }
   }
@@ -169,8 +166,12 @@ export class Trial {
     return hangLimit(this.#onFix[0]?.attempt.runs.at(-1)?.facts ?? this.first);
   }
 
-  #failing(old: OldRuns | undefined): TestFacts[] {
-    return this.#green.filter((test) => old?.readings(test).every(({ kind }) => kind === 'failed'));
+  /** The tests that are judged in an arm and have failed in every run there. */
+  #failing(arm: 'base' | 'bridge'): TestFacts[] {
+    const old = arm === 'base' ? this.#base : this.#bridge;
+    return this.#green
+      .filter((test) => this.#bridged.has(test) === (arm === 'bridge'))
+      .filter((test) => old?.readings(test).every(({ kind }) => kind === 'failed'));
   }
 
   /** A glob or a computed path reaches a new file without naming it. */
@@ -183,6 +184,10 @@ export class Trial {
   #outcomeIn(run: Attempt, test: TestName): Outcome {
     return outcomeOf(partOf(run, test).facts, test, this.#comparison.rules);
   }
+}
+
+function attemptOnFix({ turns, fix }: Comparison, target: Target, request: AttemptRequest): Promise<Attempt> {
+  return attempt((part) => turns.run(fix, target, part), request);
 }
 
 function mayLack(reading: Reading): boolean {

@@ -52,11 +52,13 @@ async function compare(
   const references = new References(fix.modules);
   const files = await settleSides(byName, fix, references);
   const decline = declineOf(files);
-  if (decline) return declined(decline, files);
+  // Tests may stand in a source file, which only the selection finds.
+  if (decline && decline !== 'no-tests') return declined(decline, files);
 
   const selection = (await selectTests(files, fix, references)).filter(
     ({ workspace }) => workspace === (context.workspace ?? workspace),
   );
+  if (selection.length === 0) return declined('no-tests', files);
   refuseUnlessRunnable(selection, context, arms, fix);
   const sameSides = files.every(({ role }, index) => (role === 'test') === (byName[index]?.role === 'test'));
   const base = await ((sameSides && early) || startBase(arms, change, files));

@@ -73,7 +73,20 @@ test('a blind fix gates only on request, and its report says what to do', async 
   );
   const { exit, stdout } = await project.run('verify', 'HEAD', '--fail-on', 'blind');
   expect(exit).toBe(1);
-  expect(stdout.replaceAll(/\b[\da-f]{7}\b/g, 'SHA')).toMatchInlineSnapshot();
+  expect(stdout.replaceAll(/\b[\da-f]{7}\b/g, 'SHA')).toMatchInlineSnapshot(`
+    "The tests would not have caught the bug: every test that was added or edited also passes on the code before the change.
+    blind: SHA (fix: charge for ten items) against SHA
+
+    test/fee.test.js
+      = weak\\u001b[2J
+
+    Not listed: 1 unchanged test. --json lists all.
+
+    = 2 non-discriminating: passes on both, as a test of other behaviour should
+
+    Next: Add a test, or tighten one, so that it fails without the fix.
+    "
+  `);
 });
 
 test('a test that kills the process costs no later test its verdict, and makes none look like a catch', async () => {
