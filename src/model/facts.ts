@@ -80,6 +80,8 @@ export interface RunFacts {
   /** The runner's set-up files for this test file. They are test code wherever they lie. */
   setupFiles: string[];
   inputs: InputRecord;
+  /** What a plain run printed, up to 1 MiB. */
+  output?: string;
   /** Counts the runs of this operating-system process, from 1. A first run inherits no state. */
   runInProcess: number;
   durationMs: number;

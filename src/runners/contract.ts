@@ -75,6 +75,11 @@ export interface RunRequest {
   skip?: readonly TestName[];
   /** Record the line of each test. */
   lines?: boolean;
+  /**
+   * Run as the plain runner would, with its retries, and capture the output. Snapshots are
+   * written only with `update`. Without this, the run is part of an experiment.
+   */
+  plain?: { update: boolean };
   limit: Limit;
 }
 
