@@ -1,5 +1,4 @@
 import type { ErrorFacts, Frame, RunFacts, TestFacts } from '../model/facts.ts';
-import { SLOWDOWN } from './limits.ts';
 import { isTestCode, outcomeOf, type Outcome, type OutcomeKind, type Rules } from './outcome.ts';
 
 export const TEST_VERDICTS = ['caught', 'flaky', 'inconclusive', 'non-discriminating', 'skipped'] as const;
@@ -78,6 +77,9 @@ export interface TestJudgement {
   detail?: string;
 }
 
+/** A test that needs more than this part of its timeout on the fix may time out by chance. */
+const QUICK_FACTOR = 3;
+
 const DOUBTS: Record<Exclude<OutcomeKind, 'passed' | 'assertion' | 'exception' | 'timeout'>, Doubt> = {
   'load-failed': 'base-not-loaded',
   missing: 'base-not-collected',
@@ -102,7 +104,8 @@ export function readOldRun(run: RunFacts, onFix: TestFacts, rules: Rules, code: 
     case 'exception':
       return readException(run, error, rules, code);
     case 'timeout': {
-      const quick = test?.state === 'interrupted' || (test?.durationMs ?? 0) >= SLOWDOWN * onFix.durationMs;
+      const quick =
+        test?.state === 'interrupted' || (test?.durationMs ?? 0) >= QUICK_FACTOR * onFix.durationMs;
       return quick
         ? { kind: 'failed', evidence: 'hang', error }
         : { kind: 'doubt', doubt: 'not-quick', error };

@@ -3,7 +3,7 @@ import type { Limit } from '../runners/contract.ts';
 
 export const DEFAULT_TIMEOUT_MS = 180_000;
 
-export const SLOWDOWN = 10;
+const SLOWDOWN = 10;
 const LEAST_FOR_HANG_MS = 5_000;
 const LEAST_FOR_SUSPICION_MS = 1_000;
 

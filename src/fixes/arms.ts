@@ -1,4 +1,4 @@
-import { lstatSync, mkdirSync, realpathSync } from 'node:fs';
+import { existsSync, lstatSync, realpathSync } from 'node:fs';
 import { basename, delimiter, dirname, isAbsolute, join, sep } from 'node:path';
 import type { Context } from '../experiment/context.ts';
 import { Engine } from '../experiment/engine.ts';
@@ -141,8 +141,9 @@ export class Arms {
   #linkEnvFiles(top: string): void {
     for (const file of this.live.envFiles) {
       const path = join(top, file);
-      mkdirSync(dirname(path), { recursive: true });
-      if (!lstatSync(path, { throwIfNoEntry: false })) link(join(this.live.top, file), path);
+      if (!existsSync(dirname(path))) makeFolder(top, dirname(file));
+      if (isReachable(top, dirname(file)) && !lstatSync(path, { throwIfNoEntry: false }))
+        link(join(this.live.top, file), path);
     }
   }
 }

@@ -14,7 +14,10 @@ export function bridgeRecipe(base: Recipe, novelty: Novelty): Recipe {
     commit: base.commit,
     overlay: [...(base.overlay ?? []), ...added],
     edit(root) {
-      for (const module of novelty.modules) writeFileSync(join(root, module.oldFile), textOf(module));
+      for (const module of novelty.modules) {
+        makeFolder(root, dirname(module.oldFile));
+        writeFileSync(join(root, module.oldFile), textOf(module));
+      }
       // A link, since a copy would be a second module beside the one that the old code imports.
       for (const { file, renamedFrom } of novelty.files) {
         if (renamedFrom === undefined) continue;

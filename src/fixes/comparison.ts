@@ -6,7 +6,6 @@ import { Refusal } from '../model/refusal.ts';
 import { isTestSide } from '../model/test-side.ts';
 import { rootRelative } from '../project/paths.ts';
 import type { Arm, Arms, Recipe } from './arms.ts';
-import { bridgeRecipe } from './bridge.ts';
 import type { Change } from './change.ts';
 import type { ChangedFile } from './changed-files.ts';
 import type { Surroundings } from './identity.ts';
@@ -56,9 +55,9 @@ export function comparisonOf(
   const novelty = noveltyOf(files, fix.modules);
   const roles = new Map(files.map(({ file, role }) => [file, role]));
   const { root, top } = change.repository;
-  const once = (recipe: () => Recipe): (() => Promise<MaybeArm>) => {
+  const once = (recipe: () => Promise<Recipe>): (() => Promise<MaybeArm>) => {
     let arm: Promise<MaybeArm> | undefined;
-    return () => (arm ??= orRefusal(arms.build(recipe())));
+    return () => (arm ??= orRefusal(recipe().then((made) => arms.build(made))));
   };
   const product = files.filter(({ role }) => role !== 'test');
   return {
@@ -75,8 +74,8 @@ export function comparisonOf(
     },
     fix,
     base,
-    bridge: once(() => bridgeRecipe(baseRecipe(change, files), novelty)),
-    old: once(() => ({ name: 'old', commit: change.base })),
+    bridge: once(async () => (await import('./bridge.ts')).bridgeRecipe(baseRecipe(change, files), novelty)),
+    old: once(async () => ({ name: 'old', commit: change.base })),
     isHelper: (file) => (roles.has(file) ? roles.get(file) === 'test' : isTestSide(file)),
   };
 }

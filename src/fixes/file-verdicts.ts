@@ -40,11 +40,12 @@ export async function verifyFiles(
   selection: readonly SelectedFile[],
   { runs, strict }: Rigour,
 ): Promise<VerifiedTest[]> {
-  const { slots, onProgress } = comparison.context;
+  const { slots, isolate, onProgress } = comparison.context;
   const files = selection
     .filter(({ problem }) => !problem)
     .map((selected): TriedFile => ({ selected, trials: [] }));
   const crowded = files.length > 1 && slots.jobs > 1;
+  const keep = runs === 1 && !isolate && selection.flatMap(({ targets }) => targets).length === 1;
   let done = 0;
   const eachFile = async (jobs: number, work: (file: TriedFile) => Promise<void>): Promise<void> => {
     const limit = pLimit(jobs);
@@ -64,7 +65,7 @@ export async function verifyFiles(
   const confirm = (arm: 'base' | 'bridge'): Promise<void> =>
     eachTrial(1, async ({ trial }) => (runs === 1 || crowded ? trial.confirm(arm) : undefined));
 
-  await eachFile(slots.jobs, (file) => startTrials(comparison, file));
+  await eachFile(slots.jobs, (file) => startTrials(comparison, file, keep));
   await eachTrial(slots.jobs, ({ trial }) => trial.onBase(runs));
   await confirm('base');
   await eachTrial(comparison.turns.exclusive ? 1 : slots.jobs, async (tried, selected) => {
@@ -80,9 +81,13 @@ export async function verifyFiles(
   return [...files.flatMap((file) => rowsOf(comparison, file, strict)), ...unrun];
 }
 
-async function startTrials(comparison: Comparison, { selected, trials }: TriedFile): Promise<void> {
+async function startTrials(
+  comparison: Comparison,
+  { selected, trials }: TriedFile,
+  keep: boolean,
+): Promise<void> {
   for (const target of selected.targets) {
-    const trial = await Trial.onFix(comparison, target);
+    const trial = await Trial.onFix(comparison, target, keep);
     const used = selected.uses.filter((support) => !selected.guessed || mayHaveUsed(trial.first, support));
     if (!selected.guessed || used.length > 0) trials.push({ trial, used, changed: new Set() });
   }

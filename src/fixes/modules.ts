@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { join } from 'node:path';
-import { ResolverFactory } from 'oxc-resolver';
+import type { ResolverFactory } from 'oxc-resolver';
 import { rootRelative } from '../project/paths.ts';
 import { isStar, outlineOf } from '../source/declarations.ts';
 import { scriptOf, type Script } from '../source/nodes.ts';
@@ -29,11 +30,7 @@ const RESOLVING = {
 /** The modules of one arm, read without running them. Files are root-relative. */
 export class Modules {
   readonly root: string;
-  // A tsconfig that extends an absent file fails every look-up, so one resolver does without.
-  readonly #resolvers = [
-    new ResolverFactory({ ...RESOLVING, tsconfig: 'auto' }),
-    new ResolverFactory(RESOLVING),
-  ];
+  #resolvers: ResolverFactory[] | undefined;
   readonly #scripts = new Map<string, Script | undefined>();
   readonly #exports = new Map<string, Set<string>>();
 
@@ -56,6 +53,7 @@ export class Modules {
   }
 
   resolve(from: string, specifier: string): Resolution {
+    this.#resolvers ??= newResolvers();
     for (const resolver of this.#resolvers) {
       const { path, builtin } = resolver.resolveFileSync(
         join(this.root, from),
@@ -93,4 +91,16 @@ export class Modules {
     const found = this.resolve(from, specifier);
     return found.kind === 'project' ? [...this.exportsOf(found.file)] : [];
   }
+}
+
+/** Most changes need no look-up, so the library is loaded late. */
+function newResolvers(): ResolverFactory[] {
+  const library = createRequire(import.meta.url)('oxc-resolver') as {
+    ResolverFactory: typeof ResolverFactory;
+  };
+  // A tsconfig that extends an absent file fails every look-up, so one resolver does without.
+  return [
+    new library.ResolverFactory({ ...RESOLVING, tsconfig: 'auto' }),
+    new library.ResolverFactory(RESOLVING),
+  ];
 }

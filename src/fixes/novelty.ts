@@ -28,7 +28,10 @@ export interface Novelty {
 
 export function noveltyOf(changed: readonly ChangedFile[], fix: Modules): Novelty {
   const source = changed.filter(({ role }) => role === 'source' || role === 'tooling');
-  const files = source.filter(({ before, after }) => !before && after);
+  // A new package of the repository cannot be imported without its manifest.
+  const files = changed.filter(
+    (file) => !file.before && (source.includes(file) || file.role === 'dependency'),
+  );
   const compared = source.flatMap(({ file, renamedFrom, oldText, newText }): GrownModule[] => {
     const [before, after] = [scriptOf(file, oldText), scriptOf(file, newText)];
     if (!before || !after) return [];

@@ -3,9 +3,8 @@ import type { Target } from '../experiment/engine.ts';
 import type { RunFacts, TestFacts } from '../model/facts.ts';
 import type { TestName } from '../model/identity.ts';
 import { Refusal } from '../model/refusal.ts';
-import type { Limit } from '../runners/contract.ts';
 import type { Arm } from './arms.ts';
-import { attempt, partOf, type Attempt } from './attempt.ts';
+import { attempt, partOf, type Attempt, type AttemptRequest } from './attempt.ts';
 import { counterpartIn, orRefusal, type Comparison, type MaybeArm } from './comparison.ts';
 import { liveFileIn } from './identity.ts';
 import { oldCodeOf } from './old-code.ts';
@@ -13,29 +12,34 @@ import { oldCodeOf } from './old-code.ts';
 /** The runs of one target in the base arm or on the bridge, and what they say of each test. */
 export class OldRuns {
   readonly #comparison: Comparison;
-  readonly #limit: Limit;
+  readonly #request: AttemptRequest;
   readonly #place: { arm: Arm; target: Target } | { doubt: Doubt; detail?: string };
   readonly #attempts: { attempt: Attempt; tests: readonly TestFacts[] }[] = [];
 
-  static async open(comparison: Comparison, arm: MaybeArm, onFix: Target, limit: Limit): Promise<OldRuns> {
+  static async open(
+    comparison: Comparison,
+    arm: MaybeArm,
+    onFix: Target,
+    request: AttemptRequest,
+  ): Promise<OldRuns> {
     const target = arm instanceof Refusal ? arm : await orRefusal(counterpartIn(arm, onFix));
     comparison.context.signal.throwIfAborted();
     if (target instanceof Refusal)
-      return new OldRuns(comparison, limit, { doubt: 'base-not-loaded', detail: target.message });
+      return new OldRuns(comparison, request, { doubt: 'base-not-loaded', detail: target.message });
     return new OldRuns(
       comparison,
-      limit,
+      request,
       target && !(arm instanceof Refusal) ? { arm, target } : { doubt: 'base-not-collected' },
     );
   }
 
   private constructor(
     comparison: Comparison,
-    limit: Limit,
+    request: AttemptRequest,
     place: { arm: Arm; target: Target } | { doubt: Doubt; detail?: string },
   ) {
     this.#comparison = comparison;
-    this.#limit = limit;
+    this.#request = request;
     this.#place = place;
   }
 
@@ -46,7 +50,7 @@ export class OldRuns {
     const upTo = extent === 'whole' ? undefined : tests.at(-1);
     this.#attempts.push({
       attempt: await attempt((request) => this.#comparison.turns.run(arm, target, request), {
-        limit: this.#limit,
+        ...this.#request,
         upTo,
       }),
       tests,

@@ -21,7 +21,9 @@ export class References {
       if (found.kind !== 'unresolved') return found.kind === 'project' && found.file === file;
       return /^[^.].*\//.test(specifier) && names.includes(stemOf(specifier));
     };
-    const candidates = this.#containing(stemOf(file) === 'index' ? [...names, "'.", '".'] : names);
+    const candidates = this.#containing(
+      stemOf(file) === 'index' ? [...file.split('/').slice(-3, -1), 'index', "'.", '".'] : names,
+    );
     return candidates.filter(
       (from) => from !== file && this.#stringsIn(from).some((specifier) => leadsToFile(from, specifier)),
     );

@@ -39,7 +39,7 @@ export interface VerifiedTest {
   changed: boolean;
   /** It was judged on the base plus the new declarations. */
   bridged: boolean;
-  /** The variables and arguments that gave this verdict, if the test script runs the suite in several ways. */
+  /** Which of them gave this verdict, if the test script runs the suite in several ways. */
   launch?: string;
   /** The error that decided the verdict. */
   failure?: { message: string; place?: Place; expected?: string; actual?: string };

@@ -97,8 +97,13 @@ function failureOf(
   return { message: clipReason(comparison.arms.withoutPaths(message)), place, expected, actual };
 }
 
-function launchOf({ workspace, launch }: Target): string | undefined {
-  if (workspace.launches.length < 2) return undefined;
-  const variables = Object.entries(launch.env).map(([name, value]) => `${name}=${value}`);
-  return [...variables, ...launch.nodeOptions, ...launch.args].join(' ');
+/** Other variables may come from an env file, and so be secret. */
+const TELLING_VARIABLE = /^(?:TZ|LANG|LC_\w+|NODE_ENV)$/;
+
+function launchOf({ workspace: { launches }, launch }: Target): string | undefined {
+  if (launches.length < 2) return undefined;
+  const variables = Object.entries(launch.env)
+    .filter(([name]) => TELLING_VARIABLE.test(name))
+    .map(([name, value]) => `${name}=${value}`);
+  return [`launch ${launches.indexOf(launch) + 1} of ${launches.length}`, ...variables].join(' ');
 }

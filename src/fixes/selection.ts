@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import type { Target } from '../experiment/engine.ts';
 import type { Refusal } from '../model/refusal.ts';
 import { hasTestSuffix, isTestSide } from '../model/test-side.ts';
-import { staysInside } from '../project/paths.ts';
+import { isUnder, staysInside } from '../project/paths.ts';
 import { isScript } from '../source/parse.ts';
 import type { Arm } from './arms.ts';
 import type { ChangedFile } from './changed-files.ts';
@@ -45,7 +45,7 @@ export async function selectTests(
     selected.set(file, entry);
     return entry;
   };
-  const present = files.filter(({ file, after }) => after && staysInside(file));
+  const present = files.filter(({ file, after }) => after && (staysInside(file) || !hasTestSuffix(file)));
   // Asking for all at once opens their workspaces side by side.
   const found = await Promise.all(
     present
@@ -89,7 +89,7 @@ async function usersOf(file: string, fix: Arm, references: References): Promise<
   }));
 }
 
-/** Tests that name the file or a folder around it, and as a last resort every test of its workspace. */
+/** Tests that name the file or a folder around it, and as a last resort those of its test folder. */
 async function guessUsers(
   file: string,
   fix: Arm,
@@ -97,23 +97,24 @@ async function guessUsers(
   byNameOnly: boolean,
 ): Promise<string[]> {
   const folders = posix.dirname(file).split('/');
+  const depth = folders.findIndex((folder) => isTestSide(`${folder}/`));
+  const inner = folders.slice(depth).filter((folder) => !/^tests?$/.test(folder));
   const mocked = folders.includes('__mocks__') ? [stemOf(file)] : [];
-  const inner = folders
-    .slice(
-      Math.max(
-        0,
-        folders.findIndex((folder) => isTestSide(`${folder}/`)),
-      ),
-    )
-    .filter((folder) => !/^(?:tests?|\.)$/.test(folder));
   const names = [posix.basename(file), ...mocked, ...(byNameOnly ? [] : inner)];
-  const namers = names.flatMap((name) => references.namersOf(name)).filter(isTestSide);
-  const guessed = (await testsReaching(namers, fix, references)).filter((user) => user !== file);
-  if (guessed.length > 0 || byNameOnly) return guessed;
+  const namers = names.flatMap((name) => references.namersOf(name));
+  const guessed = (await testsReaching(await withoutProduct(namers, fix), fix, references)).filter(
+    (user) => user !== file,
+  );
+  if (guessed.length > 0 || byNameOnly || /^readme\b/i.test(posix.basename(file))) return guessed;
+  const testFolder = depth === -1 ? posix.dirname(file) : folders.slice(0, depth + 1).join('/');
   const sessions = await sessionsAround(fix.engine, file);
-  return sessions
-    .flatMap(({ testFiles }) => testFiles.map((found) => found.file))
-    .filter((user) => user !== file);
+  const all = sessions.flatMap(({ testFiles }) => testFiles.map((found) => found.file));
+  return all.filter((user) => user !== file && (mocked.length > 0 || isUnder(testFolder, user)));
+}
+
+async function withoutProduct(files: readonly string[], fix: Arm): Promise<string[]> {
+  const collected = await Promise.all(files.map((file) => collect(fix.engine, file)));
+  return files.filter((file, index) => isTestSide(file) || collected[index]?.targets.length);
 }
 
 /** The test files among some files and among all that import them, directly or not. */

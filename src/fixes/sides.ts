@@ -1,4 +1,6 @@
 import { isTestSide, mayBeProduct } from '../model/test-side.ts';
+import { outlineOf } from '../source/declarations.ts';
+import { scriptOf } from '../source/nodes.ts';
 import { isScript } from '../source/parse.ts';
 import type { Arm } from './arms.ts';
 import type { ChangedFile } from './changed-files.ts';
@@ -37,6 +39,7 @@ export function settleSides(
   };
   const settled = async (changed: ChangedFile): Promise<ChangedFile> => {
     const { file, role, oldText, newText } = changed;
+    if (role === 'source' && mayHaveBeenTest(changed)) return { ...changed, role: 'tooling' };
     if (!isUnsettled(changed)) return changed;
     if (role === 'test')
       return (await productImports(file))
@@ -52,4 +55,10 @@ export function settleSides(
     return (!setUp && fix.modules.exportsOf(file).size > 0) || productImports(file);
   };
   return Promise.all(files.map(settled));
+}
+
+/** The fix's runner cannot say whether it collected a file that is gone. */
+function mayHaveBeenTest({ file, after, oldText }: ChangedFile): boolean {
+  const script = after ? undefined : scriptOf(file, oldText);
+  return script !== undefined && outlineOf(script).declarations.every(({ kind }) => kind !== 'export');
 }

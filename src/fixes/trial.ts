@@ -3,9 +3,8 @@ import type { Doubt, FixFacts, Reading } from '../experiment/judge-fix.ts';
 import { firstRunLimit, hangLimit } from '../experiment/limits.ts';
 import { outcomeOf, type Outcome } from '../experiment/outcome.ts';
 import type { RunFacts, TestFacts } from '../model/facts.ts';
-import { sameTest, type TestName } from '../model/identity.ts';
+import type { TestName } from '../model/identity.ts';
 import { Refusal } from '../model/refusal.ts';
-import type { Limit } from '../runners/contract.ts';
 import { attempt, partOf, type Attempt, type AttemptRequest } from './attempt.ts';
 import type { Comparison, MaybeArm } from './comparison.ts';
 import { liveFileIn } from './identity.ts';
@@ -32,15 +31,23 @@ export class Trial {
   readonly #onFix: { attempt: Attempt; tests: readonly TestFacts[] }[];
   /** The tests that passed there. */
   readonly #green: TestFacts[];
+  /** For every run after the first. */
+  readonly #repeating: AttemptRequest;
   readonly #withoutStopped = new Map<TestFacts, Outcome>();
   readonly #bridged = new Set<TestFacts>();
   #lacks = new Map<number | undefined, Lack>();
   #base: OldRuns | undefined;
   #bridge: OldRuns | undefined;
 
-  static async onFix(comparison: Comparison, target: Target): Promise<Trial> {
-    const limit = firstRunLimit(comparison.context.timeoutMs);
-    return new Trial(comparison, target, await attemptOnFix(comparison, target, { limit, lines: true }));
+  /** With `keep`, the process stays for the last run on the fix, which then costs little. */
+  static async onFix(comparison: Comparison, target: Target, keep: boolean): Promise<Trial> {
+    const { context, turns, fix } = comparison;
+    const request = { limit: firstRunLimit(context.timeoutMs), lines: true };
+    return new Trial(
+      comparison,
+      target,
+      await attempt((part) => turns.run(fix, target, part, keep), request),
+    );
   }
 
   private constructor(comparison: Comparison, target: Target, first: Attempt) {
@@ -55,6 +62,13 @@ export class Trial {
     }));
     this.#onFix = [{ attempt: first, tests: this.tests }];
     this.#green = this.tests.filter((test) => this.#outcomeIn(first, test).kind === 'passed');
+    // What stopped the process on the fix would stop it again, and the wait for it is no measure of the file.
+    const skip = this.tests.filter(({ state }) => state === 'interrupted' || state === 'not-run');
+    const durationMs = this.tests.reduce((sum, test) => sum + test.durationMs, 0);
+    this.#repeating = {
+      limit: hangLimit(skip.length > 0 ? { ...this.first, durationMs } : this.first),
+      skip,
+    };
   }
 
   /** Runs the file on the base, and settles which tests are to be judged on the bridge instead. */
@@ -97,8 +111,9 @@ export class Trial {
   async backOnFix(runs: number, crowded: boolean): Promise<void> {
     const old = new Set([...this.#failing('base'), ...this.#failing('bridge')]);
     const doubted = this.tests.filter((test) => old.has(test) || (crowded && test.state === 'failed'));
-    if (runs === 1) await this.#repeatOnFix(doubted);
-    for (let done = 1; done < runs; done++) await this.#repeatOnFix(this.tests);
+    if (runs === 1 && !(await this.#passWarm(doubted))) await this.#repeatOnFix(doubted);
+    for (let done = 1; done < runs; done++)
+      await this.#repeatOnFix(this.tests.filter((test) => !this.#repeating.skip?.includes(test)));
     await this.#controlWithoutStopped(this.tests.filter((test) => old.has(test)));
   }
 
@@ -130,20 +145,39 @@ export class Trial {
   }
 
   async #runIn(arm: MaybeArm, runs: number): Promise<OldRuns> {
-    const old = await OldRuns.open(this.#comparison, arm, this.target, this.#hangLimit());
+    const old = await OldRuns.open(this.#comparison, arm, this.target, this.#repeating);
     for (let done = 0; done < runs; done++) await old.run(this.#green, 'whole');
     return old;
   }
 
+  /** A warm process inherits state, so only a pass counts. */
+  async #passWarm(tests: readonly TestFacts[]): Promise<boolean> {
+    if (tests.length === 0) return true;
+    const { turns, fix, rules } = this.#comparison;
+    const run = await turns.runWarm(fix, this.target, {
+      ...this.#repeating,
+      variant: [],
+      upTo: tests.at(-1),
+    });
+    if (!run) return false;
+    if (tests.every((test) => outcomeOf(run, test, rules).kind === 'passed')) return true;
+    // The process may have held something, such as a port, for want of which the old code failed.
+    await this.confirm('base');
+    await this.confirm('bridge');
+    return false;
+  }
+
   async #repeatOnFix(tests: readonly TestFacts[]): Promise<void> {
     if (tests.length === 0) return;
-    const upTo = tests.length === this.tests.length ? undefined : tests.at(-1);
-    const request = {
-      limit: this.#hangLimit(),
-      upTo,
-      skip: this.#stoppedOnFix().filter((name) => !tests.some((test) => sameTest(test, name))),
-    };
-    this.#onFix.push({ attempt: await attemptOnFix(this.#comparison, this.target, request), tests });
+    this.#onFix.push({
+      attempt: await this.#attemptOnFix({ ...this.#repeating, upTo: tests.at(-1) }),
+      tests,
+    });
+  }
+
+  #attemptOnFix(request: AttemptRequest): Promise<Attempt> {
+    const { turns, fix } = this.#comparison;
+    return attempt((part) => turns.run(fix, this.target, part), request);
   }
 
   /** A test may fail on the old code only because one that it builds on had to be left out there. */
@@ -152,18 +186,10 @@ export class Trial {
       (this.#bridged.has(test) ? this.#bridge : this.#base)?.stoppedBefore(test) ?? [];
     for (const skip of new Set(failing.map(skipOf).filter(({ length }) => length > 0))) {
       const tests = failing.filter((test) => skipOf(test) === skip);
-      const request = { limit: this.#hangLimit(), upTo: tests.at(-1), skip };
-      const control = await attemptOnFix(this.#comparison, this.target, request);
+      const request = { ...this.#repeating, upTo: tests.at(-1), skip };
+      const control = await this.#attemptOnFix(request);
       for (const test of tests) this.#withoutStopped.set(test, this.#outcomeIn(control, test));
     }
-  }
-
-  #stoppedOnFix(): readonly TestName[] {
-    return this.#onFix[0]?.attempt.runs.at(-1)?.skip ?? [];
-  }
-
-  #hangLimit(): Limit {
-    return hangLimit(this.#onFix[0]?.attempt.runs.at(-1)?.facts ?? this.first);
   }
 
   /** The tests that are judged in an arm and have failed in every run there. */
@@ -184,10 +210,6 @@ export class Trial {
   #outcomeIn(run: Attempt, test: TestName): Outcome {
     return outcomeOf(partOf(run, test).facts, test, this.#comparison.rules);
   }
-}
-
-function attemptOnFix({ turns, fix }: Comparison, target: Target, request: AttemptRequest): Promise<Attempt> {
-  return attempt((part) => turns.run(fix, target, part), request);
 }
 
 function mayLack(reading: Reading): boolean {

@@ -1,7 +1,9 @@
 import type { Target } from '../experiment/engine.ts';
 import type { RunFacts } from '../model/facts.ts';
-import type { RunRequest } from '../runners/contract.ts';
+import type { RunRequest, Worker } from '../runners/contract.ts';
 import type { Arm } from './arms.ts';
+
+type Request = Omit<RunRequest, 'file'>;
 
 /**
  * Lets arms take turns at running tests. A global set-up may hold a port or a database for as long
@@ -12,22 +14,44 @@ export class Turns {
   #holder: Arm | undefined;
   #released: Promise<void> = Promise.resolve();
   #anyHeld = false;
+  #kept: { target: Target; worker: Worker } | undefined;
 
   /** Whether any run so far had a global set-up. */
   get exclusive(): boolean {
     return this.#anyHeld;
   }
 
-  async run(arm: Arm, target: Target, request: Omit<RunRequest, 'file'>): Promise<RunFacts> {
+  /** Runs a file in a new process. With `keep`, that process waits for `runWarm`, unless another does. */
+  async run(arm: Arm, target: Target, request: Request, keep = false): Promise<RunFacts> {
     if (this.#holder && this.#holder !== arm) {
       this.#released = this.#holder.engine.close();
       this.#holder = undefined;
     }
     await this.#released;
     const session = await arm.engine.session(target.workspace, target.launch);
-    const facts = await arm.engine.run({ ...target, session }, request);
-    if (session.setupFiles.some((file) => facts.inputs.elsewhere.includes(file)))
-      [this.#holder, this.#anyHeld] = [arm, true];
+    const worker = session.worker();
+    const facts = await runOn(worker, arm, target, request);
+    const held = session.setupFiles.some((file) => facts.inputs.elsewhere.includes(file));
+    if (held) [this.#holder, this.#anyHeld] = [arm, true];
+    if (keep && !held && !this.#kept) this.#kept = { target, worker };
+    else worker.close();
     return facts;
   }
+
+  /** Runs a file once more in the process that was kept for it, if one was, and ends that process. */
+  async runWarm(arm: Arm, target: Target, request: Request): Promise<RunFacts | undefined> {
+    if (this.#kept?.target !== target || this.#anyHeld) return undefined;
+    const { worker } = this.#kept;
+    this.#kept = undefined;
+    return runOn(worker, arm, target, request).finally(() => worker.close());
+  }
+}
+
+function runOn(
+  worker: Worker,
+  { engine }: Arm,
+  { workspace, file }: Target,
+  request: Request,
+): Promise<RunFacts> {
+  return engine.options.slots.take(workspace, () => worker.run({ ...request, file }));
 }

@@ -98,11 +98,6 @@ export async function bytesAt(
   return status === 0 ? stdout : undefined;
 }
 
-/** The text of a root-relative file at a commit, if it is there. */
-export async function textAt(repository: Repository, sha: string, file: string): Promise<string | undefined> {
-  return (await bytesAt(repository, sha, file))?.toString();
-}
-
 /** The texts of blobs, by their ids, in one call. */
 export async function readBlobs({ top }: Repository, ids: readonly string[]): Promise<Map<string, string>> {
   const texts = new Map<string, string>();

@@ -3,6 +3,7 @@ import { outlineOf } from './declarations.ts';
 import { isTypeOnly } from './erased.ts';
 import {
   boundNames,
+  isFunction,
   isPropertyName,
   nameOf,
   pathOf,
@@ -34,7 +35,8 @@ export interface Uses {
 /** What one test uses: its own code, the hooks and statements around it, and the declarations that those name. */
 export function usesOfTest(script: Script, test: Node | undefined, allTests: readonly Node[]): Uses {
   const reader = new Reader();
-  walk(script.program, (node) => {
+  walk(script.program, (node, parent) => {
+    if (isTitle(node, parent)) return false;
     if (node.type === 'Program' || (test && node !== test && contains(node, test))) return true;
     if (node === test || (!test && node.type !== 'ImportDeclaration')) reader.read(node);
     else if (!allTests.some((other) => contains(node, other))) reader.readUnlessDeclared(node);
@@ -125,7 +127,7 @@ class Reader {
       for (const name of propertiesRead(node, parent)) this.#uses.imports.push({ specifier, path: [name] });
 
     const text = stringOf(node);
-    if (text !== undefined) this.#uses.strings.add(text);
+    if (text !== undefined && !isTitle(node, parent)) this.#uses.strings.add(text);
     const key = 'key' in node ? node.key : 'property' in node ? node.property : undefined;
     const name = key && nameOf(key, 'computed' in node && node.computed);
     if (name !== undefined) this.#uses.properties.add(name);
@@ -195,6 +197,11 @@ function propertiesRead(node: Node, parent: Node | undefined): string[] {
     default:
       return [EVERYTHING];
   }
+}
+
+function isTitle(node: Node, parent: Node | undefined): boolean {
+  if (parent?.type !== 'CallExpression' || parent.arguments[0] !== node) return false;
+  return stringOf(node) !== undefined && parent.arguments.some(isFunction);
 }
 
 function valueOf(expression: Node): Node {

@@ -11,7 +11,8 @@ const BEFORE: Record<string, string> = {
   'src/index.js': "export * from './fee.js'; export * as fees from './fee.js';",
   'src/old.cjs': 'exports.old = 1;',
   'src/base.js': 'export class Base { total() {} }',
-  'src/cart.js': "import { Base } from './base.js'; export class Cart extends Base {} export const make = () => ({ get() {} });",
+  'src/cart.js':
+    "import { Base } from './base.js'; export class Cart extends Base {} export const make = () => ({ get() {} });",
 };
 const AFTER: Record<string, string> = {
   'src/fee.js': "export const fee = 2, LIMIT = 3; export { moved } from './moved.js';",
@@ -52,7 +53,12 @@ test.each([
   ['a namespace that is handed on', WHOLE, 'Object.keys(ns)', 'LIMIT'],
   ['an exported namespace', "import { fees } from '../src/index.js';", 'fees.LIMIT', 'fees.LIMIT'],
   ['a dynamic import', '', "const { LIMIT } = await import('../src/fee.js'); LIMIT", 'LIMIT'],
-  ['a module that a hook loads', "let m; beforeEach(async () => { m = await import('../src/fee.js') });", 'm.LIMIT', 'LIMIT'],
+  [
+    'a module that a hook loads',
+    "let m; beforeEach(async () => { m = await import('../src/fee.js') });",
+    'm.LIMIT',
+    'LIMIT',
+  ],
   ['require', '', "require('../src/old.cjs').fresh", 'fresh'],
   ['the default of CommonJS', "import old from '../src/old.cjs';", 'old.fresh', 'fresh'],
   ['an alias of the runner', "import { LIMIT } from '~/fee';", 'LIMIT', 'LIMIT'],
@@ -72,6 +78,7 @@ test.each([
   ['an old member of a namespace', WHOLE, "ns.fee; const { moved } = ns; spyOn(ns, 'fee')"],
   ['a helper whose other export needs it', "import { plain } from './helper.js';", 'plain()'],
   ['an override of an inherited method', CART, 'new Cart().total(); make().get()'],
+  ['a title of the same name', CART, "step('empty', () => new Cart())"],
   ['a key of the same name', NAMED, 'f({ MOST: 1 }).MOST'],
 ])('finds nothing missing for %s', (_, head, body) => {
   expect(lackOf(head, body)).toBeUndefined();

@@ -61,7 +61,7 @@ test('a catch in any launch counts, and --workspace keeps to one', async () => {
   );
   expect(await project.json('verify', '--workspace', 'app')).toMatchObject({
     workspace: 'app',
-    tests: [{ workspace: 'app', verdict: 'caught', launch: expect.stringContaining('ITEMS=10') }],
+    tests: [{ workspace: 'app', verdict: 'caught', launch: 'launch 2 of 2' }],
   });
 });
 

@@ -171,3 +171,24 @@ test('the bridge judges only the tests that need it, and --strict counts none of
     renamed: withheld,
   });
 });
+
+test('the global set-up of one arm is torn down before that of another starts', async () => {
+  const project = fixedShop(
+    {
+      'vitest.config.js': "export default { test: { globalSetup: 'test/server.js' } };",
+      'test/server.js': `import { rmSync, writeFileSync } from 'node:fs';
+        import { fee } from '../src/fee.js';
+        const served = process.env.SCRATCH + '/served';
+        export const setup = () => writeFileSync(served, String(fee(10)), { flag: 'wx' });
+        export const teardown = () => rmSync(served);`,
+    },
+    {
+      [FILE]: testFile(
+        "import { readFileSync } from 'node:fs';",
+        "test('served', () => expect(readFileSync(process.env.SCRATCH + '/served', 'utf8')).toBe('5'));",
+      ),
+    },
+  );
+  expect(verdicts(await project.json<VerifyAnswer>('verify'))).toEqual({ served: 'caught assertion' });
+  expect(readdirSync(project.scratch)).not.toContain('served');
+});
