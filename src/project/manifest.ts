@@ -9,19 +9,28 @@ export interface Manifest {
   dependencies: ReadonlySet<string>;
   /** Its top-level members, some of which configure tools. */
   members: ReadonlySet<string>;
+  /** The patterns of its `workspaces`, as npm, Yarn and Bun spell them. */
+  packages: string[];
 }
 
 /** A folder's manifest. One that is absent or broken, as fixtures often are, counts as empty. */
 export function readManifest(folder: string): Manifest {
   const manifest = objectOf(readJson(join(folder, 'package.json')));
   const scripts = Object.entries(objectOf(manifest.scripts));
+  const packages = objectOf(manifest.workspaces).packages ?? manifest.workspaces;
   return {
+    packages: Array.isArray(packages) ? packages.filter((pattern) => typeof pattern === 'string') : [],
     scripts: new Map(scripts.filter((script): script is [string, string] => typeof script[1] === 'string')),
     dependencies: new Set(
       Object.keys({ ...objectOf(manifest.dependencies), ...objectOf(manifest.devDependencies) }),
     ),
     members: new Set(Object.keys(manifest)),
   };
+}
+
+/** Whether a folder's manifest can be read and holds an object. */
+export function hasSoundManifest(folder: string): boolean {
+  return isObject(readJson(join(folder, 'package.json')));
 }
 
 function readJson(path: string): unknown {

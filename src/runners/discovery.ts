@@ -25,6 +25,12 @@ export function workspacesAbove(root: string, settings: Settings, file: string):
   return [{ name: '.', runner, launches: launchesOf([], runner), configOnly: false }];
 }
 
+/** The workspace that a script, a config or the settings make of this very folder. */
+export function markedWorkspace(root: string, settings: Settings, name: string): Workspace | undefined {
+  const [nearest] = markedFrom(root, settings, name);
+  return nearest?.name === name ? nearest : undefined;
+}
+
 function markedFrom(root: string, settings: Settings, name: string): Workspace[] {
   const known = remembered.get(settings) ?? new Map<string, Workspace[]>();
   remembered.set(settings, known);

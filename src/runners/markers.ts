@@ -67,6 +67,11 @@ export function isSupported(runner: string): boolean {
   return SUPPORTED.has(runner);
 }
 
+/** Whether a file of this name could make its folder a workspace. */
+export function mayMarkWorkspace(name: string): boolean {
+  return name === 'package.json' || VITE_CONFIG.test(name) || TOOLS.some(({ config }) => config?.test(name));
+}
+
 /** The runner that a program starts, and the words after its name. */
 export function runnerStartedBy(
   program: string,

@@ -1,6 +1,12 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { EVIDENCE, judgeFix, TEST_VERDICTS, type FixFacts, type Reading } from '../../src/experiment/judge-fix.ts';
+import {
+  EVIDENCE,
+  judgeFix,
+  TEST_VERDICTS,
+  type FixFacts,
+  type Reading,
+} from '../../src/experiment/judge-fix.ts';
 import type { Outcome } from '../../src/experiment/outcome.ts';
 import { judgeChange } from '../../src/fixes/judge-change.ts';
 
@@ -31,19 +37,36 @@ test.each<[string, string, Partial<FixFacts>]>([
 
 test('no facts give a decided verdict that some run contradicts', () => {
   const readings = fc.array(
-    fc.constantFrom<Reading>(PASSED, HOOK, ...EVIDENCE.map((evidence) => ({ kind: 'failed', evidence }) as const)),
+    fc.constantFrom<Reading>(
+      PASSED,
+      HOOK,
+      ...EVIDENCE.map((evidence) => ({ kind: 'failed', evidence }) as const),
+    ),
     { maxLength: 3 },
   );
-  const outcomes = fc.constantFrom<Outcome>(PASSED, PASSED, PASSED, { kind: 'assertion' }, { kind: 'skipped' });
-  const allFacts = fc.record({ fix: fc.array(outcomes, { minLength: 1, maxLength: 2 }), base: readings, bridge: readings, bridged: fc.boolean() });
+  const outcomes = fc.constantFrom<Outcome>(
+    PASSED,
+    PASSED,
+    PASSED,
+    { kind: 'assertion' },
+    { kind: 'skipped' },
+  );
+  const allFacts = fc.record({
+    fix: fc.array(outcomes, { minLength: 1, maxLength: 2 }),
+    base: readings,
+    bridge: readings,
+    bridged: fc.boolean(),
+  });
   fc.assert(
     fc.property(allFacts, fc.boolean(), (facts, strict) => {
       const { verdict, evidence, bridged } = judgeFix(facts, strict);
       const kinds = (facts.bridged ? facts.bridge : facts.base).map(({ kind }) => kind).join();
       if (verdict === 'caught') expect(kinds).toMatch(/^failed(,failed)+$/);
       if (verdict === 'caught' && strict) expect([evidence, bridged]).toEqual(['assertion', false]);
-      if (verdict === 'non-discriminating') expect(`${kinds} ${facts.bridged}`).toMatch(/^passed(,passed)* false$/);
-      if (verdict === 'caught' || verdict === 'non-discriminating') expect(new Set(facts.fix)).toEqual(new Set([PASSED]));
+      if (verdict === 'non-discriminating')
+        expect(`${kinds} ${facts.bridged}`).toMatch(/^passed(,passed)* false$/);
+      if (verdict === 'caught' || verdict === 'non-discriminating')
+        expect(new Set(facts.fix)).toEqual(new Set([PASSED]));
     }),
     { seed: 3, numRuns: 3_000 },
   );
@@ -51,11 +74,16 @@ test('no facts give a decided verdict that some run contradicts', () => {
 
 test('a change is blind exactly when nothing casts doubt on it', () => {
   const verdict = fc.constantFrom(...TEST_VERDICTS, 'non-discriminating', 'non-discriminating');
-  const tests = fc.array(fc.record({ verdict, changed: fc.boolean(), reasonCode: fc.constant('skipped' as const) }), { maxLength: 3 });
+  const tests = fc.array(
+    fc.record({ verdict, changed: fc.boolean(), reasonCode: fc.constant('skipped' as const) }),
+    { maxLength: 3 },
+  );
   fc.assert(
     fc.property(tests, fc.boolean(), (rows, dependencyChanged) => {
       const judged = judgeChange({ tests: rows, dependencyChanged, sourceChanged: true }).verdict;
-      const harmless = rows.every((row) => row.verdict === 'non-discriminating' || (row.verdict === 'skipped' && !row.changed));
+      const harmless = rows.every(
+        (row) => row.verdict === 'non-discriminating' || (row.verdict === 'skipped' && !row.changed),
+      );
       expect(judged === 'blind').toBe(harmless && rows.some(({ changed }) => changed) && !dependencyChanged);
       expect(judged === 'caught').toBe(rows.some((row) => row.verdict === 'caught'));
     }),

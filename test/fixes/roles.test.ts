@@ -3,8 +3,20 @@ import { roleOf } from '../../src/fixes/roles.ts';
 import { mayBeProduct } from '../../src/model/test-side.ts';
 
 test.each([
-  ['test', ['a.spec.tsx', 'test/data/README.md', 'src/__mocks__/a.js', 'src/a.fixture.ts', 'test/fixtures/p/package.json']],
-  ['source', ['src/history.js', 'data/rate.txt', 'config/app.yml', 'vite.config.ts', 'src/docs/route.ts', 'logo.png']],
+  [
+    'test',
+    [
+      'a.spec.tsx',
+      'test/data/README.md',
+      'src/__mocks__/a.js',
+      'src/a.fixture.ts',
+      'test/fixtures/p/package.json',
+    ],
+  ],
+  [
+    'source',
+    ['src/history.js', 'data/rate.txt', 'config/app.yml', 'vite.config.ts', 'src/docs/route.ts', 'logo.png'],
+  ],
   ['docs', ['README.md', 'packages/a/CHANGELOG.md', 'docs/guide/a.png', 'LICENSE', '.changeset/a.md']],
   ['build', ['.github/workflows/ci.yml', '.gitignore', 'Dockerfile', 'eslint.config.js']],
   ['tooling', ['tsconfig.json', 'rollup.config.mjs', 'src/prompts/a.md', 'docs/site.js']],
@@ -19,12 +31,24 @@ test.each([
   ['dependency', 'e2e/package.json', {}, { devDependencies: { a: '2' } }],
   ['source', 'package.json', { exports: { a: 1, b: 2 } }, { exports: { b: 2, a: 1 } }],
   ['tooling', 'package.json', { version: '1' }, { version: '2' }],
-  ['tooling', 'package-lock.json', { packages: { '': { version: '1' } } }, { packages: { '': { version: '2' } } }],
+  [
+    'tooling',
+    'package-lock.json',
+    { packages: { '': { version: '1' } } },
+    { packages: { '': { version: '2' } } },
+  ],
 ])('gives the role %s to this edit of %s', (role, file, before, after) => {
   expect(roleOf(file, JSON.stringify(before), JSON.stringify(after))).toBe(role);
 });
 
 test('asks the importers only about names that a product could have', () => {
-  const files = ['src/spec/a.js', 'src/ab-test.js', 'lib/test/a.js', 'test/a.js', 'apps/a/tests/b.js', 'src/a.test.js'];
+  const files = [
+    'src/spec/a.js',
+    'src/ab-test.js',
+    'lib/test/a.js',
+    'test/a.js',
+    'apps/a/tests/b.js',
+    'src/a.test.js',
+  ];
   expect(files.filter(mayBeProduct)).toEqual(files.slice(0, 3));
 });

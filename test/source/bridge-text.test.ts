@@ -41,7 +41,9 @@ describe('the bridge', () => {
   });
 
   test('exports the old text of a function that was private', () => {
-    const module = load(bridged('function f() { return 1 }', 'export function f() { return 2 }\nexport default f'));
+    const module = load(
+      bridged('function f() { return 1 }', 'export function f() { return 2 }\nexport default f'),
+    );
     expect([module.f(), module.default()]).toEqual([1, 1]);
   });
 
@@ -57,7 +59,9 @@ describe('the bridge', () => {
   });
 
   test('adds a method to an object, but no row of data', () => {
-    const { api } = load(bridged('export const api = { a: 1, }', 'export const api = { a: 2, b: 3, c() { return 4 } }'));
+    const { api } = load(
+      bridged('export const api = { a: 1, }', 'export const api = { a: 2, b: 3, c() { return 4 } }'),
+    );
     expect([api.a, api.b, api.c()]).toEqual([1, undefined, 4]);
   });
 
@@ -73,11 +77,21 @@ describe('the bridge', () => {
       ),
       'a.cjs',
     );
-    expect([module.fee(), module.slash(), module.LIMIT, module.fee.prototype.own()]).toEqual(['/', '/', 10, 5]);
+    expect([module.fee(), module.slash(), module.LIMIT, module.fee.prototype.own()]).toEqual([
+      '/',
+      '/',
+      10,
+      5,
+    ]);
   });
 
   test('passes on what a barrel newly exports', () => {
-    const module = load(bridged('export const low = 0', "export * from './rates.mjs'\nexport { high as top } from './rates.mjs'"));
+    const module = load(
+      bridged(
+        'export const low = 0',
+        "export * from './rates.mjs'\nexport { high as top } from './rates.mjs'",
+      ),
+    );
     expect([module.low, module.high, module.top]).toEqual([0, 9, 9]);
   });
 
@@ -85,12 +99,16 @@ describe('the bridge', () => {
     const forms = fc.constantFrom(
       (name: string, value: number) => `export const ${name} = () => ${value}`,
       (name: string, value: number) => `export function ${name}() { return ${value} }`,
-      (name: string, value: number) => `const { v: own_${name} } = { v: () => ${value} }\nexport { own_${name} as ${name} }`,
+      (name: string, value: number) =>
+        `const { v: own_${name} } = { v: () => ${value} }\nexport { own_${name} as ${name} }`,
     );
-    const modules = fc.uniqueArray(fc.tuple(fc.constantFrom('a', 'b', 'c', 'd'), forms), { selector: ([name]) => name });
+    const modules = fc.uniqueArray(fc.tuple(fc.constantFrom('a', 'b', 'c', 'd'), forms), {
+      selector: ([name]) => name,
+    });
     fc.assert(
       fc.property(modules, modules, (before, after) => {
-        const text = (parts: typeof before, value: number): string => parts.map(([name, form]) => form(name, value)).join('\n');
+        const text = (parts: typeof before, value: number): string =>
+          parts.map(([name, form]) => form(name, value)).join('\n');
         const module = load(bridged(text(before, 1), text(after, 2)));
         expect(Object.fromEntries(Object.entries(module).map(([name, get]) => [name, get()]))).toEqual(
           Object.fromEntries([...after.map(([name]) => [name, 2]), ...before.map(([name]) => [name, 1])]),
@@ -102,10 +120,25 @@ describe('the bridge', () => {
 });
 
 test.each([
-  [true, 'a function and its import', 'export function a() {}', "import { x } from 'x'; export function a() {} export function b() { x() }"],
+  [
+    true,
+    'a function and its import',
+    'export function a() {}',
+    "import { x } from 'x'; export function a() {} export function b() { x() }",
+  ],
   [true, 'a method', 'export class A { a() {} }', 'export class A { b() {} a() {} }'],
-  [true, 'a CommonJS export', 'module.exports = { a }', 'function b() {} module.exports = { a, b }; exports.c = 1'],
-  [true, 'a line in a barrel', "export * from './a'", "export * from './a'; export { b } from './b'; export * from './c'"],
+  [
+    true,
+    'a CommonJS export',
+    'module.exports = { a }',
+    'function b() {} module.exports = { a, b }; exports.c = 1',
+  ],
+  [
+    true,
+    'a line in a barrel',
+    "export * from './a'",
+    "export * from './a'; export { b } from './b'; export * from './c'",
+  ],
   [false, 'a line inside a function', 'function a() { x() }', 'function a() { y(); x() }'],
   [false, 'a statement at the top', 'const a = []', 'const a = []; a.push(1)'],
   [false, 'a row of data', 'const a = { b: 1 }', 'const a = { b: 1, c: 2 }'],

@@ -8,7 +8,10 @@ test('undoing every change gives the old lines back', () => {
   fc.assert(
     fc.property(lines, lines, (before, after) => {
       const undone = [...after];
-      for (const { line, added, removed } of lineChanges(text(before, '\r\n'), text(after, '\n')).toReversed())
+      for (const { line, added, removed } of lineChanges(
+        text(before, '\r\n'),
+        text(after, '\n'),
+      ).toReversed())
         expect(undone.splice(line - 1, added.length, ...removed)).toEqual(added);
       expect(undone).toEqual(before);
     }),
@@ -17,5 +20,7 @@ test('undoing every change gives the old lines back', () => {
 });
 
 test('a new block does not take the closing line of its neighbour', () => {
-  expect(lineChanges('a {\n}\n', 'a {\n}\nb {\n}\n')).toEqual([{ line: 3, removed: [], added: ['b {', '}'] }]);
+  expect(lineChanges('a {\n}\n', 'a {\n}\nb {\n}\n')).toEqual([
+    { line: 3, removed: [], added: ['b {', '}'] },
+  ]);
 });

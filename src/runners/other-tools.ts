@@ -1,0 +1,33 @@
+import { stepsOf, type Step } from './package-commands.ts';
+import { expand, simpleCommands } from './shell-line.ts';
+
+type Scripts = ReadonlyMap<string, string>;
+
+/** Programs that test scripts call for something other than this package's tests: to build, lint, delegate or say that there are none. */
+const RUNS_NO_TESTS = new Set(
+  `: true false echo exit export set rm rimraf mkdir cp tsc tsgo vue-tsc svelte-check tsd attw publint knip
+  eslint oxlint biome prettier oxfmt standard xo stylelint tsup tsdown rollup webpack vite esbuild
+  turbo nx lerna moon rush lage wsrun ultra workspace workspaces recursive`.split(/\s+/),
+);
+
+/** The first program in a package's `test` script that may run tests. For a script that names no known runner. */
+export function otherToolOf(scripts: Scripts): string | undefined {
+  return toolsIn({ script: 'test', args: [] }, scripts, [])[0];
+}
+
+function toolsIn(step: Step, scripts: Scripts, callers: string[]): string[] {
+  if ('script' in step) {
+    const line = callers.includes(step.script) ? undefined : scripts.get(step.script);
+    return line === undefined ? [] : toolsIn({ line }, scripts, [...callers, step.script]);
+  }
+  if ('line' in step) {
+    const commands = simpleCommands(step.line).map((words) => expand(words, {}));
+    const leaves = commands.findIndex(([name]) => name === 'cd');
+    const here = leaves === -1 ? commands : commands.slice(0, leaves);
+    return here.flatMap((words) => toolsIn({ words }, scripts, callers));
+  }
+  const [program, ...words] = step.words;
+  if (program === undefined || RUNS_NO_TESTS.has(program)) return [];
+  const steps = /^(?:\w+=|(?:cross-)?env$)/.test(program) ? [{ words }] : stepsOf(program, words, scripts);
+  return steps ? steps.flatMap((inner) => toolsIn(inner, scripts, callers)) : [program];
+}

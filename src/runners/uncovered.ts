@@ -1,0 +1,54 @@
+import { join, posix } from 'node:path';
+import type { Problem } from '../model/problem.ts';
+import type { Workspace } from '../model/workspace.ts';
+import { hasSoundManifest, readManifest } from '../project/manifest.ts';
+import { isSupported } from './markers.ts';
+import { otherToolOf } from './other-tools.ts';
+import { invocationsOf } from './test-script.ts';
+
+const NAME_THE_RUNNER =
+  'Run those tests yourself. If that was misjudged, name the runner under "workspaces" in redproof.json.';
+
+/** What a folder's manifest and configs show that Redproof cannot run. `workspace` is the one that it marks, if any. */
+export function uncoveredIn(
+  root: string,
+  name: string,
+  workspace: Workspace | undefined,
+  hasManifest: boolean,
+): Problem[] {
+  const folder = join(root, name);
+  if (hasManifest && !hasSoundManifest(folder)) return [unreadableManifest(name, 'package.json')];
+  const { scripts } = readManifest(folder);
+  const tools = workspace
+    ? [
+        ...(isSupported(workspace.runner) ? [] : [workspace.runner]),
+        ...invocationsOf(folder, scripts).flatMap(({ runner }) =>
+          runner === workspace.runner ? [] : [runner],
+        ),
+      ]
+    : [otherToolOf(scripts) ?? []].flat();
+  return [...new Set(tools)].map((tool) => ({
+    kind: 'unsupported-runner',
+    reason: `${name === '.' ? 'The root' : name} runs tests with ${tool}, which Redproof ${isSupported(tool) ? 'does not run beside another runner in one folder' : 'cannot run'}.`,
+    next: NAME_THE_RUNNER,
+    workspace: name,
+  }));
+}
+
+export function unreadableManifest(folder: string, name: string): Problem {
+  return {
+    kind: 'bad-manifest',
+    reason: `${posix.join(folder, name)} cannot be read or parsed, so its tests may be missed.`,
+    next: 'Mend it until the package manager accepts it.',
+    workspace: folder,
+  };
+}
+
+export function outsideRoot(workspace: string, path: string): Problem {
+  return {
+    kind: 'outside-root',
+    reason: `${path} is declared as part of the project and lies outside the root, so it is not loaded.`,
+    next: 'Run Redproof there too, or give --root a folder above both.',
+    workspace,
+  };
+}
