@@ -59,7 +59,7 @@ async function proveEntry(
   const test = namedTest(entry.definition, baseline);
   if ('state' in test) return test;
   if (entry.state !== 'not-proven') return undefined;
-  const mutation = prepareMutation(entry.original, entry.variant);
+  const mutation = prepareMutation(entry.original, entry.variant, baseline);
   if ('unparsable' in mutation) {
     const { file, line, message } = mutation.unparsable;
     const eligible = baseline.tests.some((other) => sameTest(other, test) && other.state === 'passed');

@@ -48,6 +48,7 @@ async function checkOnce(
       launch,
       install,
       env: {},
+      record: true,
       limitMs: DEFAULT_TIMEOUT_MS,
       signal,
     };

@@ -8,6 +8,7 @@ import type { RunRequest, Session } from '../runners/contract.ts';
 import { workspacesAbove } from '../runners/discovery.ts';
 import { runnerOf } from '../runners/registry.ts';
 import { checkCanaries } from './canaries.ts';
+import { recording } from './recording.ts';
 import type { Slots } from './slots.ts';
 
 export interface EngineOptions {
@@ -19,6 +20,8 @@ export interface EngineOptions {
   timeoutMs: number;
   /** Variables for every process. */
   env?: Record<string, string>;
+  /** Record which functions run, for results that will be sealed. */
+  record?: boolean;
   signal: AbortSignal;
 }
 
@@ -71,11 +74,13 @@ export class Engine {
   }
 
   async #open(workspace: Workspace, launch: Launch): Promise<Session> {
-    const { root, env = {}, timeoutMs: limitMs, signal } = this.options;
+    const { root, env = {}, record = false, timeoutMs: limitMs, signal } = this.options;
     const runner = runnerOf(workspace);
     const install = runner.install(join(root, workspace.name));
     await checkCanaries(runner, install, workspace.runner, signal);
-    return runner.open({ root, workspace, launch, install, env, limitMs, signal });
+    const since = Date.now();
+    const session = await runner.open({ root, workspace, launch, install, env, record, limitMs, signal });
+    return recording(session, root, since);
   }
 
   async #targetsIn(workspace: Workspace, file: string, projectFolder?: string): Promise<Target[]> {

@@ -39,7 +39,21 @@ export class Experimenter {
     return this.#options.isolate ? runFresh(this.#target, request) : this.#runWarm(request);
   }
 
-  async test(test: TestName, mutation: Mutation, baseline: RunFacts): Promise<Verdict> {
+  async test(
+    test: TestName,
+    mutation: Mutation,
+    baseline: RunFacts,
+  ): Promise<Verdict & { runs: RunFacts[] }> {
+    const { verdict, experiment } = await this.#conclude(test, mutation, baseline);
+    const { before, mutated, confirming, after } = experiment;
+    // Only the baseline is sure to have had a fresh process, which loads every package anew.
+    return {
+      ...verdict,
+      runs: [...new Set([baseline, before, mutated, confirming, after])].filter((run) => !!run),
+    };
+  }
+
+  async #conclude(test: TestName, mutation: Mutation, baseline: RunFacts): Promise<Concluded> {
     const rules = {
       assertionErrors: this.#options.assertionErrors,
       underTest: mutation.variant.map(({ file }) => file),
@@ -52,11 +66,11 @@ export class Experimenter {
       start = { ...start, before: await runFresh(this.#target, { variant: [], upTo: test, limit }) };
     }
     const settled = judge(start);
-    if (!('needs' in settled)) return settled;
+    if (!('needs' in settled)) return { verdict: settled, experiment: start };
 
     if (!this.#options.isolate) {
       const warm = await this.#carryOut(start, mutation, (request) => this.#runWarm(request), test, true);
-      if (isEarned(warm)) return warm.verdict;
+      if (isEarned(warm)) return warm;
       // A pass leaves nothing behind that an unmutated run does not.
       if (!/^(?:passed|not-reached|not-loaded)$/.test(warm.verdict.reason)) this.close();
       const { mutated } = warm.experiment;
@@ -64,11 +78,11 @@ export class Experimenter {
     }
 
     const fresh = (request: Request): Promise<RunFacts> => runFresh(this.#target, request);
-    const { verdict } = await this.#carryOut(start, mutation, fresh, test, false);
-    if (verdict.reason !== 'hook-failed' && verdict.reason !== 'red-after') return verdict;
+    const concluded = await this.#carryOut(start, mutation, fresh, test, false);
+    const { reason } = concluded.verdict;
+    if (reason !== 'hook-failed' && reason !== 'red-after') return concluded;
     // An `afterAll` may count on the later tests having run.
-    return (await this.#carryOut({ ...start, mutated: undefined }, mutation, fresh, undefined, false))
-      .verdict;
+    return this.#carryOut({ ...start, mutated: undefined }, mutation, fresh, undefined, false);
   }
 
   close(): void {

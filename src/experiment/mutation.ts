@@ -1,4 +1,7 @@
-import type { Variant } from '../model/variant.ts';
+import type { RunFacts } from '../model/facts.ts';
+import type { Replacement, Variant } from '../model/variant.ts';
+import { digestOf } from '../project/digests.ts';
+import { probeFunctions } from '../source/function-probes.ts';
 import { probeChanges } from '../source/probe.ts';
 import type { Experiment } from './judge.ts';
 
@@ -17,18 +20,36 @@ export interface Unparsable {
 }
 
 /** `original` holds the same files as `variant`, as they are on disk. */
-export function prepareMutation(original: Variant, variant: Variant): Mutation | { unparsable: Unparsable } {
-  const probed = [];
+export function prepareMutation(
+  original: Variant,
+  variant: Variant,
+  baseline: RunFacts,
+): Mutation | { unparsable: Unparsable } {
+  const exact: Replacement[] = [];
+  const probed: Replacement[] = [];
   const changes = [];
   for (const [probe, { file, text }] of variant.entries()) {
-    const result = probeChanges(file, original.find((other) => other.file === file)?.text ?? '', text, probe);
+    const before = original.find((other) => other.file === file)?.text ?? '';
+    const result = probeChanges(file, before, text, probe);
     if (result.kind === 'syntax-error') {
-      return {
-        unparsable: { file, line: text.slice(0, result.offset).split('\n').length, message: result.message },
-      };
+      const line = text.slice(0, result.offset).split('\n').length;
+      return { unparsable: { file, line, message: result.message } };
     }
-    probed.push({ file, text: result.kind === 'probed' ? result.text : text });
+    const unprobed = result.kind === 'probed' ? result.text : text;
+    const digest = digestOf(before);
+    const recording = hadProbes(baseline, file) ? probeFunctions(file, unprobed, digest, before) : undefined;
+    const stamp = { digest, probed: recording !== undefined };
+    // The exact text runs the same functions as the probed one, and need not report them again.
+    exact.push({ file, text, stamp });
+    probed.push({ file, text: recording ?? unprobed, unprobed, stamp });
     changes.push({ file, probe: result.kind === 'probed' ? probe : undefined });
   }
-  return { variant, probed, changes };
+  return { variant: exact, probed, changes };
+}
+
+/** Only the runner knows whether its transforms allow function probes in a file. */
+function hadProbes({ inputs }: RunFacts, file: string): boolean {
+  return inputs.observations.some(
+    (seen) => seen.kind === 'module' && seen.path === file && seen.stamp?.probed,
+  );
 }

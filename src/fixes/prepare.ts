@@ -1,5 +1,5 @@
 import { Refusal } from '../model/refusal.ts';
-import { scriptEnvironment } from '../process/environment.ts';
+import { scriptEnvironment } from '../runners/environment.ts';
 import { spawnOwned } from '../process/owned.ts';
 
 export interface Preparation {

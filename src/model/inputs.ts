@@ -1,20 +1,57 @@
+/** How a module was loaded: the digest of its bytes on disk, and whether its functions had probes. */
+export interface ModuleStamp {
+  digest: string;
+  probed: boolean;
+}
+
+/** Who did it, if not the test process: its child or thread, a transform, or the config and global set-up. */
+export type Actor = 'child' | 'plugin' | 'shared';
+
+/** One thing that a run was seen to do. A `digest` is of what it found at that moment. */
+export type Observation = { by?: Actor } & (
+  | { kind: 'module'; path: string; stamp?: ModuleStamp }
+  | { kind: 'file' | 'entry' | 'size'; path: string; digest: string }
+  | { kind: 'folder'; path: string; digest: string; own?: string[] }
+  /** It listed, or read, everything below a folder. */
+  | { kind: 'names' | 'tree'; path: string }
+  /** It read a file of an installed package. */
+  | { kind: 'installed'; path: string }
+  | { kind: 'written'; path: string }
+  /** The module at `path` imported something that its text may not spell out. */
+  | { kind: 'import'; path: string; specifier: string }
+  /** The functions that ran, of the module whose stamp has this digest. */
+  | { kind: 'functions'; digest: string; indexes: number[] }
+  /** The text of a function of that module was read, probe and all. */
+  | { kind: 'source-read'; digest: string }
+  | { kind: 'variable'; name: string }
+  | { kind: 'variables'; prefix: string }
+  | { kind: 'command'; words: string[] }
+);
+
 /**
- * What a run depended on, recorded while it ran. Paths are real paths relative to the session's
- * root with `/`, so one that lies outside starts with `../`. Installed packages are left out.
+ * What a run depended on, recorded while it ran. Paths are relative to the session's root with `/`,
+ * so one that lies outside starts with `../`. The lists sum up the observations by real path, and
+ * leave installed packages out.
  */
 export interface InputRecord {
-  /** Project modules that the test process evaluated, by any means. */
+  observations: Observation[];
+  /** When the session was opened, in epoch milliseconds. The runner may remember what it has seen since. */
+  since?: number;
+  /** Project modules that the test process loaded, by any means. */
   modules: string[];
   /** Files read as data, snapshots included, and folders listed. */
   files: string[];
   /** Paths that were looked for and not found. */
   absent: string[];
-  /** Modules and files that a child process or a worker thread loaded or read. */
+  /** Modules and files that were loaded or read outside the test process. */
   elsewhere: string[];
-  /** The command line of each program that was started. Only Node programs report what they read. */
+  /** The command line of each program that the test started. Only Node programs report what they read. */
   commands: string[][];
 }
 
+/** The digest of a path where nothing is. */
+export const ABSENT = 'absent';
+
 export function emptyInputs(): InputRecord {
-  return { modules: [], files: [], absent: [], elsewhere: [], commands: [] };
+  return { observations: [], modules: [], files: [], absent: [], elsewhere: [], commands: [] };
 }

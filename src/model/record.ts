@@ -71,6 +71,8 @@ export interface SealedRecord {
 export interface Fingerprint {
   /** Of all that matters to every loader. */
   outside: string;
+  /** Each specifier that it spells out, anywhere. */
+  imports: string[];
   /** In source order. A key names a function by its place among the nested ones. */
   functions: { key: string; name: string; digest: string }[];
 }

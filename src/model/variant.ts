@@ -1,7 +1,13 @@
+import type { ModuleStamp } from './inputs.ts';
+
 /** A project file whose text is replaced in memory for one run. */
 export interface Replacement {
   file: string;
   text: string;
+  /** The text on disk that it was made from. A run whose replacement lacks this cannot be sealed. */
+  stamp?: ModuleStamp;
+  /** The same without its function probes, if it has any. */
+  unprobed?: string;
 }
 
 /**
@@ -12,3 +18,6 @@ export type Variant = readonly Replacement[];
 
 /** The global through which probes report. It exists only inside a test process. */
 export const PROBE_GLOBAL = '__redproof__';
+
+/** Begins the name of the function through which a module reports its functions. Its digest follows. */
+export const FUNCTION_PROBE_PREFIX = '__redproof_';

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Observation } from '../model/inputs.ts';
 import { entryPath } from '../process/entry.ts';
 import { scratchFolder } from '../process/scratch.ts';
-import type { Input } from '../runtime/events.ts';
 
 /** Where the processes and threads that a test starts report what they read. */
 export class ChildLog {
@@ -16,11 +16,11 @@ export class ChildLog {
     writeFileSync(this.preload, `require(${tracer}).trace(${log}, __filename);\n`);
   }
 
-  read(): Input[] {
+  read(): Observation[] {
     if (!existsSync(this.#log)) return [];
     // A line that lacks its end is still being written.
     const lines = readFileSync(this.#log, 'utf8').split('\n').slice(0, -1);
-    return lines.map((line) => JSON.parse(line) as Input);
+    return lines.map((line) => JSON.parse(line) as Observation);
   }
 
   clear(): void {

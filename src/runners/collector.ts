@@ -1,20 +1,23 @@
-import { realpathSync } from 'node:fs';
 import type { Ending, ErrorFacts, RunFacts, Step, TestFacts } from '../model/facts.ts';
 import { withOccurrences, type TestFile } from '../model/identity.ts';
-import { emptyInputs } from '../model/inputs.ts';
+import type { Observation } from '../model/inputs.ts';
 import { rootRelative } from '../project/paths.ts';
-import type { Input, RunEvent } from '../runtime/events.ts';
+import type { RunEvent } from '../runtime/events.ts';
+import { inputRecord } from './input-record.ts';
+
+const MAX_OUTPUT = 1024 * 1024;
 
 /** Builds one run's facts from its events, so that a run which is cut short keeps all that it had said. */
 export class Collector {
   step: Step = 'load';
   readonly #root: string;
   readonly #started = performance.now();
-  readonly #inputs = emptyInputs();
-  readonly #seen = new Set<string>();
+  readonly #observations: Observation[] = [];
   readonly #errors: ErrorFacts[] = [];
   readonly #applied = new Set<string>();
   #tests: TestFacts[] = [];
+  #output = '';
+  #outputLeftOut = 0;
 
   constructor(root: string) {
     this.#root = root;
@@ -43,7 +46,11 @@ export class Collector {
       if (!event.tests) this.#errors.push(error);
       for (const index of event.tests ?? []) this.#tests[index]?.errors.push(error);
     } else if (event.type === 'inputs') {
-      for (const input of event.inputs) this.#record(input);
+      for (const observation of event.inputs) this.#observations.push(observation);
+    } else if (event.type === 'output') {
+      const kept = event.text.slice(0, MAX_OUTPUT - this.#output.length);
+      this.#output += kept;
+      this.#outputLeftOut += event.text.length - kept.length;
     } else if (event.type === 'applied') {
       this.#applied.add(rootRelative(this.#root, event.path));
     }
@@ -56,30 +63,16 @@ export class Collector {
       tests: this.#tests,
       errors: this.#errors,
       applied: [...this.#applied],
-      inputs: this.#inputs,
+      inputs: inputRecord(this.#root, this.#observations),
+      output:
+        this.#output + (this.#outputLeftOut > 0 ? `\n[${this.#outputLeftOut} more characters left out]` : ''),
       durationMs: performance.now() - this.#started,
       ...more,
     };
   }
 
-  #record(input: Input): void {
-    const key = JSON.stringify(input);
-    if (this.#seen.has(key)) return;
-    this.#seen.add(key);
-    if (input[0] === 'commands') this.#inputs.commands.push(input[1]);
-    else this.#inputs[input[0]].push(rootRelative(this.#root, realPath(input[1])));
-  }
-
   #located(error: ErrorFacts): ErrorFacts {
     const frames = error.frames.map((frame) => ({ ...frame, file: rootRelative(this.#root, frame.file) }));
     return { ...error, frames };
-  }
-}
-
-function realPath(path: string): string {
-  try {
-    return realpathSync.native(path);
-  } catch {
-    return path;
   }
 }

@@ -1,5 +1,7 @@
 import type { RunFacts } from '../model/facts.ts';
 import type { TestFile, TestName } from '../model/identity.ts';
+import type { InputRecord } from '../model/inputs.ts';
+import type { TestPatterns } from '../model/record.ts';
 import type { Replacement, Variant } from '../model/variant.ts';
 import type { Launch, Workspace } from '../model/workspace.ts';
 
@@ -29,6 +31,11 @@ export interface SessionOptions {
   install: RunnerInstall;
   /** Variables on top of Redproof's own and below the launch's. */
   env: Record<string, string>;
+  /**
+   * Load project modules with function probes (`instrument` in `runtime/`) wherever the transforms
+   * are known to treat function bodies as local. A variant's text is always loaded as it is given.
+   */
+  record: boolean;
   /** How long loading the config may take. */
   limitMs: number;
   /** Aborting ends every process of the session and rejects what is pending. */
@@ -47,6 +54,14 @@ export interface Session {
   readonly unsupported: readonly UnsupportedFile[];
   /** The root-relative set-up files of all its runner projects, global set-up included. */
   readonly setupFiles: readonly string[];
+  /** What `testFiles` was chosen by. */
+  readonly patterns: readonly TestPatterns[];
+  /**
+   * What loading the config read, and the runner's own manifest, all `by: 'shared'`. The facts of
+   * each run repeat them, with what the global set-up read. Manifests, lockfiles, `tsconfig`
+   * files and the imports that a module spells out are added when a record is sealed.
+   */
+  readonly inputs: InputRecord;
   worker(): Worker;
   close(): Promise<void>;
 }

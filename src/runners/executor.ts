@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { Refusal } from '../model/refusal.ts';
 import { openChannel, type Channel } from '../process/channel.ts';
 import { entryPath } from '../process/entry.ts';
-import { scriptEnvironment } from '../process/environment.ts';
+import { scriptEnvironment } from './environment.ts';
 import { spawnOwned, type Owned } from '../process/owned.ts';
 import type { SessionOptions } from './contract.ts';
 

@@ -41,6 +41,9 @@ export class TestProcess {
 
     const lines = createInterface({ input: this.owned.child.stdio[EVENTS_FD] as Readable });
     lines.on('line', (line) => this.#receive(line));
+    for (const stream of [this.owned.child.stdout, this.owned.child.stderr]) {
+      stream?.on('data', (text: string) => this.#listener?.({ type: 'output', text }));
+    }
     const drained = new Promise((resolve) => lines.once('close', resolve).once('error', resolve));
     void Promise.all([this.owned.ended, drained]).then(([how]) => {
       this.reuse = 'none';

@@ -1,6 +1,6 @@
 // Loaded first by every Node process and thread that a test starts.
 import { closeSync, openSync, writeSync } from 'node:fs';
-import type { Input } from './events.ts';
+import { FileLog } from './file-log.ts';
 import { preloadOption, traceChildren } from './trace-children.ts';
 import { traceFiles } from './trace-files.ts';
 
@@ -8,28 +8,23 @@ const [open, write, close] = [openSync, writeSync, closeSync];
 const { stringify } = JSON;
 
 export function trace(log: string, preload: string): void {
-  const seen = new Set<string>();
-  const record = (input: Input): void => {
-    const line = stringify(input);
-    if (seen.has(line)) return;
-    seen.add(line);
+  const files = new FileLog((observation) => {
     try {
       const descriptor = open(log, 'a');
-      write(descriptor, `${line}\n`);
+      write(descriptor, `${stringify({ ...observation, by: 'child' })}\n`);
       close(descriptor);
     } catch {
       // The run is over and its folder is gone.
     }
-  };
+  });
   hideOption(preloadOption(preload));
-  traceChildren({ preload: () => preload, started: (command) => record(['commands', command]) });
+  traceChildren({ preload: () => preload, started: (words) => files.observe({ kind: 'command', words }) });
   traceFiles({
-    read: (path) => record(['elsewhere', path]),
+    log: () => files,
     load: (path) => {
-      record(['elsewhere', path]);
+      files.load(path);
       return undefined;
     },
-    absent: (path) => record(['absent', path]),
   });
 }
 

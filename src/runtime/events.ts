@@ -1,12 +1,9 @@
 import { writeSync } from 'node:fs';
 import type { ErrorFacts, Step, TestFacts } from '../model/facts.ts';
-import type { InputRecord } from '../model/inputs.ts';
+import type { Observation } from '../model/inputs.ts';
 
 /** The descriptor on which a test process reports, one JSON line an event. */
 export const EVENTS_FD = 3;
-
-/** One entry of an input record, with an absolute path. */
-export type Input = { [Kind in keyof InputRecord]: [Kind, InputRecord[Kind][number]] }[keyof InputRecord];
 
 /** Which runs the process is still fit for. */
 export type Reuse = 'any-file' | 'same-file' | 'none';
@@ -23,7 +20,9 @@ export type RunEvent =
   | { type: 'result'; test: number; result: TestResult }
   /** Without `tests`, the error belongs to the file. */
   | { type: 'error'; error: ErrorFacts; tests?: number[] }
-  | { type: 'inputs'; inputs: Input[] }
+  /** Their paths are absolute. */
+  | { type: 'inputs'; inputs: Observation[] }
+  | { type: 'output'; text: string }
   | { type: 'applied'; path: string }
   /** A process was started in a group of its own. */
   | { type: 'detached'; pid: number }

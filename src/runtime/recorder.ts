@@ -1,8 +1,21 @@
 import type { Step } from '../model/facts.ts';
-import { emit, type Input } from './events.ts';
+import type { ModuleStamp, Observation } from '../model/inputs.ts';
+import { emit } from './events.ts';
+import { FileLog } from './file-log.ts';
+import { FunctionHits } from './function-hits.ts';
+import type { Instrumented } from './instrument.ts';
 import { isInstalled } from './paths.ts';
 import { traceChildren } from './trace-children.ts';
 import { traceFiles } from './trace-files.ts';
+import { tracedVariables } from './trace-variables.ts';
+
+export interface RecorderOptions {
+  childPreload: string;
+  /** Matches the files of the runner's own packages. */
+  runnerFiles: RegExp;
+  /** Gives function probes to a module that Node's own loader reads. Without it, such a module counts as a whole. */
+  instrument?: (path: string) => Instrumented | undefined;
+}
 
 /** Records what each run of this process depends on, and hands Node's loader the variant's text. */
 export class Recorder {
@@ -10,35 +23,68 @@ export class Recorder {
   loadedNatively = false;
   /** An installed package was loaded or read during a run. */
   usedPackages = false;
-  #variant: ReadonlyMap<string, string> | undefined;
-  readonly #seen = new Set<string>();
-  #unsent: Input[] = [];
+  /** The probe global's `functions(digest)` must answer with `functions.of(digest)`. */
+  readonly functions = new FunctionHits((observation) => this.observe(observation));
+  readonly #options: RecorderOptions;
+  #variant: ReadonlyMap<string, string> = new Map();
+  #log: FileLog | undefined;
+  #paused = 0;
+  #unsent: Observation[] = [];
   #step: Step = 'load';
 
-  constructor(childPreload: string) {
+  constructor(options: RecorderOptions) {
+    this.#options = options;
     traceChildren({
-      preload: () => childPreload,
-      started: (command) => this.record(['commands', command]),
+      preload: () => options.childPreload,
+      started: (words) => this.observe({ kind: 'command', words }),
       detached: (pid) => emit({ type: 'detached', pid }),
     });
-    traceFiles({
-      read: (path) => this.record(['files', path]),
-      absent: (path) => this.record(['absent', path]),
-      load: (path) => this.#loadNatively(path),
-      installed: () => (this.usedPackages ||= this.#variant !== undefined),
+    traceFiles({ log: () => this.log, load: (path, log) => this.#loadNatively(path, log) });
+    process.env = this.traceVariables(process.env);
+    this.functions.watchSourceText(Function.prototype);
+  }
+
+  /** The log of the run under way, for what the runner reads on the test's behalf. */
+  get log(): FileLog | undefined {
+    return this.#paused === 0 ? this.#log : undefined;
+  }
+
+  /** For a sandbox's own copy of the variables. */
+  traceVariables(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+    return tracedVariables(env, {
+      active: () => this.log !== undefined,
+      observe: (observation) => this.observe(observation),
+      runnerFiles: this.#options.runnerFiles,
     });
+  }
+
+  /** Does synchronous work of the runner's own, which is no input of the test. */
+  unrecorded<T>(work: () => T): T {
+    this.#paused++;
+    try {
+      return work();
+    } finally {
+      this.#paused--;
+    }
   }
 
   /** `variant` maps absolute paths to their text for this run. */
   begin(variant: ReadonlyMap<string, string>): void {
     this.#variant = variant;
-    this.#seen.clear();
     this.#step = 'load';
+    this.#log = new FileLog((observation) => {
+      this.usedPackages ||= observation.kind === 'installed';
+      this.#unsent.push(observation);
+      // Loading brings many at once. Later ones go singly, as the test may never end.
+      if (this.#step !== 'load') this.#flush();
+    });
   }
 
   end(): void {
+    this.#step = 'load';
+    this.functions.report();
     this.#flush();
-    this.#variant = undefined;
+    this.#log = undefined;
   }
 
   /** Tells the watchdog what runs now. */
@@ -48,27 +94,28 @@ export class Recorder {
     emit({ type: 'step', step, test, timeoutMs });
   }
 
-  /** A module is about to be evaluated; `replaced` if with the variant's text. */
-  evaluating(path: string, replaced: boolean): void {
+  /**
+   * A module is about to be evaluated: with the variant's text if `replaced`, else as `stamp` says,
+   * or as it is on disk if there is none.
+   */
+  evaluating(path: string, replaced: boolean, stamp?: ModuleStamp): void {
     if (replaced) emit({ type: 'applied', path });
-    if (!isInstalled(path)) this.record(['modules', path]);
+    if (!replaced && (!stamp || isInstalled(path))) this.unrecorded(() => this.#log?.load(path));
+    else if (!this.#log?.isOwn(path))
+      this.observe({ kind: 'module', path, stamp: replaced ? undefined : stamp });
   }
 
-  record(input: Input): void {
-    const key = input.join('\0');
-    if (!this.#variant || this.#seen.has(key)) return;
-    this.#seen.add(key);
-    this.#unsent.push(input);
-    // Loading brings many inputs at once. Later ones go singly, as the test may never end.
-    if (this.#step !== 'load') this.#flush();
+  observe(observation: Observation): void {
+    this.#log?.observe(observation);
   }
 
-  #loadNatively(path: string): string | undefined {
-    if (!this.#variant) return undefined;
-    const text = this.#variant.get(path);
+  #loadNatively(path: string, log: FileLog): string | undefined {
     this.loadedNatively = true;
-    this.evaluating(path, text !== undefined);
-    return text;
+    const replaced = this.#variant.get(path);
+    const instrumented =
+      replaced === undefined && !log.isOwn(path) ? this.#options.instrument?.(path) : undefined;
+    this.evaluating(path, replaced !== undefined, instrumented?.stamp);
+    return replaced ?? (instrumented?.stamp.probed ? instrumented.text : undefined);
   }
 
   #flush(): void {

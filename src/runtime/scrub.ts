@@ -8,6 +8,8 @@ const CLASSES = [Object, Function, Array, String, Number, Boolean, Symbol, Date,
 const NAMESPACES = [Math, JSON, Reflect, Intl];
 
 const NativeError = Error;
+// The variables themselves, not the stand-in that records who reads them.
+const { env } = process;
 const cwd = process.cwd.bind(process);
 const chdir = process.chdir.bind(process);
 const activeResources = process.getActiveResourcesInfo.bind(process);
@@ -25,7 +27,7 @@ export class Scrub {
   #timers: NodeJS.Timeout[] = [];
   #undo: (() => void)[] = [];
   #dom: DomScrub | undefined;
-  #clean: { folder: string; resources: number } | undefined;
+  #clean: { folder: string; resources: number; env: NodeJS.ProcessEnv } | undefined;
 
   /** Made before the runner loads, since it keeps the timer functions that it finds. */
   constructor(runnerFiles: RegExp) {
@@ -47,8 +49,8 @@ export class Scrub {
     process.on('newListener', (event: string, listener: () => void) => {
       if (this.#byProject()) this.#undo.push(() => process.off(event, listener));
     });
-    for (const owner of [globalThis, process.env, console, ...CLASSES, ...NAMESPACES]) this.watch(owner);
-    this.#clean = { folder: cwd(), resources: openResources() };
+    for (const owner of [globalThis, env, console, ...CLASSES, ...NAMESPACES]) this.watch(owner);
+    this.#clean = { folder: cwd(), resources: openResources(), env: process.env };
   }
 
   /** Adds an object that outlives a run, such as a built-in module, and its prototype if it is a class. */
@@ -73,6 +75,7 @@ export class Scrub {
     for (const timer of this.#timers.splice(0)) clearTimeout(timer);
     for (const undo of this.#undo.splice(0)) undo();
     process.exitCode = undefined;
+    process.env = this.#clean?.env ?? process.env;
     try {
       const whole = this.#properties.restore() && (this.#dom?.restore() ?? true);
       if (this.#clean && cwd() !== this.#clean.folder) chdir(this.#clean.folder);

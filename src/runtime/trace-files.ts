@@ -1,75 +1,127 @@
 import fs from 'node:fs';
-import { syncBuiltinESMExports } from 'node:module';
-import { intercept } from './intercept.ts';
+import Module, { syncBuiltinESMExports } from 'node:module';
+import { dirname, resolve, sep } from 'node:path';
+import { callers } from './callers.ts';
+import type { FileLog } from './file-log.ts';
+import { intercept, isRecord, type Interceptor } from './intercept.ts';
 import { isInstalled, pathOf } from './paths.ts';
 
-export interface FileObserver {
-  read(path: string): void;
-  absent(path: string): void;
+export interface FileTracing {
+  /** Where to record what happens now. Nothing is recorded without one. */
+  log(): FileLog | undefined;
   /** Node's own loader is reading a project module. The text returned, if any, is loaded in its place. */
-  load(path: string): string | undefined;
-  /** Something in an installed package was read. */
-  installed?(): void;
+  load(path: string, log: FileLog): string | undefined;
 }
 
-const READS = ['readFile', 'open', 'readdir', 'opendir', 'copyFile', 'cp', 'createReadStream', 'openAsBlob'];
-const LOOKUPS = ['exists', 'stat', 'lstat', 'access'];
+type Effect = (log: FileLog, path: string, args: unknown[]) => void;
 
-// Taken before any test can replace them.
-const exists = fs.existsSync;
-const NativeError = Error;
+const reads: Effect = (log, path) => log.read(path);
+const writes: Effect = (log, path) => log.wrote(path);
+const looks: Effect = (log, path) => log.look('entry', path);
+const measures: Effect = (log, path) => log.look('size', path);
+const lists: Effect = (log, path, [, options]) =>
+  log.list(path, isRecord(options) && options['recursive'] === true);
+const makesSecond: Effect = (log, _, [, target]) => log.wrote(pathOf(target));
+const copies: Effect = (log, path, args) => {
+  log.readAll(path);
+  makesSecond(log, path, args);
+};
+const opens: Effect = (log, path, [, given]) => {
+  const flags = isRecord(given) ? given['flags'] : given;
+  if (typeof flags === 'string' && flags.startsWith('w')) log.wrote(path);
+  else if (typeof flags !== 'string' || !/^as?x?$/.test(flags)) log.read(path);
+  else log.make(path);
+};
+
+const EFFECTS: Record<string, Effect> = {
+  readFile: reads,
+  createReadStream: reads,
+  openAsBlob: reads,
+  open: opens,
+  readdir: lists,
+  opendir: lists,
+  exists: looks,
+  access: looks,
+  readlink: looks,
+  realpath: looks,
+  stat: measures,
+  lstat: measures,
+  copyFile: copies,
+  cp: copies,
+  rename: (log, path, args) => {
+    copies(log, path, args);
+    log.wrote(path);
+  },
+  link: copies,
+  // What is read through a link that the test made is its target.
+  symlink: (log, path, args) => {
+    log.readAll(resolve(dirname(pathOf(args[1]) ?? '.'), String(args[0])));
+    makesSecond(log, path, args);
+  },
+  writeFile: (log, path, [, , options]) =>
+    opens(log, path, [path, (isRecord(options) && options['flag']) || 'w']),
+  appendFile: (log, path) => log.make(path),
+  mkdir: (log, path) => log.make(path),
+  mkdtemp: (log, path, [prefix]) => log.wroteTemporary(/[\\/]$/.test(String(prefix)) ? path + sep : path),
+  rm: writes,
+  rmdir: writes,
+  unlink: writes,
+  glob: (log, _, [, options]) => log.list(pathOf(isRecord(options) && options['cwd']) ?? process.cwd(), true),
+};
 
 /**
- * Reports each path outside installed packages that this thread reads, or looks for in vain.
+ * Records what this thread reads, lists, looks for and writes.
  * Both of Node's loaders read through `fs`, so this also sees `require` and `import` on every
  * supported version, without the thread that module hooks need on Node 20. A canary checks that.
  */
-export function traceFiles(observer: FileObserver): void {
-  let nested = false;
-  const watch = (owner: object, method: string, reads: boolean): void =>
-    intercept(owner, method, (args, call) => {
-      const path = nested ? undefined : pathOf(args[0]);
-      if (path === undefined) return call(args);
-      if (isInstalled(path)) {
-        if (reads) observer.installed?.();
-      } else if (!exists(path)) {
-        observer.absent(path);
-      } else if (method.startsWith('readFile') && calledByLoader()) {
-        const text = observer.load(path);
-        if (text !== undefined) return asRead(text, args[1], owner === fs.promises);
-      } else if (reads) {
-        observer.read(path);
-      }
-      // `readFileSync` calls `openSync`, which is no second read. `cpSync` calls the user's filter.
-      nested = method === 'readFileSync';
+export function traceFiles(tracing: FileTracing): void {
+  // Recording reads files too, and `readFileSync` calls `openSync`.
+  let busy = false;
+  const watching =
+    (method: string, effect: Effect, promised = false): Interceptor =>
+    (args, call) => {
+      const log = busy ? undefined : tracing.log();
+      const path = log && pathOf(method.startsWith('glob') ? '.' : args[0]);
+      if (!log || path === undefined) return call(args);
+      busy = true;
       try {
+        const loading =
+          effect === reads && !isInstalled(path) && callers(6)[0]?.startsWith('node:internal/modules/');
+        const text = loading ? tracing.load(path, log) : undefined;
+        if (text !== undefined) return asRead(text, args[1], promised);
+        if (!loading) effect(log, path, args);
+        busy = method === 'readFileSync';
         return call(args);
       } finally {
-        nested = false;
+        busy = false;
       }
-    });
+    };
 
-  for (const name of [...READS, ...LOOKUPS]) {
-    watch(fs, name, READS.includes(name));
-    watch(fs, `${name}Sync`, READS.includes(name));
-    watch(fs.promises, name, READS.includes(name));
+  intercept(fs.realpathSync, 'native', watching('realpath', looks));
+  for (const [name, effect] of Object.entries(EFFECTS)) {
+    intercept(fs, name, watching(name, effect));
+    intercept(fs, `${name}Sync`, watching(`${name}Sync`, effect));
+    intercept(fs.promises, name, watching(name, effect, true));
   }
+  intercept(process, 'loadEnvFile', (args, call) =>
+    watching('loadEnvFile', reads)([args[0] ?? '.env'], call, process),
+  );
+  intercept(process, 'dlopen', (args, call) => {
+    watching('dlopen', reads)([args[1]], () => undefined, process);
+    return call(args);
+  });
+  // A look-up that fails reads nothing.
+  intercept(Module, '_resolveFilename', (args, call) => {
+    const [specifier, parent] = args as [string, { filename?: string | null } | null];
+    if (parent?.filename && !isInstalled(parent.filename)) {
+      tracing.log()?.observe({ kind: 'import', path: parent.filename, specifier });
+    }
+    return call(args);
+  });
   syncBuiltinESMExports();
 }
 
 function asRead(text: string, encoding: unknown, promised: boolean): unknown {
   const content = encoding === undefined ? Buffer.from(text) : text;
   return promised ? Promise.resolve(content) : content;
-}
-
-function calledByLoader(): boolean {
-  // oxlint-disable-next-line typescript/unbound-method -- it is only put back
-  const { prepareStackTrace, stackTraceLimit } = NativeError;
-  const holder: { stack?: NodeJS.CallSite[] } = {};
-  NativeError.prepareStackTrace = (_, sites) => sites;
-  NativeError.stackTraceLimit = 4;
-  NativeError.captureStackTrace(holder);
-  const files = holder.stack?.map((site) => site.getFileName()) ?? [];
-  Object.assign(NativeError, { prepareStackTrace, stackTraceLimit });
-  return files.find((file) => file !== files[0])?.startsWith('node:internal/modules/') ?? false;
 }

@@ -1,4 +1,6 @@
-import { parseSync, visitorKeys, type Node, type Program } from 'oxc-parser';
+import { createRequire } from 'node:module';
+import type * as Oxc from 'oxc-parser';
+import type { Node, Program } from 'oxc-parser';
 
 export const MAX_SOURCE_BYTES = 5 * 1024 * 1024;
 
@@ -10,26 +12,41 @@ export type Parsed =
   /** Not JavaScript or TypeScript, or too large: the file counts as a whole. */
   | { kind: 'opaque' };
 
+let loaded: typeof Oxc | undefined;
+
+/** Loaded on first use, since most queries parse nothing. */
+export function parser(): typeof Oxc {
+  return (loaded ??= createRequire(import.meta.url)('oxc-parser') as typeof Oxc);
+}
+
 export function isScript(file: string): boolean {
   return SCRIPT.test(file);
 }
 
-/** Offsets in the tree are UTF-16 indexes into `text`. */
-export function parse(file: string, text: string): Parsed {
+/** Offsets in the tree are UTF-16 indexes into `text`. `earlyErrors` also refuses such things as a name declared twice. */
+export function parse(file: string, text: string, { earlyErrors = false } = {}): Parsed {
   if (!isScript(file) || Buffer.byteLength(text) > MAX_SOURCE_BYTES) return { kind: 'opaque' };
   // Many projects keep JSX in `.js` files, and allowing it changes the meaning of no other code.
   const lang = /\.[cm]?js$/.test(file) ? 'jsx' : undefined;
-  const first = parseSync(file, text, { lang, sourceType: 'unambiguous' });
+  const first = parser().parseSync(file, text, {
+    lang,
+    showSemanticErrors: earlyErrors,
+    sourceType: 'unambiguous',
+  });
   const [error] = first.errors;
   if (!error) return { kind: 'parsed', program: first.program };
-  const commonJs = parseSync(file, text, { lang, sourceType: 'commonjs' });
+  const commonJs = parser().parseSync(file, text, {
+    lang,
+    showSemanticErrors: earlyErrors,
+    sourceType: 'commonjs',
+  });
   if (commonJs.errors.length === 0) return { kind: 'parsed', program: commonJs.program };
   return { kind: 'syntax-error', message: error.message, offset: error.labels[0]?.start ?? 0 };
 }
 
 /** The names of a node's members that hold nodes, in source order. */
 export function childKeys(node: Node): readonly string[] {
-  return visitorKeys[node.type] ?? [];
+  return parser().visitorKeys[node.type] ?? [];
 }
 
 /** What a member of a node holds, as a list. Holes and absent members are `null`. */

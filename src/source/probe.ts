@@ -1,7 +1,8 @@
-import MagicString from 'magic-string';
 import type { Node } from 'oxc-parser';
 import { PROBE_GLOBAL } from '../model/variant.ts';
+import { isFunction, unwrapped } from './nodes.ts';
 import { childKeys, childrenAt, parse } from './parse.ts';
+import { entryOf, functionEntry, siteInList, startOf, withProbes, type Site } from './sites.ts';
 
 export type Probed =
   /** The mutated text with probes, each reporting `probe`. No line has moved. */
@@ -10,13 +11,6 @@ export type Probed =
   | { kind: 'whole' }
   | { kind: 'syntax-error'; message: string; offset: number };
 
-/** A place for a probe: before `start`, around a lone statement, or around an expression. */
-interface Site {
-  form: 'before' | 'statement' | 'expression';
-  start: number;
-  end: number;
-}
-
 const STATEMENT_LISTS: Record<string, string> = {
   Program: 'body',
   BlockStatement: 'body',
@@ -24,7 +18,6 @@ const STATEMENT_LISTS: Record<string, string> = {
   TSModuleBlock: 'body',
   SwitchCase: 'consequent',
 };
-const FUNCTION = /^(?:FunctionDeclaration|FunctionExpression|ArrowFunctionExpression)$/;
 const HAS_LONE_STATEMENT = /^(?:If|For|ForIn|ForOf|While|DoWhile|With)Statement$/;
 
 /**
@@ -42,13 +35,8 @@ export function probeChanges(file: string, original: string, mutated: string, pr
 
   // Optional, because a function's text may be sent to a realm that lacks the global.
   const call = `globalThis.${PROBE_GLOBAL}?.reach(${probe})`;
-  const text = new MagicString(mutated);
-  for (const { form, start, end } of finder.sites.values()) {
-    if (form === 'before') text.appendLeft(start, `;${call};`);
-    else if (form === 'statement') text.appendRight(start, `{${call};`).prependLeft(end, '}');
-    else text.appendRight(start, `(${call},`).prependLeft(end, ')');
-  }
-  return { kind: 'probed', text: text.toString() };
+  const probes = [...finder.sites.values()].map((site) => [site, call] as const);
+  return { kind: 'probed', text: withProbes(mutated, probes) };
 }
 
 class SiteFinder {
@@ -66,7 +54,7 @@ class SiteFinder {
   compare(a: Node | null, b: Node | null, site: Site): void {
     if (this.#same(a, b)) return;
     if (!a || !b) return this.#mark(site);
-    const own = (FUNCTION.test(a.type) && functionEntry(b, this.#mutated)) || site;
+    const own = (isFunction(a) && functionEntry(b, this.#mutated)) || site;
     if (a.type !== b.type) return this.#mark(own);
 
     const marks = this.#marks;
@@ -119,46 +107,14 @@ function siteOf(parent: Node, key: string, child: Node | null): Site | undefined
     return { form: 'statement', start, end };
   }
   // Wrapping a function or class would cost it the name of its field.
-  if (parent.type === 'PropertyDefinition' && key === 'value' && !/Function|Class/.test(bare(child).type)) {
+  if (
+    parent.type === 'PropertyDefinition' &&
+    key === 'value' &&
+    !/Function|Class/.test(unwrapped(child).type)
+  ) {
     return { form: 'expression', start, end };
   }
   return undefined;
-}
-
-function bare(node: Node): Node {
-  return /^(?:Parenthesized|TSAs|TSSatisfies|TSNonNull)Expression$/.test(node.type)
-    ? bare(childrenAt(node, 'expression')[0] as Node)
-    : node;
-}
-
-function functionEntry(node: Node, text: string): Site | undefined {
-  const [body] = FUNCTION.test(node.type) ? childrenAt(node, 'body') : [];
-  if (!body) return undefined;
-  return body.type === 'BlockStatement'
-    ? entryOf(body, text)
-    : { form: 'expression', start: body.start, end: body.end };
-}
-
-function entryOf(block: Node, text: string): Site {
-  return siteInList(childrenAt(block, 'body') as Node[], 0, block, text);
-}
-
-/** Before the statement at `index`, or at the end of the list, and never before a directive. */
-function siteInList(statements: Node[], index: number, owner: Node, text: string): Site {
-  const next = statements
-    .slice(index)
-    .find((statement) => !('directive' in statement && statement.directive));
-  let at = next ? startOf(next) : statements.at(-1)?.end;
-  if (at === undefined && owner.type === 'Program') at = /^\uFEFF?(?:#!.*\r?\n)?/.exec(text)?.[0].length;
-  at ??= owner.type === 'SwitchCase' ? owner.end : owner.end - 1;
-  return { form: 'before', start: at, end: at };
-}
-
-/** Decorators may stand before `export`, outside the statement's own range. */
-function startOf(node: Node): number {
-  const [declaration] = 'declaration' in node ? childrenAt(node, 'declaration') : [node];
-  const [decorator] = declaration && 'decorators' in declaration ? childrenAt(declaration, 'decorators') : [];
-  return Math.min(node.start, decorator?.start ?? node.start);
 }
 
 /** Operators, names, flags and the like. */

@@ -8,9 +8,10 @@ export interface OpenRequest {
   launch: Launch;
   /** The folder of the project's Vitest. */
   install: string;
+  record: boolean;
 }
 
-export type Listing = Pick<Session, 'testFiles' | 'unsupported' | 'setupFiles'>;
+export type Listing = Omit<Session, 'worker' | 'close'>;
 
 /** What the Vitest executor offers the process that started it. */
 export interface HostApi {

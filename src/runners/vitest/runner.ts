@@ -44,9 +44,9 @@ async function open(options: SessionOptions): Promise<Session> {
 }
 
 async function start(options: SessionOptions): Promise<Opened> {
-  const { root, workspace, launch, install, limitMs } = options;
+  const { root, workspace, launch, install, record, limitMs } = options;
   const executor = new Executor<HostApi>('vitest-executor.js', options);
-  const request = { root, workspace: workspace.name, launch, install: install.folder };
+  const request = { root, workspace: workspace.name, launch, install: install.folder, record };
   const listing = await executor.call((api) => api.open(request), limitMs);
   if (!('configError' in listing)) return { executor, listing };
   await executor.kill();

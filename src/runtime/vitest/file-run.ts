@@ -30,6 +30,7 @@ export class FileRun {
   readonly #running = new Map<Test, Running>();
   readonly #reported = new Set<Test>();
   #hookTimeout = 0;
+  #failedToLoad = false;
 
   constructor(job: WorkerJob, recorder: Recorder, reader: ErrorReader) {
     this.job = job;
@@ -39,12 +40,13 @@ export class FileRun {
 
   collected(file: Suite, hookTimeout: number): void {
     this.#hookTimeout = hookTimeout;
+    this.#failedToLoad = file.result?.state === 'fail';
     for (const error of file.result?.errors ?? [])
       emit({ type: 'error', error: describeReported(error, 'load') });
     leaveOut(file, this.job);
     const tests = testsUnder(file).map((test, index) => {
       this.#indexes.set(test, index);
-      test.retry = 0;
+      if (!this.job.plain) test.retry = 0;
       return {
         name: nameOf(test),
         inverted: test.fails === true,
@@ -63,7 +65,10 @@ export class FileRun {
   suiteEnded(suite: Suite): void {
     this.#step('hook');
     this.reach.enterSuite(suitesAbove(suite).at(-1));
-    const tests = testsUnder(suite).map((test) => this.#indexOf(test));
+    const under = testsUnder(suite).map((test) => this.#indexOf(test));
+    // A plain run fails for an empty suite too, but that says nothing about any test.
+    const tests = under.length === 0 && this.job.plain ? undefined : under;
+    if (suite === suite.file && under.length === 0 && this.#failedToLoad) return;
     for (const error of suite.result?.errors ?? []) {
       emit({ type: 'error', error: describeReported(error, 'hook'), tests });
     }

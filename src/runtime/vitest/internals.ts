@@ -58,7 +58,7 @@ export interface Collector {
 }
 
 export interface WorkerState {
-  config: { runner?: string; includeTaskLocation?: boolean };
+  config: { runner?: string; includeTaskLocation?: boolean; snapshotOptions: { updateSnapshot: string } };
   evaluatedModules: { clear(): void };
   moduleExecutionInfo: Map<string, unknown>;
 }

@@ -8,7 +8,7 @@ import { WarmWorker } from './warm-worker.ts';
 
 const [install = '', childPreload = ''] = process.argv.splice(2);
 
-const recorder = new Recorder(childPreload);
+const recorder = new Recorder({ childPreload, runnerFiles: RUNNER_FILES });
 const scrub = new Scrub(RUNNER_FILES);
 const executor = openChannel<ExecutorApi, WorkerApi>(process, {
   run: (job) => ready.then((worker) => worker.run(job)),

@@ -23,8 +23,8 @@ export function observeModules({ evaluator }: ModuleRunner, host: ModuleHost): v
       const path = normalize(meta.file);
       const replaced = meta.replaced === true;
       // With a query, such as `?raw`, a plugin has read the file for itself.
-      if (id.includes('?') && !replaced && !isInstalled(path)) host.recorder.record(['files', path]);
-      host.recorder.evaluating(path, replaced);
+      if (id.includes('?') && !replaced && !isInstalled(path)) host.recorder.log?.read(path);
+      host.recorder.evaluating(path, replaced, meta.stamp);
     }
     return host.current().reach.whileLoading(() => call(args) as Promise<unknown>);
   });

@@ -1,8 +1,15 @@
 import { normalize } from 'node:path';
-import type { ExecutorApi, FetchedModule } from './protocol.ts';
+import type { Observation } from '../../model/inputs.ts';
+import type { ExecutorApi, FetchedModule, Served } from './protocol.ts';
 
 /** Calls that only feed Vitest's reporters. Facts travel as events instead. */
 const REPORTING = /^(?:on[A-Z]\w*|snapshotSaved|fetchWarmModules|prewarmModuleGraph)$/;
+
+interface PoolListener {
+  observe(observation: Observation): void;
+  unhandled(error: unknown): void;
+  printed(text: string): void;
+}
 
 /** Answers what a Vitest worker asks of its pool, from memory where the answer cannot have changed. */
 export class PoolCalls {
@@ -11,11 +18,11 @@ export class PoolCalls {
   variant: ReadonlyMap<string, string> = new Map();
   readonly #executor: ExecutorApi;
   readonly #answers = new Map<string, unknown>();
-  readonly #onUnhandled: (error: unknown) => void;
+  readonly #listener: PoolListener;
 
-  constructor(executor: ExecutorApi, onUnhandled: (error: unknown) => void) {
+  constructor(executor: ExecutorApi, listener: PoolListener) {
     this.#executor = executor;
-    this.#onUnhandled = onUnhandled;
+    this.#listener = listener;
   }
 
   /** Stands in for the `rpc` of Vitest's worker state. */
@@ -37,7 +44,8 @@ export class PoolCalls {
     if (method === 'resolve' && String(args[0]).startsWith('data:')) return null;
     if (method === 'resolve' || method === 'resolveSnapshotPath') return this.#remembered(method, args);
     if (method === 'onTaskArtifactRecord') return args[1];
-    if (method === 'onUnhandledError' && (await this.#ask(method, args))) this.#onUnhandled(args[0]);
+    if (method === 'onUnhandledError' && (await this.#ask(method, args))) this.#listener.unhandled(args[0]);
+    if (method === 'onUserConsoleLog') this.#listener.printed((args[0] as { content: string }).content);
     return REPORTING.test(method) ? null : this.#ask(method, args);
   }
 
@@ -45,16 +53,18 @@ export class PoolCalls {
     if ((options as { cached?: boolean } | undefined)?.cached) return { cache: true };
     const args = [id, String(id).startsWith('/') ? undefined : importer, environment];
     const key = args.join('\0');
-    let fetched = this.#answers.get(key) as FetchedModule | undefined;
-    if (!fetched || this.#isReplaced(fetched)) {
-      fetched = (await this.#ask('fetch', [id, importer, environment, options])) as FetchedModule;
-      if (!this.#isReplaced(fetched)) this.#answers.set(key, fetched);
+    let served = this.#answers.get(key) as Served | undefined;
+    if (!served || this.#isReplaced(served.module)) {
+      served = (await this.#ask('fetch', [id, importer, environment, options])) as Served;
+      if (served.module && !this.#isReplaced(served.module)) this.#answers.set(key, served);
     }
+    for (const observation of served.observations) this.#listener.observe(observation);
+    if (served.failure) throw served.failure;
     // The module runner writes to what it is given.
-    return { ...fetched };
+    return { ...served.module };
   }
 
-  #isReplaced({ file }: FetchedModule): boolean {
+  #isReplaced({ file }: FetchedModule = {}): boolean {
     return typeof file === 'string' && this.variant.has(normalize(file));
   }
 

@@ -1,4 +1,5 @@
 import type { TestName } from '../../model/identity.ts';
+import type { ModuleStamp, Observation } from '../../model/inputs.ts';
 
 /** The runner's own packages, in stack frames. */
 export const RUNNER_FILES = /[\\/]node_modules[\\/](?:vitest|@vitest|vite|chai)[\\/]/;
@@ -17,6 +18,8 @@ export interface WorkerJob {
   upTo?: TestName;
   skip: readonly TestName[];
   lines: boolean;
+  plain?: { update: boolean };
+  poolId: number;
 }
 
 /** A module as Vite's module runner gets it. */
@@ -25,6 +28,16 @@ export interface FetchedModule {
   id?: string;
   /** Added by the executor when the code comes from the variant's text. */
   replaced?: boolean;
+  /** Added by the executor for a project file. */
+  stamp?: ModuleStamp;
+  invalidate?: boolean;
+}
+
+/** The executor's answer to a fetch, with what the transform depended on. */
+export interface Served {
+  module?: FetchedModule;
+  failure?: Error;
+  observations: Observation[];
 }
 
 export interface WorkerApi {

@@ -43,12 +43,17 @@ export class WarmWorker {
   constructor(parts: Parts) {
     this.#parts = parts;
     this.#reader = new ErrorReader(parts.vitest);
-    this.#calls = new PoolCalls(parts.executor, (error) => {
-      this.#current().unclean = true;
-      emit({ type: 'error', error: describeReported(error, 'unhandled') });
+    this.#calls = new PoolCalls(parts.executor, {
+      observe: (observation) => parts.recorder.observe(observation),
+      printed: (text) => this.#current().job.plain && emit({ type: 'output', text }),
+      unhandled: (error) => {
+        this.#current().unclean = true;
+        emit({ type: 'error', error: describeReported(error, 'unhandled') });
+      },
     });
     const probes = {
       reach: (probe: number) => this.#run?.reach.hit(probe),
+      functions: (digest: string) => parts.recorder.functions.of(digest),
       runnerClass: () => this.#runnerClass(),
     };
     Object.defineProperty(globalThis, PROBE_GLOBAL, { value: probes });
@@ -95,7 +100,10 @@ export class WarmWorker {
   #prepare(state: WorkerState): WorkerState {
     if (state.config.runner !== RUNNER_MODULE) this.#projectRunner = state.config.runner;
     state.config.runner = RUNNER_MODULE;
-    state.config.includeTaskLocation = this.#current().job.lines;
+    const { lines, plain, poolId } = this.#current().job;
+    state.config.includeTaskLocation = lines;
+    state.config.snapshotOptions.updateSnapshot = plain?.update ? 'all' : 'none';
+    process.env['VITEST_POOL_ID'] = String(poolId);
     this.#state = state;
     return state;
   }

@@ -1,87 +1,70 @@
-import { isAbsolute } from 'node:path';
+import { basename, normalize } from 'node:path';
+import pLimit, { type LimitFunction } from 'p-limit';
 import type { TestProject, TestSpecification } from 'vitest/node';
 import type { RunFacts } from '../../../model/facts.ts';
 import { rootRelative } from '../../../project/paths.ts';
-import type { Input } from '../../../runtime/events.ts';
-import { isInstalled } from '../../../runtime/paths.ts';
 import { describeReported } from '../../../runtime/vitest/errors.ts';
 import { Collector } from '../../collector.ts';
 import type { RunRequest } from '../../contract.ts';
+import { HostRecorder } from '../../host-recorder.ts';
 import type { Listing, OpenRequest } from '../protocol.ts';
-import { traceOwnChildren } from './children.ts';
 import { createInstance, type Instance } from './instance.ts';
-import { ModuleServer } from './module-server.ts';
-import { Recipes, unmetNeed } from './recipes.ts';
+import { listingOf } from './listing.ts';
+import { ModuleServer, type Instrument } from './module-server.ts';
+import { Recipes } from './recipes.ts';
 import { VitestWorker, type Job } from './worker.ts';
+
+const TOOLCHAIN =
+  /[\\/]node_modules[\\/](?:vitest|@vitest|vite|rolldown|@rolldown|rollup|esbuild|std-env|obug)[\\/]/;
 
 /** One loaded Vitest config, and the workers that run its files. */
 export class Host {
   readonly listing: Listing;
   readonly #request: OpenRequest;
-  readonly #instance: Instance;
-  readonly #recipes: Recipes;
-  readonly #specifications = new Map<string, TestSpecification>();
+  readonly #parts: Parts;
+  readonly #specifications: Map<string, TestSpecification>;
+  readonly #testPaths: Set<string>;
   readonly #answers = new Map<TestProject, Job['answer']>();
-  readonly #children = traceOwnChildren();
+  readonly #servers = new Map<TestProject['vite'], ModuleServer>();
+  readonly #turns = new Map<number | undefined, LimitFunction>();
+  readonly #busyIds = new Set<number>();
   readonly #workers = new Map<number, VitestWorker>();
 
   static async open(request: OpenRequest): Promise<Host> {
-    const instance = await createInstance(request.install, request.launch);
-    const recipes = new Recipes(instance.vitest);
-    return new Host(
-      request,
-      instance,
-      recipes,
-      await instance.vitest.globTestSpecifications(instance.filters),
+    const recorder = new HostRecorder(TOOLCHAIN, ([program = '']) =>
+      /^(?:esbuild|ldd|getconf)/.test(basename(program)),
     );
+    const shared = <T>(work: () => T): T => recorder.within(recorder.shared, work);
+    const probing = request.record ? import('../../../runtime/instrument.ts') : undefined;
+    const instance = await createInstance(request.install, request.launch, shared);
+    const recipes = new Recipes(instance.vitest, shared);
+    const specifications = await instance.vitest.globTestSpecifications(instance.filters);
+    const found = specifications.filter(({ pool }) => pool !== 'typescript');
+    const probes = await probing;
+    const instrument: Instrument = (path, bytes) =>
+      probes?.instrument(rootRelative(request.root, path), bytes);
+    return new Host(request, { instance, recipes, recorder, instrument }, found);
   }
 
-  private constructor(
-    request: OpenRequest,
-    instance: Instance,
-    recipes: Recipes,
-    found: TestSpecification[],
-  ) {
+  private constructor(request: OpenRequest, parts: Parts, found: TestSpecification[]) {
     this.#request = request;
-    this.#instance = instance;
-    this.#recipes = recipes;
-    const files = found
-      .filter(({ pool }) => pool !== 'typescript')
-      .map((specification) => {
-        const { project, moduleId } = specification;
-        const file = { workspace: request.workspace, project: project.name, file: this.#relative(moduleId) };
-        this.#specifications.set(`${file.project}\0${file.file}`, specification);
-        return { file, projectFolder: this.#relative(project.config.root), needs: unmetNeed(project) };
-      });
-    const setup = this.#projects().flatMap(({ config }) => [config.setupFiles, config.globalSetup].flat());
-    this.listing = {
-      testFiles: files.flatMap(({ file, projectFolder, needs }) =>
-        needs ? [] : [{ ...file, projectFolder }],
-      ),
-      unsupported: files.flatMap(({ file, needs }) => (needs ? [{ ...file, needs }] : [])),
-      setupFiles: [
-        ...new Set(setup.filter((path) => !isInstalled(path)).map((path) => this.#relative(path))),
-      ],
-    };
+    this.#parts = parts;
+    this.#specifications = new Map(
+      found.map((one) => [`${one.project.name}\0${rootRelative(request.root, one.moduleId)}`, one]),
+    );
+    this.#testPaths = new Set(found.map(({ moduleId }) => normalize(moduleId)));
+    this.listing = listingOf(request, parts.instance, found, parts.recorder.shared);
   }
 
-  async run(id: number, request: RunRequest): Promise<RunFacts> {
+  run(id: number, request: RunRequest): Promise<RunFacts> {
     const specification = this.#specifications.get(`${request.file.project}\0${request.file.file}`);
     if (!specification) throw new Error(`Vitest does not collect ${request.file.file}.`);
-    const { project } = specification;
-    const setupFiles = project.config.setupFiles.map((path) => this.#relative(path));
-    const recipe = await this.#recipes.of(specification).catch((error: unknown) => ({ error }));
-    const collector = new Collector(this.#request.root);
-    if ('error' in recipe) {
-      collector.take({ type: 'error', error: describeReported(recipe.error, 'load') });
-      return collector.facts(request.file, { kind: 'finished' }, { setupFiles, runInProcess: 1 });
-    }
-    const worker = this.#workers.get(id) ?? new VitestWorker(this.#request.root, this.#request.install);
-    this.#workers.set(id, worker);
-    const job = { project, recipe, request, answer: this.#answerFor(project) };
-    const { ending, runInProcess } = await worker.run(job, collector);
-    collector.take({ type: 'inputs', inputs: this.#loadedHere(project) });
-    return collector.facts(request.file, ending, { setupFiles, runInProcess });
+    // A config that limits its workers often does so because its tests share something.
+    const most =
+      specification.project.config.maxWorkers || this.#parts.instance.vitest.config.maxWorkers || undefined;
+    const turn = this.#turns.get(most) ?? pLimit(most ?? Infinity);
+    this.#turns.set(most, turn);
+    return turn(() => this.#run(id, request, specification));
   }
 
   release(id: number): void {
@@ -91,20 +74,65 @@ export class Host {
 
   async close(): Promise<void> {
     for (const id of this.#workers.keys()) this.release(id);
-    await this.#instance.vitest.close();
+    await this.#parts.instance.vitest.close();
+  }
+
+  async #run(id: number, request: RunRequest, specification: TestSpecification): Promise<RunFacts> {
+    const { root, install } = this.#request;
+    const { project } = specification;
+    const recipe = await this.#parts.recipes.of(specification).catch((error: unknown) => ({ error }));
+    const collector = new Collector(root);
+    let ran: Pick<RunFacts, 'ending' | 'runInProcess'> = { ending: { kind: 'finished' }, runInProcess: 1 };
+    if ('error' in recipe) {
+      collector.take({ type: 'error', error: describeReported(recipe.error, 'load') });
+    } else {
+      const worker = this.#workers.get(id) ?? new VitestWorker(root, install);
+      this.#workers.set(id, worker);
+      const answer = this.#answerFor(project);
+      ran = await this.#withPoolId((poolId) =>
+        worker.run({ project, recipe, request, poolId, answer }, collector),
+      );
+    }
+    // Vitest reads each test file for its pragmas, in the same call that runs the global set-up.
+    const shared = this.#parts.recorder
+      .sharedSoFar()
+      .filter((seen) => !('path' in seen && this.#testPaths.has(seen.path)));
+    collector.take({ type: 'inputs', inputs: shared });
+    const setupFiles = project.config.setupFiles.map((path) => rootRelative(root, path));
+    return collector.facts(request.file, ran.ending, { setupFiles, runInProcess: ran.runInProcess });
+  }
+
+  /** Tests use `VITEST_POOL_ID` to keep apart from those that run beside them. */
+  async #withPoolId<T>(work: (poolId: number) => Promise<T>): Promise<T> {
+    let poolId = 1;
+    while (this.#busyIds.has(poolId)) poolId++;
+    this.#busyIds.add(poolId);
+    try {
+      return await work(poolId);
+    } finally {
+      this.#busyIds.delete(poolId);
+    }
   }
 
   #answerFor(project: TestProject): Job['answer'] {
     const known = this.#answers.get(project);
     if (known) return known;
-    const methods = this.#instance.api.createMethodsRPC(project, { cacheFs: false });
-    const pool = (method: string, args: unknown[]): unknown =>
-      Reflect.apply(Reflect.get(methods, method) as () => unknown, methods, args);
-    const modules = new ModuleServer(project, async (...args) => (await pool('fetch', args)) as object);
-    const { onUnhandledError: filter, dangerouslyIgnoreUnhandledErrors: ignored } =
-      this.#instance.vitest.config;
+    const { instance, recorder, instrument } = this.#parts;
+    const methods = instance.api.createMethodsRPC(project, { cacheFs: false });
+    const pool = async <T>(method: string, args: unknown[]): Promise<T> =>
+      (await Reflect.apply(Reflect.get(methods, method) as () => unknown, methods, args)) as T;
+    const sources: Instrument = (path, bytes) =>
+      this.#testPaths.has(path) ? undefined : instrument(path, bytes);
+    // Vitest 5 lets projects share a server.
+    const modules = this.#servers.get(project.vite) ?? new ModuleServer(project.vite, recorder, sources);
+    this.#servers.set(project.vite, modules);
+    const { onUnhandledError: filter, dangerouslyIgnoreUnhandledErrors: ignored } = instance.vitest.config;
     const answer: Job['answer'] = async (method, args, variant) => {
-      if (method === 'fetch') return modules.fetch(args, variant);
+      if (method === 'fetch')
+        return modules.serve(
+          { project: project.name, args, fetch: (given) => pool('fetch', given) },
+          variant,
+        );
       // The worker asks whether the error would fail a plain run.
       if (method === 'onUnhandledError') return !ignored && filter?.(args[0] as never) !== false;
       return pool(method, args);
@@ -112,22 +140,11 @@ export class Host {
     this.#answers.set(project, answer);
     return answer;
   }
+}
 
-  /** The project's code that ran outside the worker, and so without the variant: configs and global set-up. */
-  #loadedHere(project: TestProject): Input[] {
-    const paths = [project, project.vitest.getRootProject()].flatMap(({ vite }) => [
-      ...vite.config.configFileDependencies,
-      ...(vite.environments['__vitest__']?.moduleGraph.fileToModulesMap.keys() ?? []),
-    ]);
-    const own = paths.filter((path) => isAbsolute(path) && !isInstalled(path));
-    return [...own.map((path): Input => ['elsewhere', path]), ...this.#children.read()];
-  }
-
-  #projects(): TestProject[] {
-    return [...this.#instance.vitest.projects, this.#instance.vitest.getRootProject()];
-  }
-
-  #relative(path: string): string {
-    return rootRelative(this.#request.root, path);
-  }
+interface Parts {
+  instance: Instance;
+  recipes: Recipes;
+  recorder: HostRecorder;
+  instrument: Instrument;
 }

@@ -9,12 +9,15 @@ export interface Instance {
   filters: string[];
 }
 
+/** Does work whose inputs the whole workspace shares. */
+export type Recording = <T>(work: () => T) => T;
+
 /** Options of a test script that choose among files or results, write something, or wait for a person. */
 const DROPPED =
   /^(?:changed|related|shard|outputFile|reporter|ui|open|inspect\w*|standalone|mergeReports|clearCache|--)$/;
 
 /** Loads the config as the launch would, with everything off that would write a file or blur an experiment. */
-export async function createInstance(install: string, launch: Launch): Promise<Instance> {
+export async function createInstance(install: string, launch: Launch, shared: Recording): Promise<Instance> {
   process.env['TEST'] = 'true';
   process.env['VITEST'] = 'true';
   process.env['NODE_ENV'] ??= 'test';
@@ -37,7 +40,7 @@ export async function createInstance(install: string, launch: Launch): Promise<I
     coverage: { enabled: false },
     typecheck: { enabled: false },
   };
-  const vitest = await api.createVitest('test', overrides);
+  const vitest = await shared(() => api.createVitest('test', overrides));
   keepOutOfModuleCache(vitest);
   return { api, vitest, filters: launch.patterns ? [] : filter };
 }

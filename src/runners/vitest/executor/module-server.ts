@@ -1,16 +1,29 @@
 import { readFileSync } from 'node:fs';
-import { normalize } from 'node:path';
+import { isAbsolute, normalize, resolve } from 'node:path';
 import type { TestProject } from 'vitest/node';
+import type { ModuleStamp, Observation } from '../../../model/inputs.ts';
+import { digestOf } from '../../../project/digests.ts';
+import { kindOf } from '../../../project/real-file.ts';
+import type { Instrumented } from '../../../runtime/instrument.ts';
 import { intercept, isRecord } from '../../../runtime/intercept.ts';
-import type { FetchedModule } from '../../../runtime/vitest/protocol.ts';
+import { isInstalled } from '../../../runtime/paths.ts';
+import type { FetchedModule, Served } from '../../../runtime/vitest/protocol.ts';
+import type { HostRecorder } from '../../host-recorder.ts';
+import { hasOnlyKnownPlugins } from './plugins.ts';
 
-type Fetch = (...args: unknown[]) => Promise<FetchedModule>;
+type Server = TestProject['vite'];
+type Environment = Server['environments'][string];
 
-interface Substitution {
-  path: string;
-  text: string;
-  used: boolean;
+/** A worker's request for a module. */
+export interface Wanted {
+  project: string;
+  /** The id, the importer and the environment, then options. */
+  args: unknown[];
+  fetch(args: unknown[]): Promise<FetchedModule>;
 }
+
+/** Gives a module function probes, where the session records. */
+export type Instrument = (path: string, bytes: Buffer) => Instrumented | undefined;
 
 /**
  * Gives each worker the modules of its own variant from one Vite server. A variant's text goes
@@ -18,39 +31,46 @@ interface Substitution {
  * graph is put back, so that no other worker can be handed it.
  */
 export class ModuleServer {
-  readonly #project: TestProject;
-  readonly #fetch: Fetch;
-  readonly #plain = new Map<string, Promise<FetchedModule>>();
+  readonly #server: Server;
+  readonly #recorder: HostRecorder;
+  readonly #knownPlugins: boolean;
+  readonly #plain = new Map<string, Promise<Served>>();
+  /** By environment and id, since Vite transforms a module once under all the names that lead to it. */
+  readonly #loaded = new Map<string, { path: string; stamp: ModuleStamp; read: Observation[] }>();
+  #substitution: { id: string; text: string; used: boolean } | undefined;
   #underWay: Promise<unknown>[] = [];
   #exclusive: Promise<unknown> = Promise.resolve();
 
-  constructor(project: TestProject, fetch: Fetch) {
-    this.#project = project;
-    this.#fetch = fetch;
+  constructor(server: Server, recorder: HostRecorder, instrument: Instrument) {
+    this.#server = server;
+    this.#recorder = recorder;
+    this.#knownPlugins = hasOnlyKnownPlugins(server);
+    for (const environment of Object.values(server.environments)) {
+      // The runner's own environments serve the global set-up and custom environments.
+      const probes: Instrument =
+        this.#knownPlugins && !environment.name.startsWith('__') ? instrument : () => undefined;
+      intercept(environment.pluginContainer, 'load', async (args, call) =>
+        this.#load(environment, String(args[0]), await call(args), probes),
+      );
+    }
   }
 
-  async fetch(args: unknown[], variant: ReadonlyMap<string, string>): Promise<FetchedModule> {
-    const plain = await this.#fetchPlain(args);
-    const path = plain.file ? normalize(plain.file) : '';
-    const text = variant.get(path);
-    if (text === undefined) return plain;
-    return this.#alone(() => this.#fetchReplaced(args, plain, { path, text, used: false }));
+  async serve(wanted: Wanted, variant: ReadonlyMap<string, string>): Promise<Served> {
+    const plain = await this.#servePlain(wanted);
+    const text = variant.get(normalize(plain.module?.file ?? ''));
+    return text === undefined ? plain : this.#alone(() => this.#serveReplaced(wanted, plain, text));
   }
 
-  #fetchPlain(args: unknown[]): Promise<FetchedModule> {
-    const [id, importer, environment] = args;
-    const key = [id, String(id).startsWith('/') ? '' : importer, environment].join('\0');
+  #servePlain(wanted: Wanted): Promise<Served> {
+    const [id, importer, environment] = wanted.args;
+    const key = [wanted.project, id, String(id).startsWith('/') ? '' : importer, environment].join('\0');
     const known = this.#plain.get(key);
     if (known) return known;
-    // A worker forgets its modules after each run, so there is never one to invalidate.
-    const fetched = this.#exclusive.then(async () => ({
-      ...(await this.#fetch(...args)),
-      invalidate: false,
-    }));
-    this.#plain.set(key, fetched);
+    const served = this.#exclusive.then(() => this.#transform(wanted));
+    this.#plain.set(key, served);
     // A test may write the file that was missing and import it again.
-    this.#underWay.push(fetched.catch(() => this.#plain.delete(key)));
-    return fetched;
+    this.#underWay.push(served.then(({ module }) => module ?? this.#plain.delete(key)));
+    return served;
   }
 
   #alone<T>(work: () => Promise<T>): Promise<T> {
@@ -60,41 +80,82 @@ export class ModuleServer {
     return result;
   }
 
-  async #fetchReplaced(
-    args: unknown[],
-    plain: FetchedModule,
-    substitution: Substitution,
-  ): Promise<FetchedModule> {
-    const environment = this.#project.vite.environments[String(args[2])];
-    const node = environment?.moduleGraph.getModuleById(plain.id ?? '');
-    if (!environment || !node) return plain;
-    const { pluginContainer } = environment;
+  async #serveReplaced(wanted: Wanted, plain: Served, text: string): Promise<Served> {
+    const id = plain.module?.id ?? '';
+    const node = this.#server.environments[String(wanted.args[2])]?.moduleGraph.getModuleById(id);
+    if (!node) return plain;
     const { transformResult } = node;
-    intercept(pluginContainer, 'load', async (loadArgs, call) => {
-      const loaded = await call(loadArgs);
-      return loadArgs[0] === node.id ? substitute(loaded, substitution) : loaded;
-    });
-    try {
-      node.transformResult = null;
-      return {
-        ...(await this.#fetch(...args)),
-        invalidate: false,
-        replaced: substitution.used,
-      } as FetchedModule;
-    } finally {
-      Reflect.deleteProperty(pluginContainer, 'load');
-      node.transformResult = null;
-      // Plugins for components remember the last text that they saw, for the file's other parts.
-      if (!/\.(?:[cm]?[jt]sx?|json)$/.test(substitution.path)) await this.#fetch(...args);
-      node.transformResult = transformResult;
-    }
+    const substitution = (this.#substitution = { id, text, used: false });
+    node.transformResult = null;
+    const served = await this.#transform(wanted);
+    this.#substitution = undefined;
+    node.transformResult = null;
+    // Plugins for components remember the last text that they saw, for the file's other parts.
+    if (!/\.(?:[cm]?[jt]sx?|json)$/.test(id)) await this.#transform(wanted);
+    node.transformResult = transformResult;
+    return served.module ? { ...served, module: { ...served.module, replaced: substitution.used } } : served;
   }
-}
 
-/** A plugin that loads the file as something other than its text keeps its answer. */
-function substitute(loaded: unknown, substitution: Substitution): unknown {
-  const code = isRecord(loaded) ? loaded['code'] : loaded;
-  if (code !== null && code !== undefined && code !== readFileSync(substitution.path, 'utf8')) return loaded;
-  substitution.used = true;
-  return isRecord(loaded) ? { ...loaded, code: substitution.text, map: null } : substitution.text;
+  /** Never rejects: what a failed transform read is an input too. */
+  async #transform({ args, fetch }: Wanted): Promise<Served> {
+    const [url, importer, environment] = args.map(String) as [string, string, string];
+    const scope = this.#recorder.scope('plugin');
+    const outcome = await this.#recorder
+      .within(scope, () => fetch(args))
+      .then(
+        (module) => ({ module }),
+        (error: unknown) => ({ failure: error instanceof Error ? error : new Error(String(error)) }),
+      );
+    const id = 'module' in outcome ? outcome.module.id : await this.#idOf(url, importer, environment);
+    const loaded = this.#loaded.get(`${environment} ${id}`);
+    // Vite's own look-ups are for resolving imports, which a record covers in another way.
+    const read = scope.observations.filter(
+      (seen) =>
+        !('path' in seen && seen.path === loaded?.path) &&
+        !(this.#knownPlugins && /^(?:entry|size)$/.test(seen.kind)),
+    );
+    if (loaded && !this.#substitution) loaded.read.push(...read);
+    const observations = [
+      ...new Set([...(loaded?.read ?? []), ...read]),
+      ...this.#unspelled(url, importer, loaded?.path),
+    ];
+    if ('module' in outcome) {
+      // A worker forgets its modules after each run, so there is never one to invalidate.
+      return { module: { ...outcome.module, invalidate: false, stamp: loaded?.stamp }, observations };
+    }
+    if (loaded)
+      observations.push({ kind: 'module', path: loaded.path, stamp: { ...loaded.stamp, probed: false } });
+    return { ...outcome, observations };
+  }
+
+  async #idOf(url: string, importer: string, environment: string): Promise<string | undefined> {
+    const resolving = this.#server.environments[environment]?.pluginContainer.resolveId(url, importer);
+    return (await resolving?.catch(() => null))?.id;
+  }
+
+  /** Vite has resolved what a module spells out. Anything else that it is asked for was computed, or is missing. */
+  #unspelled(url: string, importer: string, found: string | undefined): Observation[] {
+    if (!isAbsolute(importer) || isInstalled(importer) || url.startsWith('/@') || isInstalled(url)) return [];
+    const meant = url.startsWith('/') ? [resolve(this.#server.config.root, `.${url}`), url] : [url];
+    if (found !== undefined && meant.includes(found)) return [];
+    return meant.map((specifier) => ({ kind: 'import', path: normalize(importer), specifier }));
+  }
+
+  /** `loaded` is what the plugins made of the id; without that, Vite would read the file. */
+  #load({ name }: Environment, id: string, loaded: unknown, instrument: Instrument): unknown {
+    const path = normalize(id.replace(/\?.*$/, ''));
+    if (!isAbsolute(path) || isInstalled(path) || kindOf(path) !== 'file') return loaded;
+    const bytes = readFileSync(path);
+    const code = isRecord(loaded) ? loaded['code'] : loaded;
+    const byPlugin = code !== null && code !== undefined;
+    if (this.#substitution?.id === id) {
+      // A plugin that loads the file as something other than its text keeps its answer.
+      this.#substitution.used = !byPlugin || code === bytes.toString();
+      return this.#substitution.used ? this.#substitution.text : loaded;
+    }
+    const instrumented = byPlugin || id.includes('?') ? undefined : instrument(path, bytes);
+    const stamp = instrumented?.stamp ?? { digest: digestOf(bytes), probed: false };
+    this.#loaded.set(`${name} ${id}`, { path, stamp, read: this.#loaded.get(`${name} ${id}`)?.read ?? [] });
+    return stamp.probed ? instrumented?.text : loaded;
+  }
 }

@@ -2,6 +2,7 @@ import { EventEmitter } from 'node:events';
 import pLimit from 'p-limit';
 import type { PoolOptions, PoolWorker, TestProject, TestSpecification, Vitest } from 'vitest/node';
 import type { PoolRequest } from '../../../runtime/vitest/protocol.ts';
+import type { Recording } from './instance.ts';
 
 /** How Vitest would start a worker for one test file, and what it would send it. */
 export interface Recipe {
@@ -28,13 +29,15 @@ export function unmetNeed({ config }: TestProject): string | undefined {
  */
 export class Recipes {
   readonly #vitest: Vitest;
+  readonly #shared: Recording;
   readonly #known = new Map<TestSpecification, Promise<Recipe>>();
   readonly #oneAtATime = pLimit(1);
   #heard: Partial<Recipe> = {};
 
   /** Made before any file is listed, since a specification keeps its project's pool. */
-  constructor(vitest: Vitest) {
+  constructor(vitest: Vitest, shared: Recording) {
     this.#vitest = vitest;
+    this.#shared = shared;
     for (const project of vitest.projects.filter((candidate) => !unmetNeed(candidate))) {
       project.config.pool = POOL;
       project.config.poolRunner = { name: POOL, createPoolWorker: (options) => this.#listener(options) };
@@ -50,15 +53,13 @@ export class Recipes {
 
   async #learn(specification: TestSpecification): Promise<Recipe> {
     this.#heard = {};
-    const { unhandledErrors } = await this.#vitest.runTestSpecifications([specification]);
+    const { unhandledErrors } = await this.#shared(() => this.#vitest.runTestSpecifications([specification]));
     const { env, execArgv, start, run } = this.#heard;
     if (!env || !execArgv || !start || !run) {
       const [cause] = unhandledErrors;
       throw cause instanceof Error ? cause : new Error('Vitest did not start the file.');
     }
-    const config = start.context['config'] as { snapshotOptions: object };
-    const snapshotOptions = { ...config.snapshotOptions, updateSnapshot: 'none' };
-    const steady = { ...config, pool: 'forks', isolate: true, bail: 0, snapshotOptions };
+    const steady = { ...(start.context['config'] as object), pool: 'forks', isolate: true, bail: 0 };
     return {
       env,
       execArgv,

@@ -13,6 +13,7 @@ export interface Job {
   project: TestProject;
   recipe: Recipe;
   request: RunRequest;
+  poolId: number;
   /** Answers the worker's calls to its pool. */
   answer(method: string, args: unknown[], variant: ReadonlyMap<string, string>): Promise<unknown>;
 }
@@ -41,9 +42,18 @@ export class VitestWorker {
     const started = (this.#started ??= this.#start(job));
     const variant = request.variant.map(({ file, text }): [string, string] => [join(this.#root, file), text]);
     Object.assign(started, { job, variant: new Map(variant) });
-    const { upTo, skip = [], lines = false } = request;
+    const { upTo, skip = [], lines = false, plain } = request;
     const ending = await started.process.watch(collector, request.limit, () =>
-      started.channel.run({ start: recipe.start, run: recipe.run, variant, upTo, skip, lines }),
+      started.channel.run({
+        start: recipe.start,
+        run: recipe.run,
+        variant,
+        upTo,
+        skip,
+        lines,
+        plain,
+        poolId: job.poolId,
+      }),
     );
     return { ending, runInProcess: started.process.runs };
   }

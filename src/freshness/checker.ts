@@ -1,0 +1,104 @@
+import { readFileSync } from 'node:fs';
+import type { CheckerMemory, Doubt, Fingerprint, Input, SealedRecord } from '../model/record.ts';
+import type { Freshness } from '../model/verdicts.ts';
+import { digestOf, UNREADABLE } from '../project/digests.ts';
+import type { Settings } from '../project/settings.ts';
+import { fingerprintOf } from '../source/fingerprint.ts';
+import { Disk, type Place } from './disk.ts';
+import { measure } from './measure.ts';
+
+export interface CheckerContext extends Place {
+  settings: Settings;
+}
+
+/** An input that is no longer what it was. */
+export interface Change {
+  input: Input;
+  /** The names of the functions that ran and have changed, where nothing else in the module has. */
+  functions?: string[];
+}
+
+export interface Check {
+  freshness: Freshness;
+  changes: Change[];
+  doubt?: Doubt;
+}
+
+/** One view of the disk and the environment, which reads each thing once. Make a new one to look again. */
+export class Checker {
+  readonly disk: Disk;
+  readonly #settings: Settings;
+  readonly #memory: CheckerMemory;
+  readonly #checked = new Map<Input, Change | 'same' | 'unreadable'>();
+  readonly #measured = new Map<string, string>();
+  readonly #fingerprints = new Map<string, Fingerprint | undefined>();
+
+  constructor(context: CheckerContext, memory: CheckerMemory) {
+    this.disk = new Disk(context, memory);
+    this.#settings = context.settings;
+    this.#memory = memory;
+  }
+
+  /** Every file of the project, sorted. */
+  files(): readonly string[] {
+    return this.disk.files();
+  }
+
+  check({ inputs, doubt }: SealedRecord): Check {
+    const changes: Change[] = [];
+    let unreadable: Doubt | undefined;
+    for (const input of inputs) {
+      const found = this.#checked.get(input) ?? this.#compare(input);
+      this.#checked.set(input, found);
+      if (found === 'unreadable') unreadable ??= { code: 'unreadable', key: input.key };
+      else if (found !== 'same') changes.push(found);
+    }
+    if (doubt ?? unreadable) return { freshness: 'unknown', changes, doubt: doubt ?? unreadable };
+    return { freshness: changes.length > 0 ? 'stale' : 'current', changes };
+  }
+
+  #compare(input: Input): Change | 'same' | 'unreadable' {
+    const question = `${input.kind}\0${input.key}\0${input.own?.join('/')}\0${input.widened}`;
+    const now = this.#measured.get(question) ?? measure(input, this.disk, this.#settings);
+    this.#measured.set(question, now);
+    if (now === UNREADABLE) return 'unreadable';
+    if (now === input.digest) return 'same';
+    const functions = input.functions && this.#changedFunctions(input, input.functions, now);
+    if (!functions) return { input };
+    return functions.length === 0 ? 'same' : { input, functions };
+  }
+
+  /** Nothing if the change concerns every loader of the module. */
+  #changedFunctions({ key, digest }: Input, ran: readonly number[], digestNow: string): string[] | undefined {
+    const then = this.#memory.fingerprint(digest);
+    if (then && !this.#fingerprints.has(key)) {
+      this.#fingerprints.set(key, fingerprintOnDisk(this.disk, key, digestNow, this.#memory));
+    }
+    const now = this.#fingerprints.get(key);
+    if (!then || now?.outside !== then.outside) return undefined;
+    const digests = new Map(now.functions.map((found) => [found.key, found.digest]));
+    const functions = ran.map((index) => then.functions[index]);
+    if (!functions.every((found) => found !== undefined)) return undefined;
+    return functions.filter((found) => digests.get(found.key) !== found.digest).map(({ name }) => name);
+  }
+}
+
+/** The fingerprint of a module's text that has this digest: as remembered, or from disk if that text is still there. */
+export function fingerprintOnDisk(
+  disk: Disk,
+  file: string,
+  digest: string,
+  memory: CheckerMemory,
+): Fingerprint | undefined {
+  const known = memory.fingerprint(digest);
+  if (known) return known;
+  let bytes: Buffer;
+  try {
+    bytes = readFileSync(disk.path(file));
+  } catch {
+    return undefined;
+  }
+  const fingerprint = digestOf(bytes) === digest ? fingerprintOf(file, bytes.toString()) : undefined;
+  if (fingerprint) memory.keepFingerprint(digest, fingerprint);
+  return fingerprint;
+}

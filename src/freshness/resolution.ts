@@ -1,0 +1,92 @@
+// Which files an import could mean, said without knowing the resolver: any change among them may change the answer.
+import { isBuiltin } from 'node:module';
+import { isAbsolute, posix } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { ABSENT } from '../model/inputs.ts';
+import type { Input } from '../model/record.ts';
+import { hasTestSuffix } from '../model/test-side.ts';
+import { digestOf } from '../project/digests.ts';
+import { rootRelative } from '../project/paths.ts';
+import { realFile } from '../project/real-file.ts';
+import { findPackage } from '../runners/packages.ts';
+import { stemOf, type Disk } from './disk.ts';
+
+export type Question = Pick<Input, 'kind' | 'key'>;
+
+/** The endings that a resolver adds to a specifier, or swaps for one another. */
+const ENDING = /\.(?:[cm]?[jt]sx?|json|node|vue|svelte)$/;
+const NEVER_IMPORTED = /\.d\.[cm]?ts$|\.defects\.json$/;
+const PACKAGE_NAME = /^(?:@[\w.~-]+\/)?\w[\w.~-]*(?=\/|$)/;
+
+/** What decides how the module at `importer` resolves a specifier. */
+export function questionsOfImport(root: string, importer: string, given: string): Question[] {
+  if (isBuiltin(given) || /^(?!file:)[a-z][a-z+-]+:/.test(given)) return [];
+  const specifier = given.startsWith('file:') ? fileURLToPath(given) : given.replace(/(?<=.)[?#].*$/, '');
+  const folder = posix.dirname(importer);
+  if (isAbsolute(specifier)) return [importOf(rootRelative(root, specifier))];
+  if (/^\.\.?(?:\/|$)/.test(specifier)) return [importOf(posix.join(folder, specifier))];
+  const name = PACKAGE_NAME.exec(specifier)?.[0];
+  const namesakes: Question = { kind: 'namesakes', key: stemOf(specifier).replace(/^[#~$]/, '') };
+  return name ? [namesakes, { kind: 'package', key: `${folder} ${name}` }] : [namesakes];
+}
+
+/** What could take the place of a module, however the import that found it was spelled. */
+export function questionsOfModule(file: string): Question[] {
+  const own = importOf(file);
+  return stemOf(file) === 'index' ? [own, importOf(posix.dirname(file))] : [own];
+}
+
+function importOf(path: string): Question {
+  return { kind: 'import', key: path.replace(/(?<=.)\/$/, '').replace(ENDING, '') };
+}
+
+export function importDigest(disk: Disk, key: string): string {
+  const beside = key === '.' ? [] : candidatesIn(disk, posix.dirname(key), posix.basename(key));
+  const isFolder = key === '.' || beside.includes(`${key}/`) || beside.includes(key);
+  const inside = isFolder ? candidatesIn(disk, key, 'index') : [];
+  const found = [...beside, ...inside].filter((file) => !file.endsWith('/'));
+  for (const file of found) disk.consult(file);
+  const manifest = isFolder ? disk.digest(posix.join(key, 'package.json')) : ABSENT;
+  // Real paths, since a link anywhere on the way may be pointed elsewhere.
+  return digestOf(JSON.stringify([found.map((file) => [file, realFile(disk.root, file)]), manifest]));
+}
+
+function candidatesIn(disk: Disk, folder: string, base: string): string[] {
+  const names = disk.names(folder);
+  if (typeof names === 'string') return [];
+  const means = (name: string): boolean =>
+    name === base || name === `${base}/` || (name.startsWith(`${base}.`) && isImportable(name, base));
+  // The names are sorted, and a folder of thousands of modules is asked about once for each.
+  const found: string[] = [];
+  for (let at = firstNotBefore(names, base); names[at]?.startsWith(base); at++) found.push(names[at] ?? '');
+  return found.filter(means).map((name) => posix.join(folder, name));
+}
+
+function firstNotBefore(sorted: readonly string[], text: string): number {
+  let [low, high] = [0, sorted.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((sorted[middle] ?? '') < text) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+/** A second ending is allowed, as in `.native.js`, but a new `fee.test.js` takes nothing from `fee.js`. */
+function isImportable(name: string, base: string): boolean {
+  return ENDING.test(name) && !NEVER_IMPORTED.test(name) && !hasTestSuffix(name.slice(base.length));
+}
+
+export function namesakesDigest(disk: Disk, stem: string): string {
+  const found = disk.withStem(stem).filter((file) => isImportable(posix.basename(file), stemOf(file)));
+  for (const file of found) disk.consult(file);
+  return digestOf(found.join('\0'));
+}
+
+export function packageDigest(disk: Disk, key: string): string {
+  const at = key.lastIndexOf(' ');
+  const folder = findPackage(key.slice(at + 1), disk.path(key.slice(0, at)));
+  if (!folder) return ABSENT;
+  const found = rootRelative(disk.root, folder);
+  return digestOf(`${found} ${disk.digest(posix.join(found, 'package.json'))}`);
+}

@@ -1,0 +1,38 @@
+import { readdirSync, type Dirent } from 'node:fs';
+import { join, posix } from 'node:path';
+import { kindOf } from './real-file.ts';
+
+const SKIPPED = new Set(['node_modules', '.git', '.redproof']);
+
+/**
+ * The root-relative files at or below `start`, ignored ones too. Lists links to files, and enters
+ * no link to a folder: globbing libraries follow both or neither, and the one would loop while
+ * the other would hide a file.
+ */
+export function projectFiles(root: string, stateDir?: string, start = '.'): string[] {
+  const files: string[] = [];
+  const folders = [start];
+  for (const folder of folders) {
+    const entries = entriesOf(join(root, folder));
+    // A submodule or a nested worktree has a root of its own.
+    if (folder !== start && entries.some(({ name }) => name === '.git')) continue;
+    for (const entry of entries.filter(({ name }) => !SKIPPED.has(name))) {
+      const file = posix.join(folder, entry.name);
+      if (entry.isDirectory()) {
+        if (join(root, file) !== stateDir) folders.push(file);
+      } else if (!entry.isSymbolicLink() || kindOf(join(root, file)) !== 'folder') {
+        files.push(file);
+      }
+    }
+  }
+  return files;
+}
+
+/** A folder that may not be listed, such as a database's volume, holds no files of this user's. */
+function entriesOf(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch {
+    return [];
+  }
+}

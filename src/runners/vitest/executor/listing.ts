@@ -1,0 +1,60 @@
+import { readFileSync } from 'node:fs';
+import { basename, join, normalize } from 'node:path';
+import type { TestProject, TestSpecification } from 'vitest/node';
+import { ABSENT } from '../../../model/inputs.ts';
+import { rootRelative } from '../../../project/paths.ts';
+import { isInstalled } from '../../../runtime/paths.ts';
+import type { Scope } from '../../host-recorder.ts';
+import { inputRecord } from '../../input-record.ts';
+import type { Listing, OpenRequest } from '../protocol.ts';
+import type { Instance } from './instance.ts';
+import { unmetNeed } from './recipes.ts';
+
+export function listingOf(
+  request: OpenRequest,
+  instance: Instance,
+  found: TestSpecification[],
+  shared: Scope,
+): Listing {
+  const { root, workspace } = request;
+  const { vitest, filters } = instance;
+  const projects = [...new Set([...vitest.projects, vitest.getRootProject()])];
+  const relative = (path: string): string => rootRelative(root, path);
+  const files = found.map(({ project, moduleId }) => ({
+    file: { workspace, project: project.name, file: relative(moduleId) },
+    projectFolder: relative(project.config.root),
+    needs: unmetNeed(project),
+  }));
+  const setup = projects.flatMap(({ config }) => [config.setupFiles, config.globalSetup].flat());
+
+  shared.log.read(join(request.install, 'package.json'));
+  for (const project of projects) recordConfig(project, shared);
+  return {
+    testFiles: files.flatMap(({ file, projectFolder, needs }) => (needs ? [] : [{ ...file, projectFolder }])),
+    unsupported: files.flatMap(({ file, needs }) => (needs ? [{ ...file, needs }] : [])),
+    setupFiles: [...new Set(setup.filter((path) => !isInstalled(path)).map(relative))],
+    patterns: vitest.projects.map(({ name, config }) => ({
+      project: name,
+      folder: relative(config.dir || config.root),
+      include: config.include.map((glob) => ({ glob })),
+      exclude: config.exclude.map((glob) => ({ glob })),
+      filters: filters.map((filter) => filter.replace(/^\.\//, '')),
+    })),
+    inputs: inputRecord(root, shared.observations),
+  };
+}
+
+/** What Vite takes in without `fs` or a named read showing it. */
+function recordConfig({ vite: { config } }: TestProject, { log, observations }: Scope): void {
+  for (const path of config.configFileDependencies) log.load(normalize(path));
+  for (const prefix of [config.envPrefix ?? 'VITE_'].flat()) log.observe({ kind: 'variables', prefix });
+  const envFiles = observations.flatMap((seen) =>
+    seen.kind === 'file' && seen.digest !== ABSENT && basename(seen.path).startsWith('.env')
+      ? [seen.path]
+      : [],
+  );
+  for (const path of envFiles) {
+    const expanded = readFileSync(path, 'utf8').matchAll(/\$\{?(\w+)/g);
+    for (const [, prefix = ''] of expanded) log.observe({ kind: 'variables', prefix });
+  }
+}

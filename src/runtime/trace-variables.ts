@@ -1,0 +1,56 @@
+import type { Observation } from '../model/inputs.ts';
+import { callers } from './callers.ts';
+import { intercept } from './intercept.ts';
+
+export interface VariableTracing {
+  /** Whether anything is being recorded now. */
+  active(): boolean;
+  observe(observation: Observation): void;
+  /** The runner lists the variables only to pass them on, which makes none of them an input. */
+  runnerFiles: RegExp;
+}
+
+const CALLER_DEPTH = 12;
+
+/** A stand-in for `process.env` that reports which variables are read. It never reports a value. */
+export function tracedVariables(env: NodeJS.ProcessEnv, tracing: VariableTracing): NodeJS.ProcessEnv {
+  // What is left of the runner's last listing: a copy reads each of these next, in order.
+  let listed: (string | symbol)[] = [];
+  const byRunner = (): boolean => {
+    const caller = callers(CALLER_DEPTH).find((file) => !file.startsWith('node:'));
+    return caller === undefined || tracing.runnerFiles.test(caller);
+  };
+  const read = (name: string | symbol, last: boolean): void => {
+    if (typeof name !== 'string' || !tracing.active()) return;
+    const at = listed.indexOf(name);
+    if (at !== -1 && byRunner()) listed = listed.slice(at + Number(last));
+    else tracing.observe({ kind: 'variable', name });
+  };
+
+  const proxy = new Proxy(env, {
+    get: (target, name) => (read(name, true), Reflect.get(target, name) as unknown),
+    has: (target, name) => (read(name, true), Reflect.has(target, name)),
+    getOwnPropertyDescriptor: (target, name) => (
+      read(name, false),
+      Reflect.getOwnPropertyDescriptor(target, name)
+    ),
+    // Without the proxy as receiver, so that Node sees the assignment and, for `TZ`, acts on it.
+    set: (target, name, value) => Reflect.set(target, name, value),
+    ownKeys(target) {
+      const names = Reflect.ownKeys(target);
+      if (!tracing.active()) return names;
+      if (byRunner()) {
+        listed = names;
+        queueMicrotask(() => (listed = []));
+      } else {
+        tracing.observe({ kind: 'variables', prefix: '' });
+      }
+      return names;
+    },
+  });
+  // A proxy cannot be cloned.
+  intercept(globalThis, 'structuredClone', ([value, ...rest], call) =>
+    call([value === proxy ? { ...proxy } : value, ...rest]),
+  );
+  return proxy;
+}

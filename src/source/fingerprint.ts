@@ -1,0 +1,86 @@
+import type { Node } from 'oxc-parser';
+import type { Fingerprint } from '../model/record.ts';
+import { digestOf } from '../project/digests.ts';
+import { flattened, functionTree, type FunctionNode } from './functions.ts';
+import { childrenOf, isPropertyName, pathOf, stringOf, TYPE_KEYS, type Script } from './nodes.ts';
+import { childKeys, childrenAt, parse } from './parse.ts';
+
+const PRAGMA = /@jsx\w*[^\n*]*|@\w+-environment[^\n*]*|sourceMappingURL=.*/g;
+/** Calls that a transform hoists or expands, wherever they stand. */
+const HOISTED = /\.(?:mock|unmock|hoisted|glob|enableAutomock|disableAutomock|deepUnmock)$/;
+const NAMES_MODULE = /^require(?:\.resolve)?$|\.(?:(?:do)?(?:un)?mock|(?:import|require)(?:Actual|Mock))$/i;
+
+/** Nothing for a file that is no script, is too large or does not parse. */
+export function fingerprintOf(file: string, text: string): Fingerprint | undefined {
+  const parsed = parse(file, text, { earlyErrors: true });
+  if (parsed.kind !== 'parsed') return undefined;
+  const { program } = parsed;
+  const tree = functionTree(program);
+  const { imports, marks } = reachingOut({ text, program });
+  const outside = [withoutBodies(text, 0, text.length, tree), imports, marks, text.match(PRAGMA)];
+  return {
+    outside: digestOf(JSON.stringify(outside)),
+    imports,
+    functions: flattened(tree).map(({ key, name, body, inner }) => ({
+      key,
+      name,
+      digest: digestOf(withoutBodies(text, body.start, body.end, inner)),
+    })),
+  };
+}
+
+function withoutBodies(text: string, start: number, end: number, functions: readonly FunctionNode[]): string {
+  let [kept, at] = ['', start];
+  for (const { body } of functions.toSorted((a, b) => a.body.start - b.body.start)) {
+    kept += `${text.slice(at, body.start)}\0`;
+    at = body.end;
+  }
+  return kept + text.slice(at, end);
+}
+
+/** What can change how a module loads even from inside a function that never runs. */
+function reachingOut({ text, program }: Script): { imports: string[]; marks: string[] } {
+  const [imports, marks, bindings, used] = [
+    new Set<string>(),
+    new Set<string>(),
+    new Set<string>(),
+    new Set<string>(),
+  ];
+  const addImport = (source: Node | null | undefined): void => {
+    const specifier = stringOf(source);
+    if (specifier !== undefined) imports.add(specifier);
+  };
+  const visit = (node: Node, parent?: Node): void => {
+    if ('source' in node) addImport(node.source);
+    if (node.type === 'TSExternalModuleReference') addImport(node.expression);
+    if (node.type === 'ImportDeclaration') {
+      for (const { local } of node.specifiers) bindings.add(local.name);
+      return;
+    }
+    if (node.type === 'CallExpression') {
+      const { callee } = node;
+      const called = text.slice(callee.start, callee.end).replaceAll(/\s/g, '');
+      if (NAMES_MODULE.test(called)) addImport(node.arguments[0]);
+      if (HOISTED.test(called)) marks.add(text.slice(node.start, node.end));
+    }
+    if (node.type === 'ImportExpression') marks.add(text.slice(node.start, node.end));
+    // JSX and decorators bring imports with them. The others tell Node a module's format and its exports.
+    if (/^(?:JSXElement|JSXFragment|Decorator|MetaProperty)$/.test(node.type)) marks.add(node.type);
+    if (node.type === 'AssignmentExpression' && pathOf(node.left).includes('exports'))
+      marks.add(pathOf(node.left).join('.'));
+    if ((node.type === 'Identifier' || node.type === 'JSXIdentifier') && !isPropertyName(node, parent))
+      used.add(node.name);
+    for (const child of valueChildren(node)) visit(child, node);
+  };
+  for (const statement of childrenOf(program)) visit(statement, program);
+  // TypeScript drops an import that nothing uses as a value, and its side effects with it.
+  const kept = [...bindings].filter((name) => used.has(name)).map((name) => `uses ${name}`);
+  return { imports: [...imports].toSorted(), marks: [...marks, ...kept].toSorted() };
+}
+
+function valueChildren(node: Node): Node[] {
+  if (node.type === 'TSInterfaceDeclaration' || node.type === 'TSTypeAliasDeclaration') return [];
+  return childKeys(node)
+    .filter((key) => !TYPE_KEYS.has(key))
+    .flatMap((key) => childrenAt(node, key).filter((child) => child !== null));
+}

@@ -1,0 +1,40 @@
+import { FUNCTION_PROBE_PREFIX, PROBE_GLOBAL } from '../model/variant.ts';
+import { flattened, functionTree, type FunctionNode } from './functions.ts';
+import { scriptOf } from './nodes.ts';
+import { functionEntry, withProbes, type Site } from './sites.ts';
+
+/** Decorators can emit types as values, a macro can do anything, and a source map would no longer fit. */
+const NOT_LOCAL = /(?:^|[(,{])[ \t]*@[A-Za-z_$][\w$.]*[\s(]|[./]macro['"]|# sourceMappingURL=/m;
+
+/**
+ * The text with a probe at the entry of each function, reporting under `digest`; nothing if the
+ * module must count as a whole. For a mutated text, `original` is the text that `digest` is of.
+ */
+export function probeFunctions(
+  file: string,
+  text: string,
+  digest: string,
+  original = text,
+): string | undefined {
+  const functions = NOT_LOCAL.test(text) ? undefined : functionsOf(file, text);
+  if (!functions || (original !== text && keysOf(functions) !== keysOf(functionsOf(file, original))))
+    return undefined;
+  if (functions.length === 0) return text;
+
+  const probe = FUNCTION_PROBE_PREFIX + digest;
+  const probes = functions.map(
+    ({ node }, index) => [functionEntry(node, text) as Site, `${probe}(${index})`] as const,
+  );
+  // A declaration is hoisted, so it is there even when a circular import calls a function early.
+  const hits = `${probe}.hits??=globalThis.${PROBE_GLOBAL}?.functions("${digest}")??[]`;
+  return `${withProbes(text, probes)}\nfunction ${probe}(index){(${hits})[index]=1}\n`;
+}
+
+function functionsOf(file: string, text: string): FunctionNode[] | undefined {
+  const script = scriptOf(file, text);
+  return script && flattened(functionTree(script.program));
+}
+
+function keysOf(functions: FunctionNode[] | undefined): string | undefined {
+  return functions?.map(({ key }) => key).join();
+}

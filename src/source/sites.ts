@@ -1,0 +1,55 @@
+import MagicString from 'magic-string';
+import type { Node } from 'oxc-parser';
+import { isFunction } from './nodes.ts';
+import { childrenAt } from './parse.ts';
+
+/** A place for a probe: before `start`, around a lone statement, or around an expression. */
+export interface Site {
+  form: 'before' | 'statement' | 'expression';
+  start: number;
+  end: number;
+}
+
+/** Puts each call at its site. No line moves. */
+export function withProbes(text: string, probes: readonly (readonly [site: Site, call: string])[]): string {
+  const edited = new MagicString(text);
+  // Outer ones first, so that of two which end together the inner one closes first.
+  for (const [{ form, start, end }, call] of probes.toSorted(
+    ([a], [b]) => a.start - b.start || b.end - a.end,
+  )) {
+    if (form === 'before') edited.appendLeft(start, `;${call};`);
+    else if (form === 'statement') edited.appendRight(start, `{${call};`).prependLeft(end, '}');
+    else edited.appendRight(start, `(${call},`).prependLeft(end, ')');
+  }
+  return edited.toString();
+}
+
+export function functionEntry(node: Node, text: string): Site | undefined {
+  const [body] = isFunction(node) ? childrenAt(node, 'body') : [];
+  if (!body) return undefined;
+  return body.type === 'BlockStatement'
+    ? entryOf(body, text)
+    : { form: 'expression', start: body.start, end: body.end };
+}
+
+export function entryOf(block: Node, text: string): Site {
+  return siteInList(childrenAt(block, 'body') as Node[], 0, block, text);
+}
+
+/** Before the statement at `index`, or at the end of the list, and never before a directive. */
+export function siteInList(statements: Node[], index: number, owner: Node, text: string): Site {
+  const next = statements
+    .slice(index)
+    .find((statement) => !('directive' in statement && statement.directive));
+  let at = next ? startOf(next) : statements.at(-1)?.end;
+  if (at === undefined && owner.type === 'Program') at = /^\uFEFF?(?:#!.*\r?\n)?/.exec(text)?.[0].length;
+  at ??= owner.type === 'SwitchCase' ? owner.end : owner.end - 1;
+  return { form: 'before', start: at, end: at };
+}
+
+/** Decorators may stand before `export`, outside the statement's own range. */
+export function startOf(node: Node): number {
+  const [declaration] = 'declaration' in node ? childrenAt(node, 'declaration') : [node];
+  const [decorator] = declaration && 'decorators' in declaration ? childrenAt(declaration, 'decorators') : [];
+  return Math.min(node.start, decorator?.start ?? node.start);
+}
