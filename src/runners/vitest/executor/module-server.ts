@@ -148,14 +148,17 @@ export class ModuleServer {
     const bytes = readFileSync(path);
     const code = isRecord(loaded) ? loaded['code'] : loaded;
     const byPlugin = code !== null && code !== undefined;
+    // Some versions of Vite ask for the answer as an object with more in it.
+    const asLoaded = (text: string): unknown =>
+      isRecord(loaded) ? { ...loaded, code: text, map: null } : text;
     if (this.#substitution?.id === id) {
       // A plugin that loads the file as something other than its text keeps its answer.
       this.#substitution.used = !byPlugin || code === bytes.toString();
-      return this.#substitution.used ? this.#substitution.text : loaded;
+      return this.#substitution.used ? asLoaded(this.#substitution.text) : loaded;
     }
     const instrumented = byPlugin || id.includes('?') ? undefined : instrument(path, bytes);
     const stamp = instrumented?.stamp ?? { digest: digestOf(bytes), probed: false };
     this.#loaded.set(`${name} ${id}`, { path, stamp, read: this.#loaded.get(`${name} ${id}`)?.read ?? [] });
-    return stamp.probed ? instrumented?.text : loaded;
+    return instrumented?.stamp.probed ? asLoaded(instrumented.text) : loaded;
   }
 }
