@@ -79,7 +79,7 @@ async function misreadings(session: Session, { file, mutation, outcomes }: Canar
 
   const rules = { assertionErrors: [], underTest: [mutation.file] };
   const found = Object.entries(outcomes).flatMap(([title, expected]) => {
-    const name = { name: [title], occurrence: 1 };
+    const name = { name: title.split(' > '), occurrence: 1 };
     const before = outcomeOf(control, name, rules);
     const after = outcomeOf(mutated, name, rules, before.test);
     const [read, wanted] = before.kind === 'passed' ? [after, expected] : [before, 'passed'];

@@ -14,10 +14,18 @@ export function firstRunLimit(timeoutMs: number): Limit {
 
 /** The limit past which a run has hung, given a run of the same file that ended. */
 export function hangLimit(control: RunFacts): Limit {
-  return { stepMs: Math.max(LEAST_FOR_HANG_MS, SLOWDOWN * control.durationMs), honourTimeouts: true };
+  return { stepMs: Math.max(LEAST_FOR_HANG_MS, SLOWDOWN * longestStep(control)), honourTimeouts: true };
 }
 
 /** A shorter limit that frees a warm worker early. Reaching it decides nothing. */
 export function suspicionLimit(control: RunFacts): Limit {
-  return { stepMs: Math.max(LEAST_FOR_SUSPICION_MS, SLOWDOWN * control.durationMs), honourTimeouts: false };
+  return { stepMs: Math.max(LEAST_FOR_SUSPICION_MS, SLOWDOWN * longestStep(control)), honourTimeouts: false };
+}
+
+/** The watchdog times each step anew, so a long file of quick tests need not be waited for. */
+function longestStep({ tests, durationMs }: RunFacts): number {
+  const inTests = tests.reduce((sum, test) => sum + test.durationMs, 0);
+  // Tests that overlap, or hold one another, hide how long the loading and the hooks took.
+  if (inTests > durationMs) return durationMs;
+  return tests.reduce((longest, test) => Math.max(longest, test.durationMs), durationMs - inTests);
 }

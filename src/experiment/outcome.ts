@@ -62,6 +62,9 @@ export function outcomeOf(run: RunFacts, name: TestName, rules: Rules, control?:
   if (unhandled && (own.kind === 'passed' || own.kind === 'assertion')) {
     return { kind: 'unhandled', error: unhandled, test };
   }
+  // No pass, since a plain run that ends without the change would never end with it.
+  if (own.kind === 'passed' && test.lingered && control && !control.lingered)
+    return { kind: 'unknown', test };
   return { ...own, test };
 }
 

@@ -57,6 +57,8 @@ export interface TestFacts extends TestName {
   durationMs: number;
   /** Where the test file declares it. Known when the request asked for `lines`. */
   line?: number;
+  /** Its process was still there well after every test had ended, and a plain run would wait for it. */
+  lingered?: boolean;
 }
 
 /** How a run ended. `step` is what the process was doing when it was ended or died. */

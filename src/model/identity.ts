@@ -23,13 +23,20 @@ export function sameTest(a: TestName, b: TestName): boolean {
   return a.occurrence === b.occurrence && sameName(a.name, b.name);
 }
 
+/** Numbers namesakes as they come. */
+export class Namesakes {
+  readonly #seen = new Map<string, number>();
+
+  next(name: string[]): TestName {
+    const key = JSON.stringify(name);
+    const occurrence = (this.#seen.get(key) ?? 0) + 1;
+    this.#seen.set(key, occurrence);
+    return { name, occurrence };
+  }
+}
+
 /** Numbers namesakes in the order given. */
 export function withOccurrences<T extends { name: string[] }>(tests: readonly T[]): (T & TestName)[] {
-  const seen = new Map<string, number>();
-  return tests.map((test) => {
-    const key = JSON.stringify(test.name);
-    const occurrence = (seen.get(key) ?? 0) + 1;
-    seen.set(key, occurrence);
-    return { ...test, occurrence };
-  });
+  const namesakes = new Namesakes();
+  return tests.map((test) => ({ ...test, ...namesakes.next(test.name) }));
 }

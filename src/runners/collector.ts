@@ -1,5 +1,5 @@
 import type { Ending, ErrorFacts, RunFacts, Step, TestFacts } from '../model/facts.ts';
-import { withOccurrences, type TestFile } from '../model/identity.ts';
+import { Namesakes, type TestFile } from '../model/identity.ts';
 import type { Observation } from '../model/inputs.ts';
 import { rootRelative } from '../project/paths.ts';
 import type { RunEvent } from '../runtime/events.ts';
@@ -15,7 +15,8 @@ export class Collector {
   readonly #observations: Observation[] = [];
   readonly #errors: ErrorFacts[] = [];
   readonly #applied = new Set<string>();
-  #tests: TestFacts[] = [];
+  readonly #tests: TestFacts[] = [];
+  readonly #namesakes = new Namesakes();
   #output = '';
   #outputLeftOut = 0;
 
@@ -25,14 +26,21 @@ export class Collector {
 
   take(event: RunEvent): void {
     if (event.type === 'declared') {
-      this.#tests = withOccurrences(event.tests).map(({ skipped, ...test }) => ({
-        ...test,
-        state: skipped ? 'skipped' : 'not-run',
-        errors: [],
-        fixtures: [],
-        reached: [],
-        durationMs: 0,
-      }));
+      for (const { skipped, ...test } of event.tests) {
+        const state = skipped ? 'skipped' : 'not-run';
+        const { occurrence } = this.#namesakes.next(test.name);
+        this.#tests.push({
+          ...test,
+          occurrence,
+          state,
+          errors: [],
+          fixtures: [],
+          reached: [],
+          durationMs: 0,
+        });
+      }
+    } else if (event.type === 'done') {
+      if (event.lingered) for (const test of this.#tests) test.lingered = true;
     } else if (event.type === 'step') {
       this.step = event.step;
       const test = this.#tests[event.test ?? -1];

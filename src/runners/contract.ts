@@ -114,6 +114,6 @@ export interface Canaries {
 export interface Canary {
   file: string;
   mutation: Replacement;
-  /** The judge's outcome under the mutation for each test, by title. */
+  /** The judge's outcome under the mutation for each test, by its name with ` > ` between the parts. */
   outcomes: Record<string, string>;
 }

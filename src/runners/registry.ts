@@ -1,9 +1,13 @@
 import { Refusal } from '../model/refusal.ts';
 import type { Workspace } from '../model/workspace.ts';
 import type { Runner } from './contract.ts';
+import { nodeTest } from './node-test/runner.ts';
 import { vitest } from './vitest/runner.ts';
 
-const RUNNERS = new Map<string, Runner>([['vitest', vitest]]);
+const RUNNERS = new Map<string, Runner>([
+  ['vitest', vitest],
+  ['node-test', nodeTest],
+]);
 
 export function runnerOf({ name, runner }: Workspace): Runner {
   const found = RUNNERS.get(runner);

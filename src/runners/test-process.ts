@@ -1,5 +1,5 @@
 import { createInterface } from 'node:readline';
-import type { Readable } from 'node:stream';
+import type { Duplex } from 'node:stream';
 import type { Ending } from '../model/facts.ts';
 import { spawnOwned, type Owned } from '../process/owned.ts';
 import { EVENTS_FD, type Reuse, type RunEvent } from '../runtime/events.ts';
@@ -18,6 +18,10 @@ export interface TestProcessOptions {
   args: (childPreload: string) => string[];
   cwd: string;
   env: NodeJS.ProcessEnv;
+  /** False where the plain runner gives a test no `process.send`. */
+  ipc?: boolean;
+  /** Makes ready a module that the process waits for. */
+  provide?: (path: string) => void;
 }
 
 /** A process that runs tests and reports events, under a watchdog. */
@@ -27,19 +31,27 @@ export class TestProcess {
   runs = 0;
   reuse: Reuse = 'any-file';
   readonly #childLog = new ChildLog();
+  readonly #provide: (path: string) => void;
   #onClose: ((how: string) => void) | undefined;
   #listener: ((event: RunEvent) => void) | undefined;
 
-  constructor({ args, cwd, env }: TestProcessOptions) {
-    const stdio = ['ignore', 'pipe', 'pipe', 'pipe', 'ipc'] as const;
+  constructor({ args, cwd, env, ipc = true, provide }: TestProcessOptions) {
+    const stdio = ['ignore', 'pipe', 'pipe', 'pipe'] as const;
     this.owned = spawnOwned(process.execPath, args(this.#childLog.preload), {
       cwd,
       env,
-      stdio: [...stdio],
+      stdio: ipc ? [...stdio, 'ipc'] : [...stdio],
       serialization: 'advanced',
     });
 
-    const lines = createInterface({ input: this.owned.child.stdio[EVENTS_FD] as Readable });
+    const events = this.owned.child.stdio[EVENTS_FD] as Duplex;
+    // A write fails only when the process is gone, which is handled below.
+    events.on('error', () => undefined);
+    this.#provide = (path) => {
+      provide?.(path);
+      events.write('.');
+    };
+    const lines = createInterface({ input: events });
     lines.on('line', (line) => this.#receive(line));
     for (const stream of [this.owned.child.stdout, this.owned.child.stderr]) {
       stream?.on('data', (text: string) => this.#listener?.({ type: 'output', text }));
@@ -71,6 +83,8 @@ export class TestProcess {
       this.#listener = (event) => {
         collector.take(event);
         if (event.type === 'step') allow(allowance(limit, event.timeoutMs));
+        if (event.type === 'stalled') resolve({ kind: 'hung', step: collector.step });
+        if (event.type === 'exiting') this.#onClose = () => resolve({ kind: 'finished' });
         if (event.type !== 'done') return;
         this.reuse = event.reuse;
         resolve({ kind: 'finished' });
@@ -102,6 +116,7 @@ export class TestProcess {
       return this.close();
     }
     if (event.type === 'detached') this.owned.adopt(event.pid);
+    else if (event.type === 'wanted') this.#provide(event.path);
     // Between runs, an event means that something of the last run is still going on.
     else if (this.#listener) this.#listener(event);
     else this.close();

@@ -2,6 +2,7 @@ import type { Launch } from '../model/workspace.ts';
 import { variablesLoadedBy } from './env-files.ts';
 import { DEFAULT_RUNNER, runnerStartedBy } from './markers.ts';
 import { readNodeCommand } from './node-command.ts';
+import { borpAsNode } from './node-test/borp.ts';
 import { stepsOf, type Step } from './package-commands.ts';
 import { expand, simpleCommands } from './shell-line.ts';
 
@@ -78,6 +79,7 @@ function inCommand([first, ...words]: string[], scope: Scope): Invocation[] {
     return started.args[0] === 'bench' && started.runner === 'vitest' ? [] : [invocation(started, scope)];
   if (name === 'node') return inNode(words, scope);
   if (name === 'tsx') return inNode(['--import', 'tsx', ...words], scope);
+  if (name === 'borp') return inNode(borpAsNode(words), scope);
   if (name === 'cross-env-shell') return inLine(words.join(' '), [], scope);
   if (/^(?:ba|z)?sh$/.test(name) && words[0] === '-c') return inLine(words[1] ?? '', [], scope);
   if (WRAPPERS.has(name)) return inWrapper(name, words, scope);

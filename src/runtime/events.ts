@@ -14,6 +14,7 @@ export type TestResult = Pick<TestFacts, 'state' | 'errors' | 'fixtures' | 'reac
 
 /** What a test process says during a run. A test goes by its index among those declared. */
 export type RunEvent =
+  /** May come again, for tests that are declared only as others run. */
   | { type: 'declared'; tests: DeclaredTest[] }
   /** `timeoutMs` is the runner's own limit for the step, or 0. */
   | { type: 'step'; step: Step; test?: number; timeoutMs: number }
@@ -26,7 +27,14 @@ export type RunEvent =
   | { type: 'applied'; path: string }
   /** A process was started in a group of its own. */
   | { type: 'detached'; pid: number }
-  | { type: 'done'; reuse: Reuse };
+  /** It waits for one byte on this descriptor, sent once the module is ready with its function probes. */
+  | { type: 'wanted'; path: string }
+  /** The current step can never end. */
+  | { type: 'stalled' }
+  /** The run is over, and the process ends by itself with an exit code that counts. */
+  | { type: 'exiting' }
+  /** `lingered`: every test has ended, and the process would not. */
+  | { type: 'done'; reuse: Reuse; lingered?: boolean };
 
 // Taken before any test can replace them.
 const write = writeSync;

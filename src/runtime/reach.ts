@@ -31,6 +31,15 @@ export class Reach<Task extends object> {
     }
   }
 
+  /** For a loader that cannot be wrapped, where only the stack tells that a module is loading. */
+  hitAtLoad(probe: number): void {
+    this.#atLoad.add(probe);
+  }
+
+  atLoad(): number[] {
+    return [...this.#atLoad];
+  }
+
   /** The suite whose hooks run when no test does. */
   enterSuite(suite: Task | undefined): void {
     this.#suite = suite;
@@ -38,6 +47,11 @@ export class Reach<Task extends object> {
 
   startTest(test: Task): void {
     this.#running.add(test);
+  }
+
+  /** Its subtests run now. It keeps its hits, and gets no more until it is started again. */
+  pauseTest(test: Task): void {
+    this.#running.delete(test);
   }
 
   /** Keeps a test's hits apart from those of the tests that run beside it. */

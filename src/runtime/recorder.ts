@@ -13,6 +13,8 @@ export interface RecorderOptions {
   childPreload: string;
   /** Matches the files of the runner's own packages. */
   runnerFiles: RegExp;
+  /** Matches the files of a package that loads modules in Node's place. What it starts is no child of the test. */
+  loaderFiles?: RegExp;
   /** Gives function probes to a module that Node's own loader reads. Without it, such a module counts as a whole. */
   instrument?: (path: string) => Instrumented | undefined;
 }
@@ -34,12 +36,14 @@ export class Recorder {
 
   constructor(options: RecorderOptions) {
     this.#options = options;
+    const { loaderFiles } = options;
     traceChildren({
       preload: () => options.childPreload,
       started: (words) => this.observe({ kind: 'command', words }),
       detached: (pid) => emit({ type: 'detached', pid }),
+      loaderFiles,
     });
-    traceFiles({ log: () => this.log, load: (path, log) => this.#loadNatively(path, log) });
+    traceFiles({ log: () => this.log, load: (path, log) => this.#loadNatively(path, log), loaderFiles });
     process.env = this.traceVariables(process.env);
     this.functions.watchSourceText(Function.prototype);
   }
@@ -85,6 +89,11 @@ export class Recorder {
     this.functions.report();
     this.#flush();
     this.#log = undefined;
+  }
+
+  /** For a thread that has no steps and is never told of the end. */
+  reportAtOnce(): void {
+    this.#step = 'body';
   }
 
   /** Tells the watchdog what runs now. */

@@ -2,8 +2,12 @@ import childProcess, { ChildProcess } from 'node:child_process';
 import { syncBuiltinESMExports } from 'node:module';
 import threads from 'node:worker_threads';
 import { isStartingOwnProcess } from '../process/own-start.ts';
+import { callers } from './callers.ts';
 import { intercept, isRecord } from './intercept.ts';
 import { pathOf } from './paths.ts';
+
+const LOADER_DEPTH = 16;
+const COMPILER = /^node:|[\\/]node_modules[\\/]esbuild[\\/]/;
 
 export interface ChildObserver {
   /** The file that a child of Node must load first in order to report what it reads. */
@@ -11,6 +15,8 @@ export interface ChildObserver {
   started(command: string[]): void;
   /** A process that leads a group of its own, and so would outlive this one's. */
   detached?(pid: number): void;
+  /** Matches the files of a module loader, whose compiler works on what the loader has read. */
+  loaderFiles?: RegExp;
 }
 
 /** The Node option that loads a file first. */
@@ -27,10 +33,18 @@ export function traceChildren(observer: ChildObserver): void {
     return { ...options, env: { ...env, NODE_OPTIONS: nodeOptions(env['NODE_OPTIONS']) } };
   };
 
+  const byLoader = (): boolean => {
+    const { loaderFiles } = observer;
+    if (!loaderFiles) return false;
+    // Further out, the loader is also on the stack of every module that it evaluates.
+    const caller = callers(LOADER_DEPTH).find((file) => !COMPILER.test(file));
+    return loaderFiles.test(caller ?? '');
+  };
+
   // `spawn`, `exec`, `execFile` and `fork` all end here.
   intercept(ChildProcess.prototype, 'spawn', (args, call, self) => {
     const options = args[0] as { args?: string[]; envPairs?: string[]; detached?: boolean };
-    if (isStartingOwnProcess()) return call(args);
+    if (isStartingOwnProcess() || byLoader()) return call(args);
     const prefix = 'NODE_OPTIONS=';
     const given = options.envPairs?.find((pair) => pair.startsWith(prefix));
     const others = options.envPairs?.filter((pair) => pair !== given) ?? [];
@@ -54,6 +68,7 @@ export function traceChildren(observer: ChildObserver): void {
 
   threads.Worker = new Proxy(threads.Worker, {
     construct(target, [entry, options]: [unknown, Record<string, unknown>?], newTarget): object {
+      if (byLoader()) return Reflect.construct(target, [entry, options], newTarget) as object;
       observer.started(['node', (options?.['eval'] ? undefined : pathOf(entry)) ?? '']);
       const traced =
         options?.['env'] === threads.SHARE_ENV

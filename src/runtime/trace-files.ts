@@ -11,6 +11,8 @@ export interface FileTracing {
   log(): FileLog | undefined;
   /** Node's own loader is reading a project module. The text returned, if any, is loaded in its place. */
   load(path: string, log: FileLog): string | undefined;
+  /** Matches the files of a package that reads scripts in the loader's place. */
+  loaderFiles?: RegExp;
 }
 
 type Effect = (log: FileLog, path: string, args: unknown[]) => void;
@@ -85,8 +87,7 @@ export function traceFiles(tracing: FileTracing): void {
       if (!log || path === undefined) return call(args);
       busy = true;
       try {
-        const loading =
-          effect === reads && !isInstalled(path) && callers(6)[0]?.startsWith('node:internal/modules/');
+        const loading = effect === reads && !isInstalled(path) && isLoading(path, tracing.loaderFiles);
         const text = loading ? tracing.load(path, log) : undefined;
         if (text !== undefined) return asRead(text, args[1], promised);
         if (!loading) effect(log, path, args);
@@ -119,6 +120,14 @@ export function traceFiles(tracing: FileTracing): void {
     return call(args);
   });
   syncBuiltinESMExports();
+}
+
+function isLoading(path: string, loaderFiles: RegExp | undefined): boolean {
+  const [caller = ''] = callers(7);
+  return (
+    caller.startsWith('node:internal/modules/') ||
+    (/\.[cm]?[jt]sx?$/.test(path) && !!loaderFiles?.test(caller))
+  );
 }
 
 function asRead(text: string, encoding: unknown, promised: boolean): unknown {

@@ -1,3 +1,5 @@
+import { join, relative } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { onTestFinished } from 'vitest';
 import { Engine, type Target } from '../../src/experiment/engine.ts';
 import { Slots } from '../../src/experiment/slots.ts';
@@ -21,8 +23,26 @@ export interface Subject {
   plainRun(project: Project, ...args: string[]): Promise<PlainRow[]>;
 }
 
+const REPORTER = pathToFileURL(join(import.meta.dirname, 'node-test-reporter.js')).href;
+
 const timedByOptions: Subject['timed'] = (title, ms, body) =>
   `test('${title}', { timeout: ${ms} }, ${body});`;
+
+export const NODE_TEST: Subject = {
+  title: 'node:test',
+  usable: true,
+  install: null,
+  files: { 'package.json': { type: 'module', scripts: { test: 'node --test' } } },
+  header: `import { after as afterAll, afterEach, before as beforeAll, beforeEach, describe, test } from 'node:test';`,
+  timed: timedByOptions,
+  async plainRun(project, ...args) {
+    const { stdout } = await project.node(['--test', `--test-reporter=${REPORTER}`, ...args]).ended;
+    return (JSON.parse(stdout) as PlainRow[]).map((row) => ({
+      ...row,
+      file: relative(project.root, row.file),
+    }));
+  },
+};
 
 export const SUBJECTS: Subject[] = [
   ...VITESTS.map((install): Subject => ({
@@ -34,6 +54,7 @@ export const SUBJECTS: Subject[] = [
     timed: timedByOptions,
     plainRun: (project, ...args) => project.plainRun(...args),
   })),
+  NODE_TEST,
 ];
 
 /** An engine on the project, which is closed when the test ends. */

@@ -1,0 +1,58 @@
+import { readFileSync, realpathSync } from 'node:fs';
+import { resolve } from 'node:path';
+import type { Launch } from '../../model/workspace.ts';
+import { kindOf } from '../../project/real-file.ts';
+import { isInstalled } from '../../runtime/paths.ts';
+
+const LOADS_CODE = /^(?:-r|--require|--import|--(?:experimental-)?loader)$/;
+const READS_FILE = /^--(?:env-file(?:-if-exists)?|experimental-config-file)$/;
+const TSX = /^tsx(?:\/(?:esm|cjs))?$/;
+const NO_TRANSFORM = /^dotenv\/|^source-map-support\/|^global-jsdom\/|^reflect-metadata$/;
+const MAY_TRANSFORM = /register|require\.extensions|\btsx\b/;
+
+/** What Node takes in before each test file. Paths are absolute. */
+export interface Preloads {
+  /** The project's own scripts. */
+  setup: string[];
+  /** Files that Node reads without `fs`. */
+  data: string[];
+  /** `other` is a transform that is not known to treat function bodies as local. */
+  transform: 'none' | 'tsx' | 'other';
+}
+
+/** All that Node is given, on its command line or through the environment. */
+export function nodeOptionsOf({ nodeOptions, env }: Launch): string[] {
+  const variable = env['NODE_OPTIONS'] ?? process.env['NODE_OPTIONS'] ?? '';
+  const words = [...variable.matchAll(/(?:"[^"]*"|\S)+/g)].map(([word]) => word.replaceAll('"', ''));
+  return [...words, ...nodeOptions];
+}
+
+export function preloadsOf(folder: string, launch: Launch): Preloads {
+  const words = nodeOptionsOf(launch).flatMap((word) =>
+    word.startsWith('--') ? word.split(/=(.*)/s, 2) : word,
+  );
+  const valuesOf = (option: RegExp): string[] =>
+    words.filter((_word, at) => option.test(words[at - 1] ?? ''));
+  const fileOf = (specifier: string): string | undefined => {
+    const path = [specifier, `${specifier}.js`]
+      .map((name) => resolve(folder, name))
+      .find((candidate) => kindOf(candidate) === 'file');
+    return path && !isInstalled(path) ? realpathSync(path) : undefined;
+  };
+  const isUnknown = (specifier: string): boolean => {
+    const path = fileOf(specifier);
+    return path
+      ? MAY_TRANSFORM.test(readFileSync(path, 'utf8'))
+      : !TSX.test(specifier) && !NO_TRANSFORM.test(specifier);
+  };
+  const code = valuesOf(LOADS_CODE);
+  return {
+    setup: code.flatMap((specifier) => fileOf(specifier) ?? []),
+    data: valuesOf(READS_FILE).map((file) => resolve(folder, file)),
+    transform: code.some(isUnknown)
+      ? 'other'
+      : code.some((specifier) => TSX.test(specifier))
+        ? 'tsx'
+        : 'none',
+  };
+}

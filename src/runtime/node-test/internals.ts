@@ -1,0 +1,69 @@
+// The parts of Node's own test classes that Redproof watches. Reporters hear of a test only after
+// the event loop has turned, which under an endless loop is never. The canaries check all of it.
+import { createHook } from 'node:async_hooks';
+
+/** A test, a suite, a hook, or the root above them all. */
+export interface Task {
+  name: string;
+  /** Null for the root and for hooks. */
+  parent: Task | null;
+  root: Task;
+  reportedType?: string;
+  hookType?: string;
+  subtests: Task[];
+  fn: () => unknown;
+  timeout: number | null;
+  concurrency: number;
+  skipped: boolean;
+  isTodo?: boolean;
+  /** Left out by a name pattern or by `only`. */
+  filtered?: boolean;
+  expectFailure?: unknown;
+  passed: boolean;
+  error: unknown;
+  plan: object | null;
+  reporter: object;
+  /** From Node 24 on, `--test-timeout` is each test's default. */
+  config?: { timeout?: number };
+}
+
+/** How node:test wraps whatever fails a test. */
+export interface Failure {
+  failureType?: string;
+  code?: string;
+  cause?: unknown;
+}
+
+export function isSuite(task: Task): boolean {
+  return task.reportedType === 'suite';
+}
+
+/** The suites and tests around a task, outermost first, beginning with the root. */
+export function tasksAbove(task: Task): Task[] {
+  return task.parent ? [...tasksAbove(task.parent), task.parent] : [];
+}
+
+export function nameOf(task: Task): string[] {
+  return [...tasksAbove(task).slice(1), task].map(({ name }) => name);
+}
+
+/** Every test below a task, subtests included. */
+export function testsUnder(task: Task): Task[] {
+  return task.subtests.flatMap((child) => [...(isSuite(child) ? [] : [child]), ...testsUnder(child)]);
+}
+
+/** Calls back as the root is being made, before it has any member. Node exports neither it nor its class. */
+export function onRoot(found: (root: Task, prototype: object) => void): void {
+  const hook = createHook({
+    init(_id, type, _trigger, resource) {
+      if (type !== 'Test' || !('createSubtest' in resource)) return;
+      hook.disable();
+      found(resource as unknown as Task, Object.getPrototypeOf(resource) as object);
+    },
+  }).enable();
+}
+
+/** Whether anything has imported node:test, if only a module that then failed to link. */
+export function usesNodeTest(): boolean {
+  return (Reflect.get(process, 'moduleLoadList') as string[]).includes('NativeModule test');
+}

@@ -1,0 +1,40 @@
+// Loaded first by the process that runs one node:test file, and by its threads.
+import { isMainThread } from 'node:worker_threads';
+import { PROBE_GLOBAL } from '../../model/variant.ts';
+import { Recorder } from '../recorder.ts';
+import { Ending } from './ending.ts';
+import { FileRun } from './file-run.ts';
+import { probesFrom } from './function-probes.ts';
+import { onRoot } from './internals.ts';
+import { observeTasks } from './observe.ts';
+import type { Job } from './protocol.ts';
+
+const TSX = /[\\/]node_modules[\\/]tsx[\\/]/;
+const TOOLCHAIN = /[\\/]node_modules[\\/](?:tsx|esbuild)[\\/]/;
+
+export function start(job: Job, childPreload: string, ownPreload: string): void {
+  // A thread that a test started reports as a child does. Any other holds the project's module hooks.
+  if (!isMainThread && childPreload in require.cache) return;
+  const { probing } = job;
+  const recorder = new Recorder({
+    childPreload,
+    runnerFiles: TOOLCHAIN,
+    loaderFiles: TSX,
+    instrument: probing && (isMainThread || probing.tsx) ? probesFrom(probing) : undefined,
+  });
+  recorder.begin(new Map(job.variant));
+  if (!isMainThread) return recorder.reportAtOnce();
+
+  // `fork` hands these on, and its child is no test process.
+  process.execArgv.splice(process.execArgv.indexOf(ownPreload) - 1, 2);
+  const run = new FileRun(job, recorder);
+  const ending = new Ending(job, run, recorder);
+  Object.defineProperty(globalThis, PROBE_GLOBAL, {
+    value: {
+      reach: (probe: number) => run.reach.hit(probe),
+      functions: (digest: string) => recorder.functions.of(digest),
+    },
+  });
+  onRoot((root, prototype) => observeTasks(root, prototype, run, ending));
+  recorder.step('load', 0);
+}

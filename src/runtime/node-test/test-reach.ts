@@ -1,0 +1,74 @@
+import { callers } from '../callers.ts';
+import { Reach } from '../reach.ts';
+import { isSuite, tasksAbove, type Task } from './internals.ts';
+
+const MOST_FRAMES = 200;
+
+/**
+ * Reach among tests that may hold tests. What a test executes itself counts for its subtests, as a
+ * suite's hook would, and what they execute counts for it, but never for each other.
+ */
+export class TestReach {
+  readonly #reach = new Reach<Task>();
+  readonly #bySubtests = new Map<Task, number[]>();
+  readonly #begun = new Set<Task>();
+  /** The probes whose stack has been looked at since the last test began. */
+  readonly #placed = new Set<number>();
+  readonly #probed: boolean;
+
+  constructor(probed: boolean) {
+    this.#probed = probed;
+  }
+
+  hit(probe: number): void {
+    if (!this.#placed.has(probe)) {
+      this.#placed.add(probe);
+      if (isLoading()) this.#reach.hitAtLoad(probe);
+    }
+    this.#reach.hit(probe);
+  }
+
+  atLoad(): number[] {
+    return this.#reach.atLoad();
+  }
+
+  enterSuite(suite: Task): void {
+    this.#reach.enterSuite(suite);
+  }
+
+  begin(test: Task): void {
+    const holder = testAbove(test);
+    if (holder) this.#reach.pauseTest(holder);
+    this.#reach.enterSuite(test.root);
+    this.#reach.startTest(test);
+    this.#begun.add(test);
+    this.#placed.clear();
+  }
+
+  body<T>(test: Task, run: () => T): T {
+    const beside = this.#probed && tasksAbove(test).some(({ concurrency }) => concurrency > 1);
+    return beside ? this.#reach.concurrently(test, run) : run();
+  }
+
+  end(test: Task): number[] {
+    const own = this.#reach.endTest(test, tasksAbove(test));
+    const reached = [...new Set([...own, ...(this.#bySubtests.get(test) ?? [])])];
+    this.#begun.delete(test);
+    const holder = testAbove(test);
+    if (holder && this.#begun.has(holder)) {
+      this.#bySubtests.set(holder, [...new Set([...(this.#bySubtests.get(holder) ?? []), ...reached])]);
+      if (![...this.#begun].some((other) => testAbove(other) === holder)) this.#reach.startTest(holder);
+    }
+    return reached;
+  }
+}
+
+function testAbove(test: Task): Task | undefined {
+  return tasksAbove(test).findLast((task) => task.parent !== null && !isSuite(task));
+}
+
+/** A module that one test imports is evaluated once, for the tests after it too. */
+function isLoading(): boolean {
+  const nearest = callers(MOST_FRAMES).find((file) => /^node:internal\/(?:modules|test_runner)\//.test(file));
+  return nearest?.startsWith('node:internal/modules/') ?? false;
+}
