@@ -102,8 +102,8 @@ export function changeReason(result: Omit<VerifyResult, 'reason'>): string {
     'dependency-changed': `No test fails on the old code, but both arms share one install and the change alters ${dependencies.slice(0, 3).join(', ')}, so the fix may lie in a dependency.`,
   };
   const weak =
-    result.newCode && result.verdict === 'caught'
-      ? ' This is new code, without which any test fails, so it is weak evidence; `redproof mutate` says more.'
+    result.newCode && (result.verdict === 'caught' || result.verdict === 'inconclusive')
+      ? ' This is new code, without which any test fails, so a failure is weak evidence; `redproof mutate` says more.'
       : '';
   return `${words[reasonCode]}${weak}${workspace === null ? '' : ` Only the workspace ${workspace} was looked at.`}`;
 }

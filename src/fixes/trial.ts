@@ -93,9 +93,9 @@ export class Trial {
     }
   }
 
-  /** Runs the file on the bridge, if a test needs that. */
+  /** Runs the file on the bridge, if a test is judged there or its failure on the base needs checking. */
   async onBridge(runs: number): Promise<void> {
-    if (this.#bridged.size > 0 || (this.#failing('base').length > 0 && this.#usedNewFile()))
+    if (this.#bridged.size > 0 || (this.#failing('base').length > 0 && this.#mayHaveUsedNewCode()))
       this.#bridge = await this.#runIn(await this.#comparison.bridge(), runs);
   }
 
@@ -200,11 +200,15 @@ export class Trial {
       .filter((test) => old?.readings(test).every(({ kind }) => kind === 'failed'));
   }
 
-  /** A glob or a computed path reaches a new file without naming it. */
-  #usedNewFile(): boolean {
-    const { modules, files, elsewhere } = this.first.inputs;
+  /** A computed name, a glob or a spawned program reaches new code without the test's text showing it. */
+  #mayHaveUsedNewCode(): boolean {
+    const { modules, files, elsewhere, commands } = this.first.inputs;
+    const { novelty } = this.#comparison;
     const used = new Set([...modules, ...files, ...elsewhere]);
-    return this.#comparison.novelty.files.some(({ file }) => used.has(file));
+    // What `prepare` built, or another program read, cannot be traced back to its source.
+    if (commands.length > 0 || this.#comparison.context.settings.prepare !== undefined)
+      return isBridgeable(novelty);
+    return [...novelty.files, ...novelty.modules].some(({ file }) => used.has(file));
   }
 
   #outcomeIn(run: Attempt, test: TestName): Outcome {

@@ -54,11 +54,6 @@ export function verifyText(report: VerifyResult, style: Style): string {
     TEST_VERDICTS.filter((verdict) => report.counts[verdict] > 0).map((verdict) =>
       legend(verdict, report, style),
     ),
-    report.newCode && report.verdict === 'inconclusive'
-      ? [
-          'This is new code, without which any test fails, so `verify` gives weak evidence at best. `redproof mutate` says more.',
-        ]
-      : [],
     next ? [`Next: ${next}`] : [],
   ]);
 }

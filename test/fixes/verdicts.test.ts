@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import type { VerifyAnswer } from '../../src/index.ts';
 import { usable, VITESTS } from '../support/installs.ts';
-import { FIXED, fixedShop, GUARD, STRONG, testFile, verdicts, WEAK } from './shop.ts';
+import { BROKEN, FIXED, fixedShop, GUARD, STRONG, testFile, verdicts, WEAK } from './shop.ts';
 
 const FILE = 'test/fee.test.js';
 
@@ -134,9 +134,12 @@ test('a failure that depends on earlier runs is flaky, and one run never meets a
 
 test('the bridge judges only the tests that need it, and --strict counts none of those', async () => {
   const project = fixedShop(
-    { 'src/old/tax.js': "import { fee } from '../fee.js';\nexport const tax = (items) => fee(items) / 4;\n" },
     {
-      'src/fee.js': `${FIXED}export const LIMIT = 10;\nexport function check() {}\n`,
+      'src/fee.js': `${BROKEN}export class Cart {}\n`,
+      'src/old/tax.js': "import { fee } from '../fee.js';\nexport const tax = (items) => fee(items) / 4;\n",
+    },
+    {
+      'src/fee.js': `${FIXED}export class Cart { empty() {} }\nexport const LIMIT = 10;\nexport function check() {}\n`,
       'src/old/tax.js': null,
       'src/new/tax.js': "import { fee } from '../fee.js';\nexport const tax = (items) => fee(items) / 5;\n",
       [FILE]: testFile(
@@ -145,6 +148,7 @@ test('the bridge judges only the tests that need it, and --strict counts none of
         STRONG,
         "test('limit', () => expect(fee(shop.LIMIT)).toBe(5));",
         "test('no throw', () => expect(() => shop.check()).not.toThrow());",
+        "test('computed', () => expect(() => new shop.Cart()[['em', 'pty'].join('')]()).not.toThrow());",
         "test('passes anyway', () => expect(shop.LIMIT).not.toBe(3));",
       ),
       'test/tax.test.js': testFile(
@@ -156,6 +160,7 @@ test('the bridge judges only the tests that need it, and --strict counts none of
   const common = {
     guard: 'non-discriminating passes-on-both',
     strong: 'caught assertion',
+    computed: 'inconclusive passes-on-bridge bridged',
     'no throw': 'inconclusive passes-on-bridge bridged',
     'passes anyway': 'inconclusive passes-on-bridge bridged',
   };
