@@ -1,5 +1,5 @@
 import type { RunFacts } from '../model/facts.ts';
-import type { TestName } from '../model/identity.ts';
+import { sameTest, type TestName } from '../model/identity.ts';
 import type { Variant } from '../model/variant.ts';
 import type { RunRequest, Worker } from '../runners/contract.ts';
 import { runFresh, type Target } from './engine.ts';
@@ -20,7 +20,8 @@ type Request = Omit<RunRequest, 'file'>;
 /**
  * Carries out experiments on one test file, one after another. The caller holds a slot.
  *
- * A warm worker may conclude only a detection, and only with its control in the same process.
+ * A warm worker may conclude only a detection, and only with its control in the same process
+ * or a failure in a fresh one.
  * Whatever else it shows could be the work of leaked state, so fresh processes decide that.
  */
 export class Experimenter {
@@ -53,23 +54,18 @@ export class Experimenter {
     };
   }
 
+  close(): void {
+    this.#worker?.close();
+    this.#worker = undefined;
+  }
+
   async #conclude(test: TestName, mutation: Mutation, baseline: RunFacts): Promise<Concluded> {
-    const rules = {
-      assertionErrors: this.#options.assertionErrors,
-      underTest: mutation.variant.map(({ file }) => file),
-    };
-    let start: Experiment = { test, rules, changes: mutation.changes, before: baseline };
-    // A later test that leaks an error or never ends says nothing of this one, whose runs stop short of it.
-    const { kind } = outcomeOf(baseline, test, rules);
-    if (kind === 'unhandled' || (kind === 'passed' && baseline.ending.kind !== 'finished')) {
-      const limit = firstRunLimit(this.#options.timeoutMs);
-      start = { ...start, before: await runFresh(this.#target, { variant: [], upTo: test, limit }) };
-    }
+    let start = await this.#begin(test, mutation, baseline);
     const settled = judge(start);
     if (!('needs' in settled)) return { verdict: settled, experiment: start };
 
     if (!this.#options.isolate) {
-      const warm = await this.#carryOut(start, mutation, (request) => this.#runWarm(request), test, true);
+      const warm = await this.#warm(start, mutation);
       if (isEarned(warm)) return warm;
       // A pass leaves nothing behind that an unmutated run does not.
       if (!/^(?:passed|not-reached|not-loaded)$/.test(warm.verdict.reason)) this.close();
@@ -77,40 +73,48 @@ export class Experimenter {
       if (mutated?.runInProcess === 1 && mutated.ending.kind !== 'hung') start = { ...start, mutated };
     }
 
-    const fresh = (request: Request): Promise<RunFacts> => runFresh(this.#target, request);
-    const concluded = await this.#carryOut(start, mutation, fresh, test, false);
-    const { reason } = concluded.verdict;
-    if (reason !== 'hook-failed' && reason !== 'red-after') return concluded;
+    const inPlace = await this.#fresh(start, mutation, { upTo: test });
+    const { reason } = inPlace.verdict;
+    const again = { ...start, mutated: undefined };
     // An `afterAll` may count on the later tests having run.
-    return this.#carryOut({ ...start, mutated: undefined }, mutation, fresh, undefined, false);
+    if (reason === 'hook-failed' || reason === 'red-after') return this.#fresh(again, mutation, {});
+    if (reason !== 'ran-unmutated') return inPlace;
+
+    // It may have been another test that used the file on disk. This one is cleared if it does the same alone.
+    const others = baseline.tests.filter((other) => !sameTest(other, test));
+    if (others.length === 0) return inPlace;
+    const skip = others.map(({ name, occurrence }) => ({ name, occurrence }));
+    const alone = await this.#fresh(again, mutation, { skip });
+    const { mutated } = inPlace.experiment;
+    return mutated && alone.verdict.reason === outcomeOf(mutated, test, start.rules).kind ? alone : inPlace;
   }
 
-  close(): void {
-    this.#worker?.close();
-    this.#worker = undefined;
-  }
-
-  async #carryOut(
-    start: Experiment,
-    mutation: Mutation,
-    run: (request: Request) => Promise<RunFacts>,
-    upTo: TestName | undefined,
-    warm: boolean,
-  ): Promise<Concluded> {
-    const variants: Record<NextRun, Variant> = {
-      mutated: mutation.probed,
-      confirming: mutation.variant,
-      after: [],
+  async #begin(test: TestName, { variant, changes }: Mutation, baseline: RunFacts): Promise<Experiment> {
+    const rules = {
+      assertionErrors: this.#options.assertionErrors,
+      underTest: variant.map(({ file }) => file),
     };
-    const limit = warm ? suspicionLimit(start.before) : hangLimit(start.before);
-    for (let experiment = start; ;) {
-      const verdict = judge(experiment);
-      if (!('needs' in verdict)) return { verdict, experiment };
-      experiment = {
-        ...experiment,
-        [verdict.needs]: await run({ variant: variants[verdict.needs], upTo, limit }),
-      };
-    }
+    const { kind } = outcomeOf(baseline, test, rules);
+    // A later test that leaks an error or never ends says nothing of this one, whose runs stop short of it.
+    const spoiled = kind === 'unhandled' || (kind === 'passed' && baseline.ending.kind !== 'finished');
+    const limit = firstRunLimit(this.#options.timeoutMs);
+    const before = spoiled ? await runFresh(this.#target, { variant: [], upTo: test, limit }) : baseline;
+    return { test, rules, changes, before };
+  }
+
+  #warm(start: Experiment, mutation: Mutation): Promise<Concluded> {
+    const request = { upTo: start.test, limit: suspicionLimit(start.before) };
+    return carryOut(start, mutation, (variant, step, { mutated }) =>
+      // A package that kept a value from an unmutated run would fail the mutated ones and pass the control.
+      step === 'confirming' && mutated?.inheritedPackages
+        ? runFresh(this.#target, { ...request, variant })
+        : this.#runWarm({ ...request, variant }),
+    );
+  }
+
+  #fresh(start: Experiment, mutation: Mutation, tests: Pick<Request, 'upTo' | 'skip'>): Promise<Concluded> {
+    const limit = hangLimit(start.before);
+    return carryOut(start, mutation, (variant) => runFresh(this.#target, { ...tests, variant, limit }));
   }
 
   #runWarm(request: Request): Promise<RunFacts> {
@@ -122,6 +126,27 @@ export class Experimenter {
 interface Concluded {
   verdict: Verdict;
   experiment: Experiment;
+}
+
+/** Makes the runs that the judge asks for until it has a verdict. */
+async function carryOut(
+  start: Experiment,
+  mutation: Mutation,
+  run: (variant: Variant, step: NextRun, soFar: Experiment) => Promise<RunFacts>,
+): Promise<Concluded> {
+  const variants: Record<NextRun, Variant> = {
+    mutated: mutation.probed,
+    confirming: mutation.variant,
+    after: [],
+  };
+  for (let experiment = start; ;) {
+    const verdict = judge(experiment);
+    if (!('needs' in verdict)) return { verdict, experiment };
+    experiment = {
+      ...experiment,
+      [verdict.needs]: await run(variants[verdict.needs], verdict.needs, experiment),
+    };
+  }
 }
 
 function isEarned({ verdict, experiment: { mutated, confirming, after } }: Concluded): boolean {

@@ -86,5 +86,7 @@ export interface RunFacts {
   output?: string;
   /** Counts the runs of this operating-system process, from 1. A first run inherits no state. */
   runInProcess: number;
+  /** It used an installed package that an earlier run had loaded, and which may remember that run's values. */
+  inheritedPackages?: boolean;
   durationMs: number;
 }

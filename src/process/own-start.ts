@@ -1,21 +1,41 @@
-import { spawn, type ChildProcess, type SpawnOptions } from 'node:child_process';
+// Starts processes of Redproof's own, which the tracing of the project's children leaves alone.
+import {
+  spawn,
+  spawnSync,
+  type ChildProcess,
+  type SpawnOptions,
+  type SpawnSyncOptions,
+  type SpawnSyncReturns,
+} from 'node:child_process';
 
 let starting = false;
 
-/** Starts a process of Redproof's own, which the tracing of the project's children leaves alone. */
 export function startOwnProcess(
   command: string,
   args: readonly string[],
   options: SpawnOptions,
 ): ChildProcess {
-  starting = true;
-  try {
-    return spawn(command, args, options);
-  } finally {
-    starting = false;
-  }
+  return asOwn(() => spawn(command, args, options));
+}
+
+/** Waits for it, and gives it none of this process's variables. */
+export function runOwnProcess(
+  command: string,
+  args: readonly string[],
+  options: SpawnSyncOptions,
+): SpawnSyncReturns<unknown> {
+  return asOwn(() => spawnSync(command, args, { ...options, env: {} }));
 }
 
 export function isStartingOwnProcess(): boolean {
   return starting;
+}
+
+function asOwn<T>(start: () => T): T {
+  starting = true;
+  try {
+    return start();
+  } finally {
+    starting = false;
+  }
 }

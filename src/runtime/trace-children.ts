@@ -59,6 +59,7 @@ export function traceChildren(observer: ChildObserver): void {
 
   for (const name of ['spawnSync', 'execSync', 'execFileSync']) {
     intercept(childProcess, name, ([command, ...rest], call) => {
+      if (isStartingOwnProcess()) return call([command, ...rest]);
       const words: unknown[] | undefined = Array.isArray(rest[0]) ? rest[0] : undefined;
       const options = rest.find((value) => isRecord(value) && !Array.isArray(value));
       observer.started([command, ...(words ?? [])].map(String));

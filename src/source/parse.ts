@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module';
 import type * as Oxc from 'oxc-parser';
 import type { Node, Program } from 'oxc-parser';
+import { isShallow } from './depth.ts';
 
 export const MAX_SOURCE_BYTES = 5 * 1024 * 1024;
 
@@ -9,7 +10,7 @@ const SCRIPT = /\.[cm]?[jt]sx?$/;
 export type Parsed =
   | { kind: 'parsed'; program: Program }
   | { kind: 'syntax-error'; message: string; offset: number }
-  /** Not JavaScript or TypeScript, or too large: the file counts as a whole. */
+  /** Not JavaScript or TypeScript, too large, or nested too deeply: the file counts as a whole. */
   | { kind: 'opaque' };
 
 let loaded: typeof Oxc | undefined;
@@ -25,7 +26,8 @@ export function isScript(file: string): boolean {
 
 /** Offsets in the tree are UTF-16 indexes into `text`. `earlyErrors` also refuses such things as a name declared twice. */
 export function parse(file: string, text: string, { earlyErrors = false } = {}): Parsed {
-  if (!isScript(file) || Buffer.byteLength(text) > MAX_SOURCE_BYTES) return { kind: 'opaque' };
+  if (!isScript(file) || Buffer.byteLength(text) > MAX_SOURCE_BYTES || !isShallow(file, text))
+    return { kind: 'opaque' };
   // Many projects keep JSX in `.js` files, and allowing it changes the meaning of no other code.
   const lang = /\.[cm]?js$/.test(file) ? 'jsx' : undefined;
   const first = parser().parseSync(file, text, {

@@ -13,16 +13,28 @@ import { Worker } from 'node:worker_threads';
 `;
 
 /** One test file for each entry, whose test passes if the expression is truthy. */
-async function recorded(runner: InstallName, files: Files, tests: Record<string, string | [string, string]>): Promise<Records> {
+async function recorded(
+  runner: InstallName,
+  files: Files,
+  tests: Record<string, string | [string, string]>,
+): Promise<Records> {
   const testFiles = Object.entries(tests).map(([name, given]) => {
     const [top, holds] = typeof given === 'string' ? ['', given] : given;
-    return [`test/${name}.test.js`, `${HEADER}${top}\ntest('holds', async () => { expect(${holds}).toBeTruthy(); });\n`];
+    return [
+      `test/${name}.test.js`,
+      `${HEADER}${top}\ntest('holds', async () => { expect(${holds}).toBeTruthy(); });\n`,
+    ];
   });
-  return recordsOf(createProject({ ...files, ...Object.fromEntries(testFiles) }, { runner }), Object.keys(tests));
+  return recordsOf(
+    createProject({ ...files, ...Object.fromEntries(testFiles) }, { runner }),
+    Object.keys(tests),
+  );
 }
 
 function failing({ facts }: Records): string[] {
-  return Object.keys(facts).filter((name) => facts[name]?.tests[0]?.state !== 'passed').toSorted();
+  return Object.keys(facts)
+    .filter((name) => facts[name]?.tests[0]?.state !== 'passed')
+    .toSorted();
 }
 
 const MATH = `import { unit } from './unit.ts';
@@ -54,7 +66,10 @@ describe.each(VITESTS)('%s', (runner) => {
         {
           add: ["import { add } from '../src/index.js';", 'add(1) === 2'],
           neg: ["import { neg } from '../src/index.js';", 'neg(1) === -1'],
-          text: ["import { idle } from '../src/index.js';", '/^function idle\\(\\) \\{\\s*return .idle.;\\s*\\}$/.test(String(idle))'],
+          text: [
+            "import { idle } from '../src/index.js';",
+            '/^function idle\\(\\) \\{\\s*return .idle.;\\s*\\}$/.test(String(idle))',
+          ],
           alias: ["import rate from '@/rate';", 'rate'],
           link: ["import latest from '../src/latest.js';", 'latest'],
           glob: "Object.keys(import.meta.glob('../plugins/*.js')).length",
@@ -84,7 +99,8 @@ describe.each(VITESTS)('%s', (runner) => {
         [{ 'src/broken.js': '' }, ['broken']],
         [{ 'src/native.cjs': 'exports.one = () => 3;' }, ['required']],
       ];
-      for (const [edit, stale] of expectations) expect.soft(records.notCurrentAfter(edit), JSON.stringify(edit)).toEqual(stale);
+      for (const [edit, stale] of expectations)
+        expect.soft(records.notCurrentAfter(edit), JSON.stringify(edit)).toEqual(stale);
     });
 
     test('files, folders, variables and children count for the tests that used them', async () => {
@@ -93,7 +109,11 @@ describe.each(VITESTS)('%s', (runner) => {
       const records = await recorded(
         runner,
         {
-          'redproof.json': { nonInputs: ['*.md'], nonInputVariables: ['TOKEN_*'], inputs: { 'test/declared.*': 'db' } },
+          'redproof.json': {
+            nonInputs: ['*.md'],
+            nonInputVariables: ['TOKEN_*'],
+            inputs: { 'test/declared.*': 'db' },
+          },
           'data/rate.txt': '7',
           'db/schema.sql': '',
           'bin/say.mjs': "import word from './word.cjs'; console.log(word);",
@@ -105,11 +125,15 @@ describe.each(VITESTS)('%s', (runner) => {
           read: "await fs.promises.readFile('data/rate.txt')",
           list: "fs.readdirSync('data')",
           absent: "!fs.existsSync('override.txt')",
-          own: ["const dir = fs.mkdtempSync('db/tmp-'); fs.writeFileSync(dir + '/a', '1');", "[fs.readFileSync(dir + '/a'), fs.readdirSync('db'), fs.rmSync(dir, { recursive: true })]"],
+          own: [
+            "const dir = fs.mkdtempSync('db/tmp-'); fs.writeFileSync(dir + '/a', '1');",
+            "[fs.readFileSync(dir + '/a'), fs.readdirSync('db'), fs.rmSync(dir, { recursive: true })]",
+          ],
           variable: '!process.env.SHOP_MODE && process.env.SHLVL && import.meta.env.TOKEN_A',
           listing: 'structuredClone(process.env).TOKEN_A',
           child: "String(execFileSync(process.execPath, ['bin/say.mjs'], { env: {} })) === 'yes\\n'",
-          thread: "await new Promise((done) => new Worker('./bin/thread.cjs').on('exit', (code) => done(code === 0)))",
+          thread:
+            "await new Promise((done) => new Worker('./bin/thread.cjs').on('exit', (code) => done(code === 0)))",
           declared: 'true',
         },
       );
@@ -124,7 +148,8 @@ describe.each(VITESTS)('%s', (runner) => {
         [{ 'bin/thread.txt': '1' }, ['thread']],
         [{ 'db/schema.sql': '1' }, ['declared']],
       ];
-      for (const [edit, stale] of expectations) expect.soft(records.notCurrentAfter(edit), JSON.stringify(edit)).toEqual(stale);
+      for (const [edit, stale] of expectations)
+        expect.soft(records.notCurrentAfter(edit), JSON.stringify(edit)).toEqual(stale);
 
       vi.stubEnv('SHLVL', '2').stubEnv('TOKEN_A', 'secret-two');
       expect(records.notCurrent()).toEqual([]);
@@ -144,7 +169,8 @@ describe.each(VITESTS)('%s', (runner) => {
 const stamp = { name: 'stamp', transform: (code, id) => id.endsWith('stamped.js') ? code.replace('STAMP', readFileSync('stamp.txt', 'utf8')) : null };
 export default { plugins: [stamp], test: { globalSetup: 'global.js', env: { MODE_NAME: mode, BY_CONFIG: process.env.FOR_CONFIG } } };`,
           'mode.js': "export const mode = 'open';",
-          'global.js': "import { readFileSync } from 'node:fs'; export default (project) => { project.provide('seed', readFileSync('seed.txt', 'utf8')); };",
+          'global.js':
+            "import { readFileSync } from 'node:fs'; export default (project) => { project.provide('seed', readFileSync('seed.txt', 'utf8')); };",
           'seed.txt': 'one',
           'stamp.txt': '1',
           '.env': 'VITE_HOST=$FOR_ENV_FILE',
@@ -152,7 +178,11 @@ export default { plugins: [stamp], test: { globalSetup: 'global.js', env: { MODE
           'configs/base.json': {},
           'src/stamped.js': 'export default STAMP; export function idle() { return 1; }',
         },
-        { plugin: ["import stamp from '../src/stamped.js';", 'stamp'], shell: "execSync('echo a | cat')", plain: "inject('seed')" },
+        {
+          plugin: ["import stamp from '../src/stamped.js';", 'stamp'],
+          shell: "execSync('echo a | cat')",
+          plain: "inject('seed')",
+        },
       );
       const all = ['plain', 'plugin', 'shell'];
       expect(failing(records)).toEqual([]);
@@ -161,12 +191,22 @@ export default { plugins: [stamp], test: { globalSetup: 'global.js', env: { MODE
         [{ 'README.md': '' }, []],
         [{ 'anything.txt': '' }, ['shell']],
         [{ 'stamp.txt': '2' }, ['plugin', 'shell']],
-        [{ 'src/stamped.js': 'export default STAMP; export function idle() { return 2; }' }, ['plugin', 'shell']],
-        ...['mode.js', 'global.js', 'seed.txt', '.env.local', 'configs/base.json', 'package-lock.json', 'vitest.config.ts'].map(
-          (file): [Files, string[]] => [{ [file]: '/**/' }, all],
-        ),
+        [
+          { 'src/stamped.js': 'export default STAMP; export function idle() { return 2; }' },
+          ['plugin', 'shell'],
+        ],
+        ...[
+          'mode.js',
+          'global.js',
+          'seed.txt',
+          '.env.local',
+          'configs/base.json',
+          'package-lock.json',
+          'vitest.config.ts',
+        ].map((file): [Files, string[]] => [{ [file]: '/**/' }, all]),
       ];
-      for (const [edit, stale] of expectations) expect.soft(records.notCurrentAfter(edit), JSON.stringify(edit)).toEqual(stale);
+      for (const [edit, stale] of expectations)
+        expect.soft(records.notCurrentAfter(edit), JSON.stringify(edit)).toEqual(stale);
       for (const name of ['TZ', 'LC_TIME', 'VITE_NEW', 'FOR_CONFIG', 'FOR_ENV_FILE']) {
         vi.stubEnv(name, 'Asia/Tokyo');
         expect.soft(records.notCurrent(), name).toEqual(all);
@@ -183,7 +223,10 @@ export default { plugins: [stamp], test: { globalSetup: 'global.js', env: { MODE
           killed: "process.kill(process.pid, 'SIGKILL')",
         },
       );
-      expect(records.check('changes')).toMatchObject({ freshness: 'unknown', doubt: { code: 'changed-while-running', key: 'count.txt' } });
+      expect(records.check('changes')).toMatchObject({
+        freshness: 'unknown',
+        doubt: { code: 'changed-while-running', key: 'count.txt' },
+      });
       expect(records.check('killed')).toMatchObject({ freshness: 'unknown', doubt: { code: 'incomplete' } });
     });
   });

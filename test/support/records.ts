@@ -39,7 +39,11 @@ export async function recordsOf(project: Project, names: string[]): Promise<Reco
       names.map(async (name) => {
         const [target] = await engine.targets(`test/${name}.test.js`);
         if (!target) throw new Error(`${name} is not collected`);
-        const run = await engine.run(target, { variant: [], plain: { update: false }, limit: firstRunLimit(60_000) });
+        const run = await engine.run(target, {
+          variant: [],
+          plain: { update: false },
+          limit: firstRunLimit(60_000),
+        });
         facts[name] = run;
         sealed[name] = seal([run], context, memory);
       }),

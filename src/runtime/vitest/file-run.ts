@@ -24,6 +24,7 @@ export class FileRun {
   readonly reach = new Reach<Task>();
   /** Something happened that may go on after the run, such as a test that timed out. */
   unclean = false;
+  inheritedPackages = false;
   readonly #recorder: Recorder;
   readonly #reader: ErrorReader;
   readonly #indexes = new Map<Task, number>();

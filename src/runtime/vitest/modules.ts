@@ -15,6 +15,10 @@ interface ModuleHost {
   current(): FileRun;
 }
 
+/** Packages that keep no value of the code under test once a test has cleaned up after itself. */
+const FORGETFUL =
+  /\/node_modules\/(?:react|react-dom|use-sync-external-store|@testing-library\/[^/]+|immer|redux|lodash|lodash-es|date-fns|clsx)\/(?!.*\/node_modules\/)/;
+
 /** Records each module that Vitest evaluates, and makes a package's second import act like its first. */
 export function observeModules({ evaluator }: ModuleRunner, host: ModuleHost): void {
   intercept(evaluator, 'runInlinedModule', (args, call) => {
@@ -43,6 +47,7 @@ export function observeModules({ evaluator }: ModuleRunner, host: ModuleHost): v
     host.recorder.usedPackages = true;
     const known = hooksByPackage.get(id);
     if (known) {
+      host.current().inheritedPackages ||= !FORGETFUL.test(id);
       for (const hook of known) host.vitest.getCurrentSuite().on(...hook);
       return load();
     }

@@ -87,7 +87,8 @@ export class WarmWorker {
     while (this.#calls.pending > 0) await nextTurn();
     recorder.end();
     run.reach.close();
-    emit({ type: 'done', reuse: error || run.unclean ? 'none' : this.#cleanUp() });
+    const reuse = error || run.unclean ? 'none' : this.#cleanUp();
+    emit({ type: 'done', reuse, inheritedPackages: !first && run.inheritedPackages });
   }
 
   #request(request: PoolRequest): Promise<unknown> {
