@@ -1,39 +1,9 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
-import type { RunFacts } from '../../src/model/facts.ts';
-import { PROBE_GLOBAL, type Variant } from '../../src/model/variant.ts';
-import type { RunRequest } from '../../src/runners/contract.ts';
 import { byTest, named, outcomeIn, outcomesOf, PATIENT, rowsOf, statesOf } from '../support/facts.ts';
-import type { Files } from '../support/folder.ts';
-import { createProject } from '../support/project.ts';
-import { engineOn, SUBJECTS, targetOf, type Subject } from '../support/subjects.ts';
-
-const source = (value: number): string => `import assert from 'node:assert';
-export const value = ${value};
-export const invariant = () => assert.ok(value === 1);
-export const crash = () => (value === 1 ? [] : null).length;
-`;
-const valued = (value: number): Variant => [{ file: 'src/value.js', text: source(value) }];
-const probe = (index: number): string => `globalThis.${PROBE_GLOBAL}.reach(${index})`;
-const IMPORTS = `import assert from 'node:assert'; import { crash, invariant, value } from '../src/value.js'; const check = () => { assert.equal(value, 1); };`;
-
-/** One session on a project whose test files, `test/<key>.test.js`, begin on their second line. */
-function sessionOn(subject: Subject, tests: Record<string, string>, others: Files = {}) {
-  const files = Object.entries(tests).map(([key, body]) => [
-    `test/${key}.test.js`,
-    `${subject.header} ${IMPORTS}\n${body}\n`,
-  ]);
-  const project = createProject(
-    { ...subject.files, 'src/value.js': source(1), ...Object.fromEntries(files), ...others },
-    { runner: subject.install },
-  );
-  const controller = new AbortController();
-  const engine = engineOn(project, controller.signal);
-  const run = async (key: string, request: Partial<RunRequest> = {}): Promise<RunFacts> =>
-    engine.run(await targetOf(engine, `test/${key}.test.js`), { variant: [], limit: PATIENT, ...request });
-  return { project, engine, controller, run };
-}
+import { probe, sessionOn, source, valued } from '../support/session.ts';
+import { SUBJECTS, targetOf } from '../support/subjects.ts';
 
 function isAlive(pid: number): boolean {
   try {

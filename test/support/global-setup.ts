@@ -9,6 +9,7 @@ export default function setup(): () => void {
     throw new Error(`Node ${process.versions.node} cannot run ${unusable.join(', ')}.`);
   }
   for (const name of VITESTS.filter(usable)) install(name);
+  install('tsx');
 
   // One cache for the whole run: the canaries run once an install, and the user's own cache stays as it is.
   const cache = mkdtempSync(join(tmpdir(), 'redproof-test-cache-'));

@@ -7,6 +7,8 @@ import { join } from 'node:path';
 export const INSTALLS = {
   vitest4: { leastNode: 20 },
   vitest5: { leastNode: 22 },
+  /** With the assertion libraries that people use under node:test. */
+  tsx: { leastNode: 20 },
 };
 
 export type InstallName = keyof typeof INSTALLS;

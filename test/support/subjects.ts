@@ -58,7 +58,11 @@ export const SUBJECTS: Subject[] = [
 ];
 
 /** An engine on the project, which is closed when the test ends. */
-export function engineOn(project: Project, signal: AbortSignal = new AbortController().signal): Engine {
+export function engineOn(
+  project: Project,
+  signal: AbortSignal = new AbortController().signal,
+  record = false,
+): Engine {
   const { root, env } = project;
   const engine = new Engine({
     root,
@@ -66,6 +70,7 @@ export function engineOn(project: Project, signal: AbortSignal = new AbortContro
     slots: new Slots(2),
     timeoutMs: 120_000,
     env,
+    record,
     signal,
   });
   onTestFinished(() => engine.close());

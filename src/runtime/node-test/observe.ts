@@ -3,8 +3,9 @@ import type { Ending } from './ending.ts';
 import { failureType } from './errors.ts';
 import type { FileRun } from './file-run.ts';
 import { isSuite, type Task } from './internals.ts';
+import type { Body } from './test-reach.ts';
 
-type Method = (task: Task, args: unknown[], call: () => unknown) => unknown;
+type Method = (task: Task, args: unknown[], call: (args?: unknown[]) => unknown) => unknown;
 
 /** Makes the run see each step of node:test as it happens. No step waits a tick longer for that. */
 export function observeTasks(root: Task, prototype: object, run: FileRun, ending: Ending): void {
@@ -13,7 +14,7 @@ export function observeTasks(root: Task, prototype: object, run: FileRun, ending
       const task = self as Task;
       // A test may make a tree of its own with `run()`.
       const ours = task.root === root || task.hookType !== undefined;
-      return ours ? method(task, args, () => call(args)) : call(args);
+      return ours ? method(task, args, (given = args) => call(given)) : call(args);
     });
   const isTest = (task: Task): boolean => task.parent !== null && !isSuite(task);
   /** The task that a hook's arguments were made for. */
@@ -55,12 +56,12 @@ export function observeTasks(root: Task, prototype: object, run: FileRun, ending
     return running;
   });
 
-  on('runInAsyncScope', (task, _args, call) => {
+  on('runInAsyncScope', (task, [body, ...rest], call) => {
     if (task.hookType) run.enter(task);
     if (!isTest(task) || task.skipped) return call();
     run.begin(task);
     run.enter(task);
-    return run.reach.body(task, call);
+    return call([run.reach.body(task, body as Body), ...rest]);
   });
 
   on('fail', (task, [failure], call) => {

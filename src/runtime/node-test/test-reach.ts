@@ -4,6 +4,8 @@ import { isSuite, tasksAbove, type Task } from './internals.ts';
 
 const MOST_FRAMES = 200;
 
+export type Body = (this: unknown, ...args: unknown[]) => unknown;
+
 /**
  * Reach among tests that may hold tests. What a test executes itself counts for its subtests, as a
  * suite's hook would, and what they execute counts for it, but never for each other.
@@ -45,9 +47,14 @@ export class TestReach {
     this.#placed.clear();
   }
 
-  body<T>(test: Task, run: () => T): T {
+  /** The function to run in place of a test's own, so that its hits stay apart from those of tests beside it. */
+  body(test: Task, own: Body): Body {
     const beside = this.#probed && tasksAbove(test).some(({ concurrency }) => concurrency > 1);
-    return beside ? this.#reach.concurrently(test, run) : run();
+    if (!beside) return own;
+    const reach = this.#reach;
+    return function (...args) {
+      return reach.concurrently(test, () => own.apply(this, args));
+    };
   }
 
   end(test: Task): number[] {
