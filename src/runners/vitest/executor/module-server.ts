@@ -19,7 +19,7 @@ export interface Wanted {
   project: string;
   /** The id, the importer and the environment, then options. */
   args: unknown[];
-  fetch(args: unknown[]): Promise<FetchedModule>;
+  fetch: (args: unknown[]) => Promise<FetchedModule>;
 }
 
 /** Gives a module function probes, where the session records. */
