@@ -3,7 +3,7 @@ import { runOwnProcess } from '../process/own-start.ts';
 
 const MAX_DEPTH = 1_000;
 /** Each level of a chain takes one of these. The parser's stack lasts for several thousand levels. */
-const CHAINING = /[-+*/%|&^?.<=!~]+|\b(?:if|for|while|do|new|await|yield|void|typeof)\b|[)\]`][([`]/g;
+const CHAINING = /[-+*/%|&^?.<=!~]{1,2}|\b(?:if|for|while|do|new|await|yield|void|typeof)\b|[)\]`][([`]/g;
 const SURELY_FEW_LEVELS = 2_500;
 
 const TRIAL = `

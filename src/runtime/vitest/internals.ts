@@ -58,7 +58,11 @@ export interface Collector {
 }
 
 export interface WorkerState {
-  config: { runner?: string; includeTaskLocation?: boolean; snapshotOptions: { updateSnapshot: string } };
+  config: {
+    runner?: string;
+    includeTaskLocation?: boolean;
+    snapshotOptions: { updateSnapshot: string; snapshotEnvironment?: object };
+  };
   evaluatedModules: { clear(): void };
   moduleExecutionInfo: Map<string, unknown>;
 }

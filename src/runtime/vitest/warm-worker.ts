@@ -1,6 +1,7 @@
 import { setImmediate, setTimeout } from 'node:timers/promises';
 import { PROBE_GLOBAL } from '../../model/variant.ts';
 import { emit, type Reuse } from '../events.ts';
+import { intercept } from '../intercept.ts';
 import type { Recorder } from '../recorder.ts';
 import type { Scrub } from '../scrub.ts';
 import { describeReported, ErrorReader } from './errors.ts';
@@ -33,6 +34,7 @@ export class WarmWorker {
   readonly #parts: Parts;
   readonly #reader: ErrorReader;
   readonly #calls: PoolCalls;
+  readonly #guarded = new WeakSet<object>();
   #run: FileRun | undefined;
   #deliver: ((request: PoolRequest) => void) | undefined;
   #answered: ((error: unknown) => void) | undefined;
@@ -115,6 +117,7 @@ export class WarmWorker {
     const beforeLoad = (modules: ModuleRunner): void => {
       if (!this.#observing) observeModules(modules, { vitest, recorder, scrub, current });
       this.#observing = true;
+      this.#guardSnapshots();
       scrub.markClean();
     };
     const { moduleRunner } = Reflect.get(globalThis, '__vitest_mocker__') as { moduleRunner: ModuleRunner };
@@ -122,6 +125,16 @@ export class WarmWorker {
       ? (await moduleRunner.import(this.#projectRunner)).default
       : vitest.TestRunner;
     return observingRunner(Base, { vitest, current, beforeLoad });
+  }
+
+  /** Even when told to update none, Vitest rewrites a snapshot file that holds one that no test checked. */
+  #guardSnapshots(): void {
+    const environment = this.#state?.config.snapshotOptions.snapshotEnvironment;
+    if (!environment || this.#guarded.has(environment)) return;
+    this.#guarded.add(environment);
+    intercept(environment, 'saveSnapshotFile', (args, call) =>
+      this.#current().job.plain?.update ? call(args) : undefined,
+    );
   }
 
   #cleanUp(): Reuse {
