@@ -1,0 +1,45 @@
+import { expect } from 'vitest';
+import type { Project } from '../../test/support/project.ts';
+import { SUBJECTS, type Subject } from '../../test/support/subjects.ts';
+
+/** A runner as people call it, with the targets that Redproof has beside it. */
+export interface Peer {
+  subject: Subject;
+  /** Node's arguments for a plain run of every file. */
+  command: string[];
+  /** The flag that chooses tests by name. */
+  nameFlag: string;
+  /** The most that `prove` may take of one process a defect. */
+  prove: number;
+  /** The most that a first `run` may take of a plain one. */
+  firstRun: number;
+}
+
+function subject(title: string): Subject {
+  const found = SUBJECTS.find((candidate) => candidate.title === title);
+  if (!found) throw new Error(`No runner is called ${title}.`);
+  return found;
+}
+
+export const VITEST: Peer = {
+  subject: subject('vitest4'),
+  command: ['node_modules/vitest/vitest.mjs', 'run'],
+  nameFlag: '--testNamePattern',
+  prove: 1 / 10,
+  firstRun: 1.15,
+};
+
+export const PEERS: Peer[] = [
+  VITEST,
+  {
+    subject: subject('node:test'),
+    command: ['--test'],
+    nameFlag: '--test-name-pattern',
+    prove: 1,
+    firstRun: 1.2,
+  },
+];
+
+export async function runPlain(project: Project, { command }: Peer, ...args: string[]): Promise<void> {
+  expect(await project.node([...command, ...args]).ended).toMatchObject({ exit: 0 });
+}
