@@ -6,8 +6,12 @@ import { FORMATS, type OutputFlags } from './output.ts';
 import { commaList, integer } from './values.ts';
 
 const COMMANDS: [name: string, summary: string, load: () => Promise<CommandModule>][] = [
+  ['run', 'run the test files whose results are not current', () => import('./run.ts')],
   ['prove', 'prove that each named defect turns its test red', () => import('./prove.ts')],
   ['verify', 'run the tests of a change on the code before it', () => import('./verify.ts')],
+  ['summary', 'show the stored results and whether they are current', () => import('./summary.ts')],
+  ['status', 'the same for the tests that are under a path or depend on it', () => import('./status.ts')],
+  ['why', 'say why a test file is stale, or what an edit would rerun', () => import('./why.ts')],
   ['defects', 'list the named defects, and run nothing', () => import('./defects.ts')],
 ];
 

@@ -1,4 +1,5 @@
-import { InvalidArgumentError } from 'commander';
+import { InvalidArgumentError, type Command } from 'commander';
+import { MAX_LISTED } from '../commands/paging.ts';
 
 /** Reads a flag's digits. The typed API checks the range. */
 export function integer(value: string): number {
@@ -14,4 +15,11 @@ export function commaList(value: string, before: string[] = []): string[] {
     .filter(Boolean);
   if (items.length === 0) throw new InvalidArgumentError('Give one or more names, separated by commas.');
   return [...before, ...items];
+}
+
+/** Adds `--limit` and `--offset`, which page through the lists of an answer. */
+export function paged(command: Command, most: number = MAX_LISTED): Command {
+  return command
+    .option('--limit <n>', `list at most this many (default and most: ${most})`, integer)
+    .option('--offset <n>', 'skip this many', integer);
 }

@@ -1,5 +1,5 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { join, posix, resolve } from 'node:path';
+import { posix, resolve } from 'node:path';
 import type { Context } from '../experiment/context.ts';
 import { DEFAULT_TIMEOUT_MS } from '../experiment/limits.ts';
 import { Slots } from '../experiment/slots.ts';
@@ -9,6 +9,7 @@ import { rootRelative, staysInside } from '../project/paths.ts';
 import { findRoot } from '../project/root.ts';
 import { readSettings, type Settings } from '../project/settings.ts';
 import { workspacesAbove } from '../runners/discovery.ts';
+import { stateFolderOf } from '../store/state-folder.ts';
 import { wholeNumber } from './usage.ts';
 
 /** What every command accepts. */
@@ -17,7 +18,7 @@ export interface CommonOptions {
   root?: string;
   /** Where relative paths start. By default, the process's working folder. */
   cwd?: string;
-  /** By default, `.redproof` in the root. */
+  /** By default, the one that was last used for this root, else `.redproof` in it. */
   stateDir?: string;
   /** Keep to one workspace, named by its root-relative folder. */
   workspace?: string;
@@ -47,7 +48,7 @@ export function contextOf(options: CommonOptions): Context {
   return {
     root,
     cwd: staysInside(rootRelative(root, cwd)) ? cwd : root,
-    stateDir: options.stateDir === undefined ? join(root, '.redproof') : resolve(cwd, options.stateDir),
+    stateDir: options.stateDir === undefined ? stateFolderOf(root) : resolve(cwd, options.stateDir),
     settings,
     slots: new Slots(jobs),
     timeoutMs,

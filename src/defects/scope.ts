@@ -1,12 +1,11 @@
-import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
 import type { Entry } from '../definitions/definition.ts';
 import { definitionsIn } from '../definitions/read.ts';
 import type { Context } from '../experiment/context.ts';
 import { Refusal } from '../model/refusal.ts';
 import { differencesFrom } from '../project/git-differences.ts';
 import { bytesAt, mergeBase, openRepository } from '../project/git.ts';
-import { isUnder, rootRelative } from '../project/paths.ts';
+import { spellingsOf } from '../project/given-path.ts';
+import { isUnder } from '../project/paths.ts';
 import { realFile } from '../project/real-file.ts';
 import { nearestWord } from '../project/suggestion.ts';
 import { workspacesAbove } from '../runners/discovery.ts';
@@ -84,13 +83,6 @@ function underPaths(entries: Entry[], context: Context, paths: string[]): Keep {
     );
   });
   return (entry) => keeps.some((keep) => keep(entry));
-}
-
-/** A path starts from the working folder or, as reports spell it, from the root. It may lead through a link. */
-function spellingsOf(given: string, { root, cwd }: Context): string[] {
-  const slashed = given.replaceAll('\\', '/');
-  const path = rootRelative(root, resolve(existsSync(resolve(cwd, slashed)) ? cwd : root, slashed));
-  return [path, realFile(root, path) ?? path];
 }
 
 function inWorkspace({ root, settings, workspace }: Context): Keep {

@@ -1,0 +1,19 @@
+import type { Command } from 'commander';
+import { run as runTests, type RunOptions } from '../commands/run.ts';
+import { resultsText } from '../report/results-text.ts';
+import type { Reply, Shared } from './command.ts';
+import { paged } from './values.ts';
+
+export function define(command: Command): void {
+  command
+    .argument('[path...]', 'keep to the test files that are under a path or depend on it')
+    .option('--all', 'run current files too')
+    .option('--failed', 'run the files that failed last time, and no others')
+    .option('--update', 'run every file in scope, and write snapshots');
+  paged(command);
+}
+
+export async function run(command: Command, { options }: Shared): Promise<Reply> {
+  const document = await runTests({ ...options, ...command.opts<RunOptions>(), paths: command.args });
+  return { document, text: (style) => resultsText(document, style), gates: document.gates };
+}

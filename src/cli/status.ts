@@ -1,0 +1,15 @@
+import type { Command } from 'commander';
+import type { PageOptions } from '../commands/paging.ts';
+import { status } from '../commands/status.ts';
+import { resultsText } from '../report/results-text.ts';
+import type { Reply, Shared } from './command.ts';
+import { paged } from './values.ts';
+
+export function define(command: Command): void {
+  paged(command).argument('<path...>', 'test files, source files or folders');
+}
+
+export async function run(command: Command, { options }: Shared): Promise<Reply> {
+  const document = await status({ ...options, ...command.opts<PageOptions>(), paths: command.args });
+  return { document, text: (style) => resultsText(document, style), gates: false };
+}

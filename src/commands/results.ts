@@ -1,0 +1,81 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Context } from '../experiment/context.ts';
+import { dependenceOn } from '../freshness/dependence.ts';
+import type { Scope, Selection } from '../freshness/scope.ts';
+import { staleBuilds } from '../freshness/stale-build.ts';
+import type { Survey } from '../freshness/survey.ts';
+import { tally, type Results } from '../freshness/tally.ts';
+import { Refusal } from '../model/refusal.ts';
+import type { Warning } from '../model/warning.ts';
+import { spellingsOf } from '../project/given-path.ts';
+import { staysInside } from '../project/paths.ts';
+import { nearestWord } from '../project/suggestion.ts';
+import type { LeftOut } from '../runners/workspaces.ts';
+import type { Paged, Pager } from './paging.ts';
+
+export interface ResultsFilter {
+  paths?: string[];
+  workspace?: string;
+  failed?: true;
+}
+
+/** What `run`, `summary` and `status` all answer. */
+export type ResultsData = Pick<Results, 'passing' | 'gates' | 'counts'> &
+  Paged<Pick<Results, 'failures' | 'problems' | 'notCurrent'> & { notWorkspaces: LeftOut[] }> & {
+    warnings: Warning[];
+    filtered: boolean;
+    filter: ResultsFilter | null;
+  };
+
+export interface Asked {
+  context: Context;
+  page: Pager;
+  filter: ResultsFilter;
+  warnings: Warning[];
+}
+
+export async function resultsData(
+  survey: Survey,
+  scope: Scope,
+  { context, page, filter, warnings }: Asked,
+): Promise<ResultsData> {
+  const { passing, gates, counts, ...lists } = tally(survey, scope);
+  const filtered = Object.values(filter).some((value) => value !== undefined);
+  return {
+    passing,
+    gates,
+    counts,
+    ...page({ ...lists, notWorkspaces: filtered ? [] : survey.discovery.leftOut }),
+    warnings: [...warnings, ...(await staleBuilds(context.root, survey.checker.files(), scope.standings()))],
+    filtered,
+    filter: filtered ? filter : null,
+  };
+}
+
+/** Throws a `Refusal` for a path that lies outside the root, or that neither exists nor is missed by a test. */
+export function selectionOf(
+  given: readonly string[] | undefined,
+  survey: Survey,
+  context: Context,
+): Selection & ResultsFilter {
+  const paths = given?.length ? given.map((path) => knownPath(path, survey, context)) : undefined;
+  return { paths, workspace: context.workspace };
+}
+
+export function knownPath(given: string, survey: Survey, context: Context): string {
+  const [spelled, real] = spellingsOf(given, context);
+  const path = staysInside(real) ? real : spelled;
+  const dependsOn = dependenceOn(path, survey.checker, context.settings);
+  const isMissed = (): boolean =>
+    survey.standings().some(({ record }) => record && dependsOn(record).some(({ kind }) => kind !== 'tree'));
+  if (staysInside(path) && (existsSync(join(context.root, path)) || isMissed())) return path;
+  const meant = nearestWord(path, survey.checker.files());
+  throw new Refusal(
+    'unknown-path',
+    staysInside(path)
+      ? `There is no ${given}, and no test depends on it.`
+      : `${given} lies outside the root.`,
+    meant ? `Did you mean ${meant}?` : 'Name a test file, a source file or a folder of the project.',
+  );
+}

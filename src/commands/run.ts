@@ -1,0 +1,50 @@
+import { runTests, type Run } from '../freshness/run.ts';
+import { Survey } from '../freshness/survey.ts';
+import { Refusal } from '../model/refusal.ts';
+import { writeStore } from '../store/access.ts';
+import { answer, type Answer } from './answer.ts';
+import { contextOf, type CommonOptions } from './context.ts';
+import { pagerOf, type PageOptions } from './paging.ts';
+import { resultsData, selectionOf, type ResultsData } from './results.ts';
+
+export interface RunOptions extends CommonOptions, PageOptions {
+  /** Keep to the test files at or under these paths, and those that depend on them. */
+  paths?: string[];
+  /** Run current files too. */
+  all?: boolean;
+  /** Run the files that failed when they last ran, and no others. */
+  failed?: boolean;
+  /** Run every file in scope, and write snapshots. */
+  update?: boolean;
+}
+
+export type RunAnswer = Answer<
+  'run',
+  ResultsData & {
+    /** How many test files were run. */
+    executed: number;
+  }
+>;
+
+/** Runs the test files whose results are not current. Rejects with a `Refusal` if it cannot answer. */
+export async function run(options: RunOptions = {}): Promise<RunAnswer> {
+  const { all, failed, update } = options;
+  const page = pagerOf(options);
+  const context = contextOf(options);
+  return writeStore(context, async (store, warnings) => {
+    const survey = await Survey.take(context, store);
+    const selection = selectionOf(options.paths, survey, context);
+    const done = await runTests(context, store, survey, { ...selection, all, failed, update });
+    refuseIfNothingLoads(done);
+    const filter = { ...selection, failed: failed || undefined };
+    const data = await resultsData(done.survey, done.scope, { context, page, filter, warnings });
+    return answer('run', { ...data, executed: done.executed });
+  });
+}
+
+function refuseIfNothingLoads({ survey, scope }: Run): void {
+  const suites = scope.suites();
+  if (suites.some(({ listing }) => !listing?.problem)) return;
+  const problem = suites[0]?.listing?.problem ?? scope.problems(survey.discovery.problems)[0];
+  if (problem) throw new Refusal(problem.kind, problem.reason, problem.next);
+}

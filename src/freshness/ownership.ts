@@ -1,0 +1,79 @@
+import { posix } from 'node:path';
+import type { Workspace } from '../model/workspace.ts';
+import { isUnder, staysInside } from '../project/paths.ts';
+import { isSupported } from '../runners/markers.ts';
+import type { Discovery } from '../runners/workspaces.ts';
+import type { Suite } from './suite.ts';
+
+/** Whether `outer` could run `inner` as one of its nested projects. */
+export function mayNest(outer: Workspace, inner: Workspace): boolean {
+  return (
+    inner.configOnly && inner !== outer && inner.runner === outer.runner && isUnder(outer.name, inner.name)
+  );
+}
+
+/** Gives each test file to one workspace, though several may collect it. */
+export class Ownership {
+  readonly #discovery: Discovery;
+  readonly #suites: readonly Suite[];
+  /** Without those that run as nested projects of another. */
+  readonly #byName: Map<string, Workspace>;
+  readonly #collected = new Map<Workspace, Set<string> | undefined>();
+
+  constructor(discovery: Discovery, suites: readonly Suite[]) {
+    this.#discovery = discovery;
+    this.#suites = suites;
+    const own = discovery.workspaces.filter((workspace) => !this.#isNested(workspace));
+    this.#byName = new Map(own.map((workspace) => [workspace.name, workspace]));
+  }
+
+  /** False for a workspace that another runs as a nested project. */
+  standsAlone({ name }: Workspace): boolean {
+    return this.#byName.has(name);
+  }
+
+  /** Whether a file that a workspace collects is for that workspace to run. */
+  owns(workspace: Workspace, file: string): boolean {
+    const { unmarkedRoot, leftOut } = this.#discovery;
+    if (!staysInside(file)) return false;
+    // With no script or config of its own, nothing says that the root wants a fixture's tests run.
+    if (unmarkedRoot && workspace.name === '.' && leftOut.some(({ folder }) => isUnder(folder, file)))
+      return false;
+    for (
+      let folder = posix.dirname(file);
+      folder !== workspace.name && folder !== '.';
+      folder = posix.dirname(folder)
+    ) {
+      const nearer = this.#byName.get(folder);
+      if (nearer && !isUnder(folder, workspace.name) && this.#takes(nearer, workspace, file)) return false;
+    }
+    return true;
+  }
+
+  /** What a nearer workspace does not collect stays with the outer one, whose plain run would run it. */
+  #takes(nearer: Workspace, outer: Workspace, file: string): boolean {
+    if (!nearer.configOnly && nearer.runner !== outer.runner) return true;
+    if (!isSupported(nearer.runner)) return false;
+    return this.#collectedBy(nearer)?.has(file) ?? true;
+  }
+
+  /** Nothing while that is not known. */
+  #collectedBy(workspace: Workspace): Set<string> | undefined {
+    if (!this.#collected.has(workspace)) {
+      const suites = this.#suites.filter((suite) => suite.workspace === workspace);
+      const known = suites.every(({ listing }) => listing && !listing.problem);
+      const files = suites.flatMap((suite) => suite.files.map(({ file }) => file));
+      this.#collected.set(workspace, known ? new Set(files) : undefined);
+    }
+    return this.#collected.get(workspace);
+  }
+
+  #isNested(inner: Workspace): boolean {
+    return this.#suites.some(
+      ({ workspace, listing }) =>
+        mayNest(workspace, inner) &&
+        (listing?.patterns.some(({ folder }) => folder === inner.name) ||
+          listing?.files.some(({ projectFolder }) => projectFolder === inner.name)),
+    );
+  }
+}

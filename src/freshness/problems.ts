@@ -1,0 +1,73 @@
+import type { Problem } from '../model/problem.ts';
+import { clipReason } from '../model/reason.ts';
+import { staysInside } from '../project/paths.ts';
+import { outsideRoot } from '../runners/uncovered.ts';
+import type { Fault } from './result.ts';
+import type { Suite } from './suite.ts';
+import type { Standing, Survey } from './survey.ts';
+
+/** What Redproof cannot run at all. No `run` could close such a hole, so it is named and does not gate. */
+const OUT_OF_REACH = new Set(['unsupported-runner', 'unsupported-file', 'outside-root']);
+
+const FAULTS: Record<Fault['kind'], { what: string; next: string }> = {
+  'load-failed': { what: 'did not load', next: 'Mend the file or what it imports.' },
+  'hook-failed': { what: 'has a hook that failed', next: 'Mend the hook, or the code that it calls.' },
+  'unhandled-error': { what: 'raised an error that no test caught', next: 'Await or catch what raises it.' },
+  crashed: {
+    what: 'crashed',
+    next: 'Find what ends or blocks the process. If it is only slow, raise --timeout.',
+  },
+};
+
+export function isOutOfReach({ kind }: Problem): boolean {
+  return OUT_OF_REACH.has(kind);
+}
+
+/** What keeps workspaces, or files of theirs, from being run. */
+export function problemsOfProject(survey: Survey): Problem[] {
+  return [
+    ...survey.discovery.problems,
+    ...survey.suites().flatMap((suite) => problemsOfSuite(suite, survey)),
+  ];
+}
+
+export function problemsOfFile({ workspace, file, result }: Standing): Problem[] {
+  return (result?.faults ?? []).map(({ kind, message }) => ({
+    kind,
+    reason: clipReason(`${file} ${FAULTS[kind].what}: ${message}`),
+    next: FAULTS[kind].next,
+    workspace,
+    file,
+  }));
+}
+
+function problemsOfSuite(suite: Suite, survey: Survey): Problem[] {
+  const { listing, check, files } = suite;
+  const workspace = suite.workspace.name;
+  if (listing?.problem) return [listing.problem];
+  const outside = files.find(({ file }) => !staysInside(file));
+  const problems = [
+    ...(outside
+      ? [
+          outsideRoot(
+            workspace,
+            outside.projectFolder.startsWith('..') ? outside.projectFolder : outside.file,
+          ),
+        ]
+      : []),
+    ...files
+      .filter(({ file, needs }) => needs !== undefined && survey.owns(suite, file))
+      .map(({ file, needs }) => ({
+        kind: 'unsupported-file',
+        reason: `${file} needs ${needs}, which Redproof cannot run.`,
+        next: 'Run it with its own runner.',
+        workspace,
+        file,
+      })),
+  ];
+  if (listing && check?.freshness === 'current') return problems;
+  const reason = listing
+    ? `What decides the test files of workspace ${workspace} has changed since they were listed, so there may be others.`
+    : `Workspace ${workspace} has not been run yet, so its test files are known only by their names.`;
+  return [...problems, { kind: 'not-listed', reason, next: 'Run `redproof run`.', workspace }];
+}

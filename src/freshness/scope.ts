@@ -1,0 +1,94 @@
+import type { Problem } from '../model/problem.ts';
+import { isUnder } from '../project/paths.ts';
+import type { Settings } from '../project/settings.ts';
+import { dependenceOn } from './dependence.ts';
+import { mayNest } from './ownership.ts';
+import type { Suite } from './suite.ts';
+import type { Standing, Survey } from './survey.ts';
+
+/** Which test files an answer or a run is about. A file must meet every member that is given. */
+export interface Selection {
+  /** Those at or under one of these root-relative paths, and those that depend on one. */
+  paths?: readonly string[];
+  workspace?: string;
+  /** Exactly these. */
+  files?: ReadonlySet<string>;
+}
+
+interface PathScope {
+  path: string;
+  dependsOn: ReturnType<typeof dependenceOn>;
+  /** With no test file under it, a path is code, which any test that has no record may turn out to use. */
+  isCode: boolean;
+}
+
+/** A selection, applied to one survey. */
+export class Scope {
+  readonly #survey: Survey;
+  readonly #selection: Selection;
+  readonly #paths: PathScope[] | undefined;
+
+  constructor(survey: Survey, selection: Selection, settings: Settings) {
+    this.#survey = survey;
+    this.#selection = selection;
+    this.#paths = selection.paths?.map((path) => ({
+      path,
+      dependsOn: dependenceOn(path, survey.checker, settings),
+      isCode: !survey.suites().some(({ files }) => files.some(({ file }) => isUnder(path, file))),
+    }));
+  }
+
+  standings(suites?: readonly Suite[]): Standing[] {
+    return this.#survey.standings(suites).filter((standing) => this.#covers(standing));
+  }
+
+  /** The suites that hold a test file in scope, or may turn out to. */
+  suites(): Suite[] {
+    const holding = new Set(this.standings().map(({ suite }) => suite));
+    return this.#survey
+      .suites()
+      .filter((suite) => holding.has(suite) || this.#touchesFolder(suite.workspace.name));
+  }
+
+  problems(problems: readonly Problem[]): Problem[] {
+    const holding = new Set(this.standings().map(({ workspace }) => workspace));
+    return problems.filter(({ workspace, file }) => {
+      if (file === undefined) return holding.has(workspace) || this.#touchesFolder(workspace);
+      return this.#covers({ workspace, projectFolder: workspace, file });
+    });
+  }
+
+  #covers({
+    workspace,
+    projectFolder,
+    file,
+    record,
+  }: Pick<Standing, 'workspace' | 'projectFolder' | 'file' | 'record'>): boolean {
+    const { files, workspace: chosen = workspace } = this.#selection;
+    if ((chosen !== workspace && chosen !== projectFolder) || files?.has(file) === false) return false;
+    const unrecorded = !record || record.doubt !== undefined;
+    return (
+      this.#paths?.some(
+        ({ path, dependsOn, isCode }) =>
+          isUnder(path, file) ||
+          (isCode && unrecorded) ||
+          (record !== undefined && dependsOn(record).length > 0),
+      ) ?? true
+    );
+  }
+
+  #touchesFolder(folder: string): boolean {
+    const { paths, workspace, files } = this.#selection;
+    if (files || (workspace !== undefined && !this.#isHomeOf(folder, workspace))) return false;
+    return paths?.some((path) => isUnder(path, folder) || this.#isHomeOf(folder, path)) ?? true;
+  }
+
+  /** Whether a folder is the nearest workspace or package above a path, or may run that one as a nested project. */
+  #isHomeOf(folder: string, path: string): boolean {
+    if (!isUnder(folder, path)) return false;
+    const { workspaces } = this.#survey.discovery;
+    const nearest = workspaces.findLast(({ name }) => isUnder(name, path));
+    if (!nearest || isUnder(nearest.name, folder)) return true;
+    return workspaces.some((outer) => outer.name === folder && mayNest(outer, nearest));
+  }
+}

@@ -1,0 +1,126 @@
+import type { Failure } from '../model/failure.ts';
+import type { TestFile, TestName } from '../model/identity.ts';
+import type { Problem } from '../model/problem.ts';
+import type { Freshness } from '../model/verdicts.ts';
+import { causesOf, worstFreshness } from './causes.ts';
+import { isOutOfReach, problemsOfFile, problemsOfProject } from './problems.ts';
+import { TEST_STATES, type TestResult, type TestState } from './result.ts';
+import type { Scope } from './scope.ts';
+import type { Standing, Survey } from './survey.ts';
+
+export interface FailedTest extends TestFile, TestName, Failure {
+  state: 'failed' | 'crashed';
+  freshness: Freshness;
+  /** Which starts of the runner it fails under, from 1. Given if the test script has several. */
+  launches?: number[];
+}
+
+/** A test file in one runner project, over all the launches that run it. */
+export interface FileStanding extends TestFile {
+  freshness: Freshness;
+  /** Why it is not current. */
+  causes: string[];
+}
+
+export interface Results {
+  /** True only when there are tests, all are current, none fails and there is no problem. */
+  passing: boolean;
+  /** True if a test fails, a result is not current, or there is a problem other than what Redproof cannot run at all. */
+  gates: boolean;
+  /** Of tests. A file that has never run, or that failed as a whole, counts as one. */
+  counts: { states: Record<TestState, number>; freshness: Record<Freshness, number>; files: number };
+  failures: FailedTest[];
+  problems: Problem[];
+  notCurrent: FileStanding[];
+}
+
+const NOT_RUN: TestResult = { name: [], occurrence: 1, state: 'not-run' };
+
+export function tally(survey: Survey, scope: Scope): Results {
+  const standings = scope.standings();
+  const files = byTestFile(standings);
+  const states = { passed: 0, failed: 0, skipped: 0, crashed: 0, interrupted: 0, 'not-run': 0 };
+  const counts = { states, freshness: { current: 0, stale: 0, unknown: 0 }, files: files.length };
+  const failures: FailedTest[] = [];
+  const notCurrent: FileStanding[] = [];
+
+  for (const launches of files) {
+    const standing = fileStanding(survey, launches);
+    const { causes: _causes, ...about } = standing;
+    if (standing.freshness !== 'current') notCurrent.push(standing);
+    for (const { name, occurrence, state, failure } of testsOf(launches)) {
+      states[state]++;
+      counts.freshness[standing.freshness]++;
+      if (!failure || (state !== 'failed' && state !== 'crashed')) continue;
+      failures.push({
+        ...about,
+        name,
+        occurrence,
+        state,
+        ...failure,
+        launches: failingLaunches(launches, { name, occurrence }),
+      });
+    }
+  }
+  const found = [...scope.problems(problemsOfProject(survey)), ...standings.flatMap(problemsOfFile)];
+  const problems = [...new Map(found.map((problem) => [JSON.stringify(problem), problem])).values()];
+  const open = failures.length + notCurrent.length + states['not-run'] + states.interrupted;
+  const gates = open > 0 || !problems.every(isOutOfReach);
+  return {
+    passing: !gates && problems.length === 0 && states.passed > 0,
+    gates,
+    counts,
+    failures,
+    problems,
+    notCurrent,
+  };
+}
+
+export type Launches = [Standing, ...Standing[]];
+
+/** Brings together the launches of each test file and runner project, in the order of the files' names. */
+export function byTestFile(standings: readonly Standing[]): Launches[] {
+  const groups = new Map<string, Launches>();
+  for (const standing of standings) {
+    const key = `${standing.file}\0${standing.workspace}\0${standing.project}`;
+    groups.set(key, [...(groups.get(key) ?? []), standing] as Launches);
+  }
+  return [...groups].toSorted(([a], [b]) => (a < b ? -1 : 1)).map(([, launches]) => launches);
+}
+
+export function fileStanding(survey: Survey, launches: Launches): FileStanding {
+  const [{ workspace, project, file }] = launches;
+  const checks = launches.map((standing) => survey.check(standing));
+  const never = launches.some(({ record }) => !record) ? ['it has not been run'] : [];
+  return {
+    workspace,
+    project,
+    file,
+    freshness: worstFreshness(checks),
+    causes: [...never, ...causesOf(checks)],
+  };
+}
+
+/** A launch is no part of a test's identity, so each test counts once, in its worst state. */
+export function testsOf(launches: Launches): TestResult[] {
+  if (launches.length === 1) return launches[0].result?.tests ?? [NOT_RUN];
+  const worst = new Map<string, TestResult>();
+  for (const test of launches.flatMap(({ result }) => result?.tests ?? [NOT_RUN])) {
+    const other = worst.get(keyOf(test));
+    if (!other || TEST_STATES.indexOf(test.state) < TEST_STATES.indexOf(other.state))
+      worst.set(keyOf(test), test);
+  }
+  return [...worst.values()];
+}
+
+function failingLaunches(launches: Launches, test: TestName): number[] | undefined {
+  const all = launches[0].suite.workspace.launches;
+  if (all.length === 1) return undefined;
+  return launches
+    .filter(({ result }) => result?.tests.some((other) => other.failure && keyOf(other) === keyOf(test)))
+    .map(({ suite }) => all.indexOf(suite.launch) + 1);
+}
+
+function keyOf({ name, occurrence }: TestName): string {
+  return JSON.stringify([name, occurrence]);
+}

@@ -1,0 +1,97 @@
+import type { TestFile } from '../model/identity.ts';
+import type { CheckerMemory, Input, Widening } from '../model/record.ts';
+import { isUnder } from '../project/paths.ts';
+import type { Settings } from '../project/settings.ts';
+import { dependenceOn } from './dependence.ts';
+import { describeWidening } from './reasons.ts';
+import type { Survey, Standing } from './survey.ts';
+import { byTestFile, fileStanding, type FileStanding, type Launches } from './tally.ts';
+
+export interface Widened {
+  code: Widening;
+  reason: string;
+}
+
+/** A test file at or under the path. */
+export interface ExplainedFile extends FileStanding {
+  /** How many inputs its record has. */
+  inputs: number;
+  /** Why some of them count for more than the run was seen to use, with the first few of those. */
+  widened: (Widened & { keys: string[] })[];
+  /** What it printed, if it failed. */
+  output?: string;
+}
+
+/** A test file elsewhere that depends on the path. */
+export interface Dependent extends TestFile, Pick<FileStanding, 'freshness'> {
+  /**
+   * The functions that it ran there. An edit reruns it if it touches one of them or lies outside every
+   * function body. Null if any edit does.
+   */
+  functions: string[] | null;
+  widened: Widened[];
+}
+
+export interface Explanation {
+  tests: ExplainedFile[];
+  dependents: Dependent[];
+  /** How many other test files have no complete record, and so may depend on the path too. */
+  unrecorded: number;
+}
+
+const MOST_KEYS = 5;
+
+/** Says why the test files at a path are not current, and which others an edit there would rerun. */
+export function explain(
+  path: string,
+  survey: Survey,
+  standings: readonly Standing[],
+  { settings, memory }: { settings: Settings; memory: CheckerMemory },
+): Explanation {
+  const dependsOn = dependenceOn(path, survey.checker, settings);
+  const explanation: Explanation = { tests: [], dependents: [], unrecorded: 0 };
+  for (const launches of byTestFile(standings)) {
+    const inputs = launches.flatMap(({ record }) => (record ? dependsOn(record) : []));
+    if (isUnder(path, launches[0].file)) {
+      explanation.tests.push(explained(survey, launches));
+    } else if (inputs.length > 0) {
+      const { causes: _causes, ...about } = fileStanding(survey, launches);
+      explanation.dependents.push({
+        ...about,
+        functions: functionsOf(inputs, memory),
+        widened: wideningsOf(inputs),
+      });
+    } else if (launches.some(({ record }) => !record || record.doubt)) {
+      explanation.unrecorded++;
+    }
+  }
+  return explanation;
+}
+
+function explained(survey: Survey, launches: Launches): ExplainedFile {
+  const inputs = [...new Set(launches.flatMap(({ record }) => record?.groups.flat() ?? []))];
+  const keysOf = (code: Widening): string[] =>
+    inputs.flatMap(({ key, widened }) => (widened === code ? [key] : []));
+  return {
+    ...fileStanding(survey, launches),
+    inputs: inputs.length,
+    widened: wideningsOf(inputs)
+      .filter(({ code }) => code !== 'shared' && code !== 'test-code')
+      .map((widened) => ({ ...widened, keys: keysOf(widened.code).slice(0, MOST_KEYS) })),
+    output: launches.find(({ result }) => result?.output)?.result?.output,
+  };
+}
+
+function functionsOf(inputs: readonly Input[], memory: CheckerMemory): string[] | null {
+  const names = inputs.flatMap(({ digest, functions }) => {
+    const known = memory.fingerprint(digest)?.functions;
+    return functions?.map((index) => known?.[index]?.name) ?? [undefined];
+  });
+  if (!names.every((name) => name !== undefined)) return null;
+  return [...new Set(names.map((name) => name || 'an unnamed function'))];
+}
+
+function wideningsOf(inputs: readonly Input[]): Widened[] {
+  const codes = new Set(inputs.flatMap(({ widened }) => widened ?? []));
+  return [...codes].map((code) => ({ code, reason: describeWidening(code) }));
+}

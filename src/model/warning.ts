@@ -1,0 +1,6 @@
+/** Something worth knowing that leaves no hole in the answer. */
+export interface Warning {
+  kind: 'damaged-store' | 'stale-build';
+  reason: string;
+  next: string;
+}

@@ -1,0 +1,135 @@
+import { existsSync, renameSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import type { ProgressListener } from '../model/progress.ts';
+import { Refusal } from '../model/refusal.ts';
+import type { Warning } from '../model/warning.ts';
+import { takeLock } from './lock.ts';
+import { migrate, versionOf } from './schema.ts';
+import { openDatabase, RESULT, resultOf, type Database } from './sqlite.ts';
+import { LOCK_FILE, prepareStateFolder, STORE_FILE } from './state-folder.ts';
+import { Store } from './store.ts';
+
+export interface StorePlace {
+  root: string;
+  stateDir: string;
+  signal: AbortSignal;
+  onProgress: ProgressListener;
+}
+
+/** It is done again on an empty store if the store turns out to be damaged, however late. `warnings` then says so. */
+export type StoreWork<T> = (store: Store, warnings: Warning[]) => Promise<T>;
+
+const SET_ASIDE = 'store.damaged';
+const BUSY_LIMIT_MS = 10_000;
+
+/** Lends one consistent view of the store. It takes no lock and creates nothing, so it works during a run. */
+export async function readStore<T>({ stateDir }: StorePlace, work: StoreWork<T>): Promise<T> {
+  const path = join(stateDir, STORE_FILE);
+  const onEmpty = (warnings: Warning[]): Promise<T> =>
+    connected(':memory:', (database) => {
+      migrate(database);
+      return work(new Store(database), warnings);
+    });
+  if (!existsSync(path)) return onEmpty([]);
+  try {
+    return await connected(path, (database) => {
+      if (versionOf(database) === 0) return onEmpty([]);
+      migrate(database);
+      database.exec('BEGIN');
+      return work(new Store(database), []);
+    });
+  } catch (error) {
+    if (!isDamage(error)) throw explained(error, stateDir);
+    return onEmpty([
+      {
+        kind: 'damaged-store',
+        reason: 'The store is damaged, so nothing in it counts.',
+        next: '`redproof run` sets it aside and rebuilds it.',
+      },
+    ]);
+  }
+}
+
+/** Lends the store once no other process writes to it. Throws a `Refusal` if it cannot be written, or is newer. */
+export async function writeStore<T>(place: StorePlace, work: StoreWork<T>): Promise<T> {
+  const { root, stateDir, signal, onProgress } = place;
+  try {
+    prepareStateFolder(root, stateDir);
+  } catch (error) {
+    throw error instanceof Refusal ? error : unusable(stateDir, error);
+  }
+  try {
+    const lock = await takeLock(join(stateDir, LOCK_FILE), signal, () =>
+      onProgress({ activity: 'Waiting for another Redproof command', done: 0, total: 1 }),
+    );
+    try {
+      return await writeTo(place, work, []);
+    } catch (error) {
+      if (!isDamage(error)) throw error;
+      return await writeTo(place, work, [setAside(stateDir)]);
+    } finally {
+      lock.release();
+    }
+  } catch (error) {
+    throw explained(error, stateDir);
+  }
+}
+
+function writeTo<T>({ root, stateDir }: StorePlace, work: StoreWork<T>, warnings: Warning[]): Promise<T> {
+  return connected(join(stateDir, STORE_FILE), async (database) => {
+    // Asked first, as even a setting writes to the file.
+    if (versionOf(database) === 0) database.exec('PRAGMA auto_vacuum = FULL');
+    database.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL');
+    migrate(database);
+    const store = new Store(database);
+    const result = await work(store, warnings);
+    store.tidy((file) => existsSync(join(root, file)));
+    return result;
+  });
+}
+
+async function connected<T>(path: string, use: (database: Database) => Promise<T>): Promise<T> {
+  const database = openDatabase(path);
+  try {
+    database.exec(`PRAGMA busy_timeout = ${BUSY_LIMIT_MS}`);
+    return await use(database);
+  } finally {
+    database.close();
+  }
+}
+
+/** A plain error means that a table or column is not as the schema version says. */
+function isDamage(error: unknown): boolean {
+  const result = resultOf(error);
+  return result === RESULT.corrupt || result === RESULT.notADatabase || result === RESULT.error;
+}
+
+function setAside(stateDir: string): Warning {
+  const path = join(stateDir, STORE_FILE);
+  try {
+    // The journals go first, so that a kill in between cannot leave them to a new store.
+    for (const suffix of ['-wal', '-shm', '-journal']) rmSync(path + suffix, { force: true });
+    renameSync(path, join(stateDir, SET_ASIDE));
+  } catch (error) {
+    throw unusable(stateDir, error);
+  }
+  return {
+    kind: 'damaged-store',
+    reason: `The store was damaged. It was set aside as ${SET_ASIDE} in the state folder, and rebuilt.`,
+    next: 'What it held is run and proven again when it is next asked for.',
+  };
+}
+
+function explained(error: unknown, stateDir: string): unknown {
+  return resultOf(error) === undefined ? error : unusable(stateDir, error);
+}
+
+function unusable(stateDir: string, error: unknown): Refusal {
+  const { code, message } = error as NodeJS.ErrnoException;
+  const isFull = resultOf(error) === RESULT.full || code === 'ENOSPC' || code === 'EDQUOT';
+  return new Refusal(
+    isFull ? 'disk-full' : 'store-unusable',
+    `The store in ${stateDir} cannot be used: ${isFull ? 'the disk is full' : message}. What it held is kept.`,
+    'Make sure that you may write there and that the disk has room, or give --state-dir another folder.',
+  );
+}

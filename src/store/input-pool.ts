@@ -1,0 +1,113 @@
+import { crc32 } from 'node:zlib';
+import type { Input } from '../model/record.ts';
+import { rowOf, valueOf, type Row } from './row.ts';
+import type { Database, Statement, Value } from './sqlite.ts';
+
+/** Inputs that several records share, as one object. */
+export type InputGroup = readonly Input[];
+
+const MEAN_GROUP_SIZE = 64;
+
+type Table = 'inputs' | 'input_groups';
+
+/**
+ * Holds each input once, and each group of them once. Behind a barrel every test file loads every
+ * module, so lists of single inputs would grow with the number of tests times the number of modules.
+ */
+export class InputPool {
+  readonly #database: Database;
+  readonly #insertInput: Statement;
+  readonly #insertGroup: Statement;
+  /** By body. */
+  readonly #ids = new Map<string, number>();
+  #groups: Map<number, InputGroup> | undefined;
+
+  constructor(database: Database) {
+    this.#database = database;
+    // Writing a row again mends one that was damaged.
+    this.#insertInput = database.prepare(
+      'INSERT INTO inputs (body, sum, digest) VALUES (?, ?, ?) ON CONFLICT (body) DO UPDATE SET sum = excluded.sum RETURNING id',
+    );
+    this.#insertGroup = database.prepare(
+      'INSERT INTO input_groups (body, sum) VALUES (?, ?) ON CONFLICT (body) DO UPDATE SET sum = excluded.sum RETURNING id',
+    );
+  }
+
+  /** Stores a record's inputs, and gives the ids of their groups. The caller holds a transaction. */
+  keep(inputs: readonly Input[]): number[] {
+    return grouped(inputs).map((group) => {
+      const members = group.map((input) => this.#idOf(this.#insertInput, input, input.digest));
+      return this.#idOf(this.#insertGroup, members);
+    });
+  }
+
+  /** Nothing if the group or one of its inputs is lost or damaged. */
+  group(id: number): InputGroup | undefined {
+    if (!this.#groups) {
+      const inputs = this.#read<Input>('inputs');
+      this.#groups = new Map();
+      for (const [groupId, members] of this.#read<number[]>('input_groups')) {
+        const group = members.map((member) => inputs.get(member));
+        if (group.every((input) => input !== undefined)) this.#groups.set(groupId, group);
+      }
+    }
+    return this.#groups.get(id);
+  }
+
+  /** Deletes all but these groups and their inputs. The caller holds a transaction. */
+  keepOnly(groupIds: ReadonlySet<number>): void {
+    this.#deleteAllBut('input_groups', groupIds);
+    this.#deleteAllBut('inputs', new Set([...this.#read<number[]>('input_groups').values()].flat()));
+    this.forget();
+  }
+
+  /** For when rows that it knew of may be gone. */
+  forget(): void {
+    this.#ids.clear();
+    this.#groups = undefined;
+  }
+
+  #idOf(insert: Statement, value: Input | number[], ...more: Value[]): number {
+    const known = this.#ids.get(JSON.stringify(value));
+    if (known !== undefined) return known;
+    const { body, sum } = rowOf(value);
+    const { id } = insert.get(body, sum, ...more) as { id: number };
+    this.#ids.set(body, id);
+    this.#groups = undefined;
+    return id;
+  }
+
+  #read<T>(table: Table): Map<number, T> {
+    const values = new Map<number, T>();
+    for (const row of this.#database.prepare(`SELECT id, body, sum FROM ${table}`).all() as (Row & {
+      id: number;
+    })[]) {
+      const value = valueOf<T>(row);
+      if (value !== undefined) values.set(row.id, value);
+    }
+    return values;
+  }
+
+  #deleteAllBut(table: Table, ids: ReadonlySet<number>): void {
+    this.#database
+      .prepare(`DELETE FROM ${table} WHERE id NOT IN (SELECT value FROM json_each(?))`)
+      .run(JSON.stringify([...ids]));
+  }
+}
+
+/** A group ends at an input that is chosen by its key alone, so records that differ in one input differ in one group. */
+function grouped(inputs: readonly Input[]): Input[][] {
+  const sorted = inputs.toSorted((a, b) => compare(a.kind, b.kind) || compare(a.key, b.key));
+  const groups: Input[][] = [];
+  let start = 0;
+  for (const [index, { kind, key }] of sorted.entries()) {
+    if (sorted[index + 1]?.kind === kind && crc32(key) % MEAN_GROUP_SIZE !== 0) continue;
+    groups.push(sorted.slice(start, index + 1));
+    start = index + 1;
+  }
+  return groups;
+}
+
+function compare(a: string, b: string): number {
+  return a < b ? -1 : Number(a > b);
+}

@@ -1,0 +1,61 @@
+import { createHash } from 'node:crypto';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, isAbsolute, join, relative, sep } from 'node:path';
+import { Refusal } from '../model/refusal.ts';
+import { userCacheFolder } from '../process/user-cache.ts';
+
+export const STORE_FILE = 'store.db';
+export const LOCK_FILE = 'lock';
+
+const DEFAULT_NAME = '.redproof';
+
+/** The state folder that the last command to store something for this root used, else `.redproof` in the root. */
+export function stateFolderOf(root: string): string {
+  try {
+    const chosen = readFileSync(pointerOf(root), 'utf8');
+    if (isAbsolute(chosen) && existsSync(join(chosen, STORE_FILE))) return chosen;
+  } catch {
+    // No other folder was ever chosen.
+  }
+  return join(root, DEFAULT_NAME);
+}
+
+/** Makes the folder, has git ignore it, and notes where it is. Throws a `Refusal` if it holds the project's own files. */
+export function prepareStateFolder(root: string, folder: string): void {
+  const isDefault = folder === join(root, DEFAULT_NAME);
+  mkdirSync(folder, { recursive: true });
+  const names = readdirSync(folder);
+  const isOurs = isDefault || names.length === 0 || names.includes(LOCK_FILE);
+  if (holds(folder, root) || (!isOurs && holds(root, folder))) {
+    throw new Refusal(
+      'bad-state-dir',
+      `The state folder ${folder} holds files of the project, which Redproof would then overlook.`,
+      'Give --state-dir a new or empty folder.',
+    );
+  }
+  // Opening a lock file that exists would, on closing, release a lock that this process holds on it.
+  if (!names.includes(LOCK_FILE)) writeFileSync(join(folder, LOCK_FILE), '', { flag: 'a' });
+  if (holds(root, folder) && !names.includes('.gitignore')) writeFileSync(join(folder, '.gitignore'), '*\n');
+  remember(root, isDefault ? undefined : folder);
+}
+
+function holds(folder: string, path: string): boolean {
+  const below = relative(folder, path);
+  return below.split(sep)[0] !== '..' && !isAbsolute(below);
+}
+
+/** It lies outside the root, since people choose another state folder to keep the root as it is. */
+function pointerOf(root: string): string {
+  return join(userCacheFolder(), 'state-folders', createHash('sha256').update(root).digest('hex'));
+}
+
+function remember(root: string, folder: string | undefined): void {
+  const pointer = pointerOf(root);
+  try {
+    if (folder === undefined) return rmSync(pointer, { force: true });
+    mkdirSync(dirname(pointer), { recursive: true });
+    writeFileSync(pointer, folder);
+  } catch {
+    // Without a cache that can be written, --state-dir has to be given each time.
+  }
+}
