@@ -6,7 +6,7 @@ import type { RunFacts, TestFacts } from '../model/facts.ts';
 import type { TestName } from '../model/identity.ts';
 import { Refusal } from '../model/refusal.ts';
 import { attempt, partOf, type Attempt, type AttemptRequest } from './attempt.ts';
-import type { Comparison, MaybeArm } from './comparison.ts';
+import { counterpartIn, type Comparison, type MaybeArm } from './comparison.ts';
 import { liveFileIn } from './identity.ts';
 import { isBridgeable, lacksIn, type Lack } from './lacks.ts';
 import { OldRuns } from './old-runs.ts';
@@ -41,13 +41,13 @@ export class Trial {
 
   /** With `keep`, the process stays for the last run on the fix, which then costs little. */
   static async onFix(comparison: Comparison, target: Target, keep: boolean): Promise<Trial> {
-    const { context, turns, fix } = comparison;
+    const { context, turns, fix, base } = comparison;
     const request = { limit: firstRunLimit(context.timeoutMs), lines: true };
-    return new Trial(
-      comparison,
-      target,
-      await attempt((part) => turns.run(fix, target, part, keep), request),
-    );
+    // One file leaves a core idle, on which the processes for the base and its confirming run can start.
+    if (keep) spareIn(base, target, 1);
+    const first = await attempt((part) => turns.run(fix, target, part, keep), request);
+    if (keep) spareIn(base, target, 2);
+    return new Trial(comparison, target, first);
   }
 
   private constructor(comparison: Comparison, target: Target, first: Attempt) {
@@ -214,6 +214,15 @@ export class Trial {
   #outcomeIn(run: Attempt, test: TestName): Outcome {
     return outcomeOf(partOf(run, test).facts, test, this.#comparison.rules);
   }
+}
+
+function spareIn(arm: MaybeArm, onFix: Target, count: number): void {
+  if (arm instanceof Refusal) return;
+  // The run in that arm meets the same error.
+  counterpartIn(arm, onFix).then(
+    (target) => target?.session.spare?.(target.file, count),
+    () => undefined,
+  );
 }
 
 function mayLack(reading: Reading): boolean {

@@ -25,6 +25,8 @@ export function spawnOwned(command: string, args: readonly string[], options: Sp
   });
   const groups = new Set<number>();
   const adopt = (pid: number): void => {
+    // As a group, 1 would stand for every process of the user, and 0 for this one's own.
+    if (!Number.isInteger(pid) || pid <= 1) return;
     groups.add(pid);
     ownTree(pid);
   };

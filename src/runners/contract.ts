@@ -63,6 +63,11 @@ export interface Session {
    */
   readonly inputs: InputRecord;
   worker(): Worker;
+  /**
+   * Starts processes ahead until `count` are waiting, so that the next runs which need a new one,
+   * of this file or one like it, begin sooner. It runs no test and no global set-up.
+   */
+  spare?(file: TestFile, count: number): void;
   close(): Promise<void>;
 }
 

@@ -1,4 +1,5 @@
 import type { RunFacts } from '../../model/facts.ts';
+import type { TestFile } from '../../model/identity.ts';
 import type { Launch } from '../../model/workspace.ts';
 import type { RunRequest, Session } from '../contract.ts';
 
@@ -11,13 +12,14 @@ export interface OpenRequest {
   record: boolean;
 }
 
-export type Listing = Omit<Session, 'worker' | 'close'>;
+export type Listing = Omit<Session, 'worker' | 'spare' | 'close'>;
 
 /** What the Vitest executor offers the process that started it. */
 export interface HostApi {
   open(request: OpenRequest): Promise<Listing | { configError: string }>;
   /** Workers are numbered by the caller, and made on first use. */
   run(worker: number, request: RunRequest): Promise<RunFacts>;
+  spare(file: TestFile, count: number): Promise<void>;
   release(worker: number): void;
   close(): Promise<void>;
 }

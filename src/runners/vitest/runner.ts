@@ -35,12 +35,17 @@ async function open(options: SessionOptions): Promise<Session> {
       close: () => void used?.call((api) => api.release(id)).catch(() => undefined),
     };
   };
+  // Whatever goes wrong here goes wrong again in the run, which reports it.
+  const spare: Session['spare'] = (file, count) =>
+    void current
+      .then(({ executor }) => executor.call((api) => api.spare(file, count)))
+      .catch(() => undefined);
   const close = async (): Promise<void> => {
     const { executor } = await current;
     await executor.call((api) => api.close(), CLOSE_LIMIT_MS).catch(() => undefined);
     await executor.kill();
   };
-  return { ...first.listing, worker, close };
+  return { ...first.listing, worker, spare, close };
 }
 
 async function start(options: SessionOptions): Promise<Opened> {

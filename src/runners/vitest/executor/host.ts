@@ -2,6 +2,7 @@ import { basename, normalize } from 'node:path';
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { TestProject, TestSpecification } from 'vitest/node';
 import type { RunFacts } from '../../../model/facts.ts';
+import type { TestFile } from '../../../model/identity.ts';
 import { rootRelative } from '../../../project/paths.ts';
 import { describeReported } from '../../../runtime/vitest/errors.ts';
 import { Collector } from '../../collector.ts';
@@ -9,6 +10,7 @@ import type { RunRequest } from '../../contract.ts';
 import { HostRecorder } from '../../host-recorder.ts';
 import type { Listing, OpenRequest } from '../protocol.ts';
 import { createInstance, type Instance } from './instance.ts';
+import { Launcher } from './launcher.ts';
 import { listingOf } from './listing.ts';
 import { ModuleServer, type Instrument } from './module-server.ts';
 import { Recipes } from './recipes.ts';
@@ -22,6 +24,7 @@ export class Host {
   readonly listing: Listing;
   readonly #request: OpenRequest;
   readonly #parts: Parts;
+  readonly #launcher: Launcher;
   readonly #specifications: Map<string, TestSpecification>;
   readonly #testPaths: Set<string>;
   readonly #answers = new Map<TestProject, Job['answer']>();
@@ -49,6 +52,7 @@ export class Host {
   private constructor(request: OpenRequest, parts: Parts, found: TestSpecification[]) {
     this.#request = request;
     this.#parts = parts;
+    this.#launcher = new Launcher(request.install);
     this.#specifications = new Map(
       found.map((one) => [`${one.project.name}\0${rootRelative(request.root, one.moduleId)}`, one]),
     );
@@ -57,14 +61,19 @@ export class Host {
   }
 
   run(id: number, request: RunRequest): Promise<RunFacts> {
-    const specification = this.#specifications.get(`${request.file.project}\0${request.file.file}`);
-    if (!specification) throw new Error(`Vitest does not collect ${request.file.file}.`);
+    const specification = this.#specificationOf(request.file);
     // A config that limits its workers often does so because its tests share something.
     const most =
       specification.project.config.maxWorkers || this.#parts.instance.vitest.config.maxWorkers || undefined;
     const turn = this.#turns.get(most) ?? pLimit(most ?? Infinity);
     this.#turns.set(most, turn);
     return turn(() => this.#run(id, request, specification));
+  }
+
+  async spare(file: TestFile, count: number): Promise<void> {
+    const specification = this.#specificationOf(file);
+    const { recipes } = this.#parts;
+    if (!recipes.setsUp(specification)) this.#launcher.keepSpare(await recipes.of(specification), count);
   }
 
   release(id: number): void {
@@ -74,11 +83,18 @@ export class Host {
 
   async close(): Promise<void> {
     for (const id of this.#workers.keys()) this.release(id);
+    this.#launcher.close();
     await this.#parts.instance.vitest.close();
   }
 
+  #specificationOf({ project, file }: TestFile): TestSpecification {
+    const specification = this.#specifications.get(`${project}\0${file}`);
+    if (!specification) throw new Error(`Vitest does not collect ${file}.`);
+    return specification;
+  }
+
   async #run(id: number, request: RunRequest, specification: TestSpecification): Promise<RunFacts> {
-    const { root, install } = this.#request;
+    const { root } = this.#request;
     const { project } = specification;
     const recipe = await this.#parts.recipes.of(specification).catch((error: unknown) => ({ error }));
     const collector = new Collector(root);
@@ -86,7 +102,7 @@ export class Host {
     if ('error' in recipe) {
       collector.take({ type: 'error', error: describeReported(recipe.error, 'load') });
     } else {
-      const worker = this.#workers.get(id) ?? new VitestWorker(root, install);
+      const worker = this.#workers.get(id) ?? new VitestWorker(root, this.#launcher);
       this.#workers.set(id, worker);
       const answer = this.#answerFor(project);
       ran = await this.#withPoolId((poolId) =>

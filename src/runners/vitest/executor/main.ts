@@ -25,6 +25,7 @@ openChannel<object, HostApi>(process, {
     }
   },
   run: (worker, request) => opened().run(worker, request),
+  spare: (file, count) => opened().spare(file, count),
   release: (worker) => opened().release(worker),
   close: () => opened().close(),
 });

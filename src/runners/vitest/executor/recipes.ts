@@ -44,6 +44,12 @@ export class Recipes {
     }
   }
 
+  /** Whether learning this recipe would run a global set-up. */
+  setsUp({ project }: TestSpecification): boolean {
+    if ([...this.#known.keys()].some((known) => known.project === project)) return false;
+    return [project, this.#vitest].some(({ config }) => [config.globalSetup].flat().length > 0);
+  }
+
   /** Rejects if the global set-up throws. */
   of(specification: TestSpecification): Promise<Recipe> {
     const recipe = this.#known.get(specification) ?? this.#oneAtATime(() => this.#learn(specification));

@@ -2,11 +2,11 @@ import { join } from 'node:path';
 import type { TestProject } from 'vitest/node';
 import type { Ending } from '../../../model/facts.ts';
 import { openChannel, type Channel } from '../../../process/channel.ts';
-import { entryPath } from '../../../process/entry.ts';
 import type { ExecutorApi, WorkerApi } from '../../../runtime/vitest/protocol.ts';
 import type { Collector } from '../../collector.ts';
 import type { RunRequest } from '../../contract.ts';
-import { TestProcess } from '../../test-process.ts';
+import type { TestProcess } from '../../test-process.ts';
+import type { Launcher } from './launcher.ts';
 import type { Recipe } from './recipes.ts';
 
 export interface Job {
@@ -28,12 +28,12 @@ interface Started {
 /** Keeps one test process for as long as it is fit for the next job. */
 export class VitestWorker {
   readonly #root: string;
-  readonly #install: string;
+  readonly #launcher: Launcher;
   #started: Started | undefined;
 
-  constructor(root: string, install: string) {
+  constructor(root: string, launcher: Launcher) {
     this.#root = root;
-    this.#install = install;
+    this.#launcher = launcher;
   }
 
   async run(job: Job, collector: Collector): Promise<{ ending: Ending; runInProcess: number }> {
@@ -64,14 +64,7 @@ export class VitestWorker {
   }
 
   #start(job: Job): Started {
-    const { execArgv, env } = job.recipe;
-    const args = (preload: string): string[] => [
-      ...execArgv,
-      entryPath('vitest-worker.js'),
-      this.#install,
-      preload,
-    ];
-    const testProcess = new TestProcess({ args, cwd: process.cwd(), env });
+    const testProcess = this.#launcher.take(job.recipe);
     const channel = openChannel<WorkerApi, ExecutorApi>(testProcess.owned.child, {
       call: (method, callArgs) => started.job.answer(method, callArgs, started.variant),
     });

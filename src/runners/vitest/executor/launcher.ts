@@ -1,0 +1,42 @@
+import { entryPath } from '../../../process/entry.ts';
+import { TestProcess } from '../../test-process.ts';
+import type { Recipe } from './recipes.ts';
+
+/** Starts test processes, some of them ahead of need. A spare one has loaded Vitest and nothing of the project. */
+export class Launcher {
+  readonly #install: string;
+  readonly #spares = new Map<string, TestProcess[]>();
+
+  constructor(install: string) {
+    this.#install = install;
+  }
+
+  take(recipe: Recipe): TestProcess {
+    return this.#sparesFor(recipe).shift() ?? this.#start(recipe);
+  }
+
+  keepSpare(recipe: Recipe, count: number): void {
+    const spares = this.#sparesFor(recipe);
+    while (spares.length < count) spares.push(this.#start(recipe));
+  }
+
+  close(): void {
+    for (const spare of [...this.#spares.values()].flat()) spare.close();
+    this.#spares.clear();
+  }
+
+  #sparesFor({ execArgv, env }: Recipe): TestProcess[] {
+    const key = JSON.stringify([execArgv, env]);
+    const living = this.#spares.get(key)?.filter(({ reuse }) => reuse !== 'none') ?? [];
+    this.#spares.set(key, living);
+    return living;
+  }
+
+  #start({ execArgv, env }: Recipe): TestProcess {
+    return new TestProcess({
+      args: (preload) => [...execArgv, entryPath('vitest-worker.js'), this.#install, preload],
+      cwd: process.cwd(),
+      env,
+    });
+  }
+}
