@@ -3,8 +3,9 @@ import { answer, refused } from '../commands/answer.ts';
 import { Refusal } from '../model/refusal.ts';
 import { ProgressBar } from '../report/progress-bar.ts';
 import { refusalText } from '../report/refusal-text.ts';
-import type { Reply } from './command.ts';
-import { asksForJson, outputOf, print, writeFile, type Output } from './output.ts';
+import type { Reply, Shared } from './command.ts';
+import { formatsOf } from './formats.ts';
+import { asksForJson, outputOf, print, writeFiles, type Output, type Printable } from './output.ts';
 import { commandIn, readCommandLine, type Request } from './program.ts';
 
 const EXIT = { answered: 0, gated: 1, usage: 2, refused: 3 };
@@ -28,7 +29,7 @@ export async function runCli(argv: string[]): Promise<number> {
   // A failed write is handled where it is made.
   for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
   const signal = abortOnTrouble();
-  let output: Output = { stdout: asksForJson(argv) ? 'json' : 'text' };
+  let output: Output = { stdout: asksForJson(argv) ? 'json' : 'text', files: [] };
   try {
     const request = await readCommandLine(argv);
     if (request.kind === 'about') {
@@ -36,14 +37,13 @@ export async function runCli(argv: string[]): Promise<number> {
       await print(process.stdout, output.stdout, {
         document: answer('help', { text }),
         text: () => text,
-        gates: false,
       });
       return EXIT.answered;
     }
-    output = outputOf(request.flags);
+    output = outputOf(request.flags, request.command.name(), formatsOf(request.module.reports));
     const reply = await Promise.race([perform(request, signal), overdue(signal)]);
     signal.throwIfAborted();
-    await writeFile(output, reply);
+    await writeFiles(output, reply);
     await print(process.stdout, output.stdout, reply);
     return reply.gates ? EXIT.gated : EXIT.answered;
   } catch (error) {
@@ -54,12 +54,15 @@ export async function runCli(argv: string[]): Promise<number> {
 async function perform(
   { command, module, flags }: Extract<Request, { kind: 'command' }>,
   signal: AbortSignal,
-): Promise<Reply> {
+): Promise<Reply & Printable> {
   const { root, stateDir, workspace, jobs, timeout: timeoutMs, isolate, failOn = [] } = flags;
   const bar = new ProgressBar(process.stderr);
   try {
     const options = { root, stateDir, workspace, jobs, timeoutMs, isolate, signal, onProgress: bar.update };
-    return await module.run(command, { options, failOn });
+    const shared: Shared = { options, failOn };
+    const reply = await module.run(command, shared);
+    // A module's reports take the document that its own `run` gives.
+    return { ...reply, further: (format) => module.reports?.[format]?.(reply.document as never, shared) };
   } finally {
     bar.clear();
   }
@@ -90,12 +93,17 @@ function overdue(signal: AbortSignal): Promise<never> {
 async function refuse(error: unknown, command: string | null, output: Output): Promise<number> {
   const refusal = error instanceof Refusal ? error : internalError(error);
   const document = refused(command, refusal);
-  const reply: Reply = { document, text: (style) => refusalText(document, style), gates: false };
+  const reply: Printable = {
+    document,
+    text: (style) => refusalText(document, style),
+    further: async (format) => (await import('../report/refusal-reports.ts')).REFUSALS[format](document),
+  };
+  const onStdout = output.stdout === 'json' || output.stdout === 'github';
   if (process.env.REDPROOF_DEBUG) console.error(error);
   await Promise.allSettled([
     // The report of an earlier run must not be taken for this one's.
-    writeFile(output, reply),
-    print(output.stdout === 'json' ? process.stdout : process.stderr, output.stdout, reply),
+    writeFiles(output, reply),
+    onStdout ? print(process.stdout, output.stdout, reply) : print(process.stderr, 'text', reply),
   ]);
   if (refusal instanceof Interruption) return refusal.exitCode;
   return refusal.code === 'usage' ? EXIT.usage : EXIT.refused;

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import type { CommonOptions } from '../commands/context.ts';
 import type { Style } from '../report/style.ts';
+import type { Reports } from './formats.ts';
 
 export const FINDINGS = ['blind', 'inconclusive', 'survived', 'loose'] as const;
 
@@ -24,6 +25,8 @@ export interface Reply {
 export interface CommandModule {
   /** Adds the command's own arguments and flags. */
   define(command: Command): void;
+  /** The formats that it has beside text and JSON. Any other is refused before the work starts. */
+  reports?: Reports<never>;
   /** Reads them from `command.args` and `command.opts()`, and calls the typed API. */
   run(command: Command, shared: Shared): Promise<Reply>;
 }

@@ -4,22 +4,22 @@ import { Refusal } from '../model/refusal.ts';
 import { errorCode } from '../project/mistake.ts';
 import { PLAIN, styleFor, type Style } from '../report/style.ts';
 import type { Reply } from './command.ts';
-
-export const FORMATS = ['text', 'json'] as const;
-
-type Format = (typeof FORMATS)[number];
-
-const EXTENSIONS: Record<string, Format> = { '.json': 'json', '.txt': 'text', '.log': 'text' };
+import { EXTENSIONS, NEUTRAL_EXTENSIONS, type Format, type FurtherFormat } from './formats.ts';
 
 export interface OutputFlags {
   json?: boolean;
   format?: Format;
-  out?: string;
+  out?: string[];
 }
 
 export interface Output {
   stdout: Format;
-  file?: { path: string; format: Format };
+  files: { path: string; format: Format }[];
+}
+
+/** An answer or a refusal, ready to be put into any format that was asked for. */
+export interface Printable extends Pick<Reply, 'document' | 'text'> {
+  further?(format: FurtherFormat): string | Promise<string> | undefined;
 }
 
 /** Whether a line asks for JSON, even if the rest of it is wrong. */
@@ -31,37 +31,49 @@ export function asksForJson(argv: string[]): boolean {
   );
 }
 
-/** Where the report goes. Throws a `Refusal` now, before the work, if `--out` cannot be used. */
-export function outputOf({ json, format, out }: OutputFlags): Output {
-  const stdout = json ? 'json' : (format ?? 'text');
-  if (out === undefined) {
-    if (stdout === (format ?? stdout)) return { stdout };
+/** Where the report goes. Throws a `Refusal` now, before the work, if a format or a file cannot be used. */
+export function outputOf({ json, format, out = [] }: OutputFlags, command: string, has: Format[]): Output {
+  const files = out.map((file) => ({ path: resolve(file), format: formatOfFile(file, { json, format }) }));
+  const filed = files.some((file) => file.format === format);
+  if (json && (format ?? 'json') !== 'json' && !filed)
     throw new Refusal('usage', `--json and --format ${format} contradict each other.`, 'Give one of them.');
-  }
-  const chosen = format ?? (extname(out) === '' ? stdout : EXTENSIONS[extname(out).toLowerCase()]);
-  if (!chosen) {
-    throw new Refusal(
-      'usage',
-      `The extension of ${out} names no format.`,
-      `Use ${Object.keys(EXTENSIONS).join(', ')}, or add --format.`,
-    );
-  }
-  checkWritable(resolve(out));
-  return { stdout, file: { path: resolve(out), format: chosen } };
+  // A page or a table that goes to a file would only flood the terminal.
+  const stdout = json || format === 'json' ? 'json' : filed ? 'text' : (format ?? 'text');
+  const wanted: Format[] = [stdout, ...files.map((file) => file.format)];
+  const lacking = wanted.find((one) => !has.includes(one));
+  if (lacking)
+    throw new Refusal('usage', `\`${command}\` has no ${lacking} report.`, `Choose from ${has.join(', ')}.`);
+  for (const { path } of files) checkWritable(path);
+  return { stdout, files };
 }
 
-export async function writeFile({ file }: Output, reply: Reply): Promise<void> {
-  if (!file) return;
-  try {
-    await fs.mkdir(dirname(file.path), { recursive: true });
-    await fs.writeFile(file.path, render(reply, file.format, PLAIN));
-  } catch (error) {
-    throw cannotWrite(file.path, errorCode(error));
+export async function writeFiles({ files }: Output, printable: Printable): Promise<void> {
+  for (const { path, format } of files) {
+    const text = await render(printable, format, PLAIN);
+    try {
+      await fs.mkdir(dirname(path), { recursive: true });
+      await fs.writeFile(path, text);
+    } catch (error) {
+      throw cannotWrite(path, errorCode(error));
+    }
   }
 }
 
-export function print(stream: NodeJS.WriteStream, format: Format, reply: Reply): Promise<void> {
-  return write(stream, render(reply, format, styleFor(stream)));
+export async function print(stream: NodeJS.WriteStream, format: Format, printable: Printable): Promise<void> {
+  await write(stream, await render(printable, format, styleFor(stream)));
+}
+
+function formatOfFile(file: string, { json, format }: OutputFlags): Format {
+  const extension = extname(file).toLowerCase();
+  const plain = json && extension === '' ? 'json' : 'text';
+  const chosen =
+    EXTENSIONS[extension] ?? format ?? (NEUTRAL_EXTENSIONS.includes(extension) ? plain : undefined);
+  if (chosen) return chosen;
+  throw new Refusal(
+    'usage',
+    `The extension of ${file} names no format.`,
+    `Use ${[...Object.keys(EXTENSIONS), '.txt'].join(', ')}, or add --format.`,
+  );
 }
 
 /** Resolves once the text has left the process. A reader that has gone, as `head` does, is no fault. */
@@ -74,8 +86,11 @@ function write(stream: NodeJS.WriteStream, text: string): Promise<void> {
   });
 }
 
-function render(reply: Reply, format: Format, style: Style): string {
-  return `${format === 'json' ? JSON.stringify(reply.document, null, 2) : reply.text(style).trimEnd()}\n`;
+async function render(printable: Printable, format: Format, style: Style): Promise<string> {
+  if (format === 'json') return `${JSON.stringify(printable.document, null, 2)}\n`;
+  if (format === 'text') return `${printable.text(style).trimEnd()}\n`;
+  const report = (await printable.further?.(format)) ?? '';
+  return report === '' || report.endsWith('\n') ? report : `${report}\n`;
 }
 
 function checkWritable(path: string): void {

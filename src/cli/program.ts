@@ -2,7 +2,8 @@ import { Command, CommanderError, InvalidArgumentError, Option } from 'commander
 import manifest from '../../package.json' with { type: 'json' };
 import { Refusal } from '../model/refusal.ts';
 import { FINDINGS, type CommandModule, type Finding } from './command.ts';
-import { FORMATS, type OutputFlags } from './output.ts';
+import { FORMATS } from './formats.ts';
+import type { OutputFlags } from './output.ts';
 import { commaList, integer } from './values.ts';
 
 const COMMANDS: [name: string, summary: string, load: () => Promise<CommandModule>][] = [
@@ -68,7 +69,11 @@ function sharedFlags(program: Command): Command {
   return program
     .option('--json', 'print one JSON document')
     .addOption(new Option('--format <format>', 'the form of the report').choices(FORMATS))
-    .option('--out <file>', 'also write the report to a file, in the format of its extension')
+    .option(
+      '--out <file>',
+      'also write the report to a file, in the format of its extension (repeatable)',
+      (file: string, before: string[] = []) => [...before, file],
+    )
     .option('--root <dir>', 'the root of the project')
     .option('--state-dir <dir>', 'where state is kept (default: .redproof in the root)')
     .option('--workspace <name>', 'keep to the workspace in this folder')

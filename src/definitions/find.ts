@@ -12,13 +12,28 @@ export function findDefinitionFiles(
   patterns: readonly string[],
   stateDir?: string,
 ): (string[] | undefined)[] {
-  const widened = (pattern: string): string[] => [pattern, `${pattern}/**`];
-  const isExcluded = picomatch(
-    patterns.filter(isExclusion).flatMap((pattern) => widened(pattern.slice(1))),
-    { dot: true },
-  );
+  const isExcluded = exclusionOf(patterns);
   return patterns.map((pattern) =>
     isExclusion(pattern) ? undefined : filesOf(root, pattern, stateDir).filter((file) => !isExcluded(file)),
+  );
+}
+
+/** Whether the patterns would find a file, which need not exist yet. */
+export function definitionMatcher(patterns: readonly string[]): (file: string) => boolean {
+  const wanted = patterns.filter((pattern) => !isExclusion(pattern));
+  const folders = wanted.filter((pattern) => !/\.json[c5]?$/.test(pattern));
+  const isIncluded = picomatch([...wanted, ...folders.map((folder) => `${folder}/**/*.defects.json`)], {
+    dot: true,
+  });
+  const isExcluded = exclusionOf(patterns);
+  return (file) => isIncluded(file) && !isExcluded(file);
+}
+
+function exclusionOf(patterns: readonly string[]): (file: string) => boolean {
+  const excluded = patterns.filter(isExclusion).map((pattern) => pattern.slice(1));
+  return picomatch(
+    excluded.flatMap((pattern) => [pattern, `${pattern}/**`]),
+    { dot: true },
   );
 }
 

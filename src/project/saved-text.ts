@@ -18,6 +18,14 @@ export function savedText(file: string, bytes: Buffer): string {
   return decode(file, bytes).replace(/^\uFEFF+/, '');
 }
 
+/** A text in the encoding of some earlier bytes, with their byte order mark if they had one. */
+export function savedAs(earlier: Buffer, text: string): Buffer {
+  const order = utf16Order(earlier);
+  const marked = /^(?:efbbbf|fffe|feff)/.test(earlier.toString('hex', 0, 3));
+  const bytes = Buffer.from(marked ? `\uFEFF${text}` : text, order ? 'utf16le' : 'utf8');
+  return order === 'big' ? swapped(bytes) : bytes;
+}
+
 function readBytes(root: string, file: string): Buffer {
   const path = resolve(root, file);
   const refuse = (cause: string, next: string): Mistake => new Mistake(startOf(file), cause, next);

@@ -22,6 +22,7 @@ test.each([
   [['prove', '--fail-on', 'all'], 'prove', 'blind, inconclusive'],
   [['prove', '--format', 'text'], 'prove', 'contradict'],
   [['defects', '--out', 'a.docx'], 'defects', 'names no format'],
+  [['defects', '--out', 'a.csv'], 'defects', 'has no csv report'],
   [['defects', '--limit', '501'], 'defects', 'from 1 to 500'],
 ])('%j is wrong usage, in one document', async (args, command, words) => {
   const answer = await shop().json<{ reason: string; next: string }>(...args);

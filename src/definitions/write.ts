@@ -1,0 +1,135 @@
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, join, posix } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { applyEdits, createScanner, findNodeAtLocation, parseTree } from 'jsonc-parser';
+import picomatch from 'picomatch';
+import { Refusal } from '../model/refusal.ts';
+import { errorCode } from '../project/mistake.ts';
+import { staysInside } from '../project/paths.ts';
+import { realFile } from '../project/real-file.ts';
+import { savedAs, savedText } from '../project/saved-text.ts';
+import type { Settings } from '../project/settings.ts';
+import type { Definition } from './definition.ts';
+import { definitionMatcher, findDefinitionFiles } from './find.ts';
+import { readDefinitionFile } from './read.ts';
+
+export interface SavedDefinition {
+  id: string;
+  /** The definition file that holds it. */
+  file: string;
+  /** False if one with the same test and mutation was there already. */
+  added: boolean;
+}
+
+const NEW_FILE = '{\n  "defects": []\n}\n';
+const MOST_ID_LENGTH = 60;
+
+/** An id in kebab case, made of the first words of a text. */
+export function idFrom(words: string): string {
+  const id = (words.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? ['defect']).join('-');
+  return id.length > MOST_ID_LENGTH ? id.slice(0, MOST_ID_LENGTH + 1).replace(/-[^-]*$/, '') : id;
+}
+
+/**
+ * Adds a definition to the file beside its test, or to one that the `defects` setting would find.
+ * That file keeps its comments, layout and encoding. An id that is taken gets a number.
+ * Throws a `Refusal`, and then has written nothing.
+ */
+export function saveDefinition(
+  { root, settings, stateDir }: { root: string; settings: Settings; stateDir?: string },
+  definition: Definition,
+): SavedDefinition {
+  const files = findDefinitionFiles(root, settings.defects, stateDir).flatMap((found) => found ?? []);
+  const items = files.flatMap((file) => readDefinitionFile(root, file));
+  const essence = (of: Definition): unknown => JSON.parse(JSON.stringify([of.test, of.mutation]));
+  const same = items.find(
+    (item) => item.definition && isDeepStrictEqual(essence(item.definition), essence(definition)),
+  );
+  if (same) return { id: same.id, file: same.place.file, added: false };
+
+  const taken = new Set(items.map(({ id }) => id));
+  let { id } = definition;
+  for (let number = 2; taken.has(id); number++) id = `${definition.id}-${number}`;
+  const file = homeOf(root, settings, definition.test.file, files);
+  const broken = items.find(
+    (item) => item.place.file === file && 'reasonCode' in item && item.reasonCode === 'unreadable-file',
+  );
+  if (broken && 'reason' in broken)
+    throw new Refusal('cannot-save', broken.reason, `Mend ${file}, which is to take the definition.`);
+  append(root, file, { ...definition, id });
+  return { id, file, added: true };
+}
+
+function homeOf(root: string, { defects }: Settings, testFile: string, found: readonly string[]): string {
+  const name = `${posix.basename(testFile).replace(/(?:[._-](?:test|spec))?\.\w+$/, '')}.defects.json`;
+  const bases = defects.map((pattern) => picomatch.scan(pattern, { unescape: true }).base);
+  const candidates = [
+    posix.join(posix.dirname(testFile), name),
+    ...bases.map((base) => posix.join(base, name)),
+    ...found,
+    ...bases.filter((base) => /\.json[c5]?$/.test(base)),
+  ];
+  const isDefinitionFile = definitionMatcher(defects);
+  const home = candidates.find(
+    (file) => (found.includes(file) || isDefinitionFile(file)) && isOwn(root, file),
+  );
+  if (home) return home;
+  throw new Refusal(
+    'cannot-save',
+    `The patterns of \`defects\` in redproof.json match no file that could take a definition for ${testFile}.`,
+    'Create a file that they match, holding { "defects": [] }.',
+  );
+}
+
+/** Whether a file, or the nearest folder above it that exists, lies in the root. */
+function isOwn(root: string, file: string): boolean {
+  const real = realFile(root, file);
+  return real === undefined ? isOwn(root, posix.dirname(file)) : staysInside(real);
+}
+
+function append(root: string, file: string, { mutation, ...rest }: Definition): void {
+  const path = join(root, realFile(root, file) ?? file);
+  const draft = `${path}.${process.pid}.tmp`;
+  try {
+    const bytes = existsSync(path) ? readFileSync(path) : Buffer.from(NEW_FILE);
+    const text = withItem(savedText(file, bytes), {
+      ...rest,
+      mutation: mutation.length > 1 ? mutation : mutation[0],
+    });
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(draft, savedAs(bytes, text), { mode: statSync(path, { throwIfNoEntry: false })?.mode });
+    renameSync(draft, path);
+  } catch (error) {
+    if (existsSync(draft)) rmSync(draft);
+    throw new Refusal(
+      'cannot-save',
+      `${file} cannot be written (${errorCode(error)}).`,
+      'Check that you may write it.',
+    );
+  }
+}
+
+/** Only inserts. The library's own `modify` lays out the item before it anew, and moves its comment. */
+function withItem(text: string, item: object): string {
+  const tree = parseTree(text, [], { allowTrailingComma: true });
+  const list = tree && findNodeAtLocation(tree, ['defects']);
+  if (!list) throw new Error('The file has no list of defects.');
+  const ending = text.includes('\r\n') ? '\r\n' : '\n';
+  const step = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
+  const lines = JSON.stringify(item, null, step).split('\n');
+  const written = lines.map((line) => ending + step + step + line).join('');
+
+  const close = list.offset + list.length - 1;
+  const offset = text.slice(0, close).trimEnd().length;
+  const content = text.slice(offset, close).includes('\n') ? written : written + ending + step;
+  const last = list.children?.at(-1);
+  if (!last) return applyEdits(text, [{ offset, length: 0, content }]);
+  const scanner = createScanner(text, true);
+  scanner.setPosition(last.offset + last.length);
+  scanner.scan();
+  const comma = text[scanner.getTokenOffset()] === ',' ? '' : ',';
+  return applyEdits(text, [
+    { offset: last.offset + last.length, length: 0, content: comma },
+    { offset, length: 0, content },
+  ]);
+}

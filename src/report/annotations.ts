@@ -1,0 +1,28 @@
+import { posix } from 'node:path';
+import { inert, inertLines } from './words.ts';
+
+export interface Annotation {
+  level: 'error' | 'warning' | 'notice';
+  title: string;
+  message: string;
+  /** Root-relative. */
+  file?: string;
+  line?: number;
+  endLine?: number;
+}
+
+const MOST_LINES = 40;
+
+/** GitHub's workflow commands, one a line. `folder` is the root as seen from the top of the checkout. */
+export function annotations(list: readonly Annotation[], folder = '.'): string {
+  return list
+    .map(({ level, title, message, file, line, endLine }) => {
+      const place = file === undefined ? {} : { file: posix.join(folder, file), line, endLine };
+      const properties = Object.entries({ ...place, title }).flatMap(([key, value]) =>
+        value === undefined ? [] : `${key}=${inert(String(value)).replace(/[%:,]/g, encodeURIComponent)}`,
+      );
+      const text = inertLines(message, MOST_LINES).join('\n').replace(/[%\n]/g, encodeURIComponent);
+      return `::${level} ${properties.join(',')}::${text}`;
+    })
+    .join('\n');
+}
