@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { prove } from '../commands/prove.ts';
+import { prove, type ProveOptions } from '../commands/prove.ts';
 import { defectsText } from '../report/defects-text.ts';
 import type { Reply, Shared } from './command.ts';
 import { commaList } from './values.ts';
@@ -13,8 +13,7 @@ export function define(command: Command): void {
 }
 
 export async function run(command: Command, { options }: Shared): Promise<Reply> {
-  const { ids, against } = command.opts<{ ids?: string[]; against?: string }>();
-  const document = await prove({ ...options, paths: command.args, ids, against });
+  const document = await prove({ ...options, ...command.opts<ProveOptions>(), paths: command.args });
   return {
     document,
     text: (style) => defectsText(document, style),

@@ -1,19 +1,58 @@
-import { proveDefects } from '../defects/prove.ts';
+import { dropOtherEvidence, isReadable, readEvidence } from '../defects/evidence.ts';
 import type { DefectsResult } from '../defects/result.ts';
+import { dropOtherRosters } from '../defects/rosters.ts';
 import { filterOf, inScope, type Filtered, type Scope } from '../defects/scope.ts';
+import { standingOf, type Chosen } from '../defects/standing.ts';
 import { loadDefinitions } from '../definitions/load.ts';
+import { Checker } from '../freshness/checker.ts';
+import { Survey } from '../freshness/survey.ts';
+import type { Warning } from '../model/warning.ts';
+import { writeStore } from '../store/access.ts';
 import { answer, type Answer } from './answer.ts';
 import { contextOf, type CommonOptions } from './context.ts';
 
-export interface ProveOptions extends CommonOptions, Scope {}
+export interface ProveOptions extends CommonOptions, Scope {
+  /** Prove those with current evidence too. */
+  all?: boolean;
+}
 
-export type ProveAnswer = Answer<'prove', DefectsResult & Filtered>;
+export type ProveAnswer = Answer<
+  'prove',
+  DefectsResult &
+    Filtered & {
+      /** How many definitions were put to a run. The others had current evidence, or a mistake. */
+      executed: number;
+      warnings: Warning[];
+    }
+>;
 
-/** Runs each named defect's test against its mutation. Rejects with a `Refusal` if it cannot answer. */
+/** Proves the named defects whose evidence is not current. Rejects with a `Refusal` if it cannot answer. */
 export async function prove(options: ProveOptions = {}): Promise<ProveAnswer> {
   const context = contextOf(options);
-  const all = loadDefinitions(context.root, context.settings, context.stateDir);
-  const entries = await inScope(all, context, options);
-  const result = await proveDefects(entries, context);
-  return answer('prove', { ...result, ...filterOf(options, context, all.length - entries.length) });
+  const { settings } = context;
+  const load = async (): Promise<Chosen> => {
+    const all = loadDefinitions(context.root, settings, context.stateDir);
+    return { all, entries: await inScope(all, context, options) };
+  };
+  // A command that is refused leaves no state folder.
+  await load();
+
+  return writeStore(context, async (store, warnings) => {
+    // The wait for the lock may have been long.
+    const before = await load();
+    const evidence = readEvidence(before.entries, store, new Checker(context, store.memory), settings);
+    const due = before.entries
+      .filter(isReadable)
+      .filter((entry) => options.all || evidence.get(entry)?.freshness !== 'current');
+    const found =
+      due.length > 0
+        ? await (await import('../defects/prove.ts')).proveDefects(due, context, store)
+        : undefined;
+    dropOtherEvidence(store, before.all);
+    dropOtherRosters(store, before.all);
+
+    const result = standingOf(before, { store, survey: await Survey.take(context, store), settings }, found);
+    const filter = filterOf(options, context, before.all.length - before.entries.length);
+    return answer('prove', { ...result, ...filter, executed: due.length, warnings });
+  });
 }

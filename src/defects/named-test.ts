@@ -3,8 +3,8 @@ import type { Target } from '../experiment/engine.ts';
 import type { RunFacts } from '../model/facts.ts';
 import { sameName, type TestName } from '../model/identity.ts';
 import { nearestWord } from '../project/suggestion.ts';
+import type { Finding } from './evidence.ts';
 import type { Obstacle } from './reasons.ts';
-import type { Finding } from './tally.ts';
 
 /** The ways to run a definition's test file: one for each launch, all in one runner project. */
 export function targetsFor({ test }: Definition, targets: readonly Target[]): Target[] | Finding {

@@ -1,35 +1,54 @@
 import type { Entry } from '../definitions/definition.ts';
 import type { Context } from '../experiment/context.ts';
+import { allEnded } from '../experiment/crew.ts';
 import { Engine, type Target } from '../experiment/engine.ts';
-import type { RunFacts } from '../model/facts.ts';
-import { sameName } from '../model/identity.ts';
-import { Refusal } from '../model/refusal.ts';
+import { joined, Sealer } from '../freshness/sealer.ts';
+import { NO_RECORD, type Input, type SealedRecord } from '../model/record.ts';
+import { orRefusal, Refusal } from '../model/refusal.ts';
 import type { DefectState } from '../model/verdicts.ts';
+import { digestOf } from '../project/digests.ts';
+import type { Store } from '../store/store.ts';
+import { keepEvidence, type Evidence, type Finding, type Readable } from './evidence.ts';
 import { targetsFor } from './named-test.ts';
-import { proveFile, type Readable } from './prove-file.ts';
-import type { DefectsResult, Gap } from './result.ts';
-import { tally, type Finding } from './tally.ts';
+import { proveFile } from './prove-file.ts';
+import { keepRoster } from './rosters.ts';
 
 /** Where a test script runs the suite several ways, the first of these that any way gives stands. */
-const PRECEDENCE: DefectState[] = [
+const PRECEDENCE: (DefectState | undefined)[] = [
   'detected',
   'unclear',
   'survived',
   'invalid-experiment',
   'invalid-definition',
+  undefined,
 ];
 
-export async function proveDefects(entries: readonly Entry[], context: Context): Promise<DefectsResult> {
-  // A missing anchor needs a run too, because a test that does not exist outranks it.
-  const readable = entries.filter(
-    (entry): entry is Readable => entry.state !== 'invalid-definition' && !!entry.definition,
-  );
-  const findings = new Map<Entry, Finding>();
-  const engine = new Engine(context);
+interface Part {
+  finding?: Finding;
+  record: SealedRecord;
+}
+
+/**
+ * Proves the definitions and stores each verdict as it is reached. The caller holds the lock.
+ * Gives the findings that no record vouches for, such as a test file that is not collected.
+ */
+export async function proveDefects(
+  entries: readonly Readable[],
+  context: Context,
+  store: Store,
+): Promise<Map<Entry, Evidence>> {
+  const unrecorded = new Map<Entry, Evidence>();
+  const settle = (entry: Readable, part: Part): void => {
+    // What ends because of an abort says nothing about the project.
+    context.signal.throwIfAborted();
+    keepEvidence(store, entry, context.settings, part);
+    if (part.record === NO_RECORD)
+      unrecorded.set(entry, { finding: part.finding, freshness: 'current', causes: [] });
+  };
+  const engine = new Engine({ ...context, record: true });
   try {
-    const plan = await planRuns(readable, engine, findings);
-    const baselines = await carryOut(plan, context, findings);
-    return tally(entries, findings, gapsOf(baselines, entries));
+    await carryOut(await planRuns(entries, engine, settle), context, store, settle);
+    return unrecorded;
   } finally {
     await engine.close();
   }
@@ -37,13 +56,13 @@ export async function proveDefects(entries: readonly Entry[], context: Context):
 
 /** Groups the definitions by the way in which their test is run, and settles those that have none. */
 async function planRuns(
-  entries: Readable[],
+  entries: readonly Readable[],
   engine: Engine,
-  findings: Map<Entry, Finding>,
+  settle: (entry: Readable, part: Part) => void,
 ): Promise<Map<Target, Readable[]>> {
   const files = [...new Set(entries.map(({ definition }) => definition.test.file))];
   const located = new Map(
-    await Promise.all(files.map(async (file) => [file, await targetsOrRefusal(engine, file)] as const)),
+    await Promise.all(files.map(async (file) => [file, await orRefusal(engine.targets(file))] as const)),
   );
   const plan = new Map<Target, Readable[]>();
   const refusals = [...located.values()].filter((found) => found instanceof Refusal);
@@ -51,18 +70,9 @@ async function planRuns(
 
   for (const entry of entries) {
     const found = located.get(entry.definition.test.file) ?? [];
-    if (found instanceof Refusal) {
-      if (entry.state === 'not-proven') findings.set(entry, cannotRun(found));
-      continue;
-    }
-    const targets = targetsFor(entry.definition, found);
-    if (!Array.isArray(targets)) findings.set(entry, targets);
-    else
-      for (const target of targets)
-        plan
-          .set(target, plan.get(target) ?? [])
-          .get(target)
-          ?.push(entry);
+    const targets = found instanceof Refusal ? cannotRun(entry, found) : targetsFor(entry.definition, found);
+    if (!Array.isArray(targets)) settle(entry, { finding: targets, record: NO_RECORD });
+    else for (const target of targets) if (!plan.get(target)?.push(entry)) plan.set(target, [entry]);
   }
   return plan;
 }
@@ -70,57 +80,60 @@ async function planRuns(
 async function carryOut(
   plan: Map<Target, Readable[]>,
   context: Context,
-  findings: Map<Entry, Finding>,
-): Promise<RunFacts[]> {
-  const total = [...plan.values()].reduce((sum, entries) => sum + entries.length, 0);
-  const progress = { activity: 'Proving defects', done: 0, total };
-  const settle = (entry: Readable, finding: Finding | undefined): void => {
-    const earlier = findings.get(entry);
-    const outranks =
-      !earlier || (finding && PRECEDENCE.indexOf(finding.state) < PRECEDENCE.indexOf(earlier.state));
-    if (finding && outranks) findings.set(entry, finding);
+  store: Store,
+  settle: (entry: Readable, part: Part) => void,
+): Promise<void> {
+  const sealer = new Sealer(context, store.memory);
+  const awaited = new Map<Readable, { targets: Set<Target>; parts: Part[] }>();
+  for (const [target, entries] of plan) {
+    for (const entry of entries)
+      awaited.set(entry, { targets: new Set(awaited.get(entry)?.targets).add(target), parts: [] });
+  }
+  const progress = { activity: 'Proving defects', done: 0, total: awaited.size };
+  context.onProgress({ ...progress });
+
+  const take = (entry: Readable, target: Target, part: Part): void => {
+    const open = awaited.get(entry);
+    if (!open?.targets.delete(target)) return;
+    open.parts.push(part);
+    if (open.targets.size > 0) return;
+    const rank = ({ finding }: Part): number => PRECEDENCE.indexOf(finding?.state);
+    const { finding } = open.parts.reduce((best, other) => (rank(other) < rank(best) ? other : best));
+    settle(entry, { finding, record: joined(open.parts.map(({ record }) => record)) });
     context.onProgress({ ...progress, done: ++progress.done });
   };
-  context.onProgress({ ...progress });
-  const baselines = await Promise.all(
-    [...plan].map(([target, entries]) =>
-      proveFile({ target, entries, settle }, context).catch((error: unknown) => {
-        if (!(error instanceof Refusal)) throw error;
-        const open = entries.filter((entry) => entry.state === 'not-proven' && !findings.has(entry));
-        for (const entry of open) settle(entry, cannotRun(error));
-        return [];
-      }),
-    ),
-  );
-  return baselines.flat();
+
+  const prove = async ([target, entries]: [Target, Readable[]]): Promise<void> => {
+    const proving = proveFile(
+      {
+        target,
+        entries,
+        onBaseline: (baseline) => keepRoster(store, baseline, sealer.seal(baseline)),
+        settle(entry, baseline, { finding, runs }) {
+          const record = sealer.seal(baseline, runs);
+          const unparsed = finding?.reason === 'unparsable';
+          take(entry, target, { finding, record: unparsed ? joined([record, wholeFiles(entry)]) : record });
+        },
+      },
+      context,
+    );
+    const refusal = await orRefusal(proving);
+    if (!(refusal instanceof Refusal)) return;
+    for (const entry of entries)
+      take(entry, target, { finding: cannotRun(entry, refusal), record: NO_RECORD });
+  };
+  await allEnded([...plan].map(prove));
 }
 
-function targetsOrRefusal(engine: Engine, file: string): Promise<Target[] | Refusal> {
-  return engine.targets(file).catch((error: unknown) => {
-    if (error instanceof Refusal) return error;
-    throw error;
-  });
+/** Whether a mutation parses depends on all of its file, run or not. */
+function wholeFiles(entry: Readable): SealedRecord {
+  const original = entry.state === 'not-proven' ? entry.original : [];
+  return {
+    inputs: original.map(({ file, text }): Input => ({ kind: 'file', key: file, digest: digestOf(text) })),
+  };
 }
 
-function cannotRun({ message, next }: Refusal): Finding {
+function cannotRun(entry: Readable, { message, next }: Refusal): Finding | undefined {
+  if (entry.state !== 'not-proven') return undefined;
   return { state: 'invalid-experiment', reason: 'cannot-run', detail: `${message} ${next}`, eligible: false };
-}
-
-/** Only the files that were run can be counted. */
-function gapsOf(baselines: readonly RunFacts[], entries: readonly Entry[]): Gap[] {
-  const byFile = new Map(baselines.map((run) => [run.file.file, run.tests]));
-  const gaps = [...byFile].map(([file, tests]) => {
-    const named = entries.flatMap(({ definition }) =>
-      definition?.test.file === file ? [definition.test] : [],
-    );
-    const unnamed = tests.filter(
-      (test) =>
-        !named.some(
-          ({ name, occurrence }) =>
-            sameName(name, test.name) && (occurrence ?? test.occurrence) === test.occurrence,
-        ),
-    );
-    return { file, tests: unnamed.length };
-  });
-  return gaps.filter(({ tests }) => tests > 0).toSorted((a, b) => a.file.localeCompare(b.file));
 }

@@ -1,4 +1,5 @@
 import type { AnchoredEdit, Definition, Place } from '../definitions/definition.ts';
+import type { Failure } from '../model/failure.ts';
 import type { DefectState, Freshness } from '../model/verdicts.ts';
 
 export interface DefectResult {
@@ -9,6 +10,8 @@ export interface DefectResult {
   /** One or two sentences for people. */
   reason: string;
   freshness: Freshness;
+  /** Why its evidence is not current. */
+  causes: string[];
   /** Where it is defined. */
   place: Place;
   /** Absent, like `test`, if the definition could not be read. */
@@ -18,7 +21,7 @@ export interface DefectResult {
   /** Empty unless its anchors hold. */
   edits: AnchoredEdit[];
   /** The error that decided the verdict. */
-  failure?: { message: string; place?: Place; expected?: string; actual?: string };
+  failure?: Failure;
 }
 
 /** The tests of one file that no definition names. */
@@ -33,6 +36,8 @@ export interface DefectsResult {
   defects: DefectResult[];
   counts: Record<DefectState, number>;
   total: number;
+  /** How many have a verdict that is stale or of unknown freshness. */
+  notCurrent: number;
   /** The definitions that are valid and anchored, and whose test is known to pass. */
   eligible: number;
   gaps: Gap[];

@@ -1,75 +1,57 @@
 import type { Entry } from '../definitions/definition.ts';
-import type { Verdict } from '../experiment/judge.ts';
-import type { ErrorFacts } from '../model/facts.ts';
 import { DEFECT_STATES, type DefectState } from '../model/verdicts.ts';
-import { inWords, type Obstacle } from './reasons.ts';
+import type { Evidence } from './evidence.ts';
+import { inWords } from './reasons.ts';
 import type { DefectResult, DefectsResult, Gap } from './result.ts';
 
-/** What became of a definition at run time. */
-export interface Finding {
-  state: DefectState;
-  reason: Verdict['reason'] | Obstacle;
-  detail?: string;
-  error?: ErrorFacts;
-  /** Whether its test passed without the mutation. */
-  eligible: boolean;
+export interface Known {
+  evidence: ReadonlyMap<Entry, Evidence>;
+  /** Whether the entry's test is known to pass on the files as they are. */
+  passes(entry: Entry): boolean;
+  gaps: Gap[];
 }
 
-/** The definitions as they stand, with nothing run. */
-export function describeDefects(entries: readonly Entry[]): DefectsResult {
-  return tally(entries, new Map(), []);
+export function tally(entries: readonly Entry[], known: Known): DefectsResult {
+  const defects = entries.map((entry) => resultOf(entry, known.evidence.get(entry)));
+  const isEligible = (entry: Entry): boolean => {
+    const { finding, freshness } = known.evidence.get(entry) ?? {};
+    if (entry.state !== 'not-proven') return false;
+    return finding && freshness === 'current' ? finding.eligible : known.passes(entry);
+  };
+  return { ...totalsOf(defects), defects, eligible: entries.filter(isEligible).length, gaps: known.gaps };
 }
 
-export function tally(
-  entries: readonly Entry[],
-  findings: ReadonlyMap<Entry, Finding>,
-  gaps: Gap[],
-): DefectsResult {
-  const defects = entries.map((entry) => resultOf(entry, findings.get(entry)));
+export function totalsOf(
+  defects: readonly DefectResult[],
+): Pick<DefectsResult, 'verified' | 'counts' | 'total' | 'notCurrent'> {
   const counts = Object.fromEntries(DEFECT_STATES.map((state) => [state, 0])) as Record<DefectState, number>;
   for (const { state } of defects) counts[state]++;
+  const notCurrent = defects.filter(
+    ({ state, freshness }) => state !== 'not-proven' && freshness !== 'current',
+  );
   return {
-    verified:
-      defects.length > 0 &&
-      defects.every(({ state, freshness }) => state === 'detected' && freshness === 'current'),
-    defects,
+    verified: defects.length > 0 && counts.detected === defects.length && notCurrent.length === 0,
     counts,
     total: defects.length,
-    eligible: entries.filter((entry) => findings.get(entry)?.eligible).length,
-    gaps,
+    notCurrent: notCurrent.length,
   };
 }
 
-function resultOf(entry: Entry, finding: Finding | undefined): DefectResult {
+function resultOf(
+  entry: Entry,
+  { finding, freshness = 'unknown', causes = [] }: Partial<Evidence> = {},
+): DefectResult {
   const { id, place, definition } = entry;
   const about = { place, defect: definition?.defect, required: definition?.required, test: definition?.test };
-  const edits = entry.state === 'not-proven' ? entry.edits : [];
-  if (finding) {
-    const { state, reason, detail, error } = finding;
+  const sound = entry.state === 'not-proven';
+  const edits = sound ? entry.edits : [];
+  // Old evidence says nothing of a missing anchor, nor of whether the test exists by now.
+  if (finding && (freshness === 'current' || (sound && finding.state !== 'invalid-definition'))) {
+    const { state, reason, detail, failure } = finding;
     const words = { reasonCode: reason, reason: inWords(reason, detail) };
-    return { id, state, ...words, freshness: 'current', ...about, edits, failure: error && failureOf(error) };
+    return { id, state, ...words, freshness, causes, ...about, edits, failure };
   }
-  if (entry.state === 'not-proven') {
-    return {
-      id,
-      state: entry.state,
-      reasonCode: 'not-run',
-      reason: inWords('not-run'),
-      freshness: 'unknown',
-      ...about,
-      edits,
-    };
-  }
-  const { state, reasonCode, reason } = entry;
-  return { id, state, reasonCode, reason, freshness: 'current', ...about, edits };
-}
-
-function failureOf({ message, frames, expected, actual }: ErrorFacts): DefectResult['failure'] {
-  const frame = frames.find(({ owner }) => owner === 'project');
-  return {
-    message,
-    place: frame && { file: frame.file, line: frame.line, column: frame.column },
-    expected,
-    actual,
-  };
+  const { reasonCode, reason } = sound ? { reasonCode: 'not-run', reason: inWords('not-run') } : entry;
+  const standing = { freshness: sound ? ('unknown' as const) : ('current' as const), causes: [] };
+  return { id, state: entry.state, reasonCode, reason, ...standing, ...about, edits };
 }

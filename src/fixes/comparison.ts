@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import type { Context } from '../experiment/context.ts';
 import type { Target } from '../experiment/engine.ts';
 import type { Rules } from '../experiment/outcome.ts';
-import { Refusal } from '../model/refusal.ts';
+import { orRefusal, type Refusal } from '../model/refusal.ts';
 import { isTestSide } from '../model/test-side.ts';
 import { rootRelative } from '../project/paths.ts';
 import type { Arm, Arms, Recipe } from './arms.ts';
@@ -95,14 +95,4 @@ export async function counterpartIn(
     found.find(({ project }) => project === target.file.project) ??
     (found.length === 1 ? found[0] : undefined);
   return same && { ...target, session, file: { ...target.file, project: same.project, file } };
-}
-
-/** Trouble in an arm of the old code leaves tests undecided, and does not end the command. */
-export async function orRefusal<T>(work: Promise<T>): Promise<T | Refusal> {
-  try {
-    return await work;
-  } catch (error) {
-    if (error instanceof Refusal) return error;
-    throw error;
-  }
 }

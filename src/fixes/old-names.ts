@@ -1,8 +1,8 @@
 import { hangLimit } from '../experiment/limits.ts';
 import type { TestName } from '../model/identity.ts';
-import { Refusal } from '../model/refusal.ts';
+import { orRefusal, Refusal } from '../model/refusal.ts';
 import type { ChangedFile } from './changed-files.ts';
-import { counterpartIn, orRefusal, type Comparison } from './comparison.ts';
+import { counterpartIn, type Comparison } from './comparison.ts';
 import type { Trial } from './trial.ts';
 
 /**

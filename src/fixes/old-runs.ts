@@ -2,10 +2,10 @@ import { readOldRun, type Doubt, type Reading } from '../experiment/judge-fix.ts
 import type { Target } from '../experiment/engine.ts';
 import type { RunFacts, TestFacts } from '../model/facts.ts';
 import type { TestName } from '../model/identity.ts';
-import { Refusal } from '../model/refusal.ts';
+import { orRefusal, Refusal } from '../model/refusal.ts';
 import type { Arm } from './arms.ts';
 import { attempt, partOf, type Attempt, type AttemptRequest } from './attempt.ts';
-import { counterpartIn, orRefusal, type Comparison, type MaybeArm } from './comparison.ts';
+import { counterpartIn, type Comparison, type MaybeArm } from './comparison.ts';
 import { liveFileIn } from './identity.ts';
 import { oldCodeOf } from './old-code.ts';
 

@@ -1,5 +1,5 @@
 import type { Evidence, TestReasonCode, TestVerdict } from '../experiment/judge-fix.ts';
-import type { Place } from '../model/place.ts';
+import type { Failure } from '../model/failure.ts';
 
 export type ChangeVerdict = 'caught' | 'flaky' | 'blind' | 'inconclusive' | 'skipped';
 
@@ -42,7 +42,7 @@ export interface VerifiedTest {
   /** Which of them gave this verdict, if the test script runs the suite in several ways. */
   launch?: string;
   /** The error that decided the verdict. */
-  failure?: { message: string; place?: Place; expected?: string; actual?: string };
+  failure?: Failure;
 }
 
 export interface VerifyResult {

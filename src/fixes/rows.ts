@@ -1,6 +1,7 @@
 import type { Target } from '../experiment/engine.ts';
 import type { TestJudgement } from '../experiment/judge-fix.ts';
 import type { ErrorFacts, TestFacts } from '../model/facts.ts';
+import { failureOf, type Failure } from '../model/failure.ts';
 import { clipReason } from '../model/reason.ts';
 import type { Comparison } from './comparison.ts';
 import { absentIgnored } from './live-tree.ts';
@@ -33,7 +34,7 @@ export function testRow(
     changed,
     bridged,
     launch: launchOf(trial.target),
-    failure: error && failureOf(error, comparison),
+    failure: error && failureIn(comparison, error),
   };
 }
 
@@ -88,13 +89,8 @@ function ignoredFileFor(
   return notFound && absent[0] ? { file: absent[0], certain: false } : undefined;
 }
 
-function failureOf(
-  { message, frames, expected, actual }: ErrorFacts,
-  comparison: Comparison,
-): VerifiedTest['failure'] {
-  const frame = frames.find(({ owner }) => owner === 'project');
-  const place = frame && { file: frame.file, line: frame.line, column: frame.column };
-  return { message: clipReason(comparison.arms.withoutPaths(message)), place, expected, actual };
+function failureIn({ arms }: Comparison, error: ErrorFacts): Failure {
+  return { ...failureOf(error), message: clipReason(arms.withoutPaths(error.message)) };
 }
 
 /** Other variables may come from an env file, and so be secret. */

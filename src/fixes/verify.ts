@@ -1,12 +1,12 @@
 import type { Context } from '../experiment/context.ts';
 import { EVIDENCE, TEST_VERDICTS } from '../experiment/judge-fix.ts';
 import { clipReason } from '../model/reason.ts';
-import { Refusal } from '../model/refusal.ts';
+import { orRefusal, Refusal } from '../model/refusal.ts';
 import { Arms, type Arm } from './arms.ts';
 import type { Change } from './change.ts';
 import { changedFilesOf, type ChangedFile } from './changed-files.ts';
 import { collect } from './collection.ts';
-import { baseRecipe, comparisonOf, fixRecipe, orRefusal, testSideOf, type MaybeArm } from './comparison.ts';
+import { baseRecipe, comparisonOf, fixRecipe, testSideOf, type MaybeArm } from './comparison.ts';
 import { verifyFiles, type Rigour } from './file-verdicts.ts';
 import { judgeChange, type ChangeJudgement } from './judge-change.ts';
 import { absentIgnored } from './live-tree.ts';

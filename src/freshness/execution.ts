@@ -5,8 +5,8 @@ import pLimit from 'p-limit';
 import type { Context } from '../experiment/context.ts';
 import { Engine } from '../experiment/engine.ts';
 import { problemOf } from '../model/problem.ts';
-import type { SealedRecord } from '../model/record.ts';
-import { Refusal } from '../model/refusal.ts';
+import { NO_RECORD, type SealedRecord } from '../model/record.ts';
+import { orRefusal, Refusal } from '../model/refusal.ts';
 import type { Session } from '../runners/contract.ts';
 import type { Store } from '../store/store.ts';
 import { listingOf, listingShelf, NOTHING_LISTED, type Listing } from './listing.ts';
@@ -27,8 +27,6 @@ export interface Batch {
   /** The suite's workspace did not load. Its listing says why. */
   onRefused(suite: Suite): void;
 }
-
-const NO_RECORD: SealedRecord = { inputs: [], doubt: { code: 'incomplete' } };
 
 /** Lists each suite and runs its due files. It settles only when all its processes have ended. */
 export async function runSuites(context: Context, store: Store, batch: Batch): Promise<void> {
@@ -123,10 +121,7 @@ class Execution {
 
   /** What ends because of an abort says nothing about the project, and is never stored. */
   async #orRefusal<T>(work: Promise<T>): Promise<T | Refusal> {
-    const outcome = await work.catch((error: unknown) => {
-      if (error instanceof Refusal) return error;
-      throw error;
-    });
+    const outcome = await orRefusal(work);
     this.#context.signal.throwIfAborted();
     return outcome;
   }

@@ -100,3 +100,6 @@ export interface TestPatterns {
 }
 
 export type Pattern = { glob: string } | { regex: string };
+
+/** For what was found without a run that could vouch for it. */
+export const NO_RECORD: SealedRecord = { inputs: [], doubt: { code: 'incomplete' } };

@@ -11,3 +11,13 @@ export class Refusal extends Error {
     this.next = next;
   }
 }
+
+/** For work whose refusal leaves a part undecided, and does not end the command. */
+export async function orRefusal<T>(work: Promise<T>): Promise<T | Refusal> {
+  try {
+    return await work;
+  } catch (error) {
+    if (error instanceof Refusal) return error;
+    throw error;
+  }
+}

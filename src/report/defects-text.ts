@@ -4,6 +4,7 @@ import type { DefectResult, Gap } from '../defects/result.ts';
 import { spellPlace } from '../model/place.ts';
 import { DEFECT_STATES, type DefectState } from '../model/verdicts.ts';
 import { codeFrame, expectedAgainstActual } from './code-frame.ts';
+import { noteLines } from './notes-text.ts';
 import type { Style } from './style.ts';
 import { counted, indented, inert, inertLines, paragraphs, testTitle } from './words.ts';
 
@@ -67,20 +68,22 @@ export function defectsText(report: Report, style: Style): string {
     brief.map((defect) => row(defect, style)),
     ...report.defects.filter((defect) => !isBrief(defect)).map((defect) => details(defect, style)),
     pageNote(report),
+    noteLines('Warnings:', report.warnings, style),
     gapLines(report, style),
     present.map(
       (state) =>
         `${glyph(state, style)} ${report.counts[state]} ${state}${style.dim(`: ${STATES[state].meaning}`)}`,
     ),
     present.flatMap((state) => (STATES[state].next ? [`Next: ${STATES[state].next}`] : [])),
+    report.notCurrent > 0 ? ['Next: Run `redproof prove` to renew the evidence that is not current.'] : [],
   ]);
 }
 
-function isBrief({ state }: DefectResult): boolean {
-  return state === 'detected' || state === 'not-proven';
+function isBrief({ state, freshness }: DefectResult): boolean {
+  return (state === 'detected' && freshness === 'current') || state === 'not-proven';
 }
 
-function headline({ command, counts, total, verified }: Report): string {
+function headline({ counts, total, verified, notCurrent }: Report): string {
   const all = counted(total, 'named defect');
   const faulty = counts['anchor-missing'] + counts['invalid-definition'];
   if (total === 0) return 'No named defect is in scope, so nothing was proven.';
@@ -88,15 +91,17 @@ function headline({ command, counts, total, verified }: Report): string {
     return total === 1
       ? 'The named defect is detected by its test.'
       : `All ${all} are detected by their tests.`;
-  if (command === 'defects') {
+  if (counts['not-proven'] + faulty === total) {
     if (faulty > 0) return `${faulty} of ${all} cannot be proven as written.`;
     return `${all} ${total === 1 ? 'is' : 'are'} valid and anchored; no test was run.`;
   }
-  const undecided = total - counts.detected - counts.survived - faulty;
+  const undecided = counts.unclear + counts['invalid-experiment'];
   const rest = [
     counts.survived > 0 && `${counts.survived} survived`,
     undecided > 0 && `${undecided} could not be decided`,
     faulty > 0 && `${faulty} cannot be proven as written`,
+    counts['not-proven'] > 0 && `${counts['not-proven']} not proven yet`,
+    notCurrent > 0 && `the evidence of ${notCurrent} is not current`,
   ].filter(Boolean);
   return `${counts.detected} of ${all} detected${rest.length > 0 ? '; ' : ''}${rest.join(', ')}.`;
 }
@@ -130,7 +135,7 @@ function row({ state, id, test }: DefectResult, style: Style): string {
 }
 
 function details(result: DefectResult, style: Style): string[] {
-  const { state, id, place, defect, required, test, reason, edits, failure } = result;
+  const { state, id, place, defect, required, test, reason, edits, failure, freshness, causes } = result;
   const fact = (label: string, text: string | undefined): string[] =>
     text ? [style.dim(label.padEnd(10)) + inert(text)] : [];
   const [message = '', ...moreMessage] = failure ? inertLines(failure.message.trim(), 6) : [];
@@ -138,6 +143,7 @@ function details(result: DefectResult, style: Style): string[] {
     `${glyph(state, style)} ${style.strong(inert(id))} ${style[STATES[state].tone](state)}`,
     ...indented([
       ...inertLines(reason),
+      ...fact(freshness, causes.join('; ')),
       ...fact('defect', defect),
       ...fact('required', required),
       ...fact('test', test && testTitle([test.file, ...test.name])),

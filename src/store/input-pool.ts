@@ -20,6 +20,7 @@ export class InputPool {
   readonly #insertGroup: Statement;
   /** By body. */
   readonly #ids = new Map<string, number>();
+  #kept = new WeakMap<readonly Input[], number[]>();
   #groups: Map<number, InputGroup> | undefined;
 
   constructor(database: Database) {
@@ -35,10 +36,14 @@ export class InputPool {
 
   /** Stores a record's inputs, and gives the ids of their groups. The caller holds a transaction. */
   keep(inputs: readonly Input[]): number[] {
-    return grouped(inputs).map((group) => {
-      const members = group.map((input) => this.#idOf(this.#insertInput, input, input.digest));
-      return this.#idOf(this.#insertGroup, members);
-    });
+    const ids =
+      this.#kept.get(inputs) ??
+      grouped(inputs).map((group) => {
+        const members = group.map((input) => this.#idOf(this.#insertInput, input, input.digest));
+        return this.#idOf(this.#insertGroup, members);
+      });
+    this.#kept.set(inputs, ids);
+    return ids;
   }
 
   /** Nothing if the group or one of its inputs is lost or damaged. */
@@ -64,6 +69,7 @@ export class InputPool {
   /** For when rows that it knew of may be gone. */
   forget(): void {
     this.#ids.clear();
+    this.#kept = new WeakMap();
     this.#groups = undefined;
   }
 

@@ -1,0 +1,101 @@
+import type { Definition, Entry } from '../definitions/definition.ts';
+import type { Verdict } from '../experiment/judge.ts';
+import { causesOf } from '../freshness/causes.ts';
+import type { Checker } from '../freshness/checker.ts';
+import { checkStored } from '../freshness/stored.ts';
+import type { Failure } from '../model/failure.ts';
+import type { SealedRecord } from '../model/record.ts';
+import type { DefectState, Freshness } from '../model/verdicts.ts';
+import { digestOf } from '../project/digests.ts';
+import type { Settings } from '../project/settings.ts';
+import type { Shelf, Store } from '../store/store.ts';
+import type { Obstacle } from './reasons.ts';
+
+/** A definition that a run can say something about. Even one without an anchor may name no test. */
+export type Readable = Entry & { definition: Definition };
+
+/** What became of a definition at run time. */
+export interface Finding {
+  state: DefectState;
+  reason: Verdict['reason'] | Obstacle;
+  detail?: string;
+  failure?: Failure;
+  /** Whether its test passed without the mutation. */
+  eligible: boolean;
+}
+
+/** What is known of a definition, and whether that still holds. */
+export interface Evidence {
+  /** Absent for a missing anchor whose test exists. */
+  finding?: Finding;
+  freshness: Freshness;
+  causes: string[];
+}
+
+interface Kept {
+  /** Digests of what the verdict depended on beside its record. */
+  definition: string;
+  assertionErrors: string;
+  finding?: Finding;
+}
+
+export function isReadable(entry: Entry): entry is Readable {
+  return entry.state !== 'invalid-definition' && entry.definition !== undefined;
+}
+
+/** The stored evidence of those entries that have any. */
+export function readEvidence(
+  entries: readonly Entry[],
+  store: Store,
+  checker: Checker,
+  settings: Settings,
+): Map<Entry, Evidence> {
+  const stored = shelfOf(store).all();
+  const evidence = new Map<Entry, Evidence>();
+  for (const entry of entries.filter(isReadable)) {
+    const { data, record } = stored.get(entry.id) ?? {};
+    if (!data || !record) continue;
+    const check = checkStored(checker, record);
+    const basis = basisOf(entry, settings);
+    const moved = [
+      ...(data.definition === basis.definition
+        ? []
+        : ['its definition, or the lines that it mutates, changed']),
+      ...(data.assertionErrors === basis.assertionErrors ? [] : ['the setting "assertionErrors" changed']),
+    ];
+    evidence.set(entry, {
+      finding: data.finding,
+      freshness: check.freshness === 'current' && moved.length > 0 ? 'stale' : check.freshness,
+      causes: [...moved, ...causesOf([check])],
+    });
+  }
+  return evidence;
+}
+
+export function keepEvidence(
+  store: Store,
+  entry: Readable,
+  settings: Settings,
+  { finding, record }: { finding?: Finding; record: SealedRecord },
+): void {
+  shelfOf(store).put(entry.id, { ...basisOf(entry, settings), finding }, record);
+}
+
+/** While some file cannot be read, the ids in it are not known, and nothing is dropped. */
+export function dropOtherEvidence(store: Store, all: readonly Entry[]): void {
+  const ids = new Set(all.map(({ id }) => id));
+  if (all.every(({ definition }) => definition)) shelfOf(store).keepOnly((id) => ids.has(id));
+}
+
+function shelfOf(store: Store): Shelf<Kept> {
+  return store.shelf('evidence');
+}
+
+function basisOf(entry: Readable, { assertionErrors }: Settings): Omit<Kept, 'finding'> {
+  const { test, mutation } = entry.definition;
+  const lines = entry.state === 'not-proven' ? entry.edits.map(({ file, before }) => [file, before]) : null;
+  return {
+    definition: digestOf(JSON.stringify([test, mutation, lines])),
+    assertionErrors: digestOf(JSON.stringify(assertionErrors)),
+  };
+}

@@ -1,0 +1,87 @@
+import type { Definition, Entry } from '../definitions/definition.ts';
+import { checkStored } from '../freshness/stored.ts';
+import type { Survey } from '../freshness/survey.ts';
+import type { RunFacts } from '../model/facts.ts';
+import { sameName, type TestName } from '../model/identity.ts';
+import type { SealedRecord } from '../model/record.ts';
+import type { Shelf, Store } from '../store/store.ts';
+import type { Gap } from './result.ts';
+
+type Listed = TestName & { state: string };
+
+/** The tests of a file, as its latest run declared them. */
+interface Roster {
+  tests: Listed[];
+  current: boolean;
+}
+
+/** What is known of each test file, from `run` and from the unmutated runs of `prove`. */
+export class Rosters {
+  readonly #byFile = new Map<string, Roster>();
+
+  constructor(store: Store, survey: Survey) {
+    for (const standing of survey.standings()) {
+      if (standing.result)
+        this.#add(standing.file, standing.result.tests, survey.check(standing).freshness === 'current');
+    }
+    const present = new Set(survey.checker.files());
+    for (const [file, { data, record }] of shelfOf(store).all()) {
+      if (data && present.has(file))
+        this.#add(file, data, checkStored(survey.checker, record).freshness === 'current');
+    }
+  }
+
+  /** Whether a test is known to pass on the files as they are. */
+  passes(test: Definition['test']): boolean {
+    const roster = this.#byFile.get(test.file);
+    return !!roster?.current && roster.tests.some((one) => one.state === 'passed' && isNamed(test, one));
+  }
+
+  /** Whether a file's tests are known as they are now. */
+  knows(file: string): boolean {
+    return this.#byFile.get(file)?.current ?? false;
+  }
+
+  /** Only files that have run can be counted. */
+  gaps(all: readonly Entry[], isInScope: (file: string) => boolean): Gap[] {
+    const named = new Map<string, Definition['test'][]>();
+    for (const { definition } of all) {
+      if (!definition) continue;
+      const { test } = definition;
+      if (named.has(test.file)) named.get(test.file)?.push(test);
+      else named.set(test.file, [test]);
+    }
+    const gaps = [...this.#byFile].map(([file, { tests }]) => ({
+      file,
+      tests: tests.filter(
+        (one) => one.name.length > 0 && !named.get(file)?.some((test) => isNamed(test, one)),
+      ).length,
+    }));
+    return gaps
+      .filter(({ file, tests }) => tests > 0 && isInScope(file))
+      .toSorted((a, b) => (a.file < b.file ? -1 : 1));
+  }
+
+  #add(file: string, tests: Listed[], current: boolean): void {
+    const known = this.#byFile.get(file);
+    if (!known || (current && !known.current)) this.#byFile.set(file, { tests, current });
+  }
+}
+
+export function keepRoster(store: Store, { file, tests }: RunFacts, record: SealedRecord): void {
+  const listed = tests.map(({ name, occurrence, state }) => ({ name, occurrence, state }));
+  shelfOf(store).put(file.file, listed, record);
+}
+
+export function dropOtherRosters(store: Store, all: readonly Entry[]): void {
+  const files = new Set(all.map(({ definition }) => definition?.test.file));
+  shelfOf(store).keepOnly((file) => files.has(file));
+}
+
+function shelfOf(store: Store): Shelf<Listed[]> {
+  return store.shelf('rosters');
+}
+
+function isNamed({ name, occurrence }: Definition['test'], test: TestName): boolean {
+  return sameName(name, test.name) && (occurrence ?? test.occurrence) === test.occurrence;
+}
