@@ -8,6 +8,8 @@ import { defineConfig, type Plugin, type RolldownOptions } from 'rolldown';
  */
 export const standalone: Record<string, string> = {
   'child-tracer.cjs': 'src/runtime/child-tracer.ts',
+  'jest-executor': 'src/runners/jest/executor/main.ts',
+  'jest-worker': 'src/runtime/jest/main.ts',
   'node-test-preload.cjs': 'src/runtime/node-test/main.ts',
   'vitest-executor': 'src/runners/vitest/executor/main.ts',
   'vitest-worker': 'src/runtime/vitest/main.ts',

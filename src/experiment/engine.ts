@@ -22,6 +22,8 @@ export interface EngineOptions {
   env?: Record<string, string>;
   /** Record which functions run, for results that will be sealed. */
   record?: boolean;
+  /** Accept a runner that is too old for experiments, and read its own report. */
+  acceptsOld?: boolean;
   signal: AbortSignal;
 }
 
@@ -77,7 +79,14 @@ export class Engine {
     const { root, env = {}, record = false, timeoutMs: limitMs, signal } = this.options;
     const runner = runnerOf(workspace);
     const install = runner.install(join(root, workspace.name));
-    await checkCanaries(runner, install, workspace.runner, signal);
+    if (install.needs === undefined) await checkCanaries(runner, install, workspace.runner, signal);
+    else if (!this.options.acceptsOld) {
+      throw new Refusal(
+        'unsupported-version',
+        `${install.label} in workspace ${workspace.name} is too old for anything but \`verify\` and \`audit\`.`,
+        `Use ${install.needs}.`,
+      );
+    }
     const since = Date.now();
     const session = await runner.open({ root, workspace, launch, install, env, record, limitMs, signal });
     return recording(session, root, since);

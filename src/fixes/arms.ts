@@ -121,7 +121,7 @@ export class Arms {
       });
     return {
       root,
-      engine: new Engine({ root, settings, slots, timeoutMs, env, signal }),
+      engine: new Engine({ root, settings, slots, timeoutMs, env, acceptsOld: true, signal }),
       modules: new Modules(root),
     };
   }

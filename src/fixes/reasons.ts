@@ -105,5 +105,9 @@ export function changeReason(result: Omit<VerifyResult, 'reason'>): string {
     result.newCode && (result.verdict === 'caught' || result.verdict === 'inconclusive')
       ? ' This is new code, without which any test fails, so a failure is weak evidence; `redproof mutate` says more.'
       : '';
-  return `${words[reasonCode]}${weak}${workspace === null ? '' : ` Only the workspace ${workspace} was looked at.`}`;
+  const old =
+    result.readFromReport.length > 0
+      ? ` ${result.readFromReport.join(' and ')} is old and was read through its own report, where only a plain assertion counts.`
+      : '';
+  return `${words[reasonCode]}${weak}${old}${workspace === null ? '' : ` Only the workspace ${workspace} was looked at.`}`;
 }

@@ -63,6 +63,8 @@ export interface VerifyResult {
   evidence: Record<Evidence, number>;
   /** The changed files that would give another install. */
   dependencies: string[];
+  /** The runners that are too old to be watched, and were read through their own report. */
+  readFromReport: string[];
   runs: number;
   strict: boolean;
   /** The workspace that the tests were kept to, or null. */

@@ -20,6 +20,7 @@ import { isUnsettled, settleSides } from './sides.ts';
 interface Finding extends ChangeJudgement {
   files: readonly ChangedFile[];
   tests: VerifiedTest[];
+  readFromReport?: string[];
 }
 
 /** Runs the tests of a change on the fix and on the code before it. Throws a `Refusal` if none can be run. */
@@ -74,6 +75,11 @@ async function compare(
     ...judgeChange({ tests, dependencyChanged: has('dependency'), sourceChanged: has('source') }),
     files,
     tests,
+    readFromReport: [
+      ...new Set(
+        selection.flatMap(({ targets }) => targets.flatMap(({ session }) => session.readsReportOf ?? [])),
+      ),
+    ],
   };
 }
 
@@ -138,6 +144,7 @@ function resultOf(
       tests.map((test) => test.evidence),
     ),
     dependencies: files.filter(({ role }) => role === 'dependency').map(({ file }) => file),
+    readFromReport: finding.readFromReport ?? [],
     runs,
     strict,
     workspace: context.workspace ?? null,

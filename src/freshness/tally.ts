@@ -1,5 +1,5 @@
 import type { Failure } from '../model/failure.ts';
-import type { TestFile, TestName } from '../model/identity.ts';
+import { testKey, type TestFile, type TestName } from '../model/identity.ts';
 import type { Problem } from '../model/problem.ts';
 import type { Freshness } from '../model/verdicts.ts';
 import { causesOf, worstFreshness } from './causes.ts';
@@ -106,9 +106,9 @@ export function testsOf(launches: Launches): TestResult[] {
   if (launches.length === 1) return launches[0].result?.tests ?? [NOT_RUN];
   const worst = new Map<string, TestResult>();
   for (const test of launches.flatMap(({ result }) => result?.tests ?? [NOT_RUN])) {
-    const other = worst.get(keyOf(test));
+    const other = worst.get(testKey(test));
     if (!other || TEST_STATES.indexOf(test.state) < TEST_STATES.indexOf(other.state))
-      worst.set(keyOf(test), test);
+      worst.set(testKey(test), test);
   }
   return [...worst.values()];
 }
@@ -117,10 +117,6 @@ function failingLaunches(launches: Launches, test: TestName): number[] | undefin
   const all = launches[0].suite.workspace.launches;
   if (all.length === 1) return undefined;
   return launches
-    .filter(({ result }) => result?.tests.some((other) => other.failure && keyOf(other) === keyOf(test)))
+    .filter(({ result }) => result?.tests.some((other) => other.failure && testKey(other) === testKey(test)))
     .map(({ suite }) => all.indexOf(suite.launch) + 1);
-}
-
-function keyOf({ name, occurrence }: TestName): string {
-  return JSON.stringify([name, occurrence]);
 }

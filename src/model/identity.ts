@@ -40,3 +40,18 @@ export function withOccurrences<T extends { name: string[] }>(tests: readonly T[
   const namesakes = new Namesakes();
   return tests.map((test) => ({ ...test, ...namesakes.next(test.name) }));
 }
+
+export function testKey({ name, occurrence }: TestName): string {
+  return JSON.stringify([name, occurrence]);
+}
+
+/** Tells quickly whether a test is one of these. */
+export function among(tests: readonly TestName[] = []): (test: TestName) => boolean {
+  const keys = new Set(tests.map(testKey));
+  return (test) => keys.size > 0 && keys.has(testKey(test));
+}
+
+/** The name alone, without the facts that may come with it. */
+export function bareName({ name, occurrence }: TestName): TestName {
+  return { name, occurrence };
+}

@@ -21,3 +21,8 @@ export const PROBE_GLOBAL = '__redproof__';
 
 /** Begins the name of the function through which a module reports its functions. Its digest follows. */
 export const FUNCTION_PROBE_PREFIX = '__redproof_';
+
+/** The probe which says that a mutant would have given another value. The mutant's own number says that it was reached. */
+export function infectionOf(mutant: number): number {
+  return -1 - mutant;
+}

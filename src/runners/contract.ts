@@ -1,5 +1,6 @@
+import type { Choice } from '../model/choice.ts';
 import type { RunFacts } from '../model/facts.ts';
-import type { TestFile, TestName } from '../model/identity.ts';
+import type { TestFile } from '../model/identity.ts';
 import type { InputRecord } from '../model/inputs.ts';
 import type { TestPatterns } from '../model/record.ts';
 import type { Replacement, Variant } from '../model/variant.ts';
@@ -19,6 +20,11 @@ export interface RunnerInstall {
   /** For people, such as `Vitest 4.1.12`. */
   label: string;
   folder: string;
+  /**
+   * Set if the install is too old for the full adapter, to what would do, such as `Vitest 4.1 or later`.
+   * Its sessions read the runner's own report: whole files, no variants, and only plain assertions.
+   */
+  needs?: string;
   /** The files whose content decides how the runner behaves. */
   contents(): string[];
 }
@@ -62,7 +68,16 @@ export interface Session {
    * files and the imports that a module spells out are added when a record is sealed.
    */
   readonly inputs: InputRecord;
+  /** Its transform checks types, so code behind a switch would not fail to load as the same code on disk does. */
+  readonly checksTypes?: boolean;
+  /** The label of an install that is read through its own report, for being too old. */
+  readonly readsReportOf?: string;
   worker(): Worker;
+  /**
+   * Makes the session see what was edited since it opened: the text of modules, and nothing else.
+   * False if it cannot, and must be closed. No run may be starting meanwhile.
+   */
+  refresh(): Promise<boolean>;
   /**
    * Starts processes ahead until `count` are waiting, so that the next runs which need a new one,
    * of this file or one like it, begin sooner. It runs no test and no global set-up.
@@ -86,20 +101,9 @@ export interface Worker {
   close(): void;
 }
 
-export interface RunRequest {
+export interface RunRequest extends Choice {
   file: TestFile;
   variant: Variant;
-  /** Run the file up to and including this test, and skip the rest. By default all of it runs. */
-  upTo?: TestName;
-  /** Leave these tests out, such as one that is known to hang the process. */
-  skip?: readonly TestName[];
-  /** Record the line of each test. */
-  lines?: boolean;
-  /**
-   * Run as the plain runner would, with its retries, and capture the output. Snapshots are
-   * written only with `update`. Without this, the run is part of an experiment.
-   */
-  plain?: { update: boolean };
   limit: Limit;
 }
 

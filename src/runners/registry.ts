@@ -1,11 +1,13 @@
 import { Refusal } from '../model/refusal.ts';
 import type { Workspace } from '../model/workspace.ts';
 import type { Runner } from './contract.ts';
+import { jest } from './jest/runner.ts';
 import { nodeTest } from './node-test/runner.ts';
 import { vitest } from './vitest/runner.ts';
 
 const RUNNERS = new Map<string, Runner>([
   ['vitest', vitest],
+  ['jest', jest],
   ['node-test', nodeTest],
 ]);
 

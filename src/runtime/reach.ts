@@ -40,6 +40,16 @@ export class Reach<Task extends object> {
     return [...this.#atLoad];
   }
 
+  /** Likewise for a module that is evaluated at once. */
+  whileRequiring<T>(load: () => T): T {
+    this.#loading++;
+    try {
+      return load();
+    } finally {
+      this.#loading--;
+    }
+  }
+
   /** The suite whose hooks run when no test does. */
   enterSuite(suite: Task | undefined): void {
     this.#suite = suite;

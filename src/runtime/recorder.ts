@@ -15,50 +15,58 @@ export interface RecorderOptions {
   runnerFiles: RegExp;
   /** Matches the files of a package that loads modules in Node's place. What it starts is no child of the test. */
   loaderFiles?: RegExp;
+  /** Whether a file-system call that is under way is one that the runner makes for itself. */
+  isRunnersOwn?: (path: string) => boolean;
   /** Gives function probes to a module that Node's own loader reads. Without it, such a module counts as a whole. */
   instrument?: (path: string) => Instrumented | undefined;
 }
 
 /** Records what each run of this process depends on, and hands Node's loader the variant's text. */
 export class Recorder {
-  /** Node itself loaded a project module, which it will never evaluate again. */
-  loadedNatively = false;
+  /** The project modules that Node itself loaded and will never evaluate again, each with whether it was replaced. */
+  readonly nativeModules = new Map<string, boolean>();
   /** An installed package was loaded or read during a run. */
   usedPackages = false;
-  /** The probe global's `functions(digest)` must answer with `functions.of(digest)`. */
+
   readonly functions = new FunctionHits((observation) => this.observe(observation));
   readonly #options: RecorderOptions;
   #variant: ReadonlyMap<string, string> = new Map();
   #log: FileLog | undefined;
+  #diverted: FileLog | undefined;
   #paused = 0;
   #unsent: Observation[] = [];
   #step: Step = 'load';
 
   constructor(options: RecorderOptions) {
     this.#options = options;
-    const { loaderFiles } = options;
+    const { loaderFiles, isRunnersOwn } = options;
     traceChildren({
       preload: () => options.childPreload,
       started: (words) => this.observe({ kind: 'command', words }),
       detached: (pid) => emit({ type: 'detached', pid }),
       loaderFiles,
     });
-    traceFiles({ log: () => this.log, load: (path, log) => this.#loadNatively(path, log), loaderFiles });
+    traceFiles({
+      log: () => this.log,
+      load: (path, log) => this.#loadNatively(path, log),
+      loaderFiles,
+      isRunnersOwn,
+    });
     process.env = this.traceVariables(process.env);
     this.functions.watchSourceText(Function.prototype);
   }
 
   /** The log of the run under way, for what the runner reads on the test's behalf. */
   get log(): FileLog | undefined {
-    return this.#paused === 0 ? this.#log : undefined;
+    return this.#paused === 0 ? (this.#diverted ?? this.#log) : undefined;
   }
 
   /** For a sandbox's own copy of the variables. */
-  traceVariables(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  traceVariables(env: NodeJS.ProcessEnv, runnerFiles = this.#options.runnerFiles): NodeJS.ProcessEnv {
     return tracedVariables(env, {
       active: () => this.log !== undefined,
-      observe: (observation) => this.observe(observation),
-      runnerFiles: this.#options.runnerFiles,
+      observe: (observation) => this.log?.observe(observation),
+      runnerFiles,
     });
   }
 
@@ -70,6 +78,13 @@ export class Recorder {
     } finally {
       this.#paused--;
     }
+  }
+
+  /** Sends what is read to another log, until the function that it gives is called. */
+  divert(log: FileLog): () => void {
+    const before = this.#diverted;
+    this.#diverted = log;
+    return () => (this.#diverted = before);
   }
 
   /** `variant` maps absolute paths to their text for this run. */
@@ -119,8 +134,8 @@ export class Recorder {
   }
 
   #loadNatively(path: string, log: FileLog): string | undefined {
-    this.loadedNatively = true;
     const replaced = this.#variant.get(path);
+    this.nativeModules.set(path, replaced !== undefined);
     const instrumented =
       replaced === undefined && !log.isOwn(path) ? this.#options.instrument?.(path) : undefined;
     this.evaluating(path, replaced !== undefined, instrumented?.stamp);

@@ -13,6 +13,8 @@ export interface FileTracing {
   load(path: string, log: FileLog): string | undefined;
   /** Matches the files of a package that reads scripts in the loader's place. */
   loaderFiles?: RegExp;
+  /** Whether the call under way is one that the runner makes for itself, which is then no input. */
+  isRunnersOwn?: (path: string) => boolean;
 }
 
 type Effect = (log: FileLog, path: string, args: unknown[]) => void;
@@ -90,7 +92,7 @@ export function traceFiles(tracing: FileTracing): void {
         const loading = effect === reads && !isInstalled(path) && isLoading(path, tracing.loaderFiles);
         const text = loading ? tracing.load(path, log) : undefined;
         if (text !== undefined) return asRead(text, args[1], promised);
-        if (!loading) effect(log, path, args);
+        if (!loading && !tracing.isRunnersOwn?.(path)) effect(log, path, args);
         busy = method === 'readFileSync';
         return call(args);
       } finally {

@@ -70,6 +70,7 @@ async function open(options: SessionOptions): Promise<Session> {
     ],
     inputs: inputRecord(root, []),
     worker,
+    refresh: async () => true,
     close: async () => {
       signal.removeEventListener('abort', stop);
       stop();

@@ -1,5 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { choiceOf } from '../../model/choice.ts';
 import type { Ending, RunFacts } from '../../model/facts.ts';
 import { entryPath } from '../../process/entry.ts';
 import { FileLog } from '../../runtime/file-log.ts';
@@ -68,15 +69,13 @@ export async function runFile(setting: Setting, request: RunRequest, signal: Abo
   return withExitCode(facts, child.owned.child.exitCode);
 }
 
-function jobOf(root: string, { file, variant, upTo, skip = [], lines = false, plain }: RunRequest): Job {
+function jobOf(root: string, request: RunRequest): Job {
+  const { file, variant, plain } = request;
   const path = join(root, file.file);
   return {
     path,
     variant: variant.map((replaced) => [join(root, replaced.file), replaced.text]),
-    upTo,
-    skip,
-    lines,
-    plain: plain !== undefined,
+    ...choiceOf(request),
     script: !plain && assertsByItself(path) ? file.file : undefined,
   };
 }

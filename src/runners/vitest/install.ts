@@ -26,16 +26,10 @@ export function findInstall(workspaceFolder: string): RunnerInstall {
     );
   }
   const version = versionOf(folder);
-  if (!(Number.parseInt(version, 10) >= OLDEST_MAJOR)) {
-    throw new Refusal(
-      'unsupported-version',
-      `Vitest ${version} is too old for Redproof.`,
-      'Use Vitest 4.1 or later.',
-    );
-  }
+  const needs = Number.parseInt(version, 10) >= OLDEST_MAJOR ? undefined : 'Vitest 4.1 or later';
   const contents = (): string[] =>
     [folder, ...PARTS.flatMap((name) => findPackage(name, folder) ?? [])].flatMap(scriptsOf);
-  return { label: `Vitest ${version}`, folder, contents };
+  return { label: `Vitest ${version}`, folder, needs, contents };
 }
 
 function scriptsOf(folder: string): string[] {

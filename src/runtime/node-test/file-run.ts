@@ -150,7 +150,7 @@ export class FileRun {
       entry.result = { reached: this.reach.end(test), durationMs };
       entry.errors.push(...this.#errorsOfSubtests(test, entry));
       this.#unended--;
-      this.selection.ended(test);
+      this.selection.ended(test, state === 'failed');
     }
     this.started = true;
     this.failed ||= state === 'failed';

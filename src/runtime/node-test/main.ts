@@ -1,6 +1,6 @@
 // Loaded first by the process that runs one node:test file, and by its threads.
 import { isMainThread } from 'node:worker_threads';
-import { PROBE_GLOBAL } from '../../model/variant.ts';
+import { Probes } from '../probes.ts';
 import { Recorder } from '../recorder.ts';
 import { Ending } from './ending.ts';
 import { FileRun } from './file-run.ts';
@@ -29,12 +29,9 @@ export function start(job: Job, childPreload: string, ownPreload: string): void 
   process.execArgv.splice(process.execArgv.indexOf(ownPreload) - 1, 2);
   const run = new FileRun(job, recorder);
   const ending = new Ending(job, run, recorder);
-  Object.defineProperty(globalThis, PROBE_GLOBAL, {
-    value: {
-      reach: (probe: number) => run.reach.hit(probe),
-      functions: (digest: string) => recorder.functions.of(digest),
-    },
-  });
+  const probes = new Probes(recorder.functions, (probe) => run.reach.hit(probe));
+  probes.active = job.active;
+  probes.offerTo(globalThis);
   onRoot((root, prototype) => observeTasks(root, prototype, run, ending));
   recorder.step('load', 0);
 }

@@ -1,4 +1,4 @@
-import type { TestName } from '../../model/identity.ts';
+import type { Choice } from '../../model/choice.ts';
 import { digestOf } from '../../project/digests.ts';
 
 /** Assertion libraries that people use with node:test. Their frames stand between a test and its failure. */
@@ -6,16 +6,12 @@ export const RUNNER_FILES =
   /[\\/]node_modules[\\/](?:@matteo\.collina[\\/]tspl|chai|chai-as-promised|expect|@vitest[\\/]expect)[\\/]/;
 
 /** The one run of a test process. */
-export interface Job {
+export interface Job extends Choice {
   /** The test file's absolute path. */
   path: string;
   /** Absolute paths with their text for this run. */
   variant: [string, string][];
-  upTo?: TestName;
-  skip: readonly TestName[];
-  lines: boolean;
-  /** End as `node --test` would, even where that tells less about each test. */
-  plain: boolean;
+
   /** The name under which the file itself is a test, should it turn out not to use node:test. */
   script?: string;
   probing?: Probing;

@@ -1,4 +1,4 @@
-import { Namesakes, sameTest } from '../../model/identity.ts';
+import { among, Namesakes, sameTest, type TestName } from '../../model/identity.ts';
 import { isSuite, nameOf, tasksAbove, testsUnder, type Task } from './internals.ts';
 import type { Job } from './protocol.ts';
 
@@ -10,16 +10,22 @@ export class Selection {
   readonly #namesakes = new Namesakes();
   readonly #unwanted = new Set<Task>();
   readonly #idle = new Map<Task, boolean>();
+  readonly #tolerated = new Set<Task>();
+  readonly #isSkipped: (test: TestName) => boolean;
+  readonly #isTolerated: (test: TestName) => boolean;
   #last: Task | undefined;
   #pastLast = false;
 
   constructor(job: Job) {
     this.#job = job;
+    this.#isSkipped = among(job.skip);
+    this.#isTolerated = among(job.bail?.except);
   }
 
   declared(test: Task): void {
     const named = this.#namesakes.next(nameOf(test));
-    if (this.#job.skip.some((other) => sameTest(other, named))) this.#unwanted.add(test);
+    if (this.#isSkipped(named)) this.#unwanted.add(test);
+    if (this.#isTolerated(named)) this.#tolerated.add(test);
     if (this.#job.upTo && sameTest(this.#job.upTo, named)) this.#last = test;
   }
 
@@ -45,7 +51,7 @@ export class Selection {
     return idle;
   }
 
-  ended(test: Task): void {
-    this.#pastLast ||= test === this.#last;
+  ended(test: Task, failed: boolean): void {
+    this.#pastLast ||= test === this.#last || (failed && !!this.#job.bail && !this.#tolerated.has(test));
   }
 }

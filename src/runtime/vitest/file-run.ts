@@ -5,7 +5,7 @@ import type { Recorder } from '../recorder.ts';
 import { describeReported, type ErrorReader } from './errors.ts';
 import type { Suite, Task, Test } from './internals.ts';
 import type { WorkerJob } from './protocol.ts';
-import { leaveOut, nameOf, suitesAbove, testsUnder, willRun } from './tasks.ts';
+import { bailAfter, leaveOut, nameOf, suitesAbove, testsUnder, willRun } from './tasks.ts';
 
 interface Running {
   /** Parallel to the errors of Vitest's result, as far as they have been read. */
@@ -151,6 +151,7 @@ export class FileRun {
       durationMs: duration,
     };
     emit({ type: 'result', test: this.#indexOf(test), result });
+    if (state === 'fail') bailAfter(test, this.job);
   }
 
   /** Vitest announces no end for a test that never started, such as one under a failed `beforeAll`. */

@@ -5,6 +5,9 @@ import type { ExecutorApi, FetchedModule, Served } from './protocol.ts';
 /** Calls that only feed Vitest's reporters. Facts travel as events instead. */
 const REPORTING = /^(?:on[A-Z]\w*|snapshotSaved|fetchWarmModules|prewarmModuleGraph)$/;
 
+/** All the mutants of a file share a text with switches and one with probes. */
+const KEPT_TEXTS = 3;
+
 interface PoolListener {
   observe(observation: Observation): void;
   unhandled(error: unknown): void;
@@ -18,6 +21,7 @@ export class PoolCalls {
   variant: ReadonlyMap<string, string> = new Map();
   readonly #executor: ExecutorApi;
   readonly #answers = new Map<string, unknown>();
+  readonly #replaced = new Map<string, (readonly [text: string, served: Served])[]>();
   readonly #listener: PoolListener;
 
   constructor(executor: ExecutorApi, listener: PoolListener) {
@@ -54,9 +58,12 @@ export class PoolCalls {
     const args = [id, String(id).startsWith('/') ? undefined : importer, environment];
     const key = args.join('\0');
     let served = this.#answers.get(key) as Served | undefined;
-    if (!served || this.#isReplaced(served.module)) {
+    const text = this.#replacementOf(served?.module);
+    if (text !== undefined) served = this.#replaced.get(key)?.find(([known]) => known === text)?.[1];
+    else if (served?.module?.replaced !== undefined) served = undefined;
+    if (!served) {
       served = (await this.#ask('fetch', [id, importer, environment, options])) as Served;
-      if (served.module && !this.#isReplaced(served.module)) this.#answers.set(key, served);
+      this.#remember(key, served);
     }
     for (const observation of served.observations) this.#listener.observe(observation);
     if (served.failure) throw served.failure;
@@ -64,8 +71,22 @@ export class PoolCalls {
     return { ...served.module };
   }
 
-  #isReplaced({ file }: FetchedModule = {}): boolean {
-    return typeof file === 'string' && this.variant.has(normalize(file));
+  #remember(key: string, served: Served): void {
+    if (!served.module) return;
+    const text = this.#replacementOf(served.module);
+    // Until the module has been fetched as it is, a replaced one says which file the key leads to.
+    if (text === undefined) this.#answers.set(key, served);
+    else if (!this.#answers.has(key))
+      this.#answers.set(key, { ...served, module: { ...served.module, replaced: true } });
+    if (text !== undefined)
+      this.#replaced.set(
+        key,
+        [[text, served] as const, ...(this.#replaced.get(key) ?? [])].slice(0, KEPT_TEXTS),
+      );
+  }
+
+  #replacementOf({ file }: FetchedModule = {}): string | undefined {
+    return typeof file === 'string' ? this.variant.get(normalize(file)) : undefined;
   }
 
   async #remembered(method: string, args: unknown[]): Promise<unknown> {

@@ -1,4 +1,4 @@
-import type { TestName } from '../../model/identity.ts';
+import type { Choice } from '../../model/choice.ts';
 import type { ModuleStamp, Observation } from '../../model/inputs.ts';
 
 /** The runner's own packages, in stack frames. */
@@ -11,14 +11,11 @@ export interface PoolRequest {
 }
 
 /** One run, as the executor asks a worker for it. Paths are absolute. */
-export interface WorkerJob {
+export interface WorkerJob extends Choice {
   start: PoolRequest;
   run: PoolRequest;
   variant: [path: string, text: string][];
-  upTo?: TestName;
-  skip: readonly TestName[];
-  lines: boolean;
-  plain?: { update: boolean };
+
   poolId: number;
 }
 

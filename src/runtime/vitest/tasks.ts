@@ -1,4 +1,4 @@
-import { sameTest, withOccurrences } from '../../model/identity.ts';
+import { among, sameTest, withOccurrences } from '../../model/identity.ts';
 import type { Suite, Task, Test } from './internals.ts';
 import type { WorkerJob } from './protocol.ts';
 
@@ -23,15 +23,26 @@ export function willRun(task: Task): boolean {
 /** Marks the tests that the job leaves out as skipped, and the suites that then have nothing to run. */
 export function leaveOut(file: Suite, { upTo, skip }: WorkerJob): void {
   const named = withOccurrences(testsUnder(file).map((test) => ({ test, name: nameOf(test) })));
+  const isSkipped = among(skip);
   let last = upTo ? named.findIndex((entry) => sameTest(entry, upTo)) : -1;
   // Tests that run beside the last one are part of its place in the file.
   while (named[last]?.test.concurrent && named[last + 1]?.test.concurrent) last++;
 
   for (const [index, entry] of named.entries()) {
-    const unwanted = (last !== -1 && index > last) || skip.some((name) => sameTest(entry, name));
+    const unwanted = (last !== -1 && index > last) || isSkipped(entry);
     if (unwanted && willRun(entry.test)) entry.test.mode = 'skip';
   }
   skipIdleSuites(file);
+}
+
+/** After a failure that the job does not expect, marks the tests that have not begun as skipped. */
+export function bailAfter(failed: Test, { bail }: WorkerJob): void {
+  if (!bail) return;
+  const named = withOccurrences(testsUnder(failed.file).map((test) => ({ test, name: nameOf(test) })));
+  const isTolerated = among(bail.except);
+  if (named.some((entry) => entry.test === failed && isTolerated(entry))) return;
+  for (const { test } of named) if (!test.result && willRun(test)) test.mode = 'skip';
+  skipIdleSuites(failed.file);
 }
 
 function skipIdleSuites(suite: Suite): void {

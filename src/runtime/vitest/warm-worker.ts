@@ -2,6 +2,7 @@ import { setImmediate, setTimeout } from 'node:timers/promises';
 import { PROBE_GLOBAL } from '../../model/variant.ts';
 import { emit, type Reuse } from '../events.ts';
 import { intercept } from '../intercept.ts';
+import { Probes } from '../probes.ts';
 import type { Recorder } from '../recorder.ts';
 import type { Scrub } from '../scrub.ts';
 import { describeReported, ErrorReader } from './errors.ts';
@@ -34,6 +35,7 @@ export class WarmWorker {
   readonly #parts: Parts;
   readonly #reader: ErrorReader;
   readonly #calls: PoolCalls;
+  readonly #probes: Probes;
   readonly #guarded = new WeakSet<object>();
   #run: FileRun | undefined;
   #deliver: ((request: PoolRequest) => void) | undefined;
@@ -53,12 +55,8 @@ export class WarmWorker {
         emit({ type: 'error', error: describeReported(error, 'unhandled') });
       },
     });
-    const probes = {
-      reach: (probe: number) => this.#run?.reach.hit(probe),
-      functions: (digest: string) => parts.recorder.functions.of(digest),
-      runnerClass: () => this.#runnerClass(),
-    };
-    Object.defineProperty(globalThis, PROBE_GLOBAL, { value: probes });
+    this.#probes = new Probes(parts.recorder.functions, (probe) => this.#run?.reach.hit(probe));
+    Object.assign(this.#probes, { runnerClass: () => this.#runnerClass() }).offerTo(globalThis);
     parts.entry.init({
       // A second listener follows, for the `rpc` that is replaced below.
       on: (listener) => (this.#deliver ??= listener),
@@ -77,6 +75,7 @@ export class WarmWorker {
     const first = this.#run === undefined;
     const run = new FileRun(job, recorder, this.#reader);
     this.#run = run;
+    this.#probes.active = job.active;
     this.#calls.variant = new Map(job.variant);
     let error = first ? await this.#request(job.start) : undefined;
     recorder.begin(this.#calls.variant);
@@ -104,7 +103,7 @@ export class WarmWorker {
     if (state.config.runner !== RUNNER_MODULE) this.#projectRunner = state.config.runner;
     state.config.runner = RUNNER_MODULE;
     const { lines, plain, poolId } = this.#current().job;
-    state.config.includeTaskLocation = lines;
+    state.config.includeTaskLocation = lines ?? false;
     state.config.snapshotOptions.updateSnapshot = plain?.update ? 'all' : 'none';
     process.env['VITEST_POOL_ID'] = String(poolId);
     this.#state = state;
@@ -151,7 +150,7 @@ export class WarmWorker {
     this.#state?.moduleExecutionInfo.clear();
     const matchers = Reflect.get(globalThis, MATCHER_STATE) as { customEqualityTesters: unknown[] };
     // An equality tester would go on using the modules of the run that added it.
-    const stale = matchers.customEqualityTesters.length > 0 || recorder.loadedNatively;
+    const stale = matchers.customEqualityTesters.length > 0 || recorder.nativeModules.size > 0;
     if (stale || !scrub.restore() || memory() > MAX_MEMORY_BYTES) return 'none';
     return recorder.usedPackages ? 'same-file' : 'any-file';
   }

@@ -7,8 +7,9 @@ import { rootRelative } from '../../../project/paths.ts';
 import { describeReported } from '../../../runtime/vitest/errors.ts';
 import { Collector } from '../../collector.ts';
 import type { RunRequest } from '../../contract.ts';
-import { HostRecorder } from '../../host-recorder.ts';
-import type { Listing, OpenRequest } from '../protocol.ts';
+import { HostRecorder } from '../../hosted/recorder.ts';
+import type { Host, Listing, OpenRequest } from '../../hosted/protocol.ts';
+import { Seats } from '../../hosted/seats.ts';
 import { createInstance, type Instance } from './instance.ts';
 import { Launcher } from './launcher.ts';
 import { listingOf } from './listing.ts';
@@ -19,8 +20,7 @@ import { VitestWorker, type Job } from './worker.ts';
 const TOOLCHAIN =
   /[\\/]node_modules[\\/](?:vitest|@vitest|vite|rolldown|@rolldown|rollup|esbuild|std-env|obug)[\\/]/;
 
-/** One loaded Vitest config, and the workers that run its files. */
-export class Host {
+export class VitestHost implements Host {
   readonly listing: Listing;
   readonly #request: OpenRequest;
   readonly #parts: Parts;
@@ -30,10 +30,10 @@ export class Host {
   readonly #answers = new Map<TestProject, Job['answer']>();
   readonly #servers = new Map<TestProject['vite'], ModuleServer>();
   readonly #turns = new Map<number | undefined, LimitFunction>();
-  readonly #busyIds = new Set<number>();
+  readonly #seats = new Seats();
   readonly #workers = new Map<number, VitestWorker>();
 
-  static async open(request: OpenRequest): Promise<Host> {
+  static async open(request: OpenRequest): Promise<VitestHost> {
     const recorder = new HostRecorder(TOOLCHAIN, ([program = '']) =>
       /^(?:esbuild|ldd|getconf)/.test(basename(program)),
     );
@@ -46,7 +46,7 @@ export class Host {
     const probes = await probing;
     const instrument: Instrument = (path, bytes) =>
       probes?.instrument(rootRelative(request.root, path), bytes);
-    return new Host(request, { instance, recipes, recorder, instrument }, found);
+    return new VitestHost(request, { instance, recipes, recorder, instrument }, found);
   }
 
   private constructor(request: OpenRequest, parts: Parts, found: TestSpecification[]) {
@@ -74,6 +74,11 @@ export class Host {
     const specification = this.#specificationOf(file);
     const { recipes } = this.#parts;
     if (!recipes.setsUp(specification)) this.#launcher.keepSpare(await recipes.of(specification), count);
+  }
+
+  async refresh(): Promise<boolean> {
+    await Promise.all([...this.#servers.values()].map((modules) => modules.refresh()));
+    return true;
   }
 
   release(id: number): void {
@@ -105,7 +110,7 @@ export class Host {
       const worker = this.#workers.get(id) ?? new VitestWorker(root, this.#launcher);
       this.#workers.set(id, worker);
       const answer = this.#answerFor(project);
-      ran = await this.#withPoolId((poolId) =>
+      ran = await this.#seats.take((poolId) =>
         worker.run({ project, recipe, request, poolId, answer }, collector),
       );
     }
@@ -116,18 +121,6 @@ export class Host {
     collector.take({ type: 'inputs', inputs: shared });
     const setupFiles = project.config.setupFiles.map((path) => rootRelative(root, path));
     return collector.facts(request.file, ran.ending, { setupFiles, runInProcess: ran.runInProcess });
-  }
-
-  /** Tests use `VITEST_POOL_ID` to keep apart from those that run beside them. */
-  async #withPoolId<T>(work: (poolId: number) => Promise<T>): Promise<T> {
-    let poolId = 1;
-    while (this.#busyIds.has(poolId)) poolId++;
-    this.#busyIds.add(poolId);
-    try {
-      return await work(poolId);
-    } finally {
-      this.#busyIds.delete(poolId);
-    }
   }
 
   #answerFor(project: TestProject): Job['answer'] {

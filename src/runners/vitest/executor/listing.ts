@@ -4,9 +4,9 @@ import type { TestProject, TestSpecification } from 'vitest/node';
 import { ABSENT } from '../../../model/inputs.ts';
 import { rootRelative } from '../../../project/paths.ts';
 import { isInstalled } from '../../../runtime/paths.ts';
-import type { Scope } from '../../host-recorder.ts';
+import type { Scope } from '../../hosted/recorder.ts';
 import { inputRecord } from '../../input-record.ts';
-import type { Listing, OpenRequest } from '../protocol.ts';
+import type { Listing, OpenRequest } from '../../hosted/protocol.ts';
 import type { Instance } from './instance.ts';
 import { unmetNeed } from './recipes.ts';
 

@@ -1,36 +1,5 @@
-// The entry of the process that holds the project's Vitest instance and starts its workers.
-import { openChannel } from '../../../process/channel.ts';
-import { shorten } from '../../../runtime/errors.ts';
-import type { HostApi } from '../protocol.ts';
-import { Host } from './host.ts';
+// The entry of the process that holds the project's Vitest config and starts its workers.
+import { serveHost } from '../../hosted/serve.ts';
+import { VitestHost } from './host.ts';
 
-let host: Host | undefined;
-
-function opened(): Host {
-  if (!host) throw new Error('The executor has not been opened.');
-  return host;
-}
-
-// A stray error of a plugin or a global set-up must not take the runs under way with it.
-process.on('uncaughtException', (error) => console.error(error));
-process.on('disconnect', () => process.exit(1));
-
-openChannel<object, HostApi>(process, {
-  async open(request) {
-    try {
-      host = await Host.open(request);
-      return host.listing;
-    } catch (error) {
-      return { configError: shorten(messagesOf(error)) };
-    }
-  },
-  run: (worker, request) => opened().run(worker, request),
-  spare: (file, count) => opened().spare(file, count),
-  release: (worker) => opened().release(worker),
-  close: () => opened().close(),
-});
-
-function messagesOf(error: unknown): string {
-  if (error instanceof AggregateError) return [error.message, ...error.errors.map(messagesOf)].join('\n');
-  return error instanceof Error ? error.message : String(error);
-}
+serveHost((request) => VitestHost.open(request));

@@ -2,13 +2,13 @@ import { readFileSync } from 'node:fs';
 import { isAbsolute, normalize, resolve } from 'node:path';
 import type { TestProject } from 'vitest/node';
 import type { ModuleStamp, Observation } from '../../../model/inputs.ts';
-import { digestOf } from '../../../project/digests.ts';
+import { digestOf, fileDigest } from '../../../project/digests.ts';
 import { kindOf } from '../../../project/real-file.ts';
 import type { Instrumented } from '../../../runtime/instrument.ts';
 import { intercept, isRecord } from '../../../runtime/intercept.ts';
 import { isInstalled } from '../../../runtime/paths.ts';
 import type { FetchedModule, Served } from '../../../runtime/vitest/protocol.ts';
-import type { HostRecorder } from '../../host-recorder.ts';
+import type { HostRecorder } from '../../hosted/recorder.ts';
 import { hasOnlyKnownPlugins } from './plugins.ts';
 
 type Server = TestProject['vite'];
@@ -59,6 +59,23 @@ export class ModuleServer {
     const plain = await this.#servePlain(wanted);
     const text = variant.get(normalize(plain.module?.file ?? ''));
     return text === undefined ? plain : this.#alone(() => this.#serveReplaced(wanted, plain, text));
+  }
+
+  /** Forgets each module whose text on disk is no longer what was transformed. */
+  refresh(): Promise<void> {
+    return this.#alone(async () => {
+      const edited = [...this.#loaded].filter(([, { path, stamp }]) => fileDigest(path) !== stamp.digest);
+      const paths = new Set(edited.map(([, { path }]) => path));
+      for (const [key] of edited) this.#loaded.delete(key);
+      for (const { moduleGraph } of Object.values(this.#server.environments)) {
+        // Its importers stay as they are: their code names it by its path alone.
+        for (const node of moduleGraph.idToModuleMap.values())
+          if (paths.has(normalize(node.file ?? ''))) node.transformResult = null;
+      }
+      for (const [key, served] of this.#plain) {
+        if (paths.has(normalize((await served).module?.file ?? ''))) this.#plain.delete(key);
+      }
+    });
   }
 
   #servePlain(wanted: Wanted): Promise<Served> {

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { TestProject } from 'vitest/node';
+import { choiceOf } from '../../../model/choice.ts';
 import type { Ending } from '../../../model/facts.ts';
 import { openChannel, type Channel } from '../../../process/channel.ts';
 import type { ExecutorApi, WorkerApi } from '../../../runtime/vitest/protocol.ts';
@@ -42,16 +43,13 @@ export class VitestWorker {
     const started = (this.#started ??= this.#start(job));
     const variant = request.variant.map(({ file, text }): [string, string] => [join(this.#root, file), text]);
     Object.assign(started, { job, variant: new Map(variant) });
-    const { upTo, skip = [], lines = false, plain } = request;
+
     const ending = await started.process.watch(collector, request.limit, () =>
       started.channel.run({
         start: recipe.start,
         run: recipe.run,
         variant,
-        upTo,
-        skip,
-        lines,
-        plain,
+        ...choiceOf(request),
         poolId: job.poolId,
       }),
     );

@@ -7,19 +7,25 @@ export interface OpenRequest {
   root: string;
   workspace: string;
   launch: Launch;
-  /** The folder of the project's Vitest. */
+  /** The folder of the project's runner. */
   install: string;
   record: boolean;
 }
 
-export type Listing = Omit<Session, 'worker' | 'spare' | 'close'>;
+export type Listing = Omit<Session, 'worker' | 'spare' | 'refresh' | 'close'>;
 
-/** What the Vitest executor offers the process that started it. */
-export interface HostApi {
-  open(request: OpenRequest): Promise<Listing | { configError: string }>;
+/** One loaded config in an executor, and the workers that run its files. */
+export interface Host {
+  readonly listing: Listing;
   /** Workers are numbered by the caller, and made on first use. */
   run(worker: number, request: RunRequest): Promise<RunFacts>;
   spare(file: TestFile, count: number): Promise<void>;
+  refresh(): Promise<boolean>;
   release(worker: number): void;
   close(): Promise<void>;
+}
+
+/** What an executor offers the process that started it. */
+export interface HostApi extends Omit<Host, 'listing'> {
+  open(request: OpenRequest): Promise<Listing | { configError: string }>;
 }

@@ -1,11 +1,11 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
-import type { Actor, Observation } from '../model/inputs.ts';
-import { ownTree } from '../process/reaper.ts';
-import { FileLog } from '../runtime/file-log.ts';
-import { traceChildren } from '../runtime/trace-children.ts';
-import { traceFiles } from '../runtime/trace-files.ts';
-import { tracedVariables } from '../runtime/trace-variables.ts';
-import { ChildLog } from './child-log.ts';
+import type { Actor, Observation } from '../../model/inputs.ts';
+import { ownTree } from '../../process/reaper.ts';
+import { FileLog } from '../../runtime/file-log.ts';
+import { traceChildren } from '../../runtime/trace-children.ts';
+import { traceFiles } from '../../runtime/trace-files.ts';
+import { tracedVariables } from '../../runtime/trace-variables.ts';
+import { ChildLog } from '../child-log.ts';
 
 /** Part of an executor's work whose inputs are kept together. */
 export interface Scope {

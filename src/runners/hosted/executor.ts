@@ -1,10 +1,10 @@
 import { join } from 'node:path';
-import { Refusal } from '../model/refusal.ts';
-import { openChannel, type Channel } from '../process/channel.ts';
-import { entryPath } from '../process/entry.ts';
-import { scriptEnvironment } from './environment.ts';
-import { spawnOwned, type Owned } from '../process/owned.ts';
-import type { SessionOptions } from './contract.ts';
+import { Refusal } from '../../model/refusal.ts';
+import { openChannel, type Channel } from '../../process/channel.ts';
+import { entryPath } from '../../process/entry.ts';
+import { scriptEnvironment } from '../environment.ts';
+import { spawnOwned, type Owned } from '../../process/owned.ts';
+import type { SessionOptions } from '../contract.ts';
 
 /** The process in which a workspace's config and plugins load, so that they cannot harm this one. */
 export class Executor<Api extends object> {

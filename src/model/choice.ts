@@ -1,0 +1,25 @@
+import type { TestName } from './identity.ts';
+
+/** Which tests of a file to run, and how. */
+export interface Choice {
+  /** Run the file up to and including this test, and skip the rest. By default all of it runs. */
+  upTo?: TestName;
+  /** Leave these tests out, such as one that is known to hang the process. */
+  skip?: readonly TestName[];
+  /** Skip the rest once a test has failed, unless it is one of these. */
+  bail?: { except: readonly TestName[] };
+  /** The one mutant that the variant's switches turn on. */
+  active?: number;
+  /** Record the line of each test. */
+  lines?: boolean;
+  /**
+   * Run as the plain runner would, with its retries, and capture the output. Snapshots are
+   * written only with `update`. Without this, the run is part of an experiment.
+   */
+  plain?: { update: boolean };
+}
+
+/** The choice alone, out of a request that holds more. */
+export function choiceOf({ upTo, skip, bail, active, lines, plain }: Choice): Choice {
+  return { upTo, skip, bail, active, lines, plain };
+}

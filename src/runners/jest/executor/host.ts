@@ -1,0 +1,96 @@
+import pLimit, { type LimitFunction } from 'p-limit';
+import type { RunFacts } from '../../../model/facts.ts';
+import type { TestFile } from '../../../model/identity.ts';
+import { rootRelative } from '../../../project/paths.ts';
+import { describeError } from '../../../runtime/jest/errors.ts';
+import { TOOLCHAIN } from '../../../runtime/jest/protocol.ts';
+import { Collector } from '../../collector.ts';
+import type { RunRequest } from '../../contract.ts';
+import type { Host, Listing, OpenRequest } from '../../hosted/protocol.ts';
+import { HostRecorder } from '../../hosted/recorder.ts';
+import { Seats } from '../../hosted/seats.ts';
+import { GlobalHooks } from './global-hooks.ts';
+import { createInstance, type Instance } from './instance.ts';
+import { listingOf } from './listing.ts';
+import { findProjects, type Project } from './projects.ts';
+import { Workers } from './workers.ts';
+
+export class JestHost implements Host {
+  readonly listing: Listing;
+  readonly #root: string;
+  readonly #recorder: HostRecorder;
+  readonly #projects = new Map<string, Project>();
+  readonly #hooks: GlobalHooks;
+  readonly #turns: LimitFunction;
+  readonly #seats = new Seats();
+  readonly #workers: Workers;
+
+  static async open(request: OpenRequest): Promise<JestHost> {
+    const recorder = new HostRecorder(TOOLCHAIN, () => false);
+    const instance = await recorder.within(recorder.shared, () =>
+      createInstance(request.install, request.launch),
+    );
+    return new JestHost(request, instance, await findProjects(instance), recorder);
+  }
+
+  private constructor(request: OpenRequest, instance: Instance, projects: Project[], recorder: HostRecorder) {
+    this.#root = request.root;
+    this.#recorder = recorder;
+    this.#hooks = new GlobalHooks(instance);
+    this.#turns = pLimit(instance.maxWorkers ?? Infinity);
+    this.#workers = new Workers(request);
+    this.listing = listingOf(request, instance, projects, recorder.shared);
+    for (const project of projects) {
+      for (const path of project.paths)
+        this.#projects.set(`${project.name}\0${rootRelative(request.root, path)}`, project);
+    }
+  }
+
+  async run(id: number, request: RunRequest): Promise<RunFacts> {
+    const project = this.#projectOf(request.file);
+    const { setupFiles, setupFilesAfterEnv } = project.setup.config;
+    const failure = await this.#recorder
+      .within(this.#recorder.shared, () => this.#hooks.setUp(project))
+      .catch((error: unknown) => describeError(error, 'load'));
+
+    const runIn = async (seat: number): Promise<RunFacts> => {
+      const collector = new Collector(this.#root);
+      if (failure) collector.take({ type: 'error', error: failure });
+      const { ending, runInProcess } = failure
+        ? { ending: { kind: 'finished' as const }, runInProcess: 1 }
+        : await this.#workers.run(id, { project, request, seat }, collector);
+      collector.take({ type: 'inputs', inputs: this.#recorder.sharedSoFar() });
+      return collector.facts(request.file, ending, {
+        setupFiles: [...setupFiles, ...setupFilesAfterEnv].map((path) => rootRelative(this.#root, path)),
+        runInProcess,
+      });
+    };
+    return this.#turns(() => this.#seats.take(runIn));
+  }
+
+  /** A process takes its variables as it starts, and a global set-up may set some. */
+  async spare(file: TestFile, count: number): Promise<void> {
+    if (!this.#hooks.setsUp(this.#projectOf(file))) this.#workers.keepSpare(count);
+  }
+
+  /** What a type checker has passed stays in the cache, though a type that it relied on has changed. */
+  async refresh(): Promise<boolean> {
+    this.#workers.closeIdle();
+    return !this.listing.checksTypes;
+  }
+
+  release(id: number): void {
+    this.#workers.release(id);
+  }
+
+  async close(): Promise<void> {
+    this.#workers.close();
+    await this.#hooks.tearDown();
+  }
+
+  #projectOf({ project, file }: TestFile): Project {
+    const found = this.#projects.get(`${project}\0${file}`);
+    if (!found) throw new Error(`Jest does not collect ${file}.`);
+    return found;
+  }
+}

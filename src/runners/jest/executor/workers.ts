@@ -1,0 +1,106 @@
+import { join } from 'node:path';
+import { choiceOf } from '../../../model/choice.ts';
+import type { RunFacts } from '../../../model/facts.ts';
+import { openChannel, type Channel } from '../../../process/channel.ts';
+import { entryPath } from '../../../process/entry.ts';
+import type { WorkerApi } from '../../../runtime/jest/protocol.ts';
+import type { Collector } from '../../collector.ts';
+import type { RunRequest } from '../../contract.ts';
+import type { OpenRequest } from '../../hosted/protocol.ts';
+import { TestProcess } from '../../test-process.ts';
+import type { Project } from './projects.ts';
+
+interface Job {
+  project: Project;
+  request: RunRequest;
+  /** The `JEST_WORKER_ID`. */
+  seat: number;
+}
+
+interface Started {
+  process: TestProcess;
+  channel: Channel<WorkerApi, object>;
+  /** Absent until its first run. */
+  project?: Project;
+  /** It has made only plain runs, and none is under way. */
+  shareable: boolean;
+}
+
+/** The test processes of one session. Plain runs share them, each in a new sandbox, as they do under Jest itself. */
+export class Workers {
+  readonly #session: OpenRequest;
+  readonly #held = new Map<number, Started>();
+  #idle: Started[] = [];
+  #spares: Started[] = [];
+
+  constructor(session: OpenRequest) {
+    this.#session = session;
+  }
+
+  async run(id: number, job: Job, collector: Collector): Promise<Pick<RunFacts, 'ending' | 'runInProcess'>> {
+    const { root, record } = this.#session;
+    const { project, request, seat } = job;
+    const started = this.#processFor(id, job);
+    const { process: testProcess, channel, shareable } = started;
+    const sent = {
+      project: testProcess.runs === 0 ? { ...project.setup, root, record } : undefined,
+      path: join(root, request.file.file),
+      variant: request.variant.map(({ file, text }): [string, string] => [join(root, file), text]),
+      seat,
+      ...choiceOf(request),
+    };
+    Object.assign(started, { project, shareable: false });
+    const ending = await testProcess.watch(collector, request.limit, () => channel.run(sent));
+    started.shareable = shareable && request.plain !== undefined;
+    return { ending, runInProcess: testProcess.runs };
+  }
+
+  keepSpare(count: number): void {
+    this.#spares = this.#spares.filter(isAlive);
+    while (this.#spares.length < count) this.#spares.push(this.#start());
+  }
+
+  release(id: number): void {
+    const started = this.#held.get(id);
+    this.#held.delete(id);
+    if (started?.shareable) this.#idle.push(started);
+    else started?.process.close();
+  }
+
+  closeIdle(): void {
+    for (const started of this.#idle.splice(0)) started.process.close();
+  }
+
+  close(): void {
+    for (const started of [...this.#held.values(), ...this.#idle, ...this.#spares]) started.process.close();
+  }
+
+  #processFor(id: number, { project, request }: Job): Started {
+    const held = this.#held.get(id);
+    if (held?.project === project && isAlive(held)) return held;
+    held?.process.close();
+
+    const shared = request.plain && this.#idle.find((one) => one.project === project && isAlive(one));
+    this.#idle = this.#idle.filter((one) => one !== shared && isAlive(one));
+    // One that serves another project makes room.
+    if (!shared) this.#idle.shift()?.process.close();
+    this.#spares = this.#spares.filter(isAlive);
+    const started = shared ?? this.#spares.shift() ?? this.#start();
+    this.#held.set(id, started);
+    return started;
+  }
+
+  #start(): Started {
+    const entry = [...process.execArgv, entryPath('jest-worker.js'), this.#session.install];
+    const testProcess = new TestProcess({
+      args: (preload) => [...entry, preload],
+      cwd: process.cwd(),
+      env: process.env,
+    });
+    return { process: testProcess, channel: openChannel(testProcess.owned.child, {}), shareable: true };
+  }
+}
+
+function isAlive({ process }: Started): boolean {
+  return process.reuse !== 'none';
+}

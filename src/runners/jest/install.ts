@@ -1,0 +1,37 @@
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { Refusal } from '../../model/refusal.ts';
+import type { RunnerInstall } from '../contract.ts';
+import { findPackage, versionOf } from '../packages.ts';
+
+const OLDEST_MAJOR = 29;
+/** The packages that run inside a test or load it, each found from the one before. */
+const CHAIN = ['@jest/core', 'jest-runner', 'jest-runtime', '@jest/transform'];
+const TEST_CHAIN = ['@jest/core', 'jest-config', 'jest-circus', '@jest/expect', 'jest-snapshot', 'expect'];
+
+export function findInstall(workspaceFolder: string): RunnerInstall {
+  const folder = findPackage('jest', workspaceFolder);
+  if (!folder) {
+    throw new Refusal(
+      'runner-not-installed',
+      'The tests use Jest, but the package jest is not installed.',
+      "Install the project's dependencies; Redproof never installs a runner.",
+    );
+  }
+  const version = versionOf(folder);
+  const contents = (): string[] =>
+    [...new Set([CHAIN, TEST_CHAIN].flatMap((chain) => foldersOf(folder, chain)))].flatMap(scriptsOf);
+  const install = { label: `Jest ${version}`, folder, contents };
+  return Number.parseInt(version, 10) >= OLDEST_MAJOR ? install : { ...install, needs: 'Jest 29 or later' };
+}
+
+function foldersOf(from: string, [name, ...rest]: string[]): string[] {
+  const folder = name === undefined ? undefined : findPackage(name, from);
+  return folder === undefined ? [] : [folder, ...foldersOf(folder, rest)];
+}
+
+function scriptsOf(folder: string): string[] {
+  const names = readdirSync(join(folder, 'build'), { recursive: true, encoding: 'utf8' });
+  const scripts = names.filter((name) => name.endsWith('.js')).toSorted();
+  return [join(folder, 'package.json'), ...scripts.map((name) => join(folder, 'build', name))];
+}

@@ -1,0 +1,36 @@
+import type { Choice } from '../../model/choice.ts';
+import type { ProjectConfig } from './internals.ts';
+
+/** Jest's own packages. Many others are named `jest-…` too. */
+const OWN =
+  '@jest|jest|expect|graceful-fs|source-map-support|jest-(?:circus|cli|config|each|environment-node|haste-map|matcher-utils|message-util|mock|resolve|runner|runtime|snapshot|util|worker)';
+const TOOLS =
+  '@babel|babel-[^\\\\/]+|@swc|ts-jest|ts-node|typescript|browserslist|bs-logger|debug|resolve|unrs-resolver|yargs[^\\\\/]*';
+
+export const RUNNER_FILES = new RegExp(`[\\\\/]node_modules[\\\\/](?:${OWN})[\\\\/]`);
+/** With the packages that transform and resolve for it, outside any test's sandbox. */
+export const TOOLCHAIN = new RegExp(`[\\\\/]node_modules[\\\\/](?:${OWN}|${TOOLS})[\\\\/]`);
+
+/** What Jest's scheduler hands a worker once for each project. */
+export interface ProjectSetup {
+  config: ProjectConfig;
+  globalConfig: object;
+  serializableModuleMap: unknown;
+}
+
+export interface WorkerJob extends Choice {
+  /** Sent with the first job only: a process serves one project. */
+  project?: ProjectSetup & { root: string; record: boolean };
+  path: string;
+  /** Absolute paths, with their text for this run. */
+  variant: [string, string][];
+  seat: number;
+}
+
+export interface WorkerApi {
+  run(job: WorkerJob): Promise<void>;
+}
+
+export function checksTypes({ transform }: ProjectConfig): boolean {
+  return transform.some(([, path]) => /[\\/]ts-jest[\\/]/.test(path));
+}

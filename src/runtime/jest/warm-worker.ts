@@ -1,0 +1,162 @@
+import Module, { isBuiltin } from 'node:module';
+import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import vm from 'node:vm';
+import { rootRelative } from '../../project/paths.ts';
+import { emit, type Reuse } from '../events.ts';
+import { intercept, isRecord, type Interceptor } from '../intercept.ts';
+import { isInstalled } from '../paths.ts';
+import { Probes } from '../probes.ts';
+import type { Recorder } from '../recorder.ts';
+import type { Scrub } from '../scrub.ts';
+import { describeError } from './errors.ts';
+import { FileRun } from './file-run.ts';
+import { folderIn, requireIn, type RuntimeArguments, type TestWorker } from './internals.ts';
+import { guardSnapshots } from './own-calls.ts';
+import { RUNNER_FILES, type ProjectSetup, type WorkerJob } from './protocol.ts';
+import { Transforms, type Instrument } from './transforms.ts';
+
+/** Sandboxes are freed late, and each holds all the modules of its run. */
+const MAX_MEMORY_BYTES = 1024 * 1024 * 1024;
+
+// Taken before any test can fake them.
+const pause = setTimeout;
+const memory = process.memoryUsage.rss.bind(process);
+
+type RuntimeClass = new (...args: RuntimeArguments) => object;
+
+/** Plays the scheduler's part towards Jest's own worker code, which gives each run a new sandbox. */
+export class WarmWorker {
+  readonly #require: NodeJS.Require;
+  readonly #jest: TestWorker;
+  readonly #recorder: Recorder;
+  readonly #scrub: Scrub;
+  readonly #probes: Probes;
+  readonly #watchedResolvers = new WeakSet<object>();
+  readonly #whileLoading: Interceptor = (args, call) =>
+    this.#run ? this.#run.reach.whileRequiring(() => call(args)) : call(args);
+  #project: ProjectSetup | undefined;
+  #run: FileRun | undefined;
+  #variant: ReadonlyMap<string, string> = new Map();
+
+  constructor(install: string, recorder: Recorder, scrub: Scrub) {
+    this.#recorder = recorder;
+    this.#scrub = scrub;
+    this.#probes = new Probes(recorder.functions, (probe) => this.#run?.reach.hit(probe));
+    this.#probes.offerTo(globalThis);
+    const esm: unknown = Reflect.get(vm, 'Module');
+    if (isRecord(esm)) intercept(esm['prototype'] as object, 'evaluate', this.#whileLoading);
+    guardSnapshots(() => this.#run?.job.plain?.update === true);
+
+    const folder = folderIn(install, '@jest/core', 'jest-runner');
+    this.#require = requireIn(folder);
+    this.#jest = this.#require(join(folder, 'build', 'testWorker.js')) as TestWorker;
+    // Jest's own listener exits. While tests run, jest-circus puts its own in the place of this one.
+    process.removeAllListeners('uncaughtException').on('uncaughtException', (error) => {
+      if (this.#run) this.#run.unclean = true;
+      emit({ type: 'error', error: describeError(error, 'unhandled') });
+    });
+  }
+
+  async run(job: WorkerJob): Promise<void> {
+    const recorder = this.#recorder;
+    const run = (this.#run = new FileRun(job, recorder));
+    const instrument = job.project?.record ? await instrumentIn(job.project.root) : undefined;
+    this.#variant = new Map(job.variant);
+    this.#probes.active = job.active;
+    process.env['JEST_WORKER_ID'] = String(job.seat);
+    recorder.begin(this.#variant);
+    // Environments, transformers and their configs load once, and count for every later run.
+    for (const path of recorder.nativeModules.keys()) recorder.evaluating(path, false);
+    try {
+      if (job.project) await this.#setUp(job.project, instrument);
+      await this.#runFile(job);
+    } catch (error) {
+      run.unclean ||= run.declared;
+      emit({ type: 'error', error: describeError(error, run.declared ? 'hook' : 'load') });
+    }
+    // Errors that were about to surface do so meanwhile.
+    await pause(0);
+    recorder.end();
+    run.reach.close();
+    emit({ type: 'done', reuse: run.unclean || !this.#project ? 'none' : this.#cleanUp() });
+  }
+
+  async #runFile({ path, plain }: WorkerJob): Promise<void> {
+    if (!this.#project) throw new Error('The worker has been given no project.');
+    const globalConfig = { ...this.#project.globalConfig, updateSnapshot: plain?.update ? 'all' : 'none' };
+    const result = await this.#jest.worker({ config: this.#project.config, globalConfig, path, context: {} });
+    const printed = plain ? (result.console ?? []) : [];
+    if (printed.length > 0)
+      emit({ type: 'output', text: printed.map(({ message }) => `${message}\n`).join('') });
+  }
+
+  async #setUp(project: ProjectSetup, instrument: Instrument | undefined): Promise<void> {
+    await this.#jest.setup({ serializableResolvers: [project] });
+    const path = this.#require.resolve(project.config.runtime ?? 'jest-runtime');
+    const exported = this.#require(path) as RuntimeClass & { default?: RuntimeClass };
+    const transforms = new Transforms(project.config, this.#recorder, instrument);
+    const Runtime = this.#observed(exported.default ?? exported, transforms);
+    Object.assign(this.#require.cache[path] ?? {}, { exports: { __esModule: true, default: Runtime } });
+
+    // Node's own modules are the same objects in every sandbox.
+    intercept(Module.prototype, 'require', (args, call) => {
+      const loaded = call(args);
+      if (isBuiltin(String(args[0])) && loaded !== process) this.#scrub.watch(loaded);
+      return loaded;
+    });
+    this.#project = project;
+  }
+
+  #observed(Runtime: RuntimeClass, transforms: Transforms): RuntimeClass {
+    return new Proxy(Runtime, {
+      construct: (target, args: RuntimeArguments): object => {
+        const [, environment, resolver, transformer] = args;
+        const { global } = environment;
+        this.#scrub.markClean();
+        transforms.adopt(transformer, this.#variant);
+        this.#watchImports(resolver);
+        this.#recorder.step('load', 0);
+        this.#probes.offerTo(global);
+        this.#recorder.functions.watchSourceText(global.Function.prototype);
+        global.process.env = this.#recorder.traceVariables(global.process.env, RUNNER_FILES);
+        this.#run?.listenTo(environment);
+
+        const runtime = new target(...args);
+        // Later releases of Jest 30 evaluate modules in an object of its own.
+        const executor: unknown = Reflect.get(runtime, 'executor');
+        if (isRecord(executor)) intercept(executor, 'exec', this.#whileLoading);
+        else intercept(runtime, '_execModule', this.#whileLoading);
+        return runtime;
+      },
+    });
+  }
+
+  /** A specifier may be computed, and a look-up that fails loads nothing. */
+  #watchImports(resolver: object): void {
+    if (this.#watchedResolvers.has(resolver)) return;
+    this.#watchedResolvers.add(resolver);
+    for (const method of ['resolveModule', 'resolveModuleAsync']) {
+      intercept(resolver, method, (args, call) => {
+        const [path, specifier] = [String(args[0]), String(args[1])];
+        if (!isInstalled(path) && !isInstalled(specifier))
+          this.#recorder.observe({ kind: 'import', path, specifier });
+        return call(args);
+      });
+    }
+  }
+
+  #cleanUp(): Reuse {
+    // Jest 29 installs its source maps for errors of Node's own modules only once.
+    const formatter: unknown = Reflect.get(Error, 'prepareStackTrace');
+    const clean = this.#scrub.restore();
+    Reflect.set(Error, 'prepareStackTrace', formatter);
+    const holdsVariant = [...this.#recorder.nativeModules.values()].includes(true);
+    return clean && !holdsVariant && memory() < MAX_MEMORY_BYTES ? 'any-file' : 'none';
+  }
+}
+
+async function instrumentIn(root: string): Promise<Instrument> {
+  const { instrument } = await import('../instrument.ts');
+  return (path, bytes) => instrument(rootRelative(root, path), bytes);
+}

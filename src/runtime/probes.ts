@@ -1,0 +1,44 @@
+import { infectionOf, PROBE_GLOBAL } from '../model/variant.ts';
+import type { FunctionHits } from './function-hits.ts';
+
+// Taken before any test can replace it.
+const { is } = Object;
+
+/** What probes and switches in the project's code call. */
+export class Probes {
+  /** The mutant that is turned on. */
+  active: number | undefined;
+  readonly reach: (probe: number) => void;
+  readonly #hits: FunctionHits;
+
+  constructor(hits: FunctionHits, reach: (probe: number) => void) {
+    this.#hits = hits;
+    this.reach = reach;
+  }
+
+  /** Gives them to the code of a realm. */
+  offerTo(global: object): void {
+    Object.defineProperty(global, PROBE_GLOBAL, { value: this });
+  }
+
+  functions(digest: string): number[] {
+    return this.#hits.of(digest);
+  }
+
+  on(mutant: number): boolean {
+    if (mutant !== this.active) return false;
+    this.reach(mutant);
+    return true;
+  }
+
+  /** Reports whether a mutant would give another value here. Any operand but a primitive could run code. */
+  compare(mutant: number, operands: () => unknown[], values: () => [unknown, unknown]): void {
+    this.reach(mutant);
+    try {
+      if (operands().every((operand) => Object(operand) !== operand) && is(...values())) return;
+    } catch {
+      // An operand that the original never evaluates may not be ready.
+    }
+    this.reach(infectionOf(mutant));
+  }
+}
