@@ -1,8 +1,8 @@
 import type { KnipConfig } from 'knip';
-import { standalone } from './rolldown.config.ts';
+import { entries, standalone } from './rolldown.config.ts';
 
 export default {
-  entry: [...Object.values(standalone), 'bench/*.ts'],
+  entry: [...Object.values({ ...entries, ...standalone }), 'bench/*.ts'],
   project: ['src/**', 'test/**/*.ts', 'scripts/**', 'bench/**'],
   ignoreExportsUsedInFile: true,
   // `#dist/*` is resolved at run time, by a name that knip cannot see.

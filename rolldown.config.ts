@@ -1,4 +1,4 @@
-import { chmodSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import { defineConfig, type Plugin, type RolldownOptions } from 'rolldown';
 
@@ -7,6 +7,7 @@ import { defineConfig, type Plugin, type RolldownOptions } from 'rolldown';
  * `dist/<name>` as CommonJS if the name ends in `.cjs`.
  */
 export const standalone: Record<string, string> = {
+  'bin.cjs': 'src/cli/bin.ts',
   'child-tracer.cjs': 'src/runtime/child-tracer.ts',
   'jest-executor': 'src/runners/jest/executor/main.ts',
   'jest-worker': 'src/runtime/jest/main.ts',
@@ -14,6 +15,9 @@ export const standalone: Record<string, string> = {
   'vitest-executor': 'src/runners/vitest/executor/main.ts',
   'vitest-worker': 'src/runtime/vitest/main.ts',
 };
+
+/** Entries that share their chunks. */
+export const entries = { cli: 'src/cli/main.ts', daemon: 'src/cli/daemon.ts', index: 'src/index.ts' };
 
 const shared = {
   platform: 'node',
@@ -24,7 +28,6 @@ const shared = {
 const freshDist: Plugin = {
   name: 'fresh-dist',
   renderStart: () => rmSync('dist', { recursive: true, force: true }),
-  writeBundle: () => chmodSync('dist/cli.js', 0o755),
 };
 
 function alone([name, input]: [string, string]): RolldownOptions {
@@ -36,7 +39,7 @@ function alone([name, input]: [string, string]): RolldownOptions {
 export default defineConfig([
   {
     ...shared,
-    input: { cli: 'src/cli/main.ts', index: 'src/index.ts' },
+    input: entries,
     // Chunks lie beside the entries, so every module finds a standalone file from its own URL.
     output: { dir: 'dist', format: 'esm', chunkFileNames: '[name]-[hash].js' },
     plugins: [freshDist],

@@ -35,7 +35,7 @@ function commit(step, subject) {
  */
 function show(story, args, expectedExit) {
   console.log(`\n# ${story}\n$ redproof ${args.join(' ')}\n`);
-  const { status, signal } = spawnSync(process.execPath, [join(checkout, 'dist/cli.js'), ...args], {
+  const { status, signal } = spawnSync(process.execPath, [join(checkout, 'dist/bin.cjs'), ...args], {
     cwd: shop,
     stdio: 'inherit',
   });

@@ -1,6 +1,6 @@
 import { constants } from 'node:os';
 import { answer, refused } from '../commands/answer.ts';
-import { Refusal } from '../model/refusal.ts';
+import { Refusal, refusalOf } from '../model/refusal.ts';
 import { ProgressBar } from '../report/progress-bar.ts';
 import { refusalText } from '../report/refusal-text.ts';
 import type { Reply, Shared } from './command.ts';
@@ -91,7 +91,7 @@ function overdue(signal: AbortSignal): Promise<never> {
 }
 
 async function refuse(error: unknown, command: string | null, output: Output): Promise<number> {
-  const refusal = error instanceof Refusal ? error : internalError(error);
+  const refusal = refusalOf(error);
   const document = refused(command, refusal);
   const reply: Printable = {
     document,
@@ -107,12 +107,4 @@ async function refuse(error: unknown, command: string | null, output: Output): P
   ]);
   if (refusal instanceof Interruption) return refusal.exitCode;
   return refusal.code === 'usage' ? EXIT.usage : EXIT.refused;
-}
-
-function internalError(error: unknown): Refusal {
-  return new Refusal(
-    'internal-error',
-    `Redproof failed unexpectedly: ${error instanceof Error ? error.message : String(error)}`,
-    'Run it again with REDPROOF_DEBUG=1 for a stack trace, and report that as a bug.',
-  );
 }

@@ -24,7 +24,7 @@ export interface Reply {
 /** What a command's file exports. It is loaded only when that command is named. */
 export interface CommandModule {
   /** Adds the command's own arguments and flags. */
-  define(command: Command): void;
+  define?(command: Command): void;
   /** The formats that it has beside text and JSON. Any other is refused before the work starts. */
   reports?: Reports<never>;
   /** Reads them from `command.args` and `command.opts()`, and calls the typed API. */

@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { runCli } from './boundary.ts';
 
 // Output is flushed by now, and nothing that is still open may keep the process alive.

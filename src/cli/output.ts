@@ -88,8 +88,8 @@ function write(stream: NodeJS.WriteStream, text: string): Promise<void> {
 
 async function render(printable: Printable, format: Format, style: Style): Promise<string> {
   if (format === 'json') return `${JSON.stringify(printable.document, null, 2)}\n`;
-  if (format === 'text') return `${printable.text(style).trimEnd()}\n`;
-  const report = (await printable.further?.(format)) ?? '';
+  const report =
+    format === 'text' ? printable.text(style).trimEnd() : ((await printable.further?.(format)) ?? '');
   return report === '' || report.endsWith('\n') ? report : `${report}\n`;
 }
 

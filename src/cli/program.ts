@@ -14,6 +14,12 @@ const COMMANDS: [name: string, summary: string, load: () => Promise<CommandModul
   ['status', 'the same for the tests that are under a path or depend on it', () => import('./status.ts')],
   ['why', 'say why a test file is stale, or what an edit would rerun', () => import('./why.ts')],
   ['defects', 'list the named defects, and run nothing', () => import('./defects.ts')],
+  ['start', 'start the daemon, which tests every save', () => import('./start.ts')],
+  ['stop', 'end the daemon', () => import('./stop.ts')],
+  ['wait', 'wait until the daemon has current results', () => import('./wait.ts')],
+  ['changes', 'ask the daemon what newly failed or recovered', () => import('./changes.ts')],
+  ['watch', 'show the daemon’s results live', () => import('./watch.ts')],
+  ['hook', 'tell a coding agent what newly fails', () => import('./hook.ts')],
 ];
 
 export interface SharedFlags extends OutputFlags {
@@ -50,7 +56,7 @@ export async function readCommandLine(argv: string[]): Promise<Request> {
   for (const [name, summary] of COMMANDS) program.command(name).description(summary);
   program.hook('preSubcommand', async (_program, command) => {
     const module = await COMMANDS.find(([name]) => name === command.name())?.[2]();
-    module?.define(command);
+    module?.define?.(command);
     command.action(() => {
       request = module && { kind: 'command', command, module, flags: program.opts<SharedFlags>() };
     });

@@ -2,11 +2,13 @@ import type { DefectsResult } from '../defects/result.ts';
 import { filterOf, inScope, type Filtered, type Scope } from '../defects/scope.ts';
 import { standingOf } from '../defects/standing.ts';
 import { loadDefinitions } from '../definitions/load.ts';
+import type { Context } from '../experiment/context.ts';
 import { Survey } from '../freshness/survey.ts';
 import type { Warning } from '../model/warning.ts';
 import { readStore } from '../store/access.ts';
 import { answer, type Answer } from './answer.ts';
 import { contextOf, type CommonOptions } from './context.ts';
+import { viaDaemon } from './hand-over.ts';
 import { pagerOf, type Paged, type PageOptions } from './paging.ts';
 
 export const MAX_LISTED_DEFECTS = 500;
@@ -23,8 +25,12 @@ export type DefectsAnswer = Answer<
 
 /** Lists the named defects with their stored evidence, and checks their anchors. Executes no project code. */
 export async function defects(options: DefectsOptions = {}): Promise<DefectsAnswer> {
-  const page = pagerOf(options, MAX_LISTED_DEFECTS);
   const context = contextOf(options);
+  return viaDaemon('defects', options, context, () => defectsHere(options, context));
+}
+
+export async function defectsHere(options: DefectsOptions, context: Context): Promise<DefectsAnswer> {
+  const page = pagerOf(options, MAX_LISTED_DEFECTS);
   const { settings } = context;
   const scope = { paths: options.paths };
   const all = loadDefinitions(context.root, settings, context.stateDir);

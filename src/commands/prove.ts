@@ -4,12 +4,14 @@ import { dropOtherRosters } from '../defects/rosters.ts';
 import { filterOf, inScope, type Filtered, type Scope } from '../defects/scope.ts';
 import { standingOf, type Chosen } from '../defects/standing.ts';
 import { loadDefinitions } from '../definitions/load.ts';
+import type { Context } from '../experiment/context.ts';
 import { Checker } from '../freshness/checker.ts';
 import { Survey } from '../freshness/survey.ts';
 import type { Warning } from '../model/warning.ts';
 import { writeStore } from '../store/access.ts';
 import { answer, type Answer } from './answer.ts';
 import { contextOf, type CommonOptions } from './context.ts';
+import { handedOver } from './hand-over.ts';
 
 export interface ProveOptions extends CommonOptions, Scope {
   /** Prove those with current evidence too. */
@@ -29,6 +31,10 @@ export type ProveAnswer = Answer<
 /** Proves the named defects whose evidence is not current. Rejects with a `Refusal` if it cannot answer. */
 export async function prove(options: ProveOptions = {}): Promise<ProveAnswer> {
   const context = contextOf(options);
+  return handedOver('prove', options, context, () => proveHere(options, context));
+}
+
+export async function proveHere(options: ProveOptions, context: Context): Promise<ProveAnswer> {
   const { settings } = context;
   const load = async (): Promise<Chosen> => {
     const all = loadDefinitions(context.root, settings, context.stateDir);

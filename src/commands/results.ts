@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Daemon, DaemonState } from '../daemon/daemon.ts';
 import type { Context } from '../experiment/context.ts';
 import { dependenceOn } from '../freshness/dependence.ts';
 import type { Scope, Selection } from '../freshness/scope.ts';
@@ -24,6 +25,8 @@ export interface ResultsFilter {
 export type ResultsData = Pick<Results, 'passing' | 'gates' | 'counts'> &
   Paged<Pick<Results, 'failures' | 'problems' | 'notCurrent'> & { notWorkspaces: LeftOut[] }> & {
     warnings: Warning[];
+    /** Null unless a daemon answered. */
+    daemon: DaemonState | null;
     filtered: boolean;
     filter: ResultsFilter | null;
   };
@@ -33,14 +36,20 @@ export interface Asked {
   page: Pager;
   filter: ResultsFilter;
   warnings: Warning[];
+  /** Given if the daemon is the one that answers. */
+  daemon?: Daemon;
 }
 
 export async function resultsData(
   survey: Survey,
   scope: Scope,
-  { context, page, filter, warnings }: Asked,
+  { context, page, filter, warnings, daemon }: Asked,
 ): Promise<ResultsData> {
-  const { passing, gates, counts, ...lists } = tally(survey, scope);
+  const { passing, gates, counts, ...lists } = tally(
+    survey,
+    scope,
+    daemon?.scheduler.planner.problems(survey, scope),
+  );
   const filtered = Object.values(filter).some((value) => value !== undefined);
   return {
     passing,
@@ -48,6 +57,7 @@ export async function resultsData(
     counts,
     ...page({ ...lists, notWorkspaces: filtered ? [] : survey.discovery.leftOut }),
     warnings: [...warnings, ...(await staleBuilds(context.root, survey.checker.files(), scope.standings()))],
+    daemon: daemon?.state() ?? null,
     filtered,
     filter: filtered ? filter : null,
   };

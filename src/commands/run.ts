@@ -1,9 +1,11 @@
+import type { Context } from '../experiment/context.ts';
 import { runTests, type Run } from '../freshness/run.ts';
 import { Survey } from '../freshness/survey.ts';
 import { Refusal } from '../model/refusal.ts';
 import { writeStore } from '../store/access.ts';
 import { answer, type Answer } from './answer.ts';
 import { contextOf, type CommonOptions } from './context.ts';
+import { handedOver } from './hand-over.ts';
 import { pagerOf, type PageOptions } from './paging.ts';
 import { resultsData, selectionOf, type ResultsData } from './results.ts';
 
@@ -28,9 +30,13 @@ export type RunAnswer = Answer<
 
 /** Runs the test files whose results are not current. Rejects with a `Refusal` if it cannot answer. */
 export async function run(options: RunOptions = {}): Promise<RunAnswer> {
+  const context = contextOf(options);
+  return handedOver('run', options, context, () => runHere(options, context));
+}
+
+export async function runHere(options: RunOptions, context: Context): Promise<RunAnswer> {
   const { all, failed, update } = options;
   const page = pagerOf(options);
-  const context = contextOf(options);
   return writeStore(context, async (store, warnings) => {
     const survey = await Survey.take(context, store);
     const selection = selectionOf(options.paths, survey, context);

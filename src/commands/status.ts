@@ -1,8 +1,11 @@
+import type { Daemon } from '../daemon/daemon.ts';
+import type { Context } from '../experiment/context.ts';
 import { Scope } from '../freshness/scope.ts';
 import { Survey } from '../freshness/survey.ts';
 import { readStore } from '../store/access.ts';
 import { answer, type Answer } from './answer.ts';
 import { contextOf, type CommonOptions } from './context.ts';
+import { viaDaemon } from './hand-over.ts';
 import { pagerOf, type PageOptions } from './paging.ts';
 import { resultsData, selectionOf, type ResultsData } from './results.ts';
 
@@ -18,25 +21,29 @@ export type StatusAnswer = Answer<'status', ResultsData>;
 
 /** The stored results of the whole project, and whether they are current. Executes no project code. */
 export async function summary(options: SummaryOptions = {}): Promise<SummaryAnswer> {
-  return answer('summary', await storedResults({ ...options, paths: [] }));
+  const context = contextOf(options);
+  return viaDaemon('summary', options, context, () =>
+    storedResults('summary', { ...options, paths: [] }, context),
+  );
 }
 
 /** The same for some paths. */
 export async function status(options: StatusOptions): Promise<StatusAnswer> {
-  return answer('status', await storedResults(options));
+  const context = contextOf(options);
+  return viaDaemon('status', options, context, () => storedResults('status', options, context));
 }
 
-function storedResults(options: StatusOptions): Promise<ResultsData> {
+export function storedResults<Command extends string>(
+  command: Command,
+  options: StatusOptions,
+  context: Context,
+  daemon?: Daemon,
+): Promise<Answer<Command, ResultsData>> {
   const page = pagerOf(options);
-  const context = contextOf(options);
   return readStore(context, async (store, warnings) => {
     const survey = await Survey.take(context, store);
     const filter = selectionOf(options.paths, survey, context);
-    return resultsData(survey, new Scope(survey, filter, context.settings), {
-      context,
-      page,
-      filter,
-      warnings,
-    });
+    const scope = new Scope(survey, filter, context.settings);
+    return answer(command, await resultsData(survey, scope, { context, page, filter, warnings, daemon }));
   });
 }

@@ -1,3 +1,4 @@
+import type { Context } from '../experiment/context.ts';
 import { problemsOfProject } from '../freshness/problems.ts';
 import { Scope } from '../freshness/scope.ts';
 import { Survey } from '../freshness/survey.ts';
@@ -7,6 +8,7 @@ import type { Warning } from '../model/warning.ts';
 import { readStore } from '../store/access.ts';
 import { answer, type Answer } from './answer.ts';
 import { contextOf, type CommonOptions } from './context.ts';
+import { viaDaemon } from './hand-over.ts';
 import { pagerOf, type Paged, type PageOptions } from './paging.ts';
 import { knownPath } from './results.ts';
 
@@ -23,8 +25,12 @@ export type WhyAnswer = Answer<
 
 /** Says which inputs made a test file stale, or which tests an edit to a file would rerun. Executes no project code. */
 export async function why(options: WhyOptions): Promise<WhyAnswer> {
-  const page = pagerOf(options);
   const context = contextOf(options);
+  return viaDaemon('why', options, context, () => whyHere(options, context));
+}
+
+export async function whyHere(options: WhyOptions, context: Context): Promise<WhyAnswer> {
+  const page = pagerOf(options);
   const { settings, workspace } = context;
   return readStore(context, async (store, warnings) => {
     const survey = await Survey.take(context, store);

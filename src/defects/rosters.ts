@@ -37,11 +37,6 @@ export class Rosters {
     return !!roster?.current && roster.tests.some((one) => one.state === 'passed' && isNamed(test, one));
   }
 
-  /** Whether a file's tests are known as they are now. */
-  knows(file: string): boolean {
-    return this.#byFile.get(file)?.current ?? false;
-  }
-
   /** Only files that have run can be counted. */
   gaps(all: readonly Entry[], isInScope: (file: string) => boolean): Gap[] {
     const named = new Map<string, Definition['test'][]>();

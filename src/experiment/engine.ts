@@ -40,6 +40,8 @@ export class Engine {
   readonly options: EngineOptions;
   readonly #sessions = new Map<string, Promise<Session>>();
 
+  readonly #times: { namesSince: number }[] = [];
+
   constructor(options: EngineOptions) {
     this.options = options;
   }
@@ -65,8 +67,21 @@ export class Engine {
   }
 
   /** Runs a file once in a new process, when a slot is free. */
-  run(target: Target, request: Omit<RunRequest, 'file'>): Promise<RunFacts> {
-    return this.options.slots.take(target.workspace, () => runFresh(target, request));
+  run(target: Target, request: Omit<RunRequest, 'file'>, interrupt?: AbortSignal): Promise<RunFacts> {
+    return this.options.slots.take(target.workspace, () => runFresh(target, request, interrupt));
+  }
+
+  /**
+   * Makes its sessions see edits to the text of modules. The caller vouches that at `listedAt` the
+   * project had the same files as when they opened. False if they cannot, and must be closed.
+   */
+  async refresh(listedAt: number): Promise<boolean> {
+    const sessions = await Promise.allSettled(this.#sessions.values());
+    const refreshed = await Promise.all(
+      sessions.map(async (one) => one.status === 'fulfilled' && one.value.refresh()),
+    );
+    for (const times of this.#times) times.namesSince = Math.max(times.namesSince, listedAt);
+    return !refreshed.includes(false);
   }
 
   async close(): Promise<void> {
@@ -87,9 +102,10 @@ export class Engine {
         `Use ${install.needs}.`,
       );
     }
-    const since = Date.now();
+    const times = { since: Date.now(), namesSince: Date.now() };
+    this.#times.push(times);
     const session = await runner.open({ root, workspace, launch, install, env, record, limitMs, signal });
-    return recording(session, root, since);
+    return recording(session, root, times);
   }
 
   async #targetsIn(workspace: Workspace, file: string, projectFolder?: string): Promise<Target[]> {
@@ -122,12 +138,27 @@ export class Engine {
   }
 }
 
-/** Runs a file once in a new process. The caller holds a slot. */
-export async function runFresh(target: Target, request: Omit<RunRequest, 'file'>): Promise<RunFacts> {
+/** Runs a file once in a new process. The caller holds a slot. Rejects with the reason of `interrupt`. */
+export async function runFresh(
+  target: Target,
+  request: Omit<RunRequest, 'file'>,
+  interrupt?: AbortSignal,
+): Promise<RunFacts> {
+  interrupt?.throwIfAborted();
   const worker = target.session.worker();
+  const close = (): void => worker.close();
+  interrupt?.addEventListener('abort', close);
   try {
-    return await worker.run({ ...request, file: target.file });
+    const facts = await worker.run({ ...request, file: target.file });
+    interrupt?.throwIfAborted();
+    return facts;
   } finally {
-    worker.close();
+    interrupt?.removeEventListener('abort', close);
+    close();
   }
+}
+
+/** Whether a run had a global set-up, which may hold a port or a database for as long as its session is open. */
+export function hadGlobalSetUp(session: Session, { inputs }: RunFacts): boolean {
+  return session.setupFiles.some((file) => inputs.elsewhere.includes(file));
 }

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { RunFacts } from '../model/facts.ts';
-import type { Observation } from '../model/inputs.ts';
+import type { InputRecord, Observation } from '../model/inputs.ts';
 import type { Replacement, Variant } from '../model/variant.ts';
 import { digestOf } from '../project/digests.ts';
 import type { RunRequest, Session, Worker } from '../runners/contract.ts';
@@ -12,11 +12,16 @@ import type { RunRequest, Session, Worker } from '../runners/contract.ts';
  * Recording must not change what a test does. A run that read the text of a function with a probe
  * is therefore thrown away, and repeated with that module as it is on disk.
  */
-export function recording(session: Session, root: string, since: number): Session {
+export function recording(
+  session: Session,
+  root: string,
+  times: Pick<InputRecord, 'since' | 'namesSince'>,
+): Session {
   const byTestFile = new Map<string, Replacement[]>();
   const worker = (): Worker => {
     let inner = session.worker();
     const run = async (request: RunRequest): Promise<RunFacts> => {
+      const began = { ...times };
       const known = byTestFile.get(request.file.file) ?? [];
       const variant = [
         ...request.variant.map((given) =>
@@ -28,7 +33,7 @@ export function recording(session: Session, root: string, since: number): Sessio
       const read = modulesRead(facts.inputs.observations).filter(
         (path) => !known.some(({ file }) => file === path),
       );
-      if (read.length === 0) return { ...facts, inputs: { ...facts.inputs, since } };
+      if (read.length === 0) return { ...facts, inputs: { ...facts.inputs, ...began } };
       byTestFile.set(request.file.file, [...known, ...read.map((file) => asOnDisk(root, file))]);
       inner.close();
       inner = session.worker();
@@ -36,7 +41,11 @@ export function recording(session: Session, root: string, since: number): Sessio
     };
     return { run, close: () => inner.close() };
   };
-  return { ...session, inputs: { ...session.inputs, since }, worker };
+  const refresh = (): Promise<boolean> => {
+    byTestFile.clear();
+    return session.refresh();
+  };
+  return { ...session, inputs: { ...session.inputs, ...times }, worker, refresh };
 }
 
 function modulesRead(observations: readonly Observation[]): string[] {

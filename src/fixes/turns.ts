@@ -1,4 +1,4 @@
-import type { Target } from '../experiment/engine.ts';
+import { hadGlobalSetUp, type Target } from '../experiment/engine.ts';
 import type { RunFacts } from '../model/facts.ts';
 import type { RunRequest, Worker } from '../runners/contract.ts';
 import type { Arm } from './arms.ts';
@@ -31,7 +31,7 @@ export class Turns {
     const session = await arm.engine.session(target.workspace, target.launch);
     const worker = session.worker();
     const facts = await runOn(worker, arm, target, request);
-    const held = session.setupFiles.some((file) => facts.inputs.elsewhere.includes(file));
+    const held = hadGlobalSetUp(session, facts);
     if (held) [this.#holder, this.#anyHeld] = [arm, true];
     if (keep && !held && !this.#kept) this.#kept = { target, worker };
     else worker.close();

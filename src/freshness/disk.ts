@@ -19,7 +19,7 @@ const COARSE_CLOCK_MS = 2_500;
 export class Disk {
   readonly root: string;
   /** Told of each file that goes into a digest, and of when what counts of it last changed. */
-  onConsulted: ((file: string, changedAt: number) => void) | undefined;
+  onConsulted: ((file: string, changedAt: number, part: 'name' | 'content') => void) | undefined;
   readonly #stateDir: string;
   readonly #memory: CheckerMemory;
   readonly #digests = new Map<string, { digest: string; status: BigIntStats | string }>();
@@ -47,14 +47,14 @@ export class Disk {
     }
     // A package manager's hard links change the change time of every install that shares them.
     const time = isInstalled(`/${file}`) ? 'mtimeMs' : 'ctimeMs';
-    if (typeof known.status !== 'string') this.onConsulted?.(file, Number(known.status[time]));
+    if (typeof known.status !== 'string') this.onConsulted?.(file, Number(known.status[time]), 'content');
     return known.digest;
   }
 
   /** For a file that counts by its name alone. */
   consult(file: string): void {
     const status = this.onConsulted && statusOf(this.path(file));
-    if (typeof status === 'object') this.onConsulted?.(file, Number(status.birthtimeMs));
+    if (typeof status === 'object') this.onConsulted?.(file, Number(status.birthtimeMs), 'name');
   }
 
   names(folder: string): string[] | string {

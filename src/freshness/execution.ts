@@ -4,14 +4,8 @@ import { join } from 'node:path';
 import pLimit from 'p-limit';
 import type { Context } from '../experiment/context.ts';
 import { Engine } from '../experiment/engine.ts';
-import { problemOf } from '../model/problem.ts';
-import { NO_RECORD, type SealedRecord } from '../model/record.ts';
-import { orRefusal, Refusal } from '../model/refusal.ts';
-import type { Session } from '../runners/contract.ts';
 import type { Store } from '../store/store.ts';
-import { listingOf, listingShelf, NOTHING_LISTED, type Listing } from './listing.ts';
-import { lostResult, resultOf, resultShelf } from './result.ts';
-import { seal, sealListing } from './seal.ts';
+import { listSuite, runFile } from './steps.ts';
 import type { Suite } from './suite.ts';
 import type { Standing, Survey } from './survey.ts';
 
@@ -68,62 +62,24 @@ class Execution {
     if (this.#context.signal.aborted) return;
     const engine = new Engine({ ...this.#context, record: true });
     try {
-      const session = await this.#list(suite, engine);
-      const due = session ? this.#longestFirst(this.#batch.dueIn(suite)) : [];
+      const bench = { context: this.#context, store: this.#store, engine };
+      const listed = await listSuite(suite, this.#batch.survey, bench);
+      if (!listed) this.#batch.onRefused(suite);
+      const due = listed ? this.#longestFirst(this.#batch.dueIn(suite)) : [];
       this.#expected.set(suite, due.length);
       this.#showProgress();
-      if (session)
-        await Promise.all(due.map((standing) => this.#runFile(standing, engine, session).catch(this.#fail)));
+      const run = async (standing: Standing): Promise<void> => {
+        await runFile(standing, bench, { update: this.#batch.update(standing) });
+        this.#batch.onStored(standing);
+        this.#done++;
+        this.#showProgress();
+      };
+      await Promise.all(due.map((standing) => run(standing).catch(this.#fail)));
     } catch (error) {
       this.#fail(error);
     } finally {
       await engine.close();
     }
-  }
-
-  async #list(suite: Suite, engine: Engine): Promise<Session | undefined> {
-    const { workspace, launch } = suite;
-    const { survey } = this.#batch;
-    const keep = (listing: Listing, record: SealedRecord): void => {
-      listingShelf(this.#store).put(suite.key, listing, record);
-      survey.relist(suite, listing, record);
-    };
-    const session = await this.#orRefusal(engine.session(workspace, launch));
-    if (session instanceof Refusal) {
-      keep({ ...(suite.listing ?? NOTHING_LISTED), problem: problemOf(session, workspace.name) }, NO_RECORD);
-      this.#batch.onRefused(suite);
-      return undefined;
-    }
-    const listing = listingOf(session, this.#context.root, survey.checker.files());
-    keep(listing, sealListing(workspace.name, session, this.#context, this.#store.memory));
-    return session;
-  }
-
-  async #runFile(standing: Standing, engine: Engine, session: Session): Promise<void> {
-    const { key, suite, workspace, project, file } = standing;
-    const { timeoutMs } = this.#context;
-    const target = {
-      file: { workspace, project, file },
-      workspace: suite.workspace,
-      launch: suite.launch,
-      session,
-    };
-    const plain = { update: this.#batch.update(standing) };
-    const limit = { stepMs: timeoutMs, honourTimeouts: false };
-    const facts = await this.#orRefusal(engine.run(target, { variant: [], plain, limit }));
-    const results = resultShelf(this.#store);
-    if (facts instanceof Refusal) results.put(key, lostResult(facts.message), NO_RECORD);
-    else results.put(key, resultOf(facts, timeoutMs), seal([facts], this.#context, this.#store.memory));
-    this.#batch.onStored(standing);
-    this.#done++;
-    this.#showProgress();
-  }
-
-  /** What ends because of an abort says nothing about the project, and is never stored. */
-  async #orRefusal<T>(work: Promise<T>): Promise<T | Refusal> {
-    const outcome = await orRefusal(work);
-    this.#context.signal.throwIfAborted();
-    return outcome;
   }
 
   /** So that no core idles while one long file ends. Files of unknown length go first, the largest ahead. */

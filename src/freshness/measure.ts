@@ -11,8 +11,6 @@ import { variableDigest, variablesDigest } from './variables.ts';
 
 export type Unmeasured = Omit<Input, 'digest'>;
 
-let ownVersion: string | undefined;
-
 /** The digest that an input has now. */
 export function measure({ kind, key, own, widened }: Unmeasured, disk: Disk, settings: Settings): string {
   switch (kind) {
@@ -52,7 +50,7 @@ export function measure({ kind, key, own, widened }: Unmeasured, disk: Disk, set
       return digestOf(JSON.stringify(above.map(({ name, runner, launches }) => [name, runner, launches])));
     }
     case 'version':
-      return key === 'Node' ? `${process.version} ${process.platform}` : (ownVersion ??= buildDigest());
+      return key === 'Node' ? `${process.version} ${process.platform}` : buildDigest();
   }
 }
 

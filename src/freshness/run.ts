@@ -94,7 +94,7 @@ function failedFiles(survey: Survey): Set<string> {
 }
 
 /** A result is kept while a workspace that is not listed, or does not load, could yet turn out to want it. */
-function forgetWhatIsGone(store: Store, survey: Survey): void {
+export function forgetWhatIsGone(store: Store, survey: Survey): void {
   const suites = survey.suites();
   const wanted = new Set([...suites, ...survey.standings()].map(({ key }) => key));
   const unsure = suites.filter((suite) => !suite.listing || suite.listing.problem);

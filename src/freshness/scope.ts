@@ -1,4 +1,5 @@
 import type { Problem } from '../model/problem.ts';
+import { inShard, type Shard } from '../model/shard.ts';
 import { isUnder } from '../project/paths.ts';
 import type { Settings } from '../project/settings.ts';
 import { dependenceOn } from './dependence.ts';
@@ -13,6 +14,7 @@ export interface Selection {
   workspace?: string;
   /** Exactly these. */
   files?: ReadonlySet<string>;
+  shard?: Shard;
 }
 
 interface PathScope {
@@ -66,6 +68,7 @@ export class Scope {
   }: Pick<Standing, 'workspace' | 'projectFolder' | 'file' | 'record'>): boolean {
     const { files, workspace: chosen = workspace } = this.#selection;
     if ((chosen !== workspace && chosen !== projectFolder) || files?.has(file) === false) return false;
+    if (!inShard(file, this.#selection.shard)) return false;
     const unrecorded = !record || record.doubt !== undefined;
     return (
       this.#paths?.some(

@@ -58,7 +58,7 @@ export function sealListing(
 
 class Sealing {
   readonly #observations: Observation[];
-  readonly #since: number;
+  readonly #since: { name: number; content: number };
   readonly #workspace: string;
   readonly #context: CheckerContext;
   readonly #memory: CheckerMemory;
@@ -75,7 +75,10 @@ class Sealing {
     memory: CheckerMemory,
   ) {
     this.#observations = records.flatMap(({ observations }) => observations);
-    this.#since = Math.min(...records.map(({ since = Infinity }) => since));
+    this.#since = {
+      name: Math.min(...records.map(({ namesSince = Infinity }) => namesSince)),
+      content: Math.min(...records.map(({ since = Infinity }) => since)),
+    };
     this.#workspace = workspace;
     this.#context = context;
     this.#memory = memory;
@@ -152,8 +155,8 @@ class Sealing {
   #measure(input: Omit<Input, 'digest'>, first: boolean): string {
     this.#disk.onConsulted = !first
       ? undefined
-      : (key, changedAt) => {
-          if (changedAt > this.#since && this.#writes.of(key).length === 0)
+      : (key, changedAt, part) => {
+          if (changedAt > this.#since[part] && this.#writes.of(key).length === 0)
             this.#doubt ??= { code: 'changed-while-running', key };
         };
     const digest = measure(input, this.#disk, this.#context.settings);

@@ -36,7 +36,8 @@ export interface Results {
 
 const NOT_RUN: TestResult = { name: [], occurrence: 1, state: 'not-run' };
 
-export function tally(survey: Survey, scope: Scope): Results {
+/** `known` are further problems in the scope. */
+export function tally(survey: Survey, scope: Scope, known: readonly Problem[] = []): Results {
   const standings = scope.standings();
   const files = byTestFile(standings);
   const states = { passed: 0, failed: 0, skipped: 0, crashed: 0, interrupted: 0, 'not-run': 0 };
@@ -62,7 +63,11 @@ export function tally(survey: Survey, scope: Scope): Results {
       });
     }
   }
-  const found = [...scope.problems(problemsOfProject(survey)), ...standings.flatMap(problemsOfFile)];
+  const found = [
+    ...known,
+    ...scope.problems(problemsOfProject(survey)),
+    ...standings.flatMap(problemsOfFile),
+  ];
   const problems = [...new Map(found.map((problem) => [JSON.stringify(problem), problem])).values()];
   const open = failures.length + notCurrent.length + states['not-run'] + states.interrupted;
   const gates = open > 0 || !problems.every(isOutOfReach);

@@ -11,8 +11,12 @@ const BOOKKEEPING = [
 /** They act on a test although nothing reads them by name. A final `*` makes a prefix. */
 export const AMBIENT_VARIABLES = ['TZ', 'LANG', 'LC_*', 'NODE_ENV', 'NODE_OPTIONS', 'NODE_PATH', 'CI'];
 
-export function variableDigest(name: string, nonInputs: readonly string[]): string {
-  const value = process.env[name];
+export function variableDigest(
+  name: string,
+  nonInputs: readonly string[],
+  env: NodeJS.ProcessEnv = process.env,
+): string {
+  const value = env[name];
   if (value === undefined) return 'unset';
   const matches = (pattern: string): boolean =>
     pattern.endsWith('*') ? name.startsWith(pattern.slice(0, -1)) : name === pattern;
@@ -20,9 +24,13 @@ export function variableDigest(name: string, nonInputs: readonly string[]): stri
 }
 
 /** Variables that are handed to tests by a prefix count by value, whatever the settings say. */
-export function variablesDigest(prefix: string, nonInputs: readonly string[]): string {
-  const names = Object.keys(process.env).filter((name) => name.startsWith(prefix));
+export function variablesDigest(
+  prefix: string,
+  nonInputs: readonly string[],
+  env: NodeJS.ProcessEnv = process.env,
+): string {
+  const names = Object.keys(env).filter((name) => name.startsWith(prefix));
   const valueOf = (name: string): string | undefined =>
-    prefix ? process.env[name] : variableDigest(name, nonInputs);
+    prefix ? env[name] : variableDigest(name, nonInputs, env);
   return digestOf(JSON.stringify(names.toSorted().map((name) => [name, valueOf(name)])));
 }

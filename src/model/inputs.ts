@@ -37,6 +37,8 @@ export interface InputRecord {
   observations: Observation[];
   /** When the session was opened, in epoch milliseconds. The runner may remember what it has seen since. */
   since?: number;
+  /** When the project was last known to have the same files, by name, as it had then. */
+  namesSince?: number;
   /** Project modules that the test process loaded, by any means. */
   modules: string[];
   /** Files read as data, snapshots included, and folders listed. */

@@ -21,3 +21,13 @@ export async function orRefusal<T>(work: Promise<T>): Promise<T | Refusal> {
     throw error;
   }
 }
+
+/** Any other error is a fault of Redproof's own. */
+export function refusalOf(error: unknown): Refusal {
+  if (error instanceof Refusal) return error;
+  return new Refusal(
+    'internal-error',
+    `Redproof failed unexpectedly: ${error instanceof Error ? error.message : String(error)}`,
+    'Run it again with REDPROOF_DEBUG=1 for a stack trace, and report that as a bug.',
+  );
+}

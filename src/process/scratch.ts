@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { lstatSync, mkdirSync, mkdtempSync, readdirSync, readlinkSync, realpathSync, rmSync } from 'node:fs';
 import { hostname, tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { isAlive } from './alive.ts';
 import { ownFolder } from './reaper.ts';
 
 export interface Scratch {
@@ -47,14 +48,6 @@ function pidSpace(): string {
     // Only Linux has them.
   }
   return createHash('sha256').update(`${hostname()} ${namespace}`).digest('hex').slice(0, 6);
-}
-
-function isAlive(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code !== 'ESRCH';
-  }
 }
 
 function remove(path: string): void {

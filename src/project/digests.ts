@@ -9,7 +9,7 @@ export const UNREADABLE = 'unreadable';
 
 const MAX_HASHED_BYTES = 256n * 1024n * 1024n;
 /** Redproof's state, version control, the runners' caches and Vite's bundled configs come and go by themselves. */
-const TRANSIENT = /^\.(?:redproof|git|vite|vite-temp)$|\.timestamp-\d+-\w+\.[cm]js$/;
+export const TRANSIENT = /^\.(?:redproof|git|vite|vite-temp)$|\.timestamp-\d+-\w+\.[cm]js$/;
 
 // Taken before they are traced, or replaced by a test.
 const { statSync, lstatSync, readFileSync, readdirSync } = fs;

@@ -1,14 +1,22 @@
 import type { RunAnswer } from '../commands/run.ts';
 import type { StatusAnswer, SummaryAnswer } from '../commands/status.ts';
+import type { WaitAnswer } from '../commands/wait.ts';
 import type { FailedTest, FileStanding } from '../freshness/tally.ts';
 import { spellPlace } from '../model/place.ts';
 import type { LeftOut } from '../runners/workspaces.ts';
 import { expectedAgainstActual } from './code-frame.ts';
+import { daemonLines } from './daemon-text.ts';
 import { leftOutLines, noteLines } from './notes-text.ts';
 import type { Style } from './style.ts';
 import { counted, indented, inert, inertLines, paragraphs, testTitle } from './words.ts';
 
-type Report = RunAnswer | SummaryAnswer | StatusAnswer;
+type Report = RunAnswer | SummaryAnswer | StatusAnswer | WaitAnswer;
+
+const OUTCOMES: Record<WaitAnswer['outcome'], string> = {
+  settled: '',
+  superseded: 'A file was edited again during the wait. ',
+  unsettled: 'The results did not settle. ',
+};
 
 const MOST_FILES = 20;
 const MOST_FOLDERS = 5;
@@ -20,7 +28,7 @@ const CAUSES: Record<LeftOut['cause'], string> = {
   ignored: 'ignored by git',
 };
 
-/** The terminal report of `run`, `summary` and `status`. */
+/** The terminal report of `run`, `summary`, `status` and `wait`. */
 export function resultsText(report: Report, style: Style): string {
   const shown = new Set(
     report.failures.flatMap(({ file, name, state }) =>
@@ -31,7 +39,10 @@ export function resultsText(report: Report, style: Style): string {
     ({ kind, file = '' }) => !(shown.has(file) && /^(?:load-failed|crashed)$/.test(kind)),
   );
   return paragraphs([
-    [style.strong(headline(report)), ...filterNote(report)],
+    [
+      style.strong((report.command === 'wait' ? OUTCOMES[report.outcome] : '') + headline(report)),
+      ...filterNote(report),
+    ],
     ...report.failures.map((failure) => failureLines(failure, style)),
     noteLines('Not covered:', problems, style),
     notCurrentLines(report.notCurrent, style),
@@ -43,6 +54,7 @@ export function resultsText(report: Report, style: Style): string {
       notWorkspaces: 'folder',
     }),
     [...countLines(report), ...folderNote(report.notWorkspaces)].map(style.dim),
+    daemonLines(report.daemon, style),
     nextStep(report),
   ]);
 }
@@ -115,7 +127,7 @@ function countLines(report: Report): string[] {
   const work =
     report.command === 'run'
       ? `Ran ${report.executed} of ${counted(files, 'test file')}.`
-      : `${counted(files, 'test file')}; nothing was run.`;
+      : `${counted(files, 'test file')}${report.daemon ? '' : '; nothing was run'}.`;
   return [`Tests: ${listed(states) || 'none'}. Results: ${listed(freshness) || 'none'}.`, work];
 }
 
@@ -128,7 +140,11 @@ function folderNote(folders: readonly LeftOut[]): string[] {
   return [`Not taken for workspaces: ${named.join(', ')}${more}.`];
 }
 
-function nextStep({ command, notCurrent, failures }: Report): string[] {
+function nextStep({ command, notCurrent, failures, daemon }: Report): string[] {
+  if (daemon && notCurrent.length + failures.length > 0)
+    return [
+      `Next: ${failures.length > 0 ? 'Mend the failures, and run' : 'Run'} \`redproof wait\`. \`redproof why FILE\` says more of a file.`,
+    ];
   if (notCurrent.length > 0 && command !== 'run')
     return ['Next: Run `redproof run`. `redproof why FILE` gives every cause.'];
   if (failures.length > 0)

@@ -95,6 +95,15 @@ export function configuredRunners(folder: string, manifest: Manifest): string[] 
   return inVite ? ['vitest', ...runners] : runners;
 }
 
+/** The files in a folder that a runner could take for its config. */
+export function configNames(runner: string, folder: string, manifest: Manifest): string[] {
+  const { config, member } = TOOLS.find((tool) => tool.runner === runner) ?? {};
+  const names = namesIn(folder).filter((name) => config?.test(name));
+  if (names.length === 0 && runner === 'vitest')
+    return namesIn(folder).filter((name) => VITE_CONFIG.test(name));
+  return member && manifest.members.has(member) ? [...names, 'package.json'] : names;
+}
+
 /** The runners that a manifest depends on, supported ones first. */
 export function installedRunners(manifest: Manifest): string[] {
   return TOOLS.filter((tool) => tool.package && manifest.dependencies.has(tool.package)).map(

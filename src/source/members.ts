@@ -78,12 +78,26 @@ export function ownersIn(statement: Node): Owner[] {
 /** The names of all methods in some code, those of objects and classes inside functions included. */
 export function methodNames(root: Node): Set<string> {
   const names = new Set<string>();
+  const functions = functionNames(root);
+  // In `{ address: host }` the variable is data, unless the code declares a function by that name.
+  const isMethod = (value: Node): boolean => isFunction(value) || functions.has(nameOf(value) ?? '');
   walk(root, (node, parent) => {
     const ofObject =
-      node.type === 'Property' && parent?.type === 'ObjectExpression' && isCallable(node.value);
+      node.type === 'Property' && parent?.type === 'ObjectExpression' && isMethod(unwrapped(node.value));
     if (!ofObject && node.type !== 'MethodDefinition') return;
     const name = nameOf(node.key, node.computed);
     if (name !== undefined) names.add(name);
+  });
+  return names;
+}
+
+function functionNames(root: Node): Set<string> {
+  const names = new Set<string>();
+  walk(root, (node) => {
+    const declares =
+      node.type === 'FunctionDeclaration' ||
+      (node.type === 'VariableDeclarator' && node.init && isFunction(unwrapped(node.init)));
+    if (declares && node.id?.type === 'Identifier') names.add(node.id.name);
   });
   return names;
 }

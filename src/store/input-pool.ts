@@ -59,6 +59,10 @@ export class InputPool {
     return this.#groups.get(id);
   }
 
+  all(): Input[] {
+    return [...this.#read<Input>('inputs').values()];
+  }
+
   /** Deletes all but these groups and their inputs. The caller holds a transaction. */
   keepOnly(groupIds: ReadonlySet<number>): void {
     this.#deleteAllBut('input_groups', groupIds);

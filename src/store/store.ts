@@ -1,4 +1,4 @@
-import type { Doubt, SealedRecord } from '../model/record.ts';
+import type { Doubt, Input, SealedRecord } from '../model/record.ts';
 import { InputPool, type InputGroup } from './input-pool.ts';
 import { Memory } from './memory.ts';
 import { rowOf, valueOf, type Row } from './row.ts';
@@ -71,6 +71,11 @@ export class Store {
         this.#write(() => unwanted.forEach(({ key }) => drop.run(shelf, key)));
       },
     };
+  }
+
+  /** Every input that some entry has. */
+  inputs(): Input[] {
+    return this.#pool.all();
   }
 
   /** Writes what the checker has learnt, and deletes what no entry needs any more. No run may be under way. */

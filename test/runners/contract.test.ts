@@ -1,19 +1,10 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
+import { isAlive } from '../../src/process/alive.ts';
 import { byTest, named, outcomeIn, outcomesOf, PATIENT, rowsOf, statesOf } from '../support/facts.ts';
 import { probe, sessionOn, source, valued } from '../support/session.ts';
 import { SUBJECTS, targetOf } from '../support/subjects.ts';
-
-function isAlive(pid: number): boolean {
-  try {
-    process.kill(pid, 0);
-    // A container may have no process that collects the dead.
-    return !existsSync(`/proc/${pid}`) || !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8'));
-  } catch {
-    return false;
-  }
-}
 
 describe.each(SUBJECTS)('$title', (subject) => {
   test.skipIf(!subject.usable)(

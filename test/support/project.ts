@@ -7,7 +7,7 @@ import { startNode, type Ended, type Started } from './child.ts';
 import { folderWith, writeFiles, type Files } from './folder.ts';
 import { installFolder, type InstallName } from './installs.ts';
 
-const CLI = join(import.meta.dirname, '../../dist/cli.js');
+const CLI = join(import.meta.dirname, '../../dist/bin.cjs');
 
 export interface ProjectOptions {
   /** The install to link in: Vitest 4 by default, or null for none. */

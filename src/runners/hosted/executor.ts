@@ -5,11 +5,16 @@ import { entryPath } from '../../process/entry.ts';
 import { scriptEnvironment } from '../environment.ts';
 import { spawnOwned, type Owned } from '../../process/owned.ts';
 import type { SessionOptions } from '../contract.ts';
+import type { HostApi } from './protocol.ts';
+
+/** For the teardown of a global set-up. */
+const CLOSE_LIMIT_MS = 15_000;
+const ABORT_LIMIT_MS = 3_000;
 
 /** The process in which a workspace's config and plugins load, so that they cannot harm this one. */
-export class Executor<Api extends object> {
+export class Executor {
   readonly #owned: Owned;
-  readonly #channel: Channel<Api, object>;
+  readonly #channel: Channel<HostApi, object>;
   readonly #options: SessionOptions;
   /** Rejecters of the calls under way. */
   readonly #waiting = new Set<(error: unknown) => void>();
@@ -26,8 +31,8 @@ export class Executor<Api extends object> {
       stdio: ['ignore', 'pipe', 'pipe', 'ipc'],
       serialization: 'advanced',
     });
-    this.#channel = openChannel<Api, object>(this.#owned.child, {});
-    const abort = (): void => this.#end(signal.reason);
+    this.#channel = openChannel<HostApi, object>(this.#owned.child, {});
+    const abort = (): void => void this.close(signal.reason, ABORT_LIMIT_MS);
     signal.addEventListener('abort', abort);
     void this.#owned.ended.then((how) => {
       signal.removeEventListener('abort', abort);
@@ -40,7 +45,7 @@ export class Executor<Api extends object> {
   }
 
   /** Rejects with a `Refusal` if the process dies or is silent for `limitMs`, and with the signal's reason on an abort. */
-  call<T>(use: (api: Channel<Api, object>) => Promise<T>, limitMs?: number): Promise<T> {
+  call<T>(use: (api: Channel<HostApi, object>) => Promise<T>, limitMs?: number): Promise<T> {
     return new Promise<T>((resolve, reject) => {
       if (!this.alive) throw this.#failure;
       const silent = (): void => this.#end(this.#lost(`did not answer within ${limitMs} ms.`));
@@ -58,14 +63,23 @@ export class Executor<Api extends object> {
     });
   }
 
-  async kill(): Promise<void> {
-    this.#owned.kill();
+  /** Ends the runs under way, lets a global set-up be torn down, and then ends the process by force. */
+  async close(reason: unknown = this.#lost('was closed.'), limitMs = CLOSE_LIMIT_MS): Promise<void> {
+    const kill = (): void => this.#owned.kill();
+    if (this.alive) this.#channel.close().then(kill, kill);
+    this.#fail(reason);
+    const timer = setTimeout(kill, limitMs);
     await this.#owned.ended;
+    clearTimeout(timer);
   }
 
   #end(failure: unknown): void {
-    this.#failure ??= failure;
     this.#owned.kill();
+    this.#fail(failure);
+  }
+
+  #fail(failure: unknown): void {
+    this.#failure ??= failure;
     for (const reject of this.#waiting) reject(this.#failure);
   }
 

@@ -1,13 +1,10 @@
 import { Refusal } from '../../model/refusal.ts';
 import type { Session, SessionOptions, Worker } from '../contract.ts';
 import { Executor } from './executor.ts';
-import type { HostApi, Listing } from './protocol.ts';
-
-/** For the teardown of a global set-up. */
-const CLOSE_LIMIT_MS = 15_000;
+import type { Listing } from './protocol.ts';
 
 interface Opened {
-  executor: Executor<HostApi>;
+  executor: Executor;
   listing: Listing;
 }
 
@@ -16,14 +13,15 @@ export async function openHosted(entry: string, options: SessionOptions): Promis
   const first = await start(entry, options);
   let current = Promise.resolve(first);
   let workers = 0;
+  let closed = false;
 
   // An executor that died costs the runs that it had under way, and no later one.
   const living = (): Promise<Opened> =>
-    (current = current.then((opened) => (opened.executor.alive ? opened : start(entry, options))));
+    (current = current.then((opened) => (opened.executor.alive || closed ? opened : start(entry, options))));
 
   const worker = (): Worker => {
     const id = ++workers;
-    let used: Executor<HostApi> | undefined;
+    let used: Executor | undefined;
     return {
       run: async (request) => {
         used = (await living()).executor;
@@ -40,20 +38,19 @@ export async function openHosted(entry: string, options: SessionOptions): Promis
   const refresh = (): Promise<boolean> =>
     current.then(({ executor }) => executor.call((api) => api.refresh(), options.limitMs)).catch(() => false);
   const close = async (): Promise<void> => {
-    const { executor } = await current;
-    await executor.call((api) => api.close(), CLOSE_LIMIT_MS).catch(() => undefined);
-    await executor.kill();
+    closed = true;
+    await (await current).executor.close();
   };
   return { ...first.listing, worker, spare, refresh, close };
 }
 
 async function start(entry: string, options: SessionOptions): Promise<Opened> {
   const { root, workspace, launch, install, record, limitMs } = options;
-  const executor = new Executor<HostApi>(entry, options);
+  const executor = new Executor(entry, options);
   const request = { root, workspace: workspace.name, launch, install: install.folder, record };
   const listing = await executor.call((api) => api.open(request), limitMs);
   if (!('configError' in listing)) return { executor, listing };
-  await executor.kill();
+  await executor.close();
   throw new Refusal(
     'config-failed',
     `The ${install.label} config of workspace ${workspace.name} did not load: ${listing.configError}`,

@@ -77,6 +77,7 @@ export class VitestHost implements Host {
   }
 
   async refresh(): Promise<boolean> {
+    this.#parts.recipes.forget();
     await Promise.all([...this.#servers.values()].map((modules) => modules.refresh()));
     return true;
   }

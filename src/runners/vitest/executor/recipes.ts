@@ -50,6 +50,11 @@ export class Recipes {
     return [project, this.#vitest].some(({ config }) => [config.globalSetup].flat().length > 0);
   }
 
+  /** A test file's pragmas are part of its recipe. */
+  forget(): void {
+    this.#known.clear();
+  }
+
   /** Rejects if the global set-up throws. */
   of(specification: TestSpecification): Promise<Recipe> {
     const recipe = this.#known.get(specification) ?? this.#oneAtATime(() => this.#learn(specification));

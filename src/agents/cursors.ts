@@ -1,0 +1,40 @@
+import { readdirSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { digestOf } from '../project/digests.ts';
+
+const KEPT_MS = 7 * 24 * 3_600_000;
+
+/** Where one agent of one session has got to in the daemon's changes. */
+export class Cursor {
+  readonly #folder: string;
+  readonly #path: string;
+
+  constructor(stateDir: string, session: string | undefined, agent: string | undefined) {
+    this.#folder = join(stateDir, 'cursors');
+    this.#path = join(this.#folder, digestOf(JSON.stringify([session, agent])));
+  }
+
+  read(): string | undefined {
+    try {
+      return readFileSync(this.#path, 'utf8');
+    } catch {
+      return undefined;
+    }
+  }
+
+  write(cursor: string): void {
+    if (this.read() === undefined) this.#sweep();
+    writeFileSync(this.#path, cursor);
+  }
+
+  forget(): void {
+    rmSync(this.#path, { force: true });
+  }
+
+  #sweep(): void {
+    mkdirSync(this.#folder, { recursive: true });
+    for (const path of readdirSync(this.#folder).map((name) => join(this.#folder, name))) {
+      if (statSync(path).mtimeMs < Date.now() - KEPT_MS) rmSync(path, { force: true });
+    }
+  }
+}

@@ -1,0 +1,60 @@
+import { contextOf, type CommonOptions } from '../commands/context.ts';
+import { defects } from '../commands/defects.ts';
+import { askDaemon } from '../commands/hand-over.ts';
+import type { ResultsData } from '../commands/results.ts';
+import { summary } from '../commands/status.ts';
+import { DEFAULT_WAIT_S, wait } from '../commands/wait.ts';
+import { orRefusal, Refusal } from '../model/refusal.ts';
+import { counted, inert, testTitle } from '../report/words.ts';
+
+const MOST_LINES = 8;
+
+/** What keeps an agent's work from being done, once the daemon has had time for it. Without a daemon, the store decides. */
+export async function gateFindings(options: CommonOptions): Promise<string[]> {
+  const waited = await orRefusal(wait(options));
+  const findings = resultFindings(waited instanceof Refusal ? await summary(options) : waited);
+  if (findings.length > 0) return findings;
+
+  const patience = { ...options, signal: AbortSignal.timeout(DEFAULT_WAIT_S * 1_000) };
+  await askDaemon('idle', {}, contextOf(patience)).catch(() => undefined);
+  const named = await orRefusal(defects(options));
+  if (named instanceof Refusal || named.verified) return [];
+  const open = named.defects.filter(
+    ({ state, freshness }) => state !== 'detected' || freshness !== 'current',
+  );
+  return [
+    'Not every named defect is detected; `redproof prove` says more.',
+    ...open
+      .slice(0, MOST_LINES)
+      .map(({ id, state, freshness, reason }) =>
+        inert(freshness === 'stale' ? `${id}: its evidence is stale.` : `${id} is ${state}: ${reason}`),
+      ),
+  ];
+}
+
+export function resultFindings({
+  gates,
+  failures,
+  notCurrent,
+  problems,
+  leftOut,
+  daemon,
+}: ResultsData): string[] {
+  if (!gates) return [];
+  const [failed, open] = [failures.length + leftOut.failures, notCurrent.length + leftOut.notCurrent];
+  return [
+    ...(failed > 0 ? [`${counted(failed, 'test fails', 'tests fail')}.`] : []),
+    ...failures
+      .slice(0, MOST_LINES)
+      .map(
+        ({ file, name, message }) =>
+          `✗ ${testTitle([file, ...name])}: ${inert(message.trim().split('\n')[0]?.slice(0, 200) ?? '')}`,
+      ),
+    ...(open > 0
+      ? [
+          `${counted(open, 'test file has', 'test files have')} no current result. Run \`redproof ${daemon ? 'wait' : 'run'}\`.`,
+        ]
+      : []),
+    ...problems.slice(0, MOST_LINES).map(({ reason }) => inert(reason.slice(0, 300))),
+  ];
+}

@@ -1,0 +1,111 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import * as v from 'valibot';
+import { changes } from '../commands/changes.ts';
+import { contextOf, type CommonOptions } from '../commands/context.ts';
+import { summary } from '../commands/status.ts';
+import { wait } from '../commands/wait.ts';
+import { orRefusal, Refusal } from '../model/refusal.ts';
+import { changeLine } from '../report/daemon-text.ts';
+import { PLAIN } from '../report/style.ts';
+import { counted } from '../report/words.ts';
+import { Cursor } from './cursors.ts';
+import { gateFindings, resultFindings } from './gate.ts';
+
+export interface HookOptions extends CommonOptions {
+  gate?: boolean;
+}
+
+export type HookOutput =
+  | { hookSpecificOutput: { hookEventName: string; additionalContext: string } }
+  | { systemMessage: string }
+  | { decision: 'block'; reason: string };
+
+const eventShape = v.object({
+  hook_event_name: v.string(),
+  session_id: v.nullish(v.string()),
+  agent_id: v.nullish(v.string()),
+  cwd: v.nullish(v.string()),
+  stop_hook_active: v.nullish(v.boolean()),
+});
+type HookEvent = v.InferOutput<typeof eventShape>;
+
+/** From the start of the process, with time to spare of the promised two seconds. */
+const DEADLINE_MS = 1_700;
+const WAIT_UNTIL_MS = 1_200;
+const MOST_LINES = 8;
+
+/** What to say to one event. Whatever goes wrong, it says nothing. */
+export async function claudeCodeHook(
+  input: Promise<string>,
+  options: HookOptions,
+): Promise<HookOutput | undefined> {
+  const overdue = sleep(left(DEADLINE_MS), undefined, { ref: false });
+  try {
+    const event = v.parse(
+      v.pipe(v.string(), v.parseJson(), eventShape),
+      await Promise.race([input, overdue]),
+    );
+    const own = { ...options, cwd: event.cwd ?? options.cwd };
+    if (/^(?:PostToolUse|PostToolBatch|UserPromptSubmit)$/.test(event.hook_event_name))
+      return await Promise.race([inform(event, own), overdue]);
+    if (event.hook_event_name !== 'Stop') return undefined;
+    if (!options.gate || event.stop_hook_active) return await Promise.race([atStop(own), overdue]);
+    const findings = await gateFindings(own);
+    return findings.length > 0
+      ? { decision: 'block', reason: ['Redproof: this work is not done.', ...findings].join('\n') }
+      : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+async function inform(event: HookEvent, options: CommonOptions): Promise<HookOutput | undefined> {
+  const cursor = new Cursor(
+    contextOf(options).stateDir,
+    event.session_id ?? undefined,
+    event.agent_id ?? undefined,
+  );
+  const since = cursor.read();
+  const say = (lines: string[]): HookOutput => ({
+    hookSpecificOutput: { hookEventName: event.hook_event_name, additionalContext: lines.join('\n') },
+  });
+  // The tests of a small edit often end in the time that there is.
+  await wait({ ...options, signal: AbortSignal.timeout(left(WAIT_UNTIL_MS)) }).catch(() => undefined);
+  const answer = await orRefusal(changes({ ...options, since, partial: true }));
+  if (answer instanceof Refusal) {
+    if (since === undefined || !/daemon/.test(answer.code)) return undefined;
+    cursor.forget();
+    return say([`Redproof no longer reports on the tests. ${answer.message} ${answer.next}`]);
+  }
+  // An answer that comes too late is never printed, and must be given again.
+  if (left(DEADLINE_MS) === 0) return undefined;
+  cursor.write(answer.cursor);
+
+  const { failed, recovered } = answer.counts;
+  if (failed + recovered === 0) return undefined;
+  const shown = answer.changes
+    .filter(({ kind }) => kind === 'failed' || kind === 'recovered')
+    .slice(0, MOST_LINES);
+  const fresh = since !== undefined && answer.reset === null;
+  const parts = [
+    failed > 0 && `${counted(failed, 'test')} ${fresh ? 'newly ' : ''}failed`,
+    recovered > 0 && `${counted(recovered, 'test')} recovered`,
+  ];
+  return say([
+    `Redproof: ${parts.filter(Boolean).join(', ')}.${answer.determined ? '' : ' More results are to come.'}`,
+    ...shown.map((change) => changeLine(change, PLAIN)),
+    ...(failed + recovered > shown.length
+      ? [`… ${failed + recovered - shown.length} more; \`redproof summary\` lists the failures.`]
+      : []),
+  ]);
+}
+
+async function atStop(options: CommonOptions): Promise<HookOutput | undefined> {
+  const results = await summary(options);
+  const findings = results.daemon ? resultFindings(results) : [];
+  return findings.length > 0 ? { systemMessage: `Redproof: ${findings.join('\n')}` } : undefined;
+}
+
+function left(untilMs: number): number {
+  return Math.max(0, Math.round(untilMs - performance.now()));
+}

@@ -1,0 +1,9 @@
+#!/usr/bin/env node
+// The `redproof` program. It is built as CommonJS, which Node starts sooner than a module.
+import { pathToFileURL } from 'node:url';
+import { entryPath } from '../process/entry.ts';
+import { answerQuickly } from './shortcut.ts';
+
+void answerQuickly(process.argv.slice(2)).then((exit) =>
+  exit === undefined ? import(pathToFileURL(entryPath('cli.js')).href) : process.exit(exit),
+);

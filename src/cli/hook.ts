@@ -1,0 +1,21 @@
+import { text } from 'node:stream/consumers';
+import { Argument, type Command } from 'commander';
+import { claudeCodeHook } from '../agents/hook.ts';
+import type { Reply, Shared } from './command.ts';
+
+export function define(command: Command): void {
+  command
+    .addArgument(new Argument('<agent>', 'whose event is on standard input').choices(['claude-code']))
+    .option(
+      '--gate',
+      'at Stop, block while tests fail or are not current, or a named defect is not detected',
+    );
+}
+
+export async function run(command: Command, { options }: Shared): Promise<Reply> {
+  const output = await claudeCodeHook(text(process.stdin), {
+    ...options,
+    ...command.opts<{ gate?: true }>(),
+  });
+  return { document: output ?? {}, text: () => (output ? JSON.stringify(output) : ''), gates: false };
+}

@@ -1,0 +1,52 @@
+import type { Command } from 'commander';
+import type { SummaryAnswer } from '../commands/status.ts';
+import { watch } from '../commands/watch.ts';
+import { resultsText } from '../report/results-text.ts';
+import { PLAIN, styleFor } from '../report/style.ts';
+import type { Reply, Shared } from './command.ts';
+
+/** The alternate screen, with no cursor and no wrapping of long lines. */
+const ENTER = '\u001B[?1049h\u001B[?25l\u001B[?7l';
+const LEAVE = '\u001B[?7h\u001B[?25h\u001B[?1049l';
+const QUIT = new Set(['q', '\u0003', '\u0004']);
+
+/** It draws on stderr, so that the last summary alone is its answer. */
+export async function run(_command: Command, { options }: Shared): Promise<Reply> {
+  const { stdin, stderr } = process;
+  const quit = new AbortController();
+  const signal = AbortSignal.any([quit.signal, ...(options.signal ? [options.signal] : [])]);
+  let [last, logged] = [undefined as SummaryAnswer | undefined, ''];
+  const draw = (): void => {
+    if (!last) return;
+    const style = styleFor(stderr);
+    const lines = resultsText(last, style).split('\n');
+    const room = Math.max(3, (stderr.rows || 24) - 2);
+    const shown =
+      lines.length > room
+        ? [...lines.slice(0, room - 1), style.dim('… `redproof summary` shows all')]
+        : lines;
+    stderr.write(
+      `\u001B[H${[...shown, '', style.dim('Watching. Press q to leave.')].join('\u001B[K\r\n')}\u001B[J`,
+    );
+  };
+  const log = (summary: SummaryAnswer): void => {
+    const [headline = ''] = resultsText(summary, PLAIN).split('\n');
+    if (headline !== logged) stderr.write(`${(logged = headline)}\n`);
+  };
+  if (stdin.isTTY) stdin.setRawMode(true).on('data', (keys) => QUIT.has(String(keys)) && quit.abort());
+  if (stderr.isTTY) stderr.on('resize', draw).write(ENTER);
+  try {
+    for await (last of watch({ ...options, signal })) (stderr.isTTY ? draw : log)(last);
+  } catch (error) {
+    if (!quit.signal.aborted || !last) throw error;
+  } finally {
+    if (stdin.isTTY) stdin.setRawMode(false);
+    if (stderr.isTTY) stderr.write(LEAVE);
+  }
+  const document = last as SummaryAnswer;
+  return {
+    document: { ...document, command: 'watch' },
+    text: (style) => resultsText(document, style),
+    gates: false,
+  };
+}

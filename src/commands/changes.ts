@@ -1,0 +1,88 @@
+import type { Daemon } from '../daemon/daemon.ts';
+import type { TestChange } from '../daemon/journal.ts';
+import type { Context } from '../experiment/context.ts';
+import { Scope } from '../freshness/scope.ts';
+import { Survey, type Standing } from '../freshness/survey.ts';
+import { isUnder } from '../project/paths.ts';
+import { readStore } from '../store/access.ts';
+import { answer, type Answer } from './answer.ts';
+import { contextOf, type CommonOptions } from './context.ts';
+import { askDaemon } from './hand-over.ts';
+import { pagerOf, type Paged, type PageOptions } from './paging.ts';
+import { selectionOf } from './results.ts';
+
+export const MAX_LISTED_CHANGES = 20;
+
+export interface ChangesOptions extends CommonOptions, PageOptions {
+  /** Keep to the tests that are under these paths or depend on them. */
+  paths?: string[];
+  /** The cursor of an earlier answer. Without one, the present failures are listed. */
+  since?: string;
+  /** List what has changed among the current results even while others are still to come. */
+  partial?: boolean;
+}
+
+export type ChangesAnswer = Answer<
+  'changes',
+  Paged<{ changes: TestChange[] }> & {
+    cursor: string;
+    /** False while results in scope are still to come. */
+    determined: boolean;
+    /** Why the cursor could not be followed, so that the present failures are listed instead. */
+    reset: string | null;
+    counts: Record<TestChange['kind'], number>;
+    failuresOutside: number;
+  }
+>;
+
+/** What newly failed, recovered, appeared or left since a cursor. Needs the daemon. */
+export async function changes(options: ChangesOptions = {}): Promise<ChangesAnswer> {
+  return askDaemon('changes', options, contextOf(options));
+}
+
+export function changesHere(
+  options: ChangesOptions,
+  context: Context,
+  daemon: Daemon,
+): Promise<ChangesAnswer> {
+  const page = pagerOf(options, MAX_LISTED_CHANGES);
+  const { journal, scheduler } = daemon;
+  return readStore(context, async (store) => {
+    const survey = await Survey.take(context, store);
+    const selection = selectionOf(options.paths, survey, context);
+    const scope = new Scope(survey, selection, context.settings);
+    const due = new Set(scheduler.planner.due(survey.suites(), survey).map(({ standing }) => standing.key));
+    // A crash is never current, and is news all the same.
+    const isFinal = (standing: Standing): boolean =>
+      standing.result !== undefined && !due.has(standing.key) && survey.check(standing).freshness !== 'stale';
+    journal.follow(survey, (launches) => launches.every(isFinal));
+
+    const standings = scope.standings();
+    const determined =
+      standings.every(isFinal) && scope.suites().every(({ check }) => check?.freshness === 'current');
+    if (!determined) scheduler.wake();
+    const files = new Set(standings.map(({ file }) => file));
+    const known = new Set(survey.standings().map(({ file }) => file));
+    const isInScope = ({ file }: TestChange): boolean =>
+      files.has(file) || (!known.has(file) && (selection.paths?.some((path) => isUnder(path, file)) ?? true));
+
+    const waits = !determined && options.since !== undefined && !options.partial;
+    const found = waits ? { changes: [] } : journal.since(options.since);
+    const listed = found.changes.filter(isInScope);
+    const count = (kind: TestChange['kind']): number =>
+      listed.filter((change) => change.kind === kind).length;
+    return answer('changes', {
+      cursor: waits ? (options.since ?? '') : journal.cursor,
+      determined,
+      reset: ('reset' in found && found.reset) || null,
+      ...page({ changes: listed }, { changes: MAX_LISTED_CHANGES }),
+      counts: {
+        failed: count('failed'),
+        recovered: count('recovered'),
+        added: count('added'),
+        removed: count('removed'),
+      },
+      failuresOutside: journal.failures().filter((failure) => !isInScope(failure)).length,
+    });
+  });
+}

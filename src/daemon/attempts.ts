@@ -1,0 +1,92 @@
+import { join, posix } from 'node:path';
+import type { Check } from '../freshness/checker.ts';
+import type { StoredRun } from '../freshness/steps.ts';
+import type { Standing } from '../freshness/survey.ts';
+import { fileDigest, folderDigest, namesIn } from '../project/digests.ts';
+import { staysInside } from '../project/paths.ts';
+
+/** A test that keeps changing its own inputs is held after this many runs. */
+const MOST_RUNS = 3;
+const MOST_WRITTEN = 10_000;
+
+interface Tried {
+  /** How many runs in a row were due only to what tests had written. */
+  runs: number;
+  /** Of the test file, if the last run left no record that could tell when to try again. */
+  crashedAt?: string;
+}
+
+/** Decides which results that are not current are worth another run, so that nothing runs in a loop. */
+export class Attempts {
+  readonly #root: string;
+  readonly #tried = new Map<string, Tried>();
+  /** What each path held just after a test wrote it. */
+  readonly #written = new Map<string, string>();
+
+  constructor(root: string) {
+    this.#root = root;
+  }
+
+  isDue(standing: Standing, check: Check): boolean {
+    if (check.freshness === 'current' || this.heldBy(standing, check) !== undefined) return false;
+    const { crashedAt } = this.#tried.get(standing.key) ?? {};
+    return crashedAt !== this.#stateOf(standing.file) || check.changes.length > 0 || !check.doubt;
+  }
+
+  /** The file that the test keeps changing, while nobody else has edited it or another of its inputs. */
+  heldBy({ key }: Standing, check: Check): string | undefined {
+    return (this.#tried.get(key)?.runs ?? 0) >= MOST_RUNS ? this.#selfCause(check) : undefined;
+  }
+
+  /** `before` is why it was run. */
+  stored({ key, file }: Standing, before: Check, { record, facts }: StoredRun): void {
+    const { doubt } = record;
+    const runs = (this.#tried.get(key)?.runs ?? 0) + 1;
+    const crashed = doubt !== undefined && doubt.code !== 'changed-while-running';
+    this.#tried.set(key, {
+      runs: this.#wasWritten(before) ? runs : 1,
+      crashedAt: crashed ? this.#stateOf(file) : undefined,
+    });
+
+    const written = (facts?.inputs.observations ?? []).flatMap((seen) =>
+      seen.kind === 'written' ? [seen.path] : [],
+    );
+    // A program that reports nothing may have written what changed.
+    const isBlind = record.inputs.some(({ widened }) => widened === 'unrecorded-process');
+    if (isBlind && doubt?.key !== undefined) written.push(doubt.key);
+    if (this.#written.size > MOST_WRITTEN) this.#written.clear();
+    for (const path of new Set(written.filter(staysInside).flatMap((one) => [one, posix.dirname(one)])))
+      this.#written.set(path, this.#stateOf(path));
+  }
+
+  /** At the periodic rescan, each crash gets one more try. */
+  forgetCrashes(): void {
+    for (const tried of this.#tried.values()) tried.crashedAt = undefined;
+  }
+
+  keepOnly(keys: ReadonlySet<string>): void {
+    for (const key of this.#tried.keys()) if (!keys.has(key)) this.#tried.delete(key);
+  }
+
+  #selfCause(check: Check): string | undefined {
+    const causes = causesIn(check);
+    return causes.every((path) => this.#written.get(path) === this.#stateOf(path)) ? causes[0] : undefined;
+  }
+
+  #wasWritten(check: Check): boolean {
+    const causes = causesIn(check);
+    return causes.length > 0 && causes.every((path) => this.#written.has(path));
+  }
+
+  #stateOf(file: string): string {
+    const path = join(this.#root, file);
+    const digest = fileDigest(path);
+    return digest === 'folder' ? folderDigest(namesIn(path)) : digest;
+  }
+}
+
+function causesIn({ changes, doubt }: Check): string[] {
+  const moving = doubt?.code === 'changed-while-running' ? doubt.key : undefined;
+  const changed = changes.filter(({ input }) => moving === undefined || input.kind !== 'tree');
+  return [...(moving === undefined ? [] : [moving]), ...changed.map(({ input }) => input.key)];
+}

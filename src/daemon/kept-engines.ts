@@ -1,0 +1,126 @@
+import type { Context } from '../experiment/context.ts';
+import { Engine, hadGlobalSetUp } from '../experiment/engine.ts';
+import type { Change } from '../freshness/checker.ts';
+import type { StoredRun } from '../freshness/steps.ts';
+import { needsListing, type Suite } from '../freshness/suite.ts';
+import type { Survey } from '../freshness/survey.ts';
+import { digestOf } from '../project/digests.ts';
+
+/** Each costs an executor and a spare worker while the daemon is idle. */
+const MOST_KEPT = 3;
+/** A runner's own memory grows with each run. */
+const MOST_USES = 500;
+const READ_BY_TESTS = /^(?:module|file|folder|entry|size|names|tree|declared)$/;
+
+interface Kept {
+  engine: Engine;
+  suite: Suite;
+  /** Of the project's file names when it opened. */
+  names: string;
+  users: number;
+  uses: number;
+  /** It holds something, such as a port, that it must give up once the daemon is idle. */
+  holds: boolean;
+}
+
+/** Keeps each suite's config loaded between edits, for as long as a new session would see the same. */
+export class KeptEngines {
+  /** The most recently used last. */
+  readonly #kept = new Map<string, Kept>();
+  readonly #retired = new Set<Kept>();
+  readonly #closing = new Set<Promise<void>>();
+  readonly #holding = new Set<string>();
+  #names = '';
+
+  /** Shows the sessions what a survey found, and drops those that cannot follow. `listedAt` is when it began. */
+  async follow(survey: Survey, listedAt: number): Promise<void> {
+    this.#names = digestOf(survey.checker.files().join('\0'));
+    const follow = async ([key, kept]: [string, Kept]): Promise<void> => {
+      const suite = survey.suites().find((other) => other.key === key);
+      const changes = suite
+        ? survey.standings([suite]).flatMap((standing) => survey.check(standing).changes)
+        : [];
+      const fits = suite && !needsListing(suite) && kept.names === this.#names && kept.uses < MOST_USES;
+      if (!fits || !changes.every(isFollowed) || !(await kept.engine.refresh(listedAt))) this.retire(key);
+    };
+    await Promise.all([...this.#kept].map(follow));
+  }
+
+  async use<T>(suite: Suite, context: Context, work: (engine: Engine) => Promise<T>): Promise<T> {
+    const kept = this.#kept.get(suite.key) ?? {
+      engine: new Engine({ ...context, record: true }),
+      names: this.#names,
+      suite,
+      users: 0,
+      uses: 0,
+      holds: false,
+    };
+    this.#kept.delete(suite.key);
+    this.#kept.set(suite.key, Object.assign(kept, { suite, users: kept.users + 1, uses: kept.uses + 1 }));
+    for (const key of [...this.#kept.keys()].slice(0, -Math.max(MOST_KEPT, context.slots.jobs)))
+      this.retire(key);
+    try {
+      return await work(kept.engine);
+    } finally {
+      kept.users--;
+      this.#closeUnused();
+    }
+  }
+
+  /** Takes note of what a run showed of its session. */
+  async learn(suite: Suite, engine: Engine, { facts, record }: StoredRun): Promise<void> {
+    const kept = this.#kept.get(suite.key);
+    if (kept?.engine !== engine) return;
+    // The session may remember the old state of what changed.
+    if (!facts || record.doubt?.code === 'changed-while-running') return this.retire(suite.key);
+    kept.holds ||= hadGlobalSetUp(await engine.session(suite.workspace, suite.launch), facts);
+    if (kept.holds) this.#holding.add(suite.key);
+  }
+
+  /** Gives up what must not be held while nothing runs. */
+  release(): Promise<unknown> {
+    for (const [key, { holds }] of this.#kept) if (holds) this.retire(key);
+    return Promise.all(this.#closing);
+  }
+
+  /** Has a config loaded and a worker started for the suites that the next edit is likeliest to concern. */
+  prepare(suites: readonly Suite[], context: Context): void {
+    const recent = [...this.#kept.keys()].toReversed();
+    const rank = ({ key }: Suite): number => (recent.includes(key) ? recent.indexOf(key) : recent.length);
+    const chosen = suites.toSorted((a, b) => rank(a) - rank(b)).slice(0, MOST_KEPT);
+    for (const suite of chosen.toReversed()) {
+      // Whatever goes wrong here goes wrong again in a run, which reports it.
+      this.use(suite, context, async (engine) => {
+        const session = await engine.session(suite.workspace, suite.launch);
+        const [file] = session.testFiles;
+        if (file && !this.#holding.has(suite.key)) session.spare?.(file, 1);
+      }).catch(() => this.retire(suite.key));
+    }
+  }
+
+  retire(key: string): void {
+    const kept = this.#kept.get(key);
+    this.#kept.delete(key);
+    if (kept) this.#retired.add(kept);
+    this.#closeUnused();
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.#kept.values(), ...this.#retired].map(({ engine }) => engine.close()));
+    await Promise.all(this.#closing);
+  }
+
+  #closeUnused(): void {
+    for (const kept of this.#retired) {
+      if (kept.users > 0) continue;
+      this.#retired.delete(kept);
+      const closing = kept.engine.close().finally(() => this.#closing.delete(closing));
+      this.#closing.add(closing);
+    }
+  }
+}
+
+/** A session remembers how imports resolved, and what its config and plugins read. */
+function isFollowed({ input: { kind, widened } }: Change): boolean {
+  return READ_BY_TESTS.test(kind) && widened !== 'shared' && widened !== 'read-by-plugin';
+}

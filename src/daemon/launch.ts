@@ -1,0 +1,72 @@
+// Both ends of a start. The daemon begins its work only once the client has confirmed that it is still there.
+import { once } from 'node:events';
+import { parse } from 'node:path';
+import { Refusal, refusalOf } from '../model/refusal.ts';
+import { entryPath } from '../process/entry.ts';
+import { startOwnProcess } from '../process/own-start.ts';
+import type { Daemon, DaemonOptions } from './daemon.ts';
+import type { Handler } from './server.ts';
+
+interface Outcome {
+  /** The daemon that has the socket: the new one, or one that got there first. */
+  pid?: number;
+  refusal?: Pick<Refusal, 'code' | 'message' | 'next'>;
+}
+
+/** Starts a daemon that outlives this process, with this environment. */
+export async function launchDaemon(
+  options: DaemonOptions,
+  signal: AbortSignal,
+): Promise<{ pid: number; started: boolean }> {
+  const { root } = options.trusted;
+  const child = startOwnProcess(process.execPath, ['--max-semi-space-size=4', entryPath('daemon.js'), root], {
+    // It must not keep the project's folder from being deleted or unmounted.
+    cwd: parse(root).root,
+    detached: true,
+    windowsHide: true,
+    stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+  });
+  try {
+    child.send(options);
+    const died = once(child, 'exit').then((): Outcome[] => [{}]);
+    const [{ pid, refusal }] = (await Promise.race([once(child, 'message', { signal }), died])) as [Outcome];
+    if (refusal) throw new Refusal(refusal.code, refusal.message, refusal.next);
+    if (pid === undefined)
+      throw new Refusal(
+        'daemon-lost',
+        'The daemon ended as it started.',
+        'Check NODE_OPTIONS, and run `redproof doctor`.',
+      );
+    if (pid === child.pid) await new Promise((sent) => child.send('begin', sent));
+    return { pid, started: pid === child.pid };
+  } finally {
+    if (child.connected) child.disconnect();
+    child.unref();
+  }
+}
+
+/** Makes this process the daemon that `launchDaemon` asked for. */
+export async function becomeDaemon(
+  make: (options: DaemonOptions) => { daemon: Daemon; handle: Handler },
+): Promise<void> {
+  let abandon = (): unknown => process.exit(1);
+  process.once('disconnect', () => abandon());
+  const [options] = (await once(process, 'message')) as [DaemonOptions];
+  try {
+    const { daemon, handle } = make(options);
+    abandon = () => daemon.stop('its start was abandoned');
+    for (const name of ['SIGTERM', 'SIGINT', 'SIGHUP'])
+      process.on(name, () => void daemon.stop(`it got ${name}`));
+    process.on('uncaughtException', (error) => daemon.log(`Unexpected: ${error.stack}`));
+    const other = await daemon.claim(handle);
+    if (other !== undefined) abandon = () => process.exit(0);
+    process.once('message', () => {
+      abandon = () => undefined;
+      daemon.begin();
+    });
+    process.send?.({ pid: other ?? process.pid } satisfies Outcome);
+  } catch (error) {
+    const { code, message, next } = refusalOf(error);
+    process.send?.({ refusal: { code, message, next } } satisfies Outcome);
+  }
+}

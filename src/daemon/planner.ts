@@ -1,0 +1,95 @@
+import type { Context } from '../experiment/context.ts';
+import { mayNest } from '../freshness/ownership.ts';
+import { Scope, type Selection } from '../freshness/scope.ts';
+import { listSuite } from '../freshness/steps.ts';
+import { needsListing, type Suite } from '../freshness/suite.ts';
+import type { Standing, Survey } from '../freshness/survey.ts';
+import type { Problem } from '../model/problem.ts';
+import type { Store } from '../store/store.ts';
+import type { Attempts } from './attempts.ts';
+import type { KeptEngines } from './kept-engines.ts';
+import type { Queued } from './queue.ts';
+import { untrusted, type TrustListing } from './trust.ts';
+
+/** A config whose inputs keep changing, or that writes a file and then fails, is loaded this often in a row. */
+const MOST_LISTINGS = 3;
+
+/** Says what is due in a survey, and lists the suites that need it. */
+export class Planner {
+  readonly #trusted: TrustListing;
+  readonly #attempts: Attempts;
+  readonly #engines: KeptEngines;
+  /** By suite: the listings in a row that left it in need of another. */
+  readonly #listings = new Map<string, number>();
+
+  constructor(trusted: TrustListing, attempts: Attempts, engines: KeptEngines) {
+    this.#trusted = trusted;
+    this.#attempts = attempts;
+    this.#engines = engines;
+  }
+
+  /** Something happened that may have mended a config. */
+  allowListings(): void {
+    this.#listings.clear();
+  }
+
+  /** The suites whose code may run now. Those with `background: false` run only for someone who waits. */
+  allowed(survey: Survey, { settings }: Context, waits: readonly Selection[]): Suite[] {
+    const refused = new Set(untrusted(this.#trusted, survey.discovery).map(({ workspace }) => workspace));
+    const asked = new Set(waits.flatMap((selection) => new Scope(survey, selection, settings).suites()));
+    return survey.suites().filter((suite) => {
+      const { name } = suite.workspace;
+      return !refused.has(name) && (settings.workspaces[name]?.background !== false || asked.has(suite));
+    });
+  }
+
+  /** Loads the config of each of these suites that needs it, the outer ones first. */
+  async list(suites: readonly Suite[], survey: Survey, context: Context, store: Store): Promise<void> {
+    for (const suite of suites) {
+      const tried = this.#listings.get(suite.key) ?? 0;
+      const isNested =
+        !survey.suites().includes(suite) && suites.some((outer) => mayNest(outer.workspace, suite.workspace));
+      if (!needsListing(suite) || tried >= MOST_LISTINGS || isNested) continue;
+      this.#engines.retire(suite.key);
+      const loaded = await this.#engines.use(suite, context, (engine) =>
+        listSuite(suite, survey, { context, store, engine }),
+      );
+      if (!loaded) this.#engines.retire(suite.key);
+      if (needsListing(suite)) this.#listings.set(suite.key, loaded ? tried + 1 : MOST_LISTINGS);
+      else this.#listings.delete(suite.key);
+    }
+  }
+
+  due(suites: readonly Suite[], survey: Survey): Queued[] {
+    return survey
+      .standings(loadedAmong(suites, survey))
+      .map((standing) => ({ standing, check: survey.check(standing) }))
+      .filter(({ standing, check }) => this.#attempts.isDue(standing, check));
+  }
+
+  /** What the daemon will not do by itself, for these test files. */
+  problems(survey: Survey, scope: Scope): Problem[] {
+    const held = scope.standings().flatMap((standing: Standing): Problem[] => {
+      const input = this.#attempts.heldBy(standing, survey.check(standing));
+      if (input === undefined) return [];
+      const { workspace, file } = standing;
+      const reason = `${file} is held: each run of it finds ${input} changed by a test.`;
+      return [
+        {
+          kind: 'held',
+          reason,
+          next: `Have the test work on a copy. An edit to ${input} or to the test runs it again.`,
+          workspace,
+          file,
+        },
+      ];
+    });
+    return [...held, ...scope.problems(untrusted(this.#trusted, survey.discovery))];
+  }
+}
+
+/** Those whose config loaded, and that no other runs as a nested project. */
+export function loadedAmong(suites: readonly Suite[], survey: Survey): Suite[] {
+  const standing = new Set(survey.suites());
+  return suites.filter((suite) => suite.listing && !suite.listing.problem && standing.has(suite));
+}

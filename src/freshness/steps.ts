@@ -1,0 +1,77 @@
+// The two steps that bring results up to date, for `run` and for the daemon. The caller holds the lock.
+import type { Context } from '../experiment/context.ts';
+import type { Engine } from '../experiment/engine.ts';
+import type { RunFacts } from '../model/facts.ts';
+import { problemOf } from '../model/problem.ts';
+import { NO_RECORD, type SealedRecord } from '../model/record.ts';
+import { orRefusal, Refusal } from '../model/refusal.ts';
+import type { Session } from '../runners/contract.ts';
+import type { Store } from '../store/store.ts';
+import { listingOf, listingShelf, NOTHING_LISTED, type Listing } from './listing.ts';
+import { lostResult, resultOf, resultShelf, type FileResult } from './result.ts';
+import { seal, sealListing } from './seal.ts';
+import type { Suite } from './suite.ts';
+import type { Standing, Survey } from './survey.ts';
+
+export interface Bench {
+  context: Context;
+  store: Store;
+  engine: Engine;
+}
+
+export interface StoredRun {
+  result: FileResult;
+  record: SealedRecord;
+  /** Absent if the run was lost with its executor. */
+  facts?: RunFacts;
+}
+
+/** Loads a suite's config and stores what it collects. False if it does not load; its listing then says why. */
+export async function listSuite(
+  suite: Suite,
+  survey: Survey,
+  { context, store, engine }: Bench,
+): Promise<boolean> {
+  const { workspace, launch } = suite;
+  const keep = (listing: Listing, record: SealedRecord): void => {
+    listingShelf(store).put(suite.key, listing, record);
+    survey.relist(suite, listing, record);
+  };
+  const session = await orRefusal(engine.session(workspace, launch));
+  // What ends because of an abort says nothing about the project, and is never stored.
+  context.signal.throwIfAborted();
+  if (session instanceof Refusal) {
+    keep({ ...(suite.listing ?? NOTHING_LISTED), problem: problemOf(session, workspace.name) }, NO_RECORD);
+    return false;
+  }
+  keep(
+    listingOf(session, context.root, survey.checker.files()),
+    sealListing(workspace.name, session, context, store.memory),
+  );
+  return true;
+}
+
+/** Runs a test file as the plain runner would, and stores its result. */
+export async function runFile(
+  { key, suite, workspace, project, file }: Standing,
+  { context, store, engine }: Bench,
+  { update = false, interrupt }: { update?: boolean; interrupt?: AbortSignal },
+): Promise<StoredRun> {
+  const { timeoutMs } = context;
+  const request = { variant: [], plain: { update }, limit: { stepMs: timeoutMs, honourTimeouts: false } };
+  const runIn = (session: Session): Promise<RunFacts> =>
+    engine.run(
+      { file: { workspace, project, file }, workspace: suite.workspace, launch: suite.launch, session },
+      request,
+      interrupt,
+    );
+  const facts = await orRefusal(engine.session(suite.workspace, suite.launch).then(runIn));
+  context.signal.throwIfAborted();
+  interrupt?.throwIfAborted();
+  const run =
+    facts instanceof Refusal
+      ? { result: lostResult(facts.message), record: NO_RECORD }
+      : { result: resultOf(facts, timeoutMs), record: seal([facts], context, store.memory), facts };
+  resultShelf(store).put(key, run.result, run.record);
+  return run;
+}
