@@ -17,7 +17,12 @@ export const standalone: Record<string, string> = {
 };
 
 /** Entries that share their chunks. */
-export const entries = { cli: 'src/cli/main.ts', daemon: 'src/cli/daemon.ts', index: 'src/index.ts' };
+export const entries = {
+  cli: 'src/cli/main.ts',
+  daemon: 'src/cli/daemon.ts',
+  index: 'src/index.ts',
+  schemas: 'src/commands/schemas.ts',
+};
 
 const shared = {
   platform: 'node',

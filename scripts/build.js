@@ -1,6 +1,6 @@
 // Builds rolldown.config.ts. Rolldown's own command would list every chunk above the output of `npm start`.
 import { createHash } from 'node:crypto';
-import { chmodSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { chmodSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { build } from 'rolldown';
 import { loadConfig } from 'rolldown/config';
 
@@ -10,3 +10,8 @@ chmodSync('dist/bin.cjs', 0o755);
 const hash = createHash('sha1');
 for (const name of readdirSync('dist').toSorted()) hash.update(readFileSync(`dist/${name}`));
 writeFileSync('dist/digest.txt', hash.digest('hex'));
+
+const { SCHEMAS } = await import(new URL('../dist/schemas.js', import.meta.url).href);
+mkdirSync('dist/schemas');
+for (const [name, schema] of Object.entries(SCHEMAS))
+  writeFileSync(`dist/schemas/${name}.json`, `${JSON.stringify(schema, null, 2)}\n`);

@@ -4,7 +4,7 @@ import { statSync } from 'node:fs';
 
 const installed = statSync('node_modules/.package-lock.json', { throwIfNoEntry: false });
 if (!installed || installed.mtimeMs < statSync('package-lock.json').mtimeMs) {
-  const { status } = spawnSync('npm ci --include=dev --no-audit --no-fund', {
+  const { status } = spawnSync('npm ci --include=dev --ignore-scripts --no-audit --no-fund', {
     shell: true,
     stdio: 'inherit',
   });

@@ -41,7 +41,7 @@ export async function runCli(argv: string[]): Promise<number> {
       return EXIT.answered;
     }
     output = outputOf(request.flags, request.command.name(), formatsOf(request.module.reports));
-    const reply = await Promise.race([perform(request, signal), overdue(signal)]);
+    const reply = await Promise.race([perform(request, output, signal), overdue(signal)]);
     signal.throwIfAborted();
     await writeFiles(output, reply);
     await print(process.stdout, output.stdout, reply);
@@ -53,13 +53,17 @@ export async function runCli(argv: string[]): Promise<number> {
 
 async function perform(
   { command, module, flags }: Extract<Request, { kind: 'command' }>,
+  { stdout, files }: Output,
   signal: AbortSignal,
 ): Promise<Reply & Printable> {
   const { root, stateDir, workspace, jobs, timeout: timeoutMs, isolate, failOn = [] } = flags;
   const bar = new ProgressBar(process.stderr);
   try {
     const options = { root, stateDir, workspace, jobs, timeoutMs, isolate, signal, onProgress: bar.update };
-    const shared: Shared = { options, failOn };
+    const listsTests = [stdout, ...files.map(({ format }) => format)].some(
+      (one) => one === 'junit' || one === 'html',
+    );
+    const shared: Shared = { options, failOn, listsTests };
     const reply = await module.run(command, shared);
     // A module's reports take the document that its own `run` gives.
     return { ...reply, further: (format) => module.reports?.[format]?.(reply.document as never, shared) };

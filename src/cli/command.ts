@@ -12,6 +12,8 @@ export type Finding = (typeof FINDINGS)[number];
 export interface Shared {
   options: CommonOptions;
   failOn: Finding[];
+  /** A format was asked for that lists every test. */
+  listsTests: boolean;
 }
 
 export interface Reply {

@@ -2,7 +2,10 @@ import type { Command } from 'commander';
 import { defects, MAX_LISTED_DEFECTS, type DefectsOptions } from '../commands/defects.ts';
 import { defectsText } from '../report/defects-text.ts';
 import type { Reply, Shared } from './command.ts';
+import { usualReports } from './reports.ts';
 import { paged } from './values.ts';
+
+export const reports = usualReports();
 
 export function define(command: Command): void {
   command

@@ -1,7 +1,16 @@
 import type { Shared } from './command.ts';
 
 /** Every command has the first two. */
-export const FORMATS = ['text', 'json', 'markdown', 'html', 'csv', 'junit', 'github'] as const;
+export const FORMATS = [
+  'text',
+  'json',
+  'markdown',
+  'html',
+  'csv',
+  'junit',
+  'github',
+  'mutation-report',
+] as const;
 
 export type Format = (typeof FORMATS)[number];
 

@@ -66,8 +66,8 @@ export async function print(stream: NodeJS.WriteStream, format: Format, printabl
 function formatOfFile(file: string, { json, format }: OutputFlags): Format {
   const extension = extname(file).toLowerCase();
   const plain = json && extension === '' ? 'json' : 'text';
-  const chosen =
-    EXTENSIONS[extension] ?? format ?? (NEUTRAL_EXTENSIONS.includes(extension) ? plain : undefined);
+  const named = extension === '.json' && format === 'mutation-report' ? format : EXTENSIONS[extension];
+  const chosen = named ?? format ?? (NEUTRAL_EXTENSIONS.includes(extension) ? plain : undefined);
   if (chosen) return chosen;
   throw new Refusal(
     'usage',

@@ -7,9 +7,13 @@ import type { OutputFlags } from './output.ts';
 import { commaList, integer } from './values.ts';
 
 const COMMANDS: [name: string, summary: string, load: () => Promise<CommandModule>][] = [
+  ['check', 'run, prove, verify and mutate for the present change (the default)', () => import('./check.ts')],
   ['run', 'run the test files whose results are not current', () => import('./run.ts')],
   ['prove', 'prove that each named defect turns its test red', () => import('./prove.ts')],
   ['verify', 'run the tests of a change on the code before it', () => import('./verify.ts')],
+  ['audit', 'verify a sample of past fixes', () => import('./audit.ts')],
+  ['mutate', 'generate mutants, and find those that no test notices', () => import('./mutate.ts')],
+  ['accept', 'make a mutant a named defect, or list it as equivalent', () => import('./accept.ts')],
   ['summary', 'show the stored results and whether they are current', () => import('./summary.ts')],
   ['status', 'the same for the tests that are under a path or depend on it', () => import('./status.ts')],
   ['why', 'say why a test file is stale, or what an edit would rerun', () => import('./why.ts')],
@@ -19,6 +23,12 @@ const COMMANDS: [name: string, summary: string, load: () => Promise<CommandModul
   ['wait', 'wait until the daemon has current results', () => import('./wait.ts')],
   ['changes', 'ask the daemon what newly failed or recovered', () => import('./changes.ts')],
   ['watch', 'show the daemon’s results live', () => import('./watch.ts')],
+  ['merge', 'join the answers of shards', () => import('./merge.ts')],
+  ['report', 'write the HTML report of what is stored', () => import('./report.ts')],
+  ['comment', 'post a report as the one comment of a pull request', () => import('./comment.ts')],
+  ['doctor', 'say what can be measured here, and what to mend', () => import('./doctor.ts')],
+  ['init', 'set up the hook, the MCP server, a workflow and AGENTS.md', () => import('./init.ts')],
+  ['mcp', 'serve a coding agent over stdio', () => import('./mcp.ts')],
   ['hook', 'tell a coding agent what newly fails', () => import('./hook.ts')],
 ];
 
@@ -47,7 +57,7 @@ export async function readCommandLine(argv: string[]): Promise<Request> {
   let text = '';
   let request: Request | undefined;
   const program = sharedFlags(new Command('redproof'))
-    .description('Proves that your tests can fail.')
+    .description('Tells whether your test results are still true, and proves that your tests can fail.')
     .version(manifest.version)
     .helpCommand(false)
     .configureHelp({ showGlobalOptions: true })
@@ -63,12 +73,26 @@ export async function readCommandLine(argv: string[]): Promise<Request> {
   });
 
   try {
-    await program.parseAsync(argv[0] === 'help' ? [...argv.slice(1), '--help'] : argv, { from: 'user' });
+    await program.parseAsync(completed(argv), { from: 'user' });
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
     if (error.exitCode !== 0) throw wrongUsage(error, commandIn(argv));
   }
   return request ?? { kind: 'about', text };
+}
+
+/** A line of flags alone means `check`. A word that is no command stays, to be refused with a suggestion. */
+function completed(argv: string[]): string[] {
+  if (argv[0] === 'help') return [...argv.slice(1), '--help'];
+  const { operands } = sharedFlags(new Command())
+    .exitOverride()
+    .configureOutput({ writeErr: () => undefined })
+    .parseOptions(argv);
+  const isBare =
+    operands.length === 0 &&
+    commandIn(argv) === null &&
+    !argv.some((word) => /^(?:-h|--help|-V|--version)$/.test(word));
+  return isBare ? ['check', ...argv] : argv;
 }
 
 function sharedFlags(program: Command): Command {
@@ -95,11 +119,11 @@ function findings(value: string, before?: string[]): string[] {
   throw new InvalidArgumentError(`Allowed choices are ${FINDINGS.join(', ')}.`);
 }
 
-function wrongUsage({ code, message }: CommanderError, command: string | null): Refusal {
+function wrongUsage({ message }: CommanderError, command: string | null): Refusal {
   const next = command
     ? `Run \`redproof ${command} --help\` to see its flags.`
     : `The commands are ${COMMANDS.map(([name]) => name).join(', ')}. Run \`redproof --help\` to see what each does.`;
-  if (code === 'commander.help') return new Refusal('usage', 'No command was given.', next);
+
   const cause = message
     .replace(/^error: (.)/, (_all, first: string) => first.toUpperCase())
     .replace(/\n\((.*)\)$/, '. $1');

@@ -2,7 +2,11 @@ import type { Command } from 'commander';
 import { prove, type ProveOptions } from '../commands/prove.ts';
 import { defectsText } from '../report/defects-text.ts';
 import type { Reply, Shared } from './command.ts';
-import { commaList } from './values.ts';
+import { proveGates } from './gates.ts';
+import { usualReports } from './reports.ts';
+import { commaList, sharded } from './values.ts';
+
+export const reports = usualReports();
 
 export function define(command: Command): void {
   command
@@ -10,6 +14,7 @@ export function define(command: Command): void {
     .option('--ids <a,b>', 'keep to these ids', commaList)
     .option('--against <ref>', 'keep to definitions touched since the merge base with a ref')
     .option('--all', 'prove every definition in scope, whatever its evidence');
+  sharded(command);
 }
 
 export async function run(command: Command, { options }: Shared): Promise<Reply> {
@@ -17,6 +22,6 @@ export async function run(command: Command, { options }: Shared): Promise<Reply>
   return {
     document,
     text: (style) => defectsText(document, style),
-    gates: document.total > 0 && !document.verified,
+    gates: proveGates(document),
   };
 }

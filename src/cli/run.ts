@@ -2,7 +2,10 @@ import type { Command } from 'commander';
 import { run as runTests, type RunOptions } from '../commands/run.ts';
 import { resultsText } from '../report/results-text.ts';
 import type { Reply, Shared } from './command.ts';
-import { paged } from './values.ts';
+import { usualReports } from './reports.ts';
+import { paged, sharded } from './values.ts';
+
+export const reports = usualReports();
 
 export function define(command: Command): void {
   command
@@ -10,10 +13,15 @@ export function define(command: Command): void {
     .option('--all', 'run current files too')
     .option('--failed', 'run the files that failed last time, and no others')
     .option('--update', 'run every file in scope, and write snapshots');
-  paged(command);
+  sharded(paged(command));
 }
 
-export async function run(command: Command, { options }: Shared): Promise<Reply> {
-  const document = await runTests({ ...options, ...command.opts<RunOptions>(), paths: command.args });
+export async function run(command: Command, { options, listsTests }: Shared): Promise<Reply> {
+  const document = await runTests({
+    ...options,
+    tests: listsTests,
+    ...command.opts<RunOptions>(),
+    paths: command.args,
+  });
   return { document, text: (style) => resultsText(document, style), gates: document.gates };
 }

@@ -3,13 +3,21 @@ import type { PageOptions } from '../commands/paging.ts';
 import { status } from '../commands/status.ts';
 import { resultsText } from '../report/results-text.ts';
 import type { Reply, Shared } from './command.ts';
+import { usualReports } from './reports.ts';
 import { paged } from './values.ts';
+
+export const reports = usualReports();
 
 export function define(command: Command): void {
   paged(command).argument('<path...>', 'test files, source files or folders');
 }
 
-export async function run(command: Command, { options }: Shared): Promise<Reply> {
-  const document = await status({ ...options, ...command.opts<PageOptions>(), paths: command.args });
+export async function run(command: Command, { options, listsTests }: Shared): Promise<Reply> {
+  const document = await status({
+    ...options,
+    tests: listsTests,
+    ...command.opts<PageOptions>(),
+    paths: command.args,
+  });
   return { document, text: (style) => resultsText(document, style), gates: false };
 }

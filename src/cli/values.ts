@@ -23,3 +23,12 @@ export function paged(command: Command, most: number = MAX_LISTED): Command {
     .option('--limit <n>', `list at most this many (default and most: ${most})`, integer)
     .option('--offset <n>', 'skip this many', integer);
 }
+
+export function sharded(command: Command): Command {
+  return command.option('--shard <k/n>', 'do only part K of N; `merge` joins the --out files');
+}
+
+export function seconds(value: string): number {
+  if (!/^\d+(?:\.\d+)?$/.test(value)) throw new InvalidArgumentError('Give a number of seconds.');
+  return Number(value);
+}

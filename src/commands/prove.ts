@@ -3,17 +3,20 @@ import type { DefectsResult } from '../defects/result.ts';
 import { dropOtherRosters } from '../defects/rosters.ts';
 import { filterOf, inScope, type Filtered, type Scope } from '../defects/scope.ts';
 import { standingOf, type Chosen } from '../defects/standing.ts';
+import type { Entry } from '../definitions/definition.ts';
 import { loadDefinitions } from '../definitions/load.ts';
 import type { Context } from '../experiment/context.ts';
 import { Checker } from '../freshness/checker.ts';
 import { Survey } from '../freshness/survey.ts';
+import { inShard } from '../model/shard.ts';
 import type { Warning } from '../model/warning.ts';
 import { writeStore } from '../store/access.ts';
 import { answer, type Answer } from './answer.ts';
 import { contextOf, type CommonOptions } from './context.ts';
 import { handedOver } from './hand-over.ts';
+import { markOf, shardOf, type ShardMark, type ShardOptions } from './shard.ts';
 
-export interface ProveOptions extends CommonOptions, Scope {
+export interface ProveOptions extends CommonOptions, Scope, ShardOptions {
   /** Prove those with current evidence too. */
   all?: boolean;
 }
@@ -25,6 +28,7 @@ export type ProveAnswer = Answer<
       /** How many definitions were put to a run. The others had current evidence, or a mistake. */
       executed: number;
       warnings: Warning[];
+      shard: ShardMark;
     }
 >;
 
@@ -36,9 +40,16 @@ export async function prove(options: ProveOptions = {}): Promise<ProveAnswer> {
 
 export async function proveHere(options: ProveOptions, context: Context): Promise<ProveAnswer> {
   const { settings } = context;
+  const shard = shardOf(options);
+  let wanted: readonly Entry[] = [];
   const load = async (): Promise<Chosen> => {
     const all = loadDefinitions(context.root, settings, context.stateDir);
-    return { all, entries: await inScope(all, context, options) };
+    wanted = await inScope(all, context, options);
+    // By test file, whose unmutated run they share.
+    return {
+      all,
+      entries: wanted.filter(({ id, definition }) => inShard(definition?.test.file ?? id, shard)),
+    };
   };
   // A command that is refused leaves no state folder.
   await load();
@@ -59,6 +70,16 @@ export async function proveHere(options: ProveOptions, context: Context): Promis
 
     const result = standingOf(before, { store, survey: await Survey.take(context, store), settings }, found);
     const filter = filterOf(options, context, before.all.length - before.entries.length);
-    return answer('prove', { ...result, ...filter, executed: due.length, warnings });
+    return answer('prove', {
+      ...result,
+      ...filter,
+      executed: due.length,
+      warnings,
+      shard: await markOf(
+        shard,
+        context.root,
+        wanted.map(({ id }) => id),
+      ),
+    });
   });
 }

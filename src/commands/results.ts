@@ -3,35 +3,43 @@ import { join } from 'node:path';
 import type { Daemon, DaemonState } from '../daemon/daemon.ts';
 import type { Context } from '../experiment/context.ts';
 import { dependenceOn } from '../freshness/dependence.ts';
-import type { Scope, Selection } from '../freshness/scope.ts';
+import type { Scope } from '../freshness/scope.ts';
 import { staleBuilds } from '../freshness/stale-build.ts';
 import type { Survey } from '../freshness/survey.ts';
-import { tally, type Results } from '../freshness/tally.ts';
+import { listTests, tally, type ListedTest, type Results } from '../freshness/tally.ts';
 import { Refusal } from '../model/refusal.ts';
 import type { Warning } from '../model/warning.ts';
 import { spellingsOf } from '../project/given-path.ts';
 import { staysInside } from '../project/paths.ts';
 import { nearestWord } from '../project/suggestion.ts';
 import type { LeftOut } from '../runners/workspaces.ts';
-import type { Paged, Pager } from './paging.ts';
+import type { Paged, PageOptions, Pager } from './paging.ts';
 
 export interface ResultsFilter {
   paths?: string[];
   workspace?: string;
   failed?: true;
+  shard?: string;
 }
 
 /** What `run`, `summary` and `status` all answer. */
 export type ResultsData = Pick<Results, 'passing' | 'gates' | 'counts'> &
   Paged<Pick<Results, 'failures' | 'problems' | 'notCurrent'> & { notWorkspaces: LeftOut[] }> & {
     warnings: Warning[];
+    /** Every test in scope, if that was asked for. */
+    tests?: ListedTest[];
     /** Null unless a daemon answered. */
     daemon: DaemonState | null;
     filtered: boolean;
     filter: ResultsFilter | null;
   };
 
-export interface Asked {
+export interface ResultsOptions extends PageOptions {
+  /** List every test, and not only those that fail. */
+  tests?: boolean;
+}
+
+export interface Asked extends Pick<ResultsOptions, 'tests'> {
   context: Context;
   page: Pager;
   filter: ResultsFilter;
@@ -43,7 +51,7 @@ export interface Asked {
 export async function resultsData(
   survey: Survey,
   scope: Scope,
-  { context, page, filter, warnings, daemon }: Asked,
+  { context, page, filter, warnings, daemon, tests }: Asked,
 ): Promise<ResultsData> {
   const { passing, gates, counts, ...lists } = tally(
     survey,
@@ -57,6 +65,7 @@ export async function resultsData(
     counts,
     ...page({ ...lists, notWorkspaces: filtered ? [] : survey.discovery.leftOut }),
     warnings: [...warnings, ...(await staleBuilds(context.root, survey.checker.files(), scope.standings()))],
+    tests: tests ? listTests(survey, scope) : undefined,
     daemon: daemon?.state() ?? null,
     filtered,
     filter: filtered ? filter : null,
@@ -68,7 +77,7 @@ export function selectionOf(
   given: readonly string[] | undefined,
   survey: Survey,
   context: Context,
-): Selection & ResultsFilter {
+): Pick<ResultsFilter, 'paths' | 'workspace'> {
   const paths = given?.length ? given.map((path) => knownPath(path, survey, context)) : undefined;
   return { paths, workspace: context.workspace };
 }

@@ -6,10 +6,11 @@ import { writeStore } from '../store/access.ts';
 import { answer, type Answer } from './answer.ts';
 import { contextOf, type CommonOptions } from './context.ts';
 import { handedOver } from './hand-over.ts';
-import { pagerOf, type PageOptions } from './paging.ts';
-import { resultsData, selectionOf, type ResultsData } from './results.ts';
+import { pagerOf } from './paging.ts';
+import { resultsData, selectionOf, type ResultsData, type ResultsOptions } from './results.ts';
+import { markOf, shardOf, type ShardMark, type ShardOptions } from './shard.ts';
 
-export interface RunOptions extends CommonOptions, PageOptions {
+export interface RunOptions extends CommonOptions, ResultsOptions, ShardOptions {
   /** Keep to the test files at or under these paths, and those that depend on them. */
   paths?: string[];
   /** Run current files too. */
@@ -25,6 +26,7 @@ export type RunAnswer = Answer<
   ResultsData & {
     /** How many test files were run. */
     executed: number;
+    shard: ShardMark;
   }
 >;
 
@@ -36,15 +38,23 @@ export async function run(options: RunOptions = {}): Promise<RunAnswer> {
 
 export async function runHere(options: RunOptions, context: Context): Promise<RunAnswer> {
   const { all, failed, update } = options;
-  const page = pagerOf(options);
+  const [page, shard] = [pagerOf(options), shardOf(options)];
   return writeStore(context, async (store, warnings) => {
     const survey = await Survey.take(context, store);
     const selection = selectionOf(options.paths, survey, context);
-    const done = await runTests(context, store, survey, { ...selection, all, failed, update });
+    const done = await runTests(context, store, survey, { ...selection, shard, all, failed, update });
     refuseIfNothingLoads(done);
-    const filter = { ...selection, failed: failed || undefined };
-    const data = await resultsData(done.survey, done.scope, { context, page, filter, warnings });
-    return answer('run', { ...data, executed: done.executed });
+    const filter = { ...selection, failed: failed || undefined, shard: options.shard };
+    const data = await resultsData(done.survey, done.scope, {
+      context,
+      page,
+      filter,
+      warnings,
+      tests: options.tests,
+    });
+    const files = shard ? done.survey.standings().map(({ key }) => key) : [];
+    const mark = await markOf(shard, context.root, [JSON.stringify(selection), ...files]);
+    return answer('run', { ...data, executed: done.executed, shard: mark });
   });
 }
 

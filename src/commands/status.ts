@@ -6,10 +6,10 @@ import { readStore } from '../store/access.ts';
 import { answer, type Answer } from './answer.ts';
 import { contextOf, type CommonOptions } from './context.ts';
 import { viaDaemon } from './hand-over.ts';
-import { pagerOf, type PageOptions } from './paging.ts';
-import { resultsData, selectionOf, type ResultsData } from './results.ts';
+import { pagerOf } from './paging.ts';
+import { resultsData, selectionOf, type ResultsData, type ResultsOptions } from './results.ts';
 
-export interface SummaryOptions extends CommonOptions, PageOptions {}
+export interface SummaryOptions extends CommonOptions, ResultsOptions {}
 
 export interface StatusOptions extends SummaryOptions {
   /** The test files at or under these paths, and those that depend on them. */
@@ -44,6 +44,9 @@ export function storedResults<Command extends string>(
     const survey = await Survey.take(context, store);
     const filter = selectionOf(options.paths, survey, context);
     const scope = new Scope(survey, filter, context.settings);
-    return answer(command, await resultsData(survey, scope, { context, page, filter, warnings, daemon }));
+    return answer(
+      command,
+      await resultsData(survey, scope, { context, page, filter, warnings, daemon, tests: options.tests }),
+    );
   });
 }

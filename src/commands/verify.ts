@@ -1,7 +1,7 @@
 import { chooseChange } from '../fixes/change.ts';
 import type { VerifyResult } from '../fixes/result.ts';
 import { verifyChange } from '../fixes/verify.ts';
-import { openRepository } from '../project/git.ts';
+import { openRepository, resolveCommit } from '../project/git.ts';
 import { answer, type Answer } from './answer.ts';
 import { contextOf, type CommonOptions } from './context.ts';
 import { wholeNumber } from './usage.ts';
@@ -15,6 +15,10 @@ export interface VerifyOptions extends CommonOptions {
   runs?: number;
   /** Count only assertions on the exact base. */
   strict?: boolean;
+  /** Undo each source hunk alone, to see whether a test holds it. */
+  hunks?: boolean;
+  /** Write a fix that an assertion catches as a named defect. */
+  save?: boolean;
 }
 
 export type VerifyAnswer = Answer<'verify', VerifyResult>;
@@ -23,7 +27,17 @@ export type VerifyAnswer = Answer<'verify', VerifyResult>;
 export async function verify(options: VerifyOptions = {}): Promise<VerifyAnswer> {
   const rigour = { runs: wholeNumber('runs', options.runs, 1) ?? 1, strict: options.strict ?? false };
   const context = contextOf(options);
-  const change = await chooseChange(await openRepository(context.root), options);
-  const result = await verifyChange(context, change, rigour).finally(() => context.signal.throwIfAborted());
+  const repository = await openRepository(context.root);
+  const change = await chooseChange(repository, options);
+  const today = options.commit !== undefined && change.fix !== (await resolveCommit(repository, 'HEAD'));
+  const followUps = {
+    hunks: options.hunks ?? false,
+    save: options.save ?? false,
+    today,
+    notes: 'always' as const,
+  };
+  const result = await verifyChange(context, change, { ...rigour, ...followUps }).finally(() =>
+    context.signal.throwIfAborted(),
+  );
   return answer('verify', result);
 }

@@ -60,7 +60,10 @@ export async function waitHere(options: WaitOptions, context: Context, daemon: D
       // Two looks in a row found nothing to do, so an edit between them cannot be the cause.
       if (over.signal.aborted || fruitless > 1 || problems.some(({ kind }) => kind === 'held'))
         return ended('unsettled');
-      const { ran } = await daemon.scheduler.attend(results.filter ?? {}, over.signal);
+      const { ran } = await daemon.scheduler.attend(
+        { paths: results.filter?.paths, workspace: context.workspace },
+        over.signal,
+      );
       fruitless = ran ? 0 : fruitless + 1;
     }
   } finally {

@@ -21,7 +21,7 @@ export interface Scope {
 
 export interface Filtered {
   filtered: boolean;
-  filter: (Scope & { workspace?: string; outOfScope: number }) | null;
+  filter: (Scope & { workspace?: string; shard?: string; outOfScope: number }) | null;
 }
 
 type Keep = (entry: Entry) => boolean;
@@ -42,13 +42,17 @@ export async function inScope(
 
 /** How an answer says that it was filtered. */
 export function filterOf(
-  { paths, ids, against }: Scope,
+  { paths, ids, against, shard }: Scope & { shard?: string },
   { workspace }: Context,
   outOfScope: number,
 ): Filtered {
-  const given = Object.entries({ paths: paths?.length ? paths : undefined, ids, against, workspace }).filter(
-    ([, value]) => value !== undefined,
-  );
+  const given = Object.entries({
+    paths: paths?.length ? paths : undefined,
+    ids,
+    against,
+    workspace,
+    shard,
+  }).filter(([, value]) => value !== undefined);
   return given.length > 0
     ? { filtered: true, filter: { ...Object.fromEntries(given), outOfScope } }
     : { filtered: false, filter: null };

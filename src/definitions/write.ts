@@ -1,14 +1,11 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { dirname, join, posix } from 'node:path';
+import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { applyEdits, createScanner, findNodeAtLocation, parseTree } from 'jsonc-parser';
 import picomatch from 'picomatch';
 import { Refusal } from '../model/refusal.ts';
-import { errorCode } from '../project/mistake.ts';
 import { staysInside } from '../project/paths.ts';
 import { realFile } from '../project/real-file.ts';
-import { savedAs, savedText } from '../project/saved-text.ts';
 import type { Settings } from '../project/settings.ts';
+import { appendItem } from './append.ts';
 import type { Definition } from './definition.ts';
 import { definitionMatcher, findDefinitionFiles } from './find.ts';
 import { readDefinitionFile } from './read.ts';
@@ -21,7 +18,6 @@ export interface SavedDefinition {
   added: boolean;
 }
 
-const NEW_FILE = '{\n  "defects": []\n}\n';
 const MOST_ID_LENGTH = 60;
 
 /** An id in kebab case, made of the first words of a text. */
@@ -56,7 +52,12 @@ export function saveDefinition(
   );
   if (broken && 'reason' in broken)
     throw new Refusal('cannot-save', broken.reason, `Mend ${file}, which is to take the definition.`);
-  append(root, file, { ...definition, id });
+  const { mutation } = definition;
+  appendItem(root, file, 'defects', {
+    ...definition,
+    id,
+    mutation: mutation.length > 1 ? mutation : mutation[0],
+  });
   return { id, file, added: true };
 }
 
@@ -85,51 +86,4 @@ function homeOf(root: string, { defects }: Settings, testFile: string, found: re
 function isOwn(root: string, file: string): boolean {
   const real = realFile(root, file);
   return real === undefined ? isOwn(root, posix.dirname(file)) : staysInside(real);
-}
-
-function append(root: string, file: string, { mutation, ...rest }: Definition): void {
-  const path = join(root, realFile(root, file) ?? file);
-  const draft = `${path}.${process.pid}.tmp`;
-  try {
-    const bytes = existsSync(path) ? readFileSync(path) : Buffer.from(NEW_FILE);
-    const text = withItem(savedText(file, bytes), {
-      ...rest,
-      mutation: mutation.length > 1 ? mutation : mutation[0],
-    });
-    mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(draft, savedAs(bytes, text), { mode: statSync(path, { throwIfNoEntry: false })?.mode });
-    renameSync(draft, path);
-  } catch (error) {
-    if (existsSync(draft)) rmSync(draft);
-    throw new Refusal(
-      'cannot-save',
-      `${file} cannot be written (${errorCode(error)}).`,
-      'Check that you may write it.',
-    );
-  }
-}
-
-/** Only inserts. The library's own `modify` lays out the item before it anew, and moves its comment. */
-function withItem(text: string, item: object): string {
-  const tree = parseTree(text, [], { allowTrailingComma: true });
-  const list = tree && findNodeAtLocation(tree, ['defects']);
-  if (!list) throw new Error('The file has no list of defects.');
-  const ending = text.includes('\r\n') ? '\r\n' : '\n';
-  const step = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
-  const lines = JSON.stringify(item, null, step).split('\n');
-  const written = lines.map((line) => ending + step + step + line).join('');
-
-  const close = list.offset + list.length - 1;
-  const offset = text.slice(0, close).trimEnd().length;
-  const content = text.slice(offset, close).includes('\n') ? written : written + ending + step;
-  const last = list.children?.at(-1);
-  if (!last) return applyEdits(text, [{ offset, length: 0, content }]);
-  const scanner = createScanner(text, true);
-  scanner.setPosition(last.offset + last.length);
-  scanner.scan();
-  const comma = text[scanner.getTokenOffset()] === ',' ? '' : ',';
-  return applyEdits(text, [
-    { offset: last.offset + last.length, length: 0, content: comma },
-    { offset, length: 0, content },
-  ]);
 }

@@ -1,4 +1,3 @@
-import type { RunFacts } from '../model/facts.ts';
 import type { Limit } from '../runners/contract.ts';
 
 export const DEFAULT_TIMEOUT_MS = 180_000;
@@ -7,23 +6,29 @@ const SLOWDOWN = 10;
 const LEAST_FOR_HANG_MS = 5_000;
 const LEAST_FOR_SUSPICION_MS = 1_000;
 
+/** How long a run and each of its tests took. */
+interface Timed {
+  durationMs: number;
+  tests: readonly { durationMs: number }[];
+}
+
 /** For a run of which nothing is known yet. */
 export function firstRunLimit(timeoutMs: number): Limit {
   return { stepMs: timeoutMs, honourTimeouts: true };
 }
 
 /** The limit past which a run has hung, given a run of the same file that ended. */
-export function hangLimit(control: RunFacts): Limit {
+export function hangLimit(control: Timed): Limit {
   return { stepMs: Math.max(LEAST_FOR_HANG_MS, SLOWDOWN * longestStep(control)), honourTimeouts: true };
 }
 
 /** A shorter limit that frees a warm worker early. Reaching it decides nothing. */
-export function suspicionLimit(control: RunFacts): Limit {
+export function suspicionLimit(control: Timed): Limit {
   return { stepMs: Math.max(LEAST_FOR_SUSPICION_MS, SLOWDOWN * longestStep(control)), honourTimeouts: false };
 }
 
 /** The watchdog times each step anew, so a long file of quick tests need not be waited for. */
-function longestStep({ tests, durationMs }: RunFacts): number {
+function longestStep({ tests, durationMs }: Timed): number {
   const inTests = tests.reduce((sum, test) => sum + test.durationMs, 0);
   // Tests that overlap, or hold one another, hide how long the loading and the hooks took.
   if (inTests > durationMs) return durationMs;

@@ -16,7 +16,7 @@ import { prepare } from './prepare.ts';
 /** How to make an arm. */
 export interface Recipe {
   /** What messages call it. */
-  name: 'fix' | 'base' | 'bridge' | 'old';
+  name: 'fix' | 'base' | 'bridge' | 'old' | 'hunk';
   commit: string;
   /** Files to make what the change makes them. */
   overlay?: readonly Difference[];
@@ -82,10 +82,14 @@ export class Arms {
     return this.#roots.reduce((rest, root) => rest.replaceAll(root + sep, '').replaceAll(root, '.'), text);
   }
 
+  async closeSessions(): Promise<void> {
+    await Promise.allSettled(this.#builds.map(async (arm) => (await arm).engine.close()));
+  }
+
   async close(): Promise<void> {
     this.#building.abort();
-    // Sessions are closed before they are aborted, so that a global set-up is torn down.
-    await Promise.allSettled(this.#builds.map(async (arm) => (await arm).engine.close()));
+    // Sessions are closed before they are aborted, so that a global set-up has time to be torn down.
+    await this.closeSessions();
     this.#closing.abort();
     this.#scratch.remove();
   }

@@ -48,7 +48,7 @@ export async function chooseChange(
 }
 
 /** One commit against its first parent. */
-async function changeOf(repository: Repository, sha: string): Promise<Change> {
+export async function changeOf(repository: Repository, sha: string): Promise<Change> {
   const { parents, subject } = await readCommit(repository, sha);
   const [base] = parents;
   if (base === undefined) {

@@ -75,6 +75,8 @@ export async function verifyFiles(
   await confirm('bridge');
   await eachTrial(1, ({ trial }) => trial.backOnFix(runs, crowded));
 
+  comparison.turns.release();
+
   const unrun = selection.flatMap((file) =>
     file.problem && !file.guessed ? [fileRow(file, file.problem)] : [],
   );

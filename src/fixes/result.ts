@@ -1,5 +1,7 @@
+import type { SavedDefinition } from '../definitions/write.ts';
 import type { Evidence, TestReasonCode, TestVerdict } from '../experiment/judge-fix.ts';
 import type { Failure } from '../model/failure.ts';
+import type { Weakness } from '../source/assertions.ts';
 
 export type ChangeVerdict = 'caught' | 'flaky' | 'blind' | 'inconclusive' | 'skipped';
 
@@ -43,7 +45,37 @@ export interface VerifiedTest {
   launch?: string;
   /** The error that decided the verdict. */
   failure?: Failure;
+  /** For a changed test that is non-discriminating: why, where that can be told. */
+  notes?: Note[];
 }
+
+export interface Note {
+  code: 'not-reached' | 'mocked' | 'weak-assertions';
+  weak?: Weakness[];
+  text: string;
+}
+
+export interface VerifiedHunk {
+  file: string;
+  /** Its first line in the fix. If it only removes, the line that follows the gap. */
+  line: number;
+  removed: string[];
+  added: string[];
+  state: 'held' | 'loose' | 'unknown';
+  reasonCode: 'failed' | 'passed' | 'not-reached' | 'not-loaded' | 'red-on-fix' | 'flaky';
+  /** The one that holds it. */
+  test?: { file: string; name: string[] };
+}
+
+/** Whether the gap of a blind commit remains. */
+export interface Today {
+  state: 'repaired' | 'open' | 'unknown';
+  reason: string;
+  /** The test that decided it. */
+  test?: { file: string; name: string[] };
+}
+
+export type Saved = ({ saved: true } & SavedDefinition) | { saved: false; reason: string };
 
 export interface VerifyResult {
   verdict: ChangeVerdict;
@@ -69,4 +101,11 @@ export interface VerifyResult {
   strict: boolean;
   /** The workspace that the tests were kept to, or null. */
   workspace: string | null;
+  /** Given if they were asked for. */
+  hunks?: VerifiedHunk[];
+  /** Given for a blind commit in the past. */
+  today?: Today['state'];
+  todayDetail?: Omit<Today, 'state'>;
+  /** Given if that was asked for. */
+  save?: Saved;
 }

@@ -22,7 +22,7 @@ const DOCS =
   /(?:^|\/)(?:README|CHANGELOG|CHANGES|HISTORY|LICEN[CS]E|NOTICE|AUTHORS|CONTRIBUTING|CODE_OF_CONDUCT|SECURITY)(?:[._-][\w-]+)?(?:\.(?:md|markdown|rst|txt))?$|^\.changeset\//;
 const DOCS_FOLDER = /^(?:(?!(?:src|lib|app)\/)[^/]+\/)*?(?:docs?|documentation)\//;
 const BUILD =
-  /(?:^|\/)(?:\.(?:github|circleci|husky|vscode|idea|devcontainer|ci)\/.+\.(?:ya?ml|json|md)|\.husky\/.+|\.(?:git|npm|docker|eslint|prettier)ignore|\.(?:gitattributes|editorconfig|nvmrc|node-version|tool-versions)|\.(?:eslint|prettier|oxlint|oxfmt|stylelint|release)rc[\w.]*|(?:eslint|prettier|stylelint|commitlint)\.config\.\w+|(?:biome|renovate|knip|jsr)\.json[c5]?|\.(?:gitlab-ci|travis)\.yml|codecov\.yml|CODEOWNERS|Dockerfile[\w.]*|Jenkinsfile|redproof\.json|[^/]+\.defects\.json)$/;
+  /(?:^|\/)(?:\.(?:github|circleci|husky|vscode|idea|devcontainer|ci)\/.+\.(?:ya?ml|json|md)|\.husky\/.+|\.(?:git|npm|docker|eslint|prettier)ignore|\.(?:gitattributes|editorconfig|nvmrc|node-version|tool-versions)|\.(?:eslint|prettier|oxlint|oxfmt|stylelint|release)rc[\w.]*|(?:eslint|prettier|stylelint|commitlint)\.config\.\w+|(?:biome|renovate|knip|jsr)\.json[c5]?|\.(?:gitlab-ci|travis)\.yml|codecov\.yml|CODEOWNERS|Dockerfile[\w.]*|Jenkinsfile|redproof(?:\.equivalent)?\.json|[^/]+\.defects\.json)$/;
 const TOOLING =
   /(?:^|\/)(?:[jt]sconfig[\w.-]*\.json|(?:rollup|rolldown|webpack|tsup|tsdown|esbuild|build)\.config\.[\w.]+|(?:gulp|Grunt)file\.\w+|Makefile|turbo\.json|\.(?:npm|yarn)rc[\w.]*|[^/]+\.(?:bench|stories)\.\w+)$/;
 const TYPE_DECLARATIONS = /\.d\.[cm]?ts$/;

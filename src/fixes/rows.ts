@@ -101,5 +101,6 @@ function launchOf({ workspace: { launches }, launch }: Target): string | undefin
   const variables = Object.entries(launch.env)
     .filter(([name]) => TELLING_VARIABLE.test(name))
     .map(([name, value]) => `${name}=${value}`);
+  if (!launches.includes(launch)) return `${variables.join(' ')}, which the test script sets for other files`;
   return [`launch ${launches.indexOf(launch) + 1} of ${launches.length}`, ...variables].join(' ');
 }

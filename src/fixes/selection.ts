@@ -118,7 +118,11 @@ async function withoutProduct(files: readonly string[], fix: Arm): Promise<strin
 }
 
 /** The test files among some files and among all that import them, directly or not. */
-async function testsReaching(start: readonly string[], fix: Arm, references: References): Promise<string[]> {
+export async function testsReaching(
+  start: readonly string[],
+  fix: Arm,
+  references: References,
+): Promise<string[]> {
   const reached = new Set(start);
   const tests = new Set<string>();
   // A set's iterator also visits what is added on the way.

@@ -1,6 +1,6 @@
 import { hadGlobalSetUp, type Target } from '../experiment/engine.ts';
 import type { RunFacts } from '../model/facts.ts';
-import type { RunRequest, Worker } from '../runners/contract.ts';
+import type { RunRequest, Session, Worker } from '../runners/contract.ts';
 import type { Arm } from './arms.ts';
 
 type Request = Omit<RunRequest, 'file'>;
@@ -23,12 +23,7 @@ export class Turns {
 
   /** Runs a file in a new process. With `keep`, that process waits for `runWarm`, unless another does. */
   async run(arm: Arm, target: Target, request: Request, keep = false): Promise<RunFacts> {
-    if (this.#holder && this.#holder !== arm) {
-      this.#released = this.#holder.engine.close();
-      this.#holder = undefined;
-    }
-    await this.#released;
-    const session = await arm.engine.session(target.workspace, target.launch);
+    const session = await this.#sessionIn(arm, target);
     const worker = session.worker();
     const facts = await runOn(worker, arm, target, request);
     const held = hadGlobalSetUp(session, facts);
@@ -38,12 +33,34 @@ export class Turns {
     return facts;
   }
 
+  /** Lends a target, with its session open, to work that makes its own runs. */
+  async inTurn<T>(arm: Arm, target: Target, work: (target: Target) => Promise<T>): Promise<T> {
+    const session = await this.#sessionIn(arm, target);
+    if (this.#anyHeld) this.#holder = arm;
+    return work({ ...target, session });
+  }
+
   /** Runs a file once more in the process that was kept for it, if one was, and ends that process. */
   async runWarm(arm: Arm, target: Target, request: Request): Promise<RunFacts | undefined> {
     if (this.#kept?.target !== target || this.#anyHeld) return undefined;
     const { worker } = this.#kept;
     this.#kept = undefined;
     return runOn(worker, arm, target, request).finally(() => worker.close());
+  }
+
+  /** Ends the process that was kept, if it was not needed. */
+  release(): void {
+    this.#kept?.worker.close();
+    this.#kept = undefined;
+  }
+
+  async #sessionIn(arm: Arm, { workspace, launch }: Target): Promise<Session> {
+    if (this.#holder && this.#holder !== arm) {
+      this.#released = this.#holder.engine.close();
+      this.#holder = undefined;
+    }
+    await this.#released;
+    return arm.engine.session(workspace, launch);
   }
 }
 

@@ -8,23 +8,29 @@ import { changedFilesOf, type ChangedFile } from './changed-files.ts';
 import { collect } from './collection.ts';
 import { baseRecipe, comparisonOf, fixRecipe, testSideOf, type MaybeArm } from './comparison.ts';
 import { verifyFiles, type Rigour } from './file-verdicts.ts';
+import type { FollowedUp, FollowUps } from './follow-ups.ts';
 import { judgeChange, type ChangeJudgement } from './judge-change.ts';
 import { absentIgnored } from './live-tree.ts';
+import { wantsNote } from './notes.ts';
 import { changeReason, prepareHint } from './reasons.ts';
 import { References } from './references.ts';
 import type { DeclineCode, VerifiedTest, VerifyResult } from './result.ts';
 import { declineOf, isNewCode } from './scope.ts';
 import { selectTests, type SelectedFile } from './selection.ts';
 import { isUnsettled, settleSides } from './sides.ts';
+import { withOtherZones } from './zones.ts';
 
-interface Finding extends ChangeJudgement {
+interface Finding extends ChangeJudgement, FollowedUp {
   files: readonly ChangedFile[];
-  tests: VerifiedTest[];
   readFromReport?: string[];
 }
 
 /** Runs the tests of a change on the fix and on the code before it. Throws a `Refusal` if none can be run. */
-export async function verifyChange(context: Context, change: Change, rigour: Rigour): Promise<VerifyResult> {
+export async function verifyChange(
+  context: Context,
+  change: Change,
+  rigour: Rigour & FollowUps,
+): Promise<VerifyResult> {
   const files = await changedFilesOf(change);
   const decline = certainDecline(files);
   if (decline) return resultOf(declined(decline, files), context, change, rigour);
@@ -45,7 +51,7 @@ async function compare(
   change: Change,
   byName: readonly ChangedFile[],
   arms: Arms,
-  rigour: Rigour,
+  rigour: Rigour & FollowUps,
 ): Promise<Finding> {
   // Names are nearly always right, so the base arm starts beside the fix arm and not after it.
   const early = declineOf(byName) ? undefined : startBase(arms, change, byName);
@@ -63,24 +69,31 @@ async function compare(
   refuseUnlessRunnable(selection, context, arms, fix);
   const sameSides = files.every(({ role }, index) => (role === 'test') === (byName[index]?.role === 'test'));
   const base = await ((sameSides && early) || startBase(arms, change, files));
-  const tests = await verifyFiles(
-    comparisonOf(context, change, files, { arms, fix, base }),
-    selection,
-    rigour,
-  );
-  if (tests.length === 0) return declined('no-tests', files);
+  const comparison = comparisonOf(context, change, files, { arms, fix, base });
+  const own = await verifyFiles(comparison, selection, rigour);
+  if (own.length === 0) return declined('no-tests', files);
+  const isCaught = own.some(({ verdict }) => verdict === 'caught');
+  const tests = inOrder(isCaught ? own : await withOtherZones(own, selection, comparison, rigour));
 
   const has = (wanted: ChangedFile['role']): boolean => files.some(({ role }) => role === wanted);
-  return {
-    ...judgeChange({ tests, dependencyChanged: has('dependency'), sourceChanged: has('source') }),
-    files,
+  const judgement = judgeChange({
     tests,
-    readFromReport: [
-      ...new Set(
-        selection.flatMap(({ targets }) => targets.flatMap(({ session }) => session.readsReportOf ?? [])),
-      ),
-    ],
-  };
+    dependencyChanged: has('dependency'),
+    sourceChanged: has('source'),
+  });
+  const reportOnly = selection.flatMap(({ targets }) =>
+    targets.flatMap(({ session }) => session.readsReportOf ?? []),
+  );
+  const verified = { change, comparison, references, selection, tests, verdict: judgement.verdict };
+  const goesOn = rigour.hunks || rigour.save || judgement.verdict === 'blind' || tests.some(wantsNote);
+  const more = goesOn ? await (await import('./follow-ups.ts')).followUp(verified, rigour) : { tests };
+  return { ...judgement, files, readFromReport: [...new Set(reportOnly)], ...more };
+}
+
+function inOrder(tests: readonly VerifiedTest[]): VerifiedTest[] {
+  const order = (test: VerifiedTest): number =>
+    (test.changed ? 0 : TEST_VERDICTS.length) + TEST_VERDICTS.indexOf(test.verdict);
+  return tests.toSorted((a, b) => order(a) - order(b));
 }
 
 /** A decline that no runner could overturn, since it can only turn code into tests. */
@@ -124,12 +137,9 @@ function resultOf(
   finding: Finding,
   context: Context,
   change: Change,
-  { runs, strict }: Rigour,
+  { runs, strict, hunks, save }: Rigour & FollowUps,
 ): VerifyResult {
-  const { verdict, code, files } = finding;
-  const order = (test: VerifiedTest): number =>
-    (test.changed ? 0 : TEST_VERDICTS.length) + TEST_VERDICTS.indexOf(test.verdict);
-  const tests = finding.tests.toSorted((a, b) => order(a) - order(b));
+  const { verdict, code, files, tests, today, todayDetail } = finding;
   const result = {
     newCode: isNewCode(change.subjects, files),
     fix: change.fix ?? null,
@@ -149,6 +159,10 @@ function resultOf(
     strict,
     workspace: context.workspace ?? null,
     tests,
+    hunks: finding.hunks ?? (hunks ? [] : undefined),
+    today,
+    todayDetail,
+    save: finding.save ?? (save ? { saved: false as const, reason: 'The change was declined.' } : undefined),
   };
   const reason = clipReason(changeReason({ verdict, reasonCode: code, ...result }));
   return { verdict, reasonCode: code, reason, ...result };

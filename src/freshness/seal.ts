@@ -5,6 +5,7 @@ import type { InputRecord, Observation } from '../model/inputs.ts';
 import type { CheckerMemory, Doubt, Input, SealedRecord } from '../model/record.ts';
 import { UNREADABLE } from '../project/digests.ts';
 import { isUnder, rootRelative } from '../project/paths.ts';
+import { SETTINGS_FILE } from '../project/root.ts';
 import type { Session } from '../runners/contract.ts';
 import { isInstalled } from '../runtime/paths.ts';
 import { isScript } from '../source/parse.ts';
@@ -54,6 +55,11 @@ export function sealListing(
   memory: CheckerMemory,
 ): SealedRecord {
   return new Sealing([session.inputs], workspace, context, memory).seal([], true);
+}
+
+/** What a verdict on committed code depends on: the settings, the installed packages and the versions. */
+export function sealSurroundings(context: CheckerContext, memory: CheckerMemory): SealedRecord {
+  return new Sealing([], '.', context, memory).seal([{ kind: 'file', key: SETTINGS_FILE }], true);
 }
 
 class Sealing {

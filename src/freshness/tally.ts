@@ -81,6 +81,18 @@ export function tally(survey: Survey, scope: Scope, known: readonly Problem[] = 
   };
 }
 
+export interface ListedTest extends TestFile, TestName {
+  state: TestState;
+  freshness: Freshness;
+}
+
+export function listTests(survey: Survey, scope: Scope): ListedTest[] {
+  return byTestFile(scope.standings()).flatMap((launches) => {
+    const { causes: _causes, ...about } = fileStanding(survey, launches);
+    return testsOf(launches).map(({ name, occurrence, state }) => ({ ...about, name, occurrence, state }));
+  });
+}
+
 export type Launches = [Standing, ...Standing[]];
 
 /** Brings together the launches of each test file and runner project, in the order of the files' names. */

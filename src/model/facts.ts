@@ -88,5 +88,7 @@ export interface RunFacts {
   runInProcess: number;
   /** It used an installed package that an earlier run had loaded, and which may remember that run's values. */
   inheritedPackages?: boolean;
+  /** It used an installed package, other than the runner, that its process keeps for later runs. */
+  keptPackages?: boolean;
   durationMs: number;
 }

@@ -86,6 +86,21 @@ export async function mergeBase(repository: Repository, ref: string, commit = 'H
   );
 }
 
+/** The branch that changes are merged into, as far as a clone shows it; else `HEAD`, which leaves the uncommitted work. */
+export async function defaultBranch(repository: Repository): Promise<string> {
+  const { stdout } = await askGit(repository.top, [
+    'symbolic-ref',
+    '--quiet',
+    '--short',
+    'refs/remotes/origin/HEAD',
+  ]);
+  const names = ['main', 'master', 'trunk', 'develop'];
+  for (const ref of [stdout.toString().trim(), ...names.map((name) => `origin/${name}`), ...names]) {
+    if (ref !== '' && (await findCommit(repository, ref))) return ref;
+  }
+  return 'HEAD';
+}
+
 /** The content of a root-relative file at a commit, if it is there. */
 export async function bytesAt(
   { root, top }: Repository,
@@ -125,6 +140,6 @@ export function shallowClone(lacking: string, command: string): Refusal {
   );
 }
 
-async function isShallow({ top }: Repository): Promise<boolean> {
+export async function isShallow({ top }: Repository): Promise<boolean> {
   return (await git(top, ['rev-parse', '--is-shallow-repository'])).trim() === 'true';
 }

@@ -6,6 +6,10 @@ export class Lines {
     for (const ending of text.matchAll(/\r\n?|\n/g)) this.#starts.push(ending.index + ending[0].length);
   }
 
+  offsetOf(line: number, column: number): number {
+    return (this.#starts[line - 1] ?? Infinity) + column - 1;
+  }
+
   at(offset: number): { line: number; column: number } {
     const line = countBelow(this.#starts, offset + 1);
     return { line, column: offset - (this.#starts[line - 1] ?? 0) + 1 };

@@ -1,6 +1,6 @@
 import type { DefectsAnswer } from '../commands/defects.ts';
 import type { ProveAnswer } from '../commands/prove.ts';
-import type { DefectResult, Gap } from '../defects/result.ts';
+import type { DefectResult, DefectsResult, Gap } from '../defects/result.ts';
 import { spellPlace } from '../model/place.ts';
 import { DEFECT_STATES, type DefectState } from '../model/verdicts.ts';
 import { codeFrame, expectedAgainstActual } from './code-frame.ts';
@@ -64,7 +64,7 @@ export function defectsText(report: Report, style: Style): string {
   const present = DEFECT_STATES.filter((state) => report.counts[state] > 0);
   const brief = report.defects.filter(isBrief);
   return paragraphs([
-    [style.strong(headline(report)), ...filterNote(report)],
+    [style.strong(defectsHeadline(report)), ...filterNote(report)],
     brief.map((defect) => row(defect, style)),
     ...report.defects.filter((defect) => !isBrief(defect)).map((defect) => details(defect, style)),
     pageNote(report),
@@ -83,7 +83,7 @@ function isBrief({ state, freshness }: DefectResult): boolean {
   return (state === 'detected' && freshness === 'current') || state === 'not-proven';
 }
 
-function headline({ counts, total, verified, notCurrent }: Report): string {
+export function defectsHeadline({ counts, total, verified, notCurrent }: DefectsResult): string {
   const all = counted(total, 'named defect');
   const faulty = counts['anchor-missing'] + counts['invalid-definition'];
   if (total === 0) return 'No named defect is in scope, so nothing was proven.';
@@ -112,6 +112,7 @@ function filterNote({ filter }: Report): string[] {
     filter.paths?.join(' '),
     filter.ids && `--ids ${filter.ids.join(',')}`,
     filter.against !== undefined && `--against ${filter.against}`,
+    filter.shard !== undefined && `--shard ${filter.shard}`,
     filter.workspace !== undefined && `--workspace ${filter.workspace}`,
   ].filter(Boolean);
   return [

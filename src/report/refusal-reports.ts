@@ -21,6 +21,7 @@ export const REFUSALS = {
         outcome: { kind: 'error', type: code, message: reason, details: `${reason}\n${next}` },
       },
     ]),
+  'mutation-report': (refused: Refused): string => JSON.stringify(refused, null, 2),
   github: ({ reason, next }: Refused): string =>
     annotations([{ level: 'error', title: TITLE, message: `${reason}\n${next}` }]),
 };

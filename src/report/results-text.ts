@@ -1,3 +1,4 @@
+import type { ResultsData } from '../commands/results.ts';
 import type { RunAnswer } from '../commands/run.ts';
 import type { StatusAnswer, SummaryAnswer } from '../commands/status.ts';
 import type { WaitAnswer } from '../commands/wait.ts';
@@ -40,7 +41,7 @@ export function resultsText(report: Report, style: Style): string {
   );
   return paragraphs([
     [
-      style.strong((report.command === 'wait' ? OUTCOMES[report.outcome] : '') + headline(report)),
+      style.strong((report.command === 'wait' ? OUTCOMES[report.outcome] : '') + resultsHeadline(report)),
       ...filterNote(report),
     ],
     ...report.failures.map((failure) => failureLines(failure, style)),
@@ -59,7 +60,14 @@ export function resultsText(report: Report, style: Style): string {
   ]);
 }
 
-function headline({ passing, counts, problems, notCurrent, leftOut, filter }: Report): string {
+export function resultsHeadline({
+  passing,
+  counts,
+  problems,
+  notCurrent,
+  leftOut,
+  filter,
+}: ResultsData): string {
   const { passed, failed, crashed, skipped } = counts.states;
   const holes = problems.length + leftOut.problems;
   const open = notCurrent.length + leftOut.notCurrent;
@@ -82,6 +90,7 @@ function filterNote({ filter }: Report): string[] {
   const by = [
     filter.paths?.join(' '),
     filter.failed && '--failed',
+    filter.shard !== undefined && `--shard ${filter.shard}`,
     filter.workspace !== undefined && `--workspace ${filter.workspace}`,
   ];
   return [`Filtered by ${inert(by.filter(Boolean).join(' '))}, so this says nothing of other tests.`];

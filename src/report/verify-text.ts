@@ -1,5 +1,5 @@
 import { EVIDENCE, TEST_VERDICTS, type TestVerdict } from '../experiment/judge-fix.ts';
-import type { ChangeReasonCode, VerifiedTest, VerifyResult } from '../fixes/result.ts';
+import type { ChangeReasonCode, VerifiedHunk, VerifiedTest, VerifyResult } from '../fixes/result.ts';
 import { spellPlace } from '../model/place.ts';
 import { expectedAgainstActual } from './code-frame.ts';
 import type { Style } from './style.ts';
@@ -37,7 +37,7 @@ export function verifyText(report: VerifyResult, style: Style): string {
   const notable = report.tests.filter(({ changed, verdict }) => changed || !isQuiet(verdict));
   const shown = notable.slice(0, MOST_ROWS);
   const left = report.tests.length - shown.length;
-  const next = NEXT[report.reasonCode];
+  const next = nextStepOf(report);
   return paragraphs([
     [style.strong(inert(report.reason)), style.dim(subtitle(report))],
     ...[...new Set(shown.map(({ file }) => file))].map((file) => [
@@ -54,8 +54,61 @@ export function verifyText(report: VerifyResult, style: Style): string {
     TEST_VERDICTS.filter((verdict) => report.counts[verdict] > 0).map((verdict) =>
       legend(verdict, report, style),
     ),
+    hunkLines(report.hunks, style),
+    [todayNote(report), saveNote(report)].flatMap((note) => (note ? inert(note) : [])),
     next ? [`Next: ${next}`] : [],
   ]);
+}
+
+export function nextStepOf({ reasonCode, today, hunks }: VerifyResult): string | undefined {
+  if (today === 'repaired') return undefined;
+  const loose = hunks?.some(({ state }) => state === 'loose');
+  return (
+    NEXT[reasonCode] ??
+    (loose ? 'Add a test for each loose hunk, unless it changes no behaviour.' : undefined)
+  );
+}
+
+export function todayNote({
+  today,
+  todayDetail,
+}: Pick<VerifyResult, 'today' | 'todayDetail'>): string | undefined {
+  const test = todayDetail?.test && [todayDetail.test.file, ...todayDetail.test.name].join(' › ');
+  if (today === 'repaired') return `The gap has been repaired since: ${test} catches the bug.`;
+  if (today === 'open') return 'The gap is still open: no present test catches the bug.';
+  return (
+    today && `Whether the gap is still open is unknown. ${todayDetail?.reason}${test ? ` (${test})` : ''}`
+  );
+}
+
+export function saveNote({ save }: VerifyResult): string | undefined {
+  if (!save?.saved) return save && `Nothing was saved. ${save.reason}`;
+  return `${save.added ? 'Saved' : 'It was saved before'} as the named defect ${save.id} in ${save.file}.`;
+}
+
+export function hunkReason({ reasonCode, test }: VerifiedHunk): string {
+  return {
+    failed: `${[test?.file, ...(test?.name ?? [])].join(' › ')} fails without it`,
+    passed: 'the tests that reach it pass without it',
+    'not-reached': 'no test reaches it',
+    'not-loaded': 'the code does not load without it',
+    'red-on-fix': 'a test that reaches it is red on the fix',
+    flaky: 'a test failed without it once, and not again',
+  }[reasonCode];
+}
+
+function hunkLines(hunks: VerifyResult['hunks'], style: Style): string[] {
+  if (!hunks?.length) return [];
+  const marks = { held: style.good('✓ held'), loose: style.bad('✗ loose'), unknown: style.warn('? unknown') };
+  const diff = (lines: string[], sign: string): string[] =>
+    lines.length > 0 ? inertLines(lines.map((line) => `${sign} ${line}`).join('\n'), 6) : [];
+  const lines = hunks.flatMap((hunk) => [
+    `${marks[hunk.state]} ${inert(`${hunk.file}:${hunk.line}`)}${style.dim(`: ${inert(hunkReason(hunk))}`)}`,
+    ...(hunk.state === 'loose'
+      ? indented([...diff(hunk.removed, '-').map(style.bad), ...diff(hunk.added, '+').map(style.good)])
+      : []),
+  ]);
+  return ['Each hunk, undone alone:', ...indented(lines)];
 }
 
 function isQuiet(verdict: TestVerdict): boolean {
@@ -81,7 +134,7 @@ function rows(test: VerifiedTest, style: Style): string[] {
   ].filter(Boolean);
   const title = name.length > 0 ? testTitle(name) : 'the whole file';
   const head = `${glyph(verdict, style)} ${title}${marks.length > 0 ? `  ${style.dim(inert(marks.join(', ')))}` : ''}`;
-  if (isQuiet(verdict)) return [head];
+  if (isQuiet(verdict)) return [head, ...indented((test.notes ?? []).map(({ text }) => inert(text)))];
   const compared = expectedAgainstActual(failure ?? {}, style);
   const why =
     evidence === 'assertion' ? (compared.length > 0 ? '' : (failure?.message.trim() ?? '')) : reason;

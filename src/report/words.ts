@@ -45,3 +45,9 @@ function escaped(character: string): string {
   if (character === '\r') return '\\r';
   return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
 }
+
+/** Never 0% or 100% for a share that is neither. */
+export function percent(share: number): string {
+  const whole = Math.round(share * 100);
+  return `${share > 0 && share < 1 ? Math.min(99, Math.max(1, whole)) : whole}%`;
+}

@@ -17,7 +17,7 @@ export class Collector {
   readonly #applied = new Set<string>();
   readonly #tests: TestFacts[] = [];
   readonly #namesakes = new Namesakes();
-  #inheritedPackages: boolean | undefined;
+  #packages: Pick<RunFacts, 'inheritedPackages' | 'keptPackages'> = {};
   #output = '';
   #outputLeftOut = 0;
 
@@ -41,7 +41,7 @@ export class Collector {
         });
       }
     } else if (event.type === 'done') {
-      this.#inheritedPackages = event.inheritedPackages;
+      this.#packages = { inheritedPackages: event.inheritedPackages, keptPackages: event.keptPackages };
       if (event.lingered) for (const test of this.#tests) test.lingered = true;
     } else if (event.type === 'step') {
       this.step = event.step;
@@ -77,7 +77,7 @@ export class Collector {
       output:
         this.#output + (this.#outputLeftOut > 0 ? `\n[${this.#outputLeftOut} more characters left out]` : ''),
       durationMs: performance.now() - this.#started,
-      inheritedPackages: this.#inheritedPackages,
+      ...this.#packages,
       ...more,
     };
   }

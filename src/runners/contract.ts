@@ -68,6 +68,8 @@ export interface Session {
    * files and the imports that a module spells out are added when a record is sealed.
    */
   readonly inputs: InputRecord;
+  /** Each of its transforms is known to treat function bodies as local, so a variant may have function probes. */
+  readonly keepsBodiesLocal?: boolean;
   /** Its transform checks types, so code behind a switch would not fail to load as the same code on disk does. */
   readonly checksTypes?: boolean;
   /** The label of an install that is read through its own report, for being too old. */

@@ -34,7 +34,7 @@ export type RunEvent =
   /** The run is over, and the process ends by itself with an exit code that counts. */
   | { type: 'exiting' }
   /** `lingered`: every test has ended, and the process would not. */
-  | { type: 'done'; inheritedPackages?: boolean; reuse: Reuse; lingered?: boolean };
+  | { type: 'done'; inheritedPackages?: boolean; keptPackages?: boolean; reuse: Reuse; lingered?: boolean };
 
 // Taken before any test can replace them.
 const write = writeSync;

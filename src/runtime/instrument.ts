@@ -22,6 +22,10 @@ parser();
  */
 export function instrument(file: string, bytes: Buffer): Instrumented {
   const [text, digest] = [bytes.toString(), digestOf(bytes)];
-  const probed = isTestSide(file) || RUNNER_CODE.test(text) ? undefined : probeFunctions(file, text, digest);
+  const probed = mayHaveProbes(file, text) ? probeFunctions(file, text, digest) : undefined;
   return { text: probed ?? text, stamp: { digest, probed: probed !== undefined } };
+}
+
+export function mayHaveProbes(file: string, text: string): boolean {
+  return !isTestSide(file) && !RUNNER_CODE.test(text);
 }

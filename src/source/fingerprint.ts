@@ -29,7 +29,12 @@ export function fingerprintOf(file: string, text: string): Fingerprint | undefin
   };
 }
 
-function withoutBodies(text: string, start: number, end: number, functions: readonly FunctionNode[]): string {
+export function withoutBodies(
+  text: string,
+  start: number,
+  end: number,
+  functions: readonly FunctionNode[],
+): string {
   let [kept, at] = ['', start];
   for (const { body } of functions.toSorted((a, b) => a.body.start - b.body.start)) {
     kept += `${text.slice(at, body.start)}\0`;

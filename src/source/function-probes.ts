@@ -1,7 +1,7 @@
 import { FUNCTION_PROBE_PREFIX, PROBE_GLOBAL } from '../model/variant.ts';
 import { flattened, functionTree, type FunctionNode } from './functions.ts';
 import { scriptOf } from './nodes.ts';
-import { functionEntry, withProbes, type Site } from './sites.ts';
+import { functionEntry, withWraps, wrapOf, type Site, type Wrap } from './sites.ts';
 
 /** Decorators can emit types as values, a macro can do anything, and a source map would no longer fit. */
 const NOT_LOCAL = /(?:^|[(,{])[ \t]*@[A-Za-z_$][\w$.]*[\s(]|[./]macro['"]|# sourceMappingURL=/m;
@@ -16,18 +16,31 @@ export function probeFunctions(
   digest: string,
   original = text,
 ): string | undefined {
+  const probes = functionProbes(file, text, digest, original);
+  return probes && withWraps(text, probes.wraps) + probes.footer;
+}
+
+/** The same in parts, for a text that gets other probes too. */
+export function functionProbes(
+  file: string,
+  text: string,
+  digest: string,
+  original = text,
+): { wraps: Wrap[]; footer: string } | undefined {
   const functions = NOT_LOCAL.test(text) ? undefined : functionsOf(file, text);
   if (!functions || (original !== text && keysOf(functions) !== keysOf(functionsOf(file, original))))
     return undefined;
-  if (functions.length === 0) return text;
+  if (functions.length === 0) return { wraps: [], footer: '' };
 
   const probe = FUNCTION_PROBE_PREFIX + digest;
-  const probes = functions.map(
-    ({ node }, index) => [functionEntry(node, text) as Site, `${probe}(${index})`] as const,
-  );
   // A declaration is hoisted, so it is there even when a circular import calls a function early.
   const hits = `${probe}.hits??=globalThis.${PROBE_GLOBAL}?.functions("${digest}")??[]`;
-  return `${withProbes(text, probes)}\nfunction ${probe}(index){(${hits})[index]=1}\n`;
+  return {
+    wraps: functions.map(({ node }, index) =>
+      wrapOf(functionEntry(node, text) as Site, `${probe}(${index})`),
+    ),
+    footer: `\nfunction ${probe}(index){(${hits})[index]=1}\n`,
+  };
 }
 
 function functionsOf(file: string, text: string): FunctionNode[] | undefined {

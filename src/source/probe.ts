@@ -25,18 +25,35 @@ const HAS_LONE_STATEMENT = /^(?:If|For|ForIn|ForOf|While|DoWhile|With)Statement$
  * compared, not the edit's range, so a wide anchor around a small change probes only that change.
  */
 export function probeChanges(file: string, original: string, mutated: string, probe: number): Probed {
+  const found = changedSites(file, original, mutated);
+  if (!Array.isArray(found)) return found;
+  return {
+    kind: 'probed',
+    text: withProbes(
+      mutated,
+      found.map((site) => [site, reachCall(probe)]),
+    ),
+  };
+}
+
+/** The places in `mutated` where it is reached in what it differs from `original`. */
+export function changedSites(
+  file: string,
+  original: string,
+  mutated: string,
+): Site[] | Exclude<Probed, { kind: 'probed' }> {
   const [before, after] = [parse(file, original), parse(file, mutated)];
   if (before.kind !== 'parsed' || after.kind === 'opaque') return { kind: 'whole' };
   if (after.kind === 'syntax-error') return after;
 
   const finder = new SiteFinder(original, mutated);
   finder.compare(before.program, after.program, entryOf(after.program, mutated));
-  if (finder.sites.size === 0) return { kind: 'whole' };
+  return finder.sites.size === 0 ? { kind: 'whole' } : [...finder.sites.values()];
+}
 
-  // Optional, because a function's text may be sent to a realm that lacks the global.
-  const call = `globalThis.${PROBE_GLOBAL}?.reach(${probe})`;
-  const probes = [...finder.sites.values()].map((site) => [site, call] as const);
-  return { kind: 'probed', text: withProbes(mutated, probes) };
+/** Optional, because a function's text may be sent to a realm that lacks the global. */
+export function reachCall(probe: number): string {
+  return `globalThis.${PROBE_GLOBAL}?.reach(${probe})`;
 }
 
 class SiteFinder {

@@ -10,16 +10,36 @@ export interface Site {
   end: number;
 }
 
+/** Text to put before and after a range. With an empty range, it is only put there. */
+export interface Wrap {
+  start: number;
+  end: number;
+  before: string;
+  after: string;
+}
+
 /** Puts each call at its site. No line moves. */
 export function withProbes(text: string, probes: readonly (readonly [site: Site, call: string])[]): string {
+  return withWraps(
+    text,
+    probes.map(([site, call]) => wrapOf(site, call)),
+  );
+}
+
+export function wrapOf({ form, start, end }: Site, call: string): Wrap {
+  if (form === 'before') return { start, end: start, before: `;${call};`, after: '' };
+  return form === 'statement'
+    ? { start, end, before: `{${call};`, after: '}' }
+    : { start, end, before: `(${call},`, after: ')' };
+}
+
+/** Ranges must nest. Of two around one range, the earlier is the outer. */
+export function withWraps(text: string, wraps: readonly Wrap[]): string {
   const edited = new MagicString(text);
   // Outer ones first, so that of two which end together the inner one closes first.
-  for (const [{ form, start, end }, call] of probes.toSorted(
-    ([a], [b]) => a.start - b.start || b.end - a.end,
-  )) {
-    if (form === 'before') edited.appendLeft(start, `;${call};`);
-    else if (form === 'statement') edited.appendRight(start, `{${call};`).prependLeft(end, '}');
-    else edited.appendRight(start, `(${call},`).prependLeft(end, ')');
+  for (const { start, end, before, after } of wraps.toSorted((a, b) => a.start - b.start || b.end - a.end)) {
+    if (start === end) edited.appendLeft(start, before);
+    else edited.appendRight(start, before).prependLeft(end, after);
   }
   return edited.toString();
 }

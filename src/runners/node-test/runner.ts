@@ -69,6 +69,7 @@ async function open(options: SessionOptions): Promise<Session> {
       { project: '', folder: workspace.name, include: globs(include), exclude: globs(exclude), filters: [] },
     ],
     inputs: inputRecord(root, []),
+    keepsBodiesLocal: preloads.transform !== 'other',
     worker,
     refresh: async () => true,
     close: async () => {

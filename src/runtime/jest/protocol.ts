@@ -34,3 +34,11 @@ export interface WorkerApi {
 export function checksTypes({ transform }: ProjectConfig): boolean {
   return transform.some(([, path]) => /[\\/]ts-jest[\\/]/.test(path));
 }
+
+/** Whether the transformer of a path, if it has one, is known to treat each function body as local. */
+export function keepsBodiesLocal({ transform }: ProjectConfig, path: string): boolean {
+  const [, transformer] = transform.find(([pattern]) => new RegExp(pattern).test(path)) ?? [];
+  return (
+    transformer === undefined || /[\\/]node_modules[\\/](?:babel-jest|@swc[\\/]jest)[\\/]/.test(transformer)
+  );
+}

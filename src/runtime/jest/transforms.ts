@@ -8,11 +8,9 @@ import { intercept } from '../intercept.ts';
 import { isInstalled } from '../paths.ts';
 import type { Recorder } from '../recorder.ts';
 import type { ProjectConfig, ScriptTransformer } from './internals.ts';
-import { checksTypes } from './protocol.ts';
+import { checksTypes, keepsBodiesLocal } from './protocol.ts';
 import { TransformReads } from './transform-reads.ts';
 
-/** The transformers that treat each function body as local. */
-const LOCAL = /[\\/]node_modules[\\/](?:babel-jest|@swc[\\/]jest)[\\/]/;
 /** The text on disk, one with probes and one with switches. */
 const KEPT_TEXTS = 3;
 
@@ -81,8 +79,7 @@ export class Transforms {
     if (known?.source === source) return known;
     // Jest has read it as text, which loses what is not UTF-8, such as an image behind a transform.
     const bytes = source.includes('\uFFFD') ? this.#read(path) : Buffer.from(source);
-    const [, transformer] = this.#config.transform.find(([pattern]) => new RegExp(pattern).test(path)) ?? [];
-    const instrument = transformer === undefined || LOCAL.test(transformer) ? this.#instrument : undefined;
+    const instrument = keepsBodiesLocal(this.#config, path) ? this.#instrument : undefined;
     const loaded = this.#recorder.unrecorded(() => instrument?.(path, bytes)) ?? {
       text: source,
       stamp: { digest: digestOf(bytes), probed: false },

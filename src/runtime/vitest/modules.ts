@@ -45,6 +45,7 @@ export function observeModules({ evaluator }: ModuleRunner, host: ModuleHost): v
     if (/^(?:vitest(?:\/|$)|data:)/.test(id) || RUNNER_FILES.test(id)) return load();
 
     host.recorder.usedPackages = true;
+    host.current().keptPackages = true;
     const known = hooksByPackage.get(id);
     if (known) {
       host.current().inheritedPackages ||= !FORGETFUL.test(id);

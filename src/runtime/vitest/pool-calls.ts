@@ -1,12 +1,9 @@
 import { normalize } from 'node:path';
 import type { Observation } from '../../model/inputs.ts';
-import type { ExecutorApi, FetchedModule, Served } from './protocol.ts';
+import { KEPT_TEXTS, type ExecutorApi, type FetchedModule, type Served } from './protocol.ts';
 
 /** Calls that only feed Vitest's reporters. Facts travel as events instead. */
 const REPORTING = /^(?:on[A-Z]\w*|snapshotSaved|fetchWarmModules|prewarmModuleGraph)$/;
-
-/** All the mutants of a file share a text with switches and one with probes. */
-const KEPT_TEXTS = 3;
 
 interface PoolListener {
   observe(observation: Observation): void;

@@ -4,6 +4,9 @@ import type { ModuleStamp, Observation } from '../../model/inputs.ts';
 /** The runner's own packages, in stack frames. */
 export const RUNNER_FILES = /[\\/]node_modules[\\/](?:vitest|@vitest|vite|chai)[\\/]/;
 
+/** How many replacements of a module stay transformed. Its mutants share a text with switches and one with probes. */
+export const KEPT_TEXTS = 3;
+
 /** A request that Vitest's pool sends to a worker. Redproof passes it on without reading it. */
 export interface PoolRequest {
   type: string;

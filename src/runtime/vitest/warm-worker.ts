@@ -89,7 +89,12 @@ export class WarmWorker {
     recorder.end();
     run.reach.close();
     const reuse = error || run.unclean ? 'none' : this.#cleanUp();
-    emit({ type: 'done', reuse, inheritedPackages: !first && run.inheritedPackages });
+    emit({
+      type: 'done',
+      reuse,
+      inheritedPackages: !first && run.inheritedPackages,
+      keptPackages: run.keptPackages,
+    });
   }
 
   #request(request: PoolRequest): Promise<unknown> {

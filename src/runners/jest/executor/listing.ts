@@ -2,7 +2,7 @@ import { join, sep } from 'node:path';
 import type { Pattern, TestPatterns } from '../../../model/record.ts';
 import { rootRelative } from '../../../project/paths.ts';
 import type { ProjectConfig } from '../../../runtime/jest/internals.ts';
-import { checksTypes } from '../../../runtime/jest/protocol.ts';
+import { checksTypes, keepsBodiesLocal } from '../../../runtime/jest/protocol.ts';
 import { isInstalled } from '../../../runtime/paths.ts';
 import type { Listing, OpenRequest } from '../../hosted/protocol.ts';
 import type { Scope } from '../../hosted/recorder.ts';
@@ -43,6 +43,9 @@ export function listingOf(
       patternsOf(root, name, config, instance.filters),
     ),
     inputs: inputRecord(root, shared.observations),
+    keepsBodiesLocal: configs.every((config) =>
+      ['a.js', 'a.jsx', 'a.ts', 'a.tsx'].every((path) => keepsBodiesLocal(config, path)),
+    ),
     checksTypes: configs.some(checksTypes),
   };
 }

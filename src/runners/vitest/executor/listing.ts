@@ -8,6 +8,7 @@ import type { Scope } from '../../hosted/recorder.ts';
 import { inputRecord } from '../../input-record.ts';
 import type { Listing, OpenRequest } from '../../hosted/protocol.ts';
 import type { Instance } from './instance.ts';
+import { hasOnlyKnownPlugins } from './plugins.ts';
 import { unmetNeed } from './recipes.ts';
 
 export function listingOf(
@@ -41,6 +42,7 @@ export function listingOf(
       filters: filters.map((filter) => filter.replace(/^\.\//, '')),
     })),
     inputs: inputRecord(root, shared.observations),
+    keepsBodiesLocal: vitest.projects.every(({ vite }) => hasOnlyKnownPlugins(vite)),
   };
 }
 

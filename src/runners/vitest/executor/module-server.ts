@@ -7,7 +7,7 @@ import { kindOf } from '../../../project/real-file.ts';
 import type { Instrumented } from '../../../runtime/instrument.ts';
 import { intercept, isRecord } from '../../../runtime/intercept.ts';
 import { isInstalled } from '../../../runtime/paths.ts';
-import type { FetchedModule, Served } from '../../../runtime/vitest/protocol.ts';
+import { KEPT_TEXTS, type FetchedModule, type Served } from '../../../runtime/vitest/protocol.ts';
 import type { HostRecorder } from '../../hosted/recorder.ts';
 import { hasOnlyKnownPlugins } from './plugins.ts';
 
@@ -35,6 +35,7 @@ export class ModuleServer {
   readonly #recorder: HostRecorder;
   readonly #knownPlugins: boolean;
   readonly #plain = new Map<string, Promise<Served>>();
+  readonly #replaced = new WeakMap<Served, (readonly [text: string, served: Promise<Served>])[]>();
   /** By environment and id, since Vite transforms a module once under all the names that lead to it. */
   readonly #loaded = new Map<string, { path: string; stamp: ModuleStamp; read: Observation[] }>();
   #substitution: { id: string; text: string; used: boolean } | undefined;
@@ -58,7 +59,16 @@ export class ModuleServer {
   async serve(wanted: Wanted, variant: ReadonlyMap<string, string>): Promise<Served> {
     const plain = await this.#servePlain(wanted);
     const text = variant.get(normalize(plain.module?.file ?? ''));
-    return text === undefined ? plain : this.#alone(() => this.#serveReplaced(wanted, plain, text));
+    if (text === undefined) return plain;
+    const recent = this.#replaced.get(plain) ?? [];
+    const served =
+      recent.find(([known]) => known === text)?.[1] ??
+      this.#alone(() => this.#serveReplaced(wanted, plain, text));
+    this.#replaced.set(
+      plain,
+      [[text, served] as const, ...recent.filter(([known]) => known !== text)].slice(0, KEPT_TEXTS),
+    );
+    return served;
   }
 
   /** Forgets each module whose text on disk is no longer what was transformed. */

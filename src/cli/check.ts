@@ -1,0 +1,36 @@
+import type { Command } from 'commander';
+import { check, CHECK_BUDGET_S, type CheckOptions } from '../commands/check.ts';
+import { checkText } from '../report/check-text.ts';
+import type { Reply, Shared } from './command.ts';
+import { mutateGates, proveGates, verifyGates } from './gates.ts';
+import { usualReports } from './reports.ts';
+import { seconds } from './values.ts';
+
+export const reports = usualReports();
+
+export function define(command: Command): void {
+  command
+    .option(
+      '--against <ref>',
+      'the change is all that differs from the merge base with a ref (default: the default branch)',
+    )
+    .option('--budget <seconds>', `how long to spend on mutants (default: ${CHECK_BUDGET_S})`, seconds)
+    .option('--hunks', 'undo each source hunk alone, to see whether a test holds it');
+}
+
+export async function run(command: Command, { options, failOn, listsTests }: Shared): Promise<Reply> {
+  const document = await check({
+    ...options,
+    tests: listsTests,
+    hunks: failOn.includes('loose'),
+    ...command.opts<CheckOptions>(),
+  });
+  const { run: tests, prove, verify, mutate } = document;
+  const gates = [
+    tests?.gates,
+    prove && proveGates(prove),
+    verify && verifyGates(verify, failOn),
+    mutate && mutateGates(mutate, failOn),
+  ].includes(true);
+  return { document, text: (style) => checkText(document, style), gates };
+}

@@ -1,0 +1,34 @@
+import { readFile } from 'node:fs/promises';
+import type { Command } from 'commander';
+import { comment, type CommentAnswer } from '../commands/post.ts';
+import { Refusal } from '../model/refusal.ts';
+import { errorCode } from '../project/mistake.ts';
+import type { Reply, Shared } from './command.ts';
+import { integer } from './values.ts';
+
+const OUTCOMES: Record<CommentAnswer['outcome'], string> = {
+  created: 'The comment was posted.',
+  updated: 'The comment was brought up to date.',
+  unchanged: 'The comment was up to date.',
+  'nothing-to-say': 'The report is empty, so no comment was posted.',
+  'read-only': 'The token may not write, as is so for a pull request from a fork, so no comment was posted.',
+};
+
+export function define(command: Command): void {
+  command
+    .argument('<file>', 'a Markdown report')
+    .option('--pull-request <n>', 'its number (default: that of the workflow’s event)', integer);
+}
+
+export async function run(command: Command, { options: { signal } }: Shared): Promise<Reply> {
+  const [file = ''] = command.args;
+  const body = await readFile(file, 'utf8').catch((error: unknown) => {
+    throw new Refusal(
+      'unknown-path',
+      `${file} cannot be read (${errorCode(error)}).`,
+      'Write it with --out FILE.md first.',
+    );
+  });
+  const document = await comment({ ...command.opts<{ pullRequest?: number }>(), body, signal });
+  return { document, text: () => OUTCOMES[document.outcome], gates: false };
+}

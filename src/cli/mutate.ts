@@ -1,0 +1,28 @@
+import type { Command } from 'commander';
+import { mutate, type MutateOptions } from '../commands/mutate.ts';
+import { mutantsText } from '../report/mutants-text.ts';
+import type { Reply, Shared } from './command.ts';
+import { mutateGates } from './gates.ts';
+import { usualReports } from './reports.ts';
+import { seconds, sharded } from './values.ts';
+
+export const reports = usualReports('mutation-report');
+
+export function define(command: Command): void {
+  sharded(command)
+    .argument('[path...]', 'keep to the source at or under a path')
+    .option('--against <ref>', 'keep to the lines changed since the merge base with a ref')
+    .option('--budget <seconds>', 'stop after this long, and say what is left', seconds)
+    .option('--all', 'try mutants with a current verdict too')
+    .option('--every', 'show every survivor, and not only one a line');
+}
+
+export async function run(command: Command, { options, failOn }: Shared): Promise<Reply> {
+  const { every, ...own } = command.opts<MutateOptions & { every?: true }>();
+  const document = await mutate({ ...options, ...own, paths: command.args });
+  return {
+    document,
+    text: (style) => mutantsText(document, style, every),
+    gates: mutateGates(document, failOn),
+  };
+}

@@ -1,0 +1,92 @@
+import { saveDefinition } from '../definitions/write.ts';
+import { Survey } from '../freshness/survey.ts';
+import { Refusal } from '../model/refusal.ts';
+import { definitionOf } from '../mutants/accept.ts';
+import { Contacts } from '../mutants/contacts.ts';
+import { EQUIVALENTS_FILE, listEquivalent } from '../mutants/equivalents.ts';
+import { Ledger, mutatedFiles } from '../mutants/ledger.ts';
+import type { Source } from '../mutants/mutant.ts';
+import { chooseMutants } from '../mutants/sources.ts';
+import { resultOf } from '../mutants/verdict.ts';
+import { readStore } from '../store/access.ts';
+import { answer, type Answer } from './answer.ts';
+import { contextOf, type CommonOptions } from './context.ts';
+
+export interface AcceptOptions extends CommonOptions {
+  ids: string[];
+  /** The test that must reject them, as `file > suite > title`. By default, the one that killed each. */
+  test?: string;
+  /** Record instead that no test could tell them from the original. It needs a `reason`. */
+  equivalent?: boolean;
+  reason?: string;
+}
+
+export interface Accepted {
+  mutant: string;
+  /** The id of the named defect. Null for an equivalent mutant. */
+  defect: string | null;
+  /** The file that holds it. */
+  file: string;
+  /** False if it was there already. */
+  added: boolean;
+}
+
+export type AcceptAnswer = Answer<'accept', { accepted: Accepted[] }>;
+
+/** Writes mutants as named defects, or lists them as equivalent. If one of them is refused, none is written. */
+export async function accept(options: AcceptOptions): Promise<AcceptAnswer> {
+  const { ids, test, equivalent = false, reason = '' } = options;
+  if (equivalent !== (reason.trim() !== '') || (equivalent && test !== undefined))
+    throw new Refusal(
+      'usage',
+      '`--equivalent` and `--reason` go together, and without `--test`.',
+      'Say with --reason why no test could tell.',
+    );
+  const context = contextOf(options);
+  const { root } = context;
+  return readStore(context, async (store) => {
+    const survey = await Survey.take(context, store);
+    const { sources, mutants } = await chooseMutants(context, survey, {
+      paths: ['.', ...mutatedFiles(store)],
+    });
+    const chosen = [...new Set(ids)].map((id) => {
+      const [mutant, other] = mutants.filter((one) => id.length >= 6 && one.id.startsWith(id));
+      if (mutant && !other) return mutant;
+      throw new Refusal(
+        'unknown-id',
+        `${other ? 'Several mutants have' : 'No mutant has'} the id "${id}". An id lasts while its function is unchanged.`,
+        'Run `redproof mutate` for the present ids.',
+      );
+    });
+    if (equivalent)
+      return answer('accept', {
+        accepted: chosen.map((mutant) => ({
+          mutant: mutant.id,
+          defect: null,
+          file: EQUIVALENTS_FILE,
+          added: listEquivalent(root, mutant, reason),
+        })),
+      });
+
+    const ledger = new Ledger(store, survey, sources);
+    const contacts = new Contacts(ledger, survey, sources);
+    const definitions = chosen.map((mutant) => {
+      const source = sources.find(({ file }) => file === mutant.file) as Source;
+      return [
+        mutant.id,
+        definitionOf(
+          mutant,
+          source,
+          resultOf(mutant, ledger, contacts),
+          ledger,
+          test === undefined ? undefined : { root, test },
+        ),
+      ] as const;
+    });
+    const accepted = definitions.map(([mutant, definition]): Accepted => {
+      const { id, file, added } = saveDefinition(context, definition);
+      return { mutant, defect: id, file, added };
+    });
+    return answer('accept', { accepted });
+  });
+}

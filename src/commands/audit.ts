@@ -1,0 +1,81 @@
+import { tallyAudit, type AuditedCommit, type AuditTally } from '../fixes/audit-tally.ts';
+import { auditCommits } from '../fixes/audit.ts';
+import { historyOf, readsAsFix, sampleOf } from '../fixes/history.ts';
+import { Refusal } from '../model/refusal.ts';
+import { inShard } from '../model/shard.ts';
+import { openRepository } from '../project/git.ts';
+import { answer, type Answer } from './answer.ts';
+import { contextOf, type CommonOptions } from './context.ts';
+import { markOf, shardOf, type ShardMark, type ShardOptions } from './shard.ts';
+import { wholeNumber } from './usage.ts';
+
+export interface AuditOptions extends CommonOptions, ShardOptions {
+  /** A date such as `2025-01-31`, or words such as `6 months ago`. By default, 12 months ago. */
+  since?: string;
+  /** How many commits to draw. By default, 25. */
+  sample?: number;
+  /** By default, 1. */
+  seed?: number;
+  /** A regular expression for the subjects to consider, in place of those that read as a fix. */
+  grep?: string;
+  /** Verify commits with a stored verdict too. */
+  all?: boolean;
+}
+
+export type AuditAnswer = Answer<
+  'audit',
+  AuditTally & {
+    seed: number;
+    since: string;
+    /** How many commits the period has, how many of them could be drawn, and how many were. */
+    sizes: { history: number; candidates: number; sample: number };
+    shallow: boolean;
+    commits: AuditedCommit[];
+    shard: ShardMark;
+  }
+>;
+
+/** Verifies a seeded sample of past fixes. Rejects with a `Refusal` if it cannot answer. */
+export async function audit(options: AuditOptions = {}): Promise<AuditAnswer> {
+  const { since = '12 months ago', all = false } = options;
+  const [size, seed] = [
+    wholeNumber('sample', options.sample, 1) ?? 25,
+    wholeNumber('seed', options.seed, 0) ?? 1,
+  ];
+  const [shard, isWanted] = [shardOf(options), subjectRule(options.grep)];
+  const context = contextOf(options);
+  const repository = await openRepository(context.root);
+  const { head, shallow, candidates, size: history } = await historyOf(repository, since, isWanted);
+  const drawn = sampleOf(candidates, size, seed);
+  const commits = await auditCommits(
+    { repository, head, all, sample: drawn.filter(({ sha }) => inShard(sha, shard)) },
+    context,
+  );
+  return answer('audit', {
+    seed,
+    since,
+    sizes: { history, candidates: candidates.length, sample: drawn.length },
+    shallow,
+    ...tallyAudit(commits),
+    commits,
+    shard: await markOf(
+      shard,
+      context.root,
+      drawn.map(({ sha }) => sha),
+    ),
+  });
+}
+
+function subjectRule(grep: string | undefined): (subject: string) => boolean {
+  if (grep === undefined) return readsAsFix;
+  try {
+    const pattern = new RegExp(grep, 'i');
+    return (subject) => pattern.test(subject);
+  } catch {
+    throw new Refusal(
+      'usage',
+      'The option `grep` is no regular expression.',
+      'Write it as JavaScript does, without the slashes.',
+    );
+  }
+}

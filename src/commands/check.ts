@@ -1,0 +1,92 @@
+import { orRefusal, Refusal } from '../model/refusal.ts';
+import { defaultBranch, mergeBase, openRepository } from '../project/git.ts';
+import { answer, type Answer } from './answer.ts';
+import { contextOf, type CommonOptions } from './context.ts';
+import { mutate, type MutateAnswer } from './mutate.ts';
+import { prove, type ProveAnswer } from './prove.ts';
+import type { ResultsOptions } from './results.ts';
+import { run, type RunAnswer } from './run.ts';
+import { verify, type VerifyAnswer } from './verify.ts';
+
+export interface CheckOptions extends CommonOptions, Pick<ResultsOptions, 'tests'> {
+  /** The change is all that differs from the merge base with this ref. By default, the default branch. */
+  against?: string;
+  /** Seconds for the mutants. By default, 60. */
+  budget?: number;
+  /** Also undo each source hunk alone. */
+  hunks?: boolean;
+}
+
+interface Parts {
+  run: RunAnswer | null;
+  prove: ProveAnswer | null;
+  verify: VerifyAnswer | null;
+  mutate: MutateAnswer | null;
+}
+
+export type CheckAnswer = Answer<
+  'check',
+  Parts & {
+    /** Why each part that is null was left out. */
+    reasons: Partial<Record<keyof Parts, string>>;
+    /** Null where there is no branch to compare with. */
+    against: string | null;
+  }
+>;
+
+export const CHECK_BUDGET_S = 60;
+
+/** Runs and proves what is not current, verifies the change, and mutates its lines. Red tests stop it. */
+export async function check({
+  against: given,
+  budget = CHECK_BUDGET_S,
+  hunks,
+  tests,
+  ...options
+}: CheckOptions = {}): Promise<CheckAnswer> {
+  const against = await refOf(contextOf(options).root, given);
+  const parts: Parts = { run: null, prove: null, verify: null, mutate: null };
+  const reasons: CheckAnswer['reasons'] = {};
+  const done = (rest?: string): CheckAnswer => {
+    for (const name of ['prove', 'verify', 'mutate'] as const) if (!parts[name]) reasons[name] ??= rest;
+    return answer('check', { ...parts, reasons, against: against instanceof Refusal ? null : against });
+  };
+  /** A part that has nothing to do, or that this runner's version does not allow, is left out. */
+  const part = async <Name extends keyof Parts>(name: Name, work: Promise<Parts[Name]>): Promise<void> => {
+    const outcome = await orRefusal(work);
+    if (!(outcome instanceof Refusal)) parts[name] = outcome;
+    else if (/^(?:no-definitions|unsupported-version)$/.test(outcome.code)) reasons[name] = outcome.message;
+    else throw outcome;
+  };
+
+  await part('run', run({ ...options, tests }));
+  if (parts.run?.gates) return done('The tests do not pass.');
+  await part('prove', prove(options));
+  if (against instanceof Refusal) return done(against.message);
+  await part('verify', verify({ ...options, against, hunks }));
+  if (parts.verify?.reasonCode === 'no-change') {
+    parts.verify = null;
+    return done(`Nothing differs from ${against}.`);
+  }
+  await part('mutate', mutate({ ...options, against, budget }));
+  if (
+    parts.mutate?.mutants.length === 0 &&
+    parts.mutate.skipped.every(({ reasonCode }) => reasonCode.startsWith('not-'))
+  )
+    parts.mutate = null;
+  return done('No changed line has a mutant.');
+}
+
+/** A ref that was given must be sound, and is checked before the work. Without one, there need be no change at all. */
+async function refOf(root: string, given: string | undefined): Promise<string | Refusal> {
+  const find = async (): Promise<string> => {
+    const repository = await openRepository(root);
+    const ref = given ?? (await defaultBranch(repository));
+    await mergeBase(repository, ref);
+    return ref;
+  };
+  const ref = await orRefusal(find());
+  if (ref instanceof Refusal && (given !== undefined || !/^no-(?:git|repository|commits)$/.test(ref.code)))
+    throw ref;
+  return ref;
+}

@@ -1,0 +1,181 @@
+import { join } from 'node:path';
+import { Client } from '../daemon/client.ts';
+import { loadDefinitions } from '../definitions/load.ts';
+import type { Context } from '../experiment/context.ts';
+import { Engine } from '../experiment/engine.ts';
+import { mayNest } from '../freshness/ownership.ts';
+import { problemOf, type Problem } from '../model/problem.ts';
+import { orRefusal, Refusal } from '../model/refusal.ts';
+import type { Workspace } from '../model/workspace.ts';
+import { projectFiles } from '../project/files.ts';
+import { isShallow, openRepository, resolveCommit, shallowClone } from '../project/git.ts';
+import { configsOf } from '../runners/configs.ts';
+import type { Session } from '../runners/contract.ts';
+import { isSupported } from '../runners/markers.ts';
+import { runnerOf } from '../runners/registry.ts';
+import { discoverWorkspaces } from '../runners/workspaces.ts';
+import { readStore } from '../store/access.ts';
+import { answer, type Answer } from './answer.ts';
+import { contextOf, type CommonOptions } from './context.ts';
+
+export interface ExaminedWorkspace {
+  name: string;
+  runner: string;
+  /** The install with its version, such as the runner's name and `4.1.12`. Null if there is none. */
+  install: string | null;
+  configs: string[];
+  /** How many times its test script starts the runner. */
+  launches: number;
+  canaries: 'agree' | 'disagree' | 'not-run';
+  testFiles: number;
+  /** Whether an edit reruns only the tests that ran the function, or all that loaded its module. */
+  selection: 'function' | 'module' | null;
+  /** The commands that can measure something here. */
+  commands: string[];
+}
+
+export type DoctorAnswer = Answer<
+  'doctor',
+  {
+    root: string;
+    node: string;
+    workspaces: ExaminedWorkspace[];
+    definitions: number;
+    daemon: number | null;
+    problems: Problem[];
+  }
+>;
+
+/** Says what can be measured here, and what to mend. It loads each config and runs the canaries, and no test. */
+export async function doctor(options: CommonOptions = {}): Promise<DoctorAnswer> {
+  const context = contextOf(options);
+  const { root, settings, stateDir, signal } = context;
+  const discovery = await discoverWorkspaces(root, settings, projectFiles(root, stateDir));
+  const problems = [...discovery.problems];
+  const noting = async <T>(work: () => T | Promise<T>, workspace = '.'): Promise<T | undefined> => {
+    const outcome = await orRefusal(Promise.resolve().then(work));
+    signal.throwIfAborted();
+    if (!(outcome instanceof Refusal)) return outcome;
+    if (outcome.code !== 'no-definitions') problems.push(problemOf(outcome, workspace));
+    return undefined;
+  };
+  const hasHistory = await noting(async () => {
+    const repository = await openRepository(root);
+    await resolveCommit(repository, 'HEAD');
+    if (await isShallow(repository))
+      problems.push(
+        problemOf(shallowClone('the history that `verify` and `audit` need', 'git fetch --unshallow'), '.'),
+      );
+    return true;
+  });
+
+  const workspaces: ExaminedWorkspace[] = [];
+  const nested = new Set<string>();
+  for (const workspace of discovery.workspaces.filter(({ name }) => name === (context.workspace ?? name))) {
+    if (nested.has(workspace.name)) continue;
+    const { examined, sessions } = await examine(workspace, context, noting, problems);
+    const folders = new Set(sessions.flatMap(({ patterns }) => patterns.map(({ folder }) => folder)));
+    for (const inner of discovery.workspaces)
+      if (mayNest(workspace, inner) && folders.has(inner.name)) nested.add(inner.name);
+    workspaces.push({
+      ...examined,
+      commands: examined.commands.filter((name) => hasHistory || !/^(?:verify|audit)$/.test(name)),
+    });
+  }
+
+  const entries = (await noting(() => loadDefinitions(root, settings, stateDir))) ?? [];
+  const faulty = entries.filter(({ state }) => state !== 'not-proven').length;
+  if (faulty > 0)
+    problems.push({
+      kind: 'bad-definitions',
+      reason: `${faulty} of the named defects cannot be proven as written.`,
+      next: 'Run `redproof defects --check`.',
+      workspace: '.',
+    });
+  await noting(() =>
+    readStore(context, async (_store, warnings) =>
+      problems.push(...warnings.map((warning) => ({ ...warning, workspace: '.' }))),
+    ),
+  );
+  const daemon = await noting(async () => {
+    const client = await Client.connect(root, signal);
+    await client?.ask('ping').finally(() => client.close());
+    return client?.pid;
+  });
+  return answer('doctor', {
+    root,
+    node: process.versions.node,
+    workspaces,
+    definitions: entries.length,
+    daemon: daemon ?? null,
+    problems,
+  });
+}
+
+async function examine(
+  workspace: Workspace,
+  context: Context,
+  noting: <T>(work: () => T | Promise<T>, workspace: string) => Promise<T | undefined>,
+  problems: Problem[],
+): Promise<{ examined: ExaminedWorkspace; sessions: Session[] }> {
+  const { name, runner, launches } = workspace;
+  const install = isSupported(runner)
+    ? await noting(() => runnerOf(workspace).install(join(context.root, name)), name)
+    : undefined;
+  const engine = new Engine({ ...context, acceptsOld: true });
+  const sessions: Session[] = [];
+  try {
+    for (const launch of install ? launches : []) {
+      const session = await noting(() => engine.session(workspace, launch), name);
+      if (!session) break;
+      sessions.push(session);
+    }
+  } finally {
+    await engine.close();
+  }
+  const note = (kind: string, reason: string, next: string): void =>
+    void problems.push({ kind, reason, next, workspace: name });
+  const files = new Set(sessions.flatMap(({ testFiles }) => testFiles.map(({ file }) => file)));
+  const [unsupported, ...more] = sessions.flatMap((session) => session.unsupported);
+  if (install?.needs)
+    note(
+      'unsupported-version',
+      `${install.label} in workspace ${name} is read through its own report, for \`verify\` and \`audit\` only.`,
+      `Use ${install.needs}.`,
+    );
+  if (unsupported)
+    note(
+      'unsupported-file',
+      `${unsupported.file}${more.length > 0 ? ` and ${more.length} more need` : ' needs'} ${unsupported.needs}, which Redproof cannot run.`,
+      'Run that with its own runner.',
+    );
+  if (sessions.length > 0 && files.size === 0 && !unsupported)
+    note(
+      'no-test-files',
+      `Workspace ${name} has no test file.`,
+      'If it has, name their patterns under "workspaces" in redproof.json.',
+    );
+
+  const isFull = install !== undefined && install.needs === undefined;
+  const disagrees = problems.some(
+    (problem) => problem.workspace === name && problem.kind === 'canary-disagreed',
+  );
+  const works = files.size > 0 && sessions.length === launches.length;
+  const examined: ExaminedWorkspace = {
+    name,
+    runner,
+    install: install?.label ?? null,
+    configs: configsOf(context.root, workspace),
+    launches: launches.length,
+    canaries: !isFull ? 'not-run' : disagrees ? 'disagree' : 'agree',
+    testFiles: files.size,
+    selection:
+      works && isFull
+        ? sessions.every(({ keepsBodiesLocal }) => keepsBodiesLocal)
+          ? 'function'
+          : 'module'
+        : null,
+    commands: works ? [...(isFull ? ['run', 'prove', 'mutate', 'start'] : []), 'verify', 'audit'] : [],
+  };
+  return { examined, sessions };
+}

@@ -1,0 +1,52 @@
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { applyEdits, createScanner, findNodeAtLocation, parseTree } from 'jsonc-parser';
+import { Refusal } from '../model/refusal.ts';
+import { errorCode } from '../project/mistake.ts';
+import { realFile } from '../project/real-file.ts';
+import { savedAs, savedText } from '../project/saved-text.ts';
+
+/** Adds an item to the list `name` of a JSON file, which keeps its comments, layout and encoding. Throws a `Refusal`. */
+export function appendItem(root: string, file: string, name: string, item: object): void {
+  const path = join(root, realFile(root, file) ?? file);
+  const draft = `${path}.${process.pid}.tmp`;
+  try {
+    const bytes = existsSync(path) ? readFileSync(path) : Buffer.from(`{\n  "${name}": []\n}\n`);
+    const text = withItem(savedText(file, bytes), name, item);
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(draft, savedAs(bytes, text), { mode: statSync(path, { throwIfNoEntry: false })?.mode });
+    renameSync(draft, path);
+  } catch (error) {
+    if (existsSync(draft)) rmSync(draft);
+    throw new Refusal(
+      'cannot-save',
+      `${file} cannot be written (${errorCode(error)}).`,
+      'Check that you may write it.',
+    );
+  }
+}
+
+/** Only inserts. The library's own `modify` lays out the item before it anew, and moves its comment. */
+function withItem(text: string, name: string, item: object): string {
+  const tree = parseTree(text, [], { allowTrailingComma: true });
+  const list = tree && findNodeAtLocation(tree, [name]);
+  if (!list) throw new Error(`The file has no list "${name}".`);
+  const ending = text.includes('\r\n') ? '\r\n' : '\n';
+  const step = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
+  const lines = JSON.stringify(item, null, step).split('\n');
+  const written = lines.map((line) => ending + step + step + line).join('');
+
+  const close = list.offset + list.length - 1;
+  const offset = text.slice(0, close).trimEnd().length;
+  const content = text.slice(offset, close).includes('\n') ? written : written + ending + step;
+  const last = list.children?.at(-1);
+  if (!last) return applyEdits(text, [{ offset, length: 0, content }]);
+  const scanner = createScanner(text, true);
+  scanner.setPosition(last.offset + last.length);
+  scanner.scan();
+  const comma = text[scanner.getTokenOffset()] === ',' ? '' : ',';
+  return applyEdits(text, [
+    { offset: last.offset + last.length, length: 0, content: comma },
+    { offset, length: 0, content },
+  ]);
+}

@@ -1,0 +1,62 @@
+import type { Target } from '../experiment/engine.ts';
+import { firstRunLimit } from '../experiment/limits.ts';
+import { usedUnmutated } from '../experiment/unmutated.ts';
+import type { RunFacts, TestFacts } from '../model/facts.ts';
+import type { Replacement } from '../model/variant.ts';
+import { changedSites, reachCall } from '../source/probe.ts';
+import { withProbes } from '../source/sites.ts';
+import type { Comparison } from './comparison.ts';
+import type { Hunk } from './hunk.ts';
+
+/** Finds out, by one run of a test file on the fix, which of its tests execute which hunks. */
+export class HunkReach {
+  readonly #comparison: Comparison;
+  readonly #probes = new Map<Hunk, number>();
+  readonly #variant: Replacement[] = [];
+  readonly #runs = new Map<string, Promise<RunFacts>>();
+
+  constructor(comparison: Comparison, hunks: readonly Hunk[]) {
+    this.#comparison = comparison;
+    for (const file of new Set(hunks.map((hunk) => hunk.file))) {
+      const probes = hunks.flatMap((hunk, probe) => {
+        const { text, reverted } = hunk;
+        const sites =
+          hunk.file === file &&
+          text !== undefined &&
+          reverted !== undefined &&
+          changedSites(file, reverted, text);
+        if (!Array.isArray(sites)) return [];
+        this.#probes.set(hunk, probe);
+        return sites.map((site) => [site, reachCall(probe)] as const);
+      });
+      const text = hunks.find((hunk) => hunk.file === file)?.text ?? '';
+      if (probes.length > 0) this.#variant.push({ file, text: withProbes(text, probes) });
+    }
+  }
+
+  run(target: Target): Promise<RunFacts> {
+    const { turns, fix, context } = this.#comparison;
+    const key = JSON.stringify([target.file, target.launch]);
+    const variant = this.isInMemory(target) ? this.#variant : [];
+    const run =
+      this.#runs.get(key) ?? turns.run(fix, target, { variant, limit: firstRunLimit(context.timeoutMs) });
+    this.#runs.set(key, run);
+    return run;
+  }
+
+  /** Whether a text in memory is what the tests get. They may use what `prepare` built. */
+  isInMemory({ session }: Target): boolean {
+    return session.readsReportOf === undefined && this.#comparison.context.settings.prepare === undefined;
+  }
+
+  /** False only where the run shows that the test cannot have depended on the hunk. */
+  mayReach(target: Target, run: RunFacts, test: TestFacts | undefined, hunk: Hunk): boolean {
+    const { inputs, applied } = run;
+    if (!this.isInMemory(target) || hunk.text === undefined || usedUnmutated(hunk.file, inputs)) return true;
+    // A config, a manifest or what another program reads acts without being loaded.
+    if (!inputs.modules.includes(hunk.file))
+      return !this.#probes.has(hunk) && (inputs.commands.length > 0 || !/\.[cm]?[jt]sx?$/.test(hunk.file));
+    const probe = this.#probes.get(hunk);
+    return probe === undefined || !applied.includes(hunk.file) || !test || test.reached.includes(probe);
+  }
+}

@@ -1,0 +1,79 @@
+import { sameTest } from '../model/identity.ts';
+import { weaknessesOf, type Weakness } from '../source/assertions.ts';
+import { pathOf, stringOf, walk } from '../source/nodes.ts';
+import { testSpans } from '../source/test-spans.ts';
+import type { Comparison } from './comparison.ts';
+import type { HunkReach } from './hunk-reach.ts';
+import type { Hunk } from './hunk.ts';
+import type { Note, VerifiedTest } from './result.ts';
+import type { SelectedFile } from './selection.ts';
+
+const MOCKS = /(?:\.(?:mock|doMock|unstable_mockModule)|\bmock\.module)$/;
+
+const WEAK: Record<Exclude<Weakness, 'none'>, string> = {
+  truthiness: 'truthiness',
+  'non-null': 'that a value is there',
+  type: 'a type',
+  length: 'a length',
+  direction: 'that one value is larger than another',
+  'does-not-throw': 'that nothing is thrown',
+  'source-text': 'the text of a source file',
+};
+
+export function wantsNote({ verdict, changed }: VerifiedTest): boolean {
+  return changed && verdict === 'non-discriminating';
+}
+
+/** Says why a changed test passes on the old code too, where that can be told. A note changes no verdict. */
+export async function withNotes(
+  tests: readonly VerifiedTest[],
+  selection: readonly SelectedFile[],
+  { comparison, reach, hunks }: { comparison: Comparison; reach: HunkReach; hunks: readonly Hunk[] },
+): Promise<VerifiedTest[]> {
+  const missesHunks = async (test: VerifiedTest): Promise<boolean> => {
+    const target = selection
+      .find(({ file }) => file === test.file)
+      ?.targets.find(({ file }) => file.project === test.project);
+    if (!target || hunks.length === 0 || !reach.isInMemory(target)) return false;
+    const run = await reach.run(target);
+    const facts = run.tests.find((other) => sameTest(other, test));
+    return facts?.state === 'passed' && !hunks.some((hunk) => reach.mayReach(target, run, facts, hunk));
+  };
+  const noted: VerifiedTest[] = [];
+  for (const test of tests) {
+    const mocked = wantsNote(test) ? mockedBy(test.file, comparison) : undefined;
+    const notes: Note[] = mocked
+      ? [{ code: 'mocked', text: `Its file mocks ${mocked}, which the change edits.` }]
+      : wantsNote(test) && (await missesHunks(test))
+        ? [{ code: 'not-reached', text: 'It never executes the changed lines.' }]
+        : [];
+    noted.push(wantsNote(test) ? { ...test, notes: [...notes, ...weakNotes(test, comparison)] } : test);
+  }
+  return noted;
+}
+
+function mockedBy(file: string, { fix: { modules }, files }: Comparison): string | undefined {
+  const script = modules.script(file);
+  let mocked: string | undefined;
+  if (!script) return undefined;
+  walk(script.program, (node) => {
+    if (node.type !== 'CallExpression' || !MOCKS.test(pathOf(node.callee).join('.'))) return;
+    const [first] = node.arguments;
+    const specifier = stringOf(first?.type === 'ImportExpression' ? first.source : first);
+    const found = specifier === undefined ? undefined : modules.resolve(file, specifier);
+    if (found?.kind === 'project' && files.some((one) => one.file === found.file && one.role === 'source'))
+      mocked ??= found.file;
+  });
+  return mocked;
+}
+
+function weakNotes({ file, line }: VerifiedTest, { fix }: Comparison): Note[] {
+  const script = fix.modules.script(file);
+  const span = script && line !== undefined ? testSpans(script, [line]).get(line) : undefined;
+  const weak = script && span ? weaknessesOf(span.node, script.text) : [];
+  if (weak.length === 0) return [];
+  const checks = weak.flatMap((kind) => (kind === 'none' ? [] : WEAK[kind]));
+  const text =
+    checks.length === 0 ? 'No assertion stands in it.' : `It asserts only ${checks.join(', and ')}.`;
+  return [{ code: 'weak-assertions', weak, text }];
+}

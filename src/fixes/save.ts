@@ -1,0 +1,123 @@
+import { anchor } from '../definitions/anchor.ts';
+import type { Definition } from '../definitions/definition.ts';
+import { editsOf, plainText } from '../definitions/edits.ts';
+import { ProjectFiles } from '../definitions/project-files.ts';
+import { idFrom, saveDefinition } from '../definitions/write.ts';
+import type { Target } from '../experiment/engine.ts';
+import { Experimenter } from '../experiment/experimenter.ts';
+import { prepareMutation } from '../experiment/mutation.ts';
+import { sameName } from '../model/identity.ts';
+import { startOf } from '../project/mistake.ts';
+import type { Comparison } from './comparison.ts';
+import { spliceOf, type Hunk } from './hunk.ts';
+import type { Saved, VerifiedTest } from './result.ts';
+import type { SelectedFile } from './selection.ts';
+
+const MOST_TESTS = 3;
+const MOST_HUNKS = 20;
+
+/**
+ * Writes a fix as a named defect, if an experiment shows that a catching test detects its reversal.
+ * Where undoing all of it keeps the test from loading, as a new export does, one hunk is undone instead.
+ */
+export async function saveFix(
+  subject: string | undefined,
+  tests: readonly VerifiedTest[],
+  selection: readonly SelectedFile[],
+  { comparison, hunks }: { comparison: Comparison; hunks: readonly Hunk[] },
+): Promise<Saved> {
+  const catching = tests.filter(({ evidence }) => evidence === 'assertion');
+  if (catching.length === 0) return { saved: false, reason: 'No test catches the change by an assertion.' };
+  const edited = hunks.filter(({ text, reverted }) => text && reverted !== undefined);
+  const choices =
+    edited.length > 1 ? [edited, ...edited.slice(0, MOST_HUNKS).map((hunk) => [hunk])] : [edited];
+
+  for (const test of catching.slice(0, MOST_TESTS)) {
+    const targets = selection.find(({ file }) => file === test.file)?.targets ?? [];
+    for (const target of targets.filter(
+      ({ file, session }) => file.project === test.project && !session.readsReportOf,
+    )) {
+      const definitions = choices.map((chosen) => definitionOf(subject, test, { tests, targets }, chosen));
+      const detected = await firstDetected(definitions, test, target, comparison);
+      if (detected) return save(detected, comparison);
+    }
+  }
+  return {
+    saved: false,
+    reason: 'No catching test detects the change when it is undone in memory, as `prove` would do it.',
+  };
+}
+
+function definitionOf(
+  subject: string | undefined,
+  { file, name, occurrence, project }: VerifiedTest,
+  { tests, targets }: { tests: readonly VerifiedTest[]; targets: readonly Target[] },
+  hunks: readonly Hunk[],
+): Definition {
+  const words = subject?.replace(/^\w+(?:\([^)]*\))?!?:\s*/, '') || name.join(' ');
+  const hasNamesake = tests.some(
+    (other) => other.file === file && sameName(other.name, name) && other.occurrence > 1,
+  );
+  const inSeveral = targets.some((target) => target.file.project !== project);
+  return {
+    id: idFrom(words),
+    defect: subject
+      ? `The bug that "${subject}" fixed is back`
+      : `The bug that the test "${name.join(' ')}" guards against is back`,
+    test: {
+      file,
+      name,
+      project: inSeveral ? project : undefined,
+      occurrence: hasNamesake ? occurrence : undefined,
+    },
+    mutation: [...new Set(hunks.map((hunk) => hunk.file))].flatMap((mutated) => {
+      const own = hunks.filter((hunk) => hunk.file === mutated);
+      const plain = plainText(own[0]?.text ?? '');
+      return editsOf(
+        mutated,
+        plain,
+        own.map((hunk) => spliceOf(plain, hunk)),
+      );
+    }),
+  };
+}
+
+function firstDetected(
+  definitions: Definition[],
+  test: VerifiedTest,
+  target: Target,
+  { context, fix, turns }: Comparison,
+): Promise<Definition | undefined> {
+  const { settings, slots, isolate, timeoutMs } = context;
+  const files = new ProjectFiles(fix.root);
+  return turns.inTurn(fix, target, (inFix) =>
+    slots.take(target.workspace, async () => {
+      const experimenter = new Experimenter(inFix, {
+        assertionErrors: settings.assertionErrors,
+        isolate,
+        timeoutMs,
+      });
+      try {
+        const baseline = await experimenter.baseline();
+        for (const definition of definitions.filter(({ mutation }) => mutation.length > 0)) {
+          const entry = anchor({ id: definition.id, place: startOf(test.file), definition }, files);
+          const mutation =
+            entry.state === 'not-proven' && prepareMutation(entry.original, entry.variant, baseline);
+          if (!mutation || 'unparsable' in mutation) continue;
+          if ((await experimenter.test(test, mutation, baseline)).state === 'detected') return definition;
+        }
+        return undefined;
+      } finally {
+        experimenter.close();
+      }
+    }),
+  );
+}
+
+function save(definition: Definition, { context }: Comparison): Saved {
+  const { id, test } = definition;
+  const today = anchor({ id, place: startOf(test.file), definition }, new ProjectFiles(context.root));
+  if (today.state !== 'not-proven')
+    return { saved: false, reason: `The files have changed since the fix. ${today.reason}` };
+  return { saved: true, ...saveDefinition(context, definition) };
+}

@@ -1,0 +1,47 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import * as v from 'valibot';
+import { appendItem } from '../definitions/append.ts';
+import { Refusal } from '../model/refusal.ts';
+import { parseJson } from '../project/json-file.ts';
+import { filledText, members, shaped, text } from '../project/json-shape.ts';
+import { Mistake } from '../project/mistake.ts';
+import { readSavedText } from '../project/saved-text.ts';
+import type { Mutant } from './mutant.ts';
+
+export const EQUIVALENTS_FILE = 'redproof.equivalent.json';
+
+const shape = members({
+  $schema: v.optional(text),
+  equivalent: v.array(
+    members({
+      id: filledText,
+      reason: filledText,
+      file: v.optional(text),
+      old: v.optional(text),
+      new: v.optional(text),
+    }),
+    'must be a list in [ ]',
+  ),
+});
+
+/** Why no test could tell each listed mutant from the original, by its id. Throws a `Refusal` at a mistake. */
+export function readEquivalents(root: string): Map<string, string> {
+  try {
+    const json =
+      existsSync(join(root, EQUIVALENTS_FILE)) &&
+      parseJson(EQUIVALENTS_FILE, readSavedText(root, EQUIVALENTS_FILE));
+    return new Map(
+      json ? shaped(json, shape, 'The file').equivalent.map(({ id, reason }) => [id, reason]) : [],
+    );
+  } catch (error) {
+    throw error instanceof Mistake ? new Refusal('bad-settings', error.message, error.next) : error;
+  }
+}
+
+/** False if it is listed already. The file, the old and the new text are there for whoever reviews the list. */
+export function listEquivalent(root: string, { id, file, old, text: code }: Mutant, reason: string): boolean {
+  if (readEquivalents(root).has(id)) return false;
+  appendItem(root, EQUIVALENTS_FILE, 'equivalent', { id, file, old, new: code, reason });
+  return true;
+}

@@ -1,0 +1,178 @@
+import type { Node } from 'oxc-parser';
+import { digestOf } from '../project/digests.ts';
+import { Lines } from '../project/lines.ts';
+import { isTypeOnly } from '../source/erased.ts';
+import { withoutBodies } from '../source/fingerprint.ts';
+import { flattened, functionTree, type FunctionNode } from '../source/functions.ts';
+import { pathOf, TYPE_KEYS } from '../source/nodes.ts';
+import { childKeys, childrenAt, parse, type Parsed } from '../source/parse.ts';
+import { hostOf, leadsStatement } from './hosts.ts';
+import { commentRule, loggingRule } from './ignoring.ts';
+import type { Mutant, Proposal } from './mutant.ts';
+import { proposalsAt, type Spot } from './operators.ts';
+
+export const COMPONENT = /\.(?:vue|svelte)$/;
+const SCRIPT_BLOCK = /<!--[^]*?-->|(<script\b(?:"[^"]*"|'[^']*'|[^>"'])*>)([^]*?)<\/script\s*>/g;
+/** What a compiler reads before the code runs, or that names a module. */
+const NOT_RUN =
+  /^(?:require(?:\.resolve)?|Symbol(?:\.for)?|define(?:Props|Emits|Options|Model|Slots)|withDefaults|\$props)$/;
+const NO_VALUES =
+  /^(?:Import(?:Declaration|Expression|Attribute)|Export(?:AllDeclaration|Specifier)|TSEnumDeclaration|TSImportEqualsDeclaration|Decorator)$/;
+
+/** The piece of code that a mutant's id lasts with: a function without those inside it, or a statement of the module. */
+interface Unit {
+  name: string;
+  text: string;
+  functionIndex?: number;
+  mutants: Omit<Mutant, 'id'>[];
+}
+
+/** Every mutant of a file, in the order of the text; or why it has none. */
+export function mutantsOf(
+  file: string,
+  text: string,
+  logging: readonly string[],
+): Mutant[] | Exclude<Parsed, { kind: 'parsed' }> {
+  const units: Unit[] = [];
+  for (const parsed of programsOf(file, text)) {
+    if (parsed.kind !== 'parsed') return parsed;
+    units.push(...unitsOf(file, text, parsed.program, logging));
+  }
+  // Twins are numbered, and their count is in each id, so that none ever takes over the id of another.
+  const twins = new Map<string, Unit[]>();
+  for (const unit of units) {
+    const key = digestOf(`${file}\0${unit.name}\0${unit.text.replaceAll('\r\n', '\n')}`);
+    twins.set(key, [...(twins.get(key) ?? []), unit]);
+  }
+  const mutants = [...twins].flatMap(([key, alike]) =>
+    alike.flatMap((unit, twin) =>
+      unit.mutants.map((mutant, at) => ({
+        id: digestOf(`${key} ${twin}/${alike.length} ${at} ${mutant.operator}`).slice(0, 12),
+        ...mutant,
+      })),
+    ),
+  );
+  return mutants.toSorted((a, b) => a.start - b.start);
+}
+
+/** The offsets in each are those of the whole file. */
+function programsOf(file: string, text: string): Parsed[] {
+  if (!COMPONENT.test(file)) return [parse(file, text)];
+  return [...text.matchAll(SCRIPT_BLOCK)].flatMap(({ 1: tag, 2: code = '', index }) => {
+    if (tag === undefined || /\btype=["']?\w+\/(?!javascript|typescript)/.test(tag)) return [];
+    const language = /\blang=["']?(tsx?|jsx)\b/.exec(tag)?.[1] ?? 'js';
+    return [parse(`${file}.${language}`, ' '.repeat(index + tag.length) + code)];
+  });
+}
+
+function unitsOf(
+  file: string,
+  text: string,
+  program: Node & { type: 'Program' },
+  logging: readonly string[],
+): Unit[] {
+  const tree = functionTree(program);
+  const functions = flattened(tree);
+  const byBody = new Map(functions.map((found, index) => [found.body, { found, index }]));
+  const [lines, isLogging, byComment] = [new Lines(text), loggingRule(logging), commentRule(text)];
+  const within =
+    ({ start, end }: { start: number; end: number }) =>
+    (one: FunctionNode): boolean =>
+      start <= one.node.start && one.node.end <= end;
+  const units: Unit[] = [];
+  const ancestors: Node[] = [program];
+
+  const visit = (node: Node, outer: Unit, logs: boolean): void => {
+    const own = byBody.get(node);
+    const unit: Unit = own
+      ? {
+          name: own.found.name || outer.name,
+          text:
+            text.slice(own.found.node.start, node.start) +
+            withoutBodies(text, node.start, node.end, own.found.inner),
+          functionIndex: own.index,
+          mutants: [],
+        }
+      : outer;
+    if (own) units.push(unit);
+    if (isLeftAlone(node, ancestors.at(-1), text)) return;
+    const onlyLogs = logs || isLogging(node);
+    const spot = { node, ancestors, text };
+    for (const proposal of proposalsAt(spot)) {
+      const { line, column } = lines.at(proposal.start);
+      const host = hostOf(spot, proposal);
+      unit.mutants.push({
+        ...guarded(proposal, spot),
+        file,
+        line,
+        column,
+        host,
+        old: text.slice(proposal.start, proposal.end),
+        function: unit.name,
+        functionIndex: unit.functionIndex,
+        innerFunctions:
+          host.form === 'expression'
+            ? functions.flatMap((one, index) => (within(host)(one) ? [index] : []))
+            : [],
+        ignored:
+          byComment(line, proposal.operator) ??
+          (onlyLogs ? { code: 'logging', reason: 'It changes only what is logged.' } : undefined),
+      });
+    }
+    ancestors.push(node);
+    for (const key of childKeys(node).filter((name) => !TYPE_KEYS.has(name))) {
+      for (const child of childrenAt(node, key))
+        if (child && !isName(node, key)) visit(child, unit, onlyLogs);
+    }
+    ancestors.pop();
+  };
+  for (const statement of program.body) {
+    const unit = {
+      name: '',
+      text: withoutBodies(text, statement.start, statement.end, tree.filter(within(statement))),
+      mutants: [],
+    };
+    units.push(unit);
+    visit(statement, unit, false);
+  }
+  return units;
+}
+
+function isLeftAlone(node: Node, parent: Node | undefined, text: string): boolean {
+  if (NO_VALUES.test(node.type) || isTypeOnly(node) || ('directive' in node && node.directive)) return true;
+  // In braces, which a probe needs, the entities, backslashes and line breaks of an attribute mean something else.
+  if (parent?.type === 'JSXAttribute' && node.type === 'Literal')
+    return /[&\\\n]/.test(text.slice(node.start, node.end));
+  if (node.type === 'TemplateLiteral') return parent?.type === 'TaggedTemplateExpression';
+  // Tests that stand in a source file are guarded by a member of `import.meta`.
+  if (node.type === 'IfStatement')
+    return /^import\.meta\.\w+$/.test(text.slice(node.test.start, node.test.end));
+  if (node.type !== 'CallExpression' && node.type !== 'NewExpression') return false;
+  const names =
+    text.startsWith('import.meta.', node.callee.start) ||
+    /^new URL\(.*import\.meta\.url/s.test(text.slice(node.start, node.end));
+  return names || NOT_RUN.test(pathOf(node.callee).join('.'));
+}
+
+/** A key that is spelled out, or the specifier of a module. */
+function isName(node: Node, key: string): boolean {
+  return (
+    key === 'source' ||
+    (key === 'id' && node.type === 'TSModuleDeclaration') ||
+    (key === 'key' && !('computed' in node && node.computed))
+  );
+}
+
+/** Keeps a mutant's text from running into the text around it. */
+function guarded(proposal: Proposal, spot: Spot): Proposal {
+  const { start, end, text: code } = proposal;
+  const [before, after] = [spot.text.charAt(start - 1), spot.text.charAt(end)];
+  const joins = (left: string, right: string): boolean => /^(?:[\w$]{2}|\+\+|--|\/[/\w])$/.test(left + right);
+  const lead =
+    /^[-+([`/]/.test(code) && code[0] !== spot.text[start] && leadsStatement(spot)
+      ? ';'
+      : joins(before, code.charAt(0))
+        ? ' '
+        : '';
+  return { ...proposal, text: lead + code + (joins(code.slice(-1), after) ? ' ' : '') };
+}

@@ -1,0 +1,90 @@
+import type { Node } from 'oxc-parser';
+import { Lines } from '../project/lines.ts';
+import { pathOf, unwrapped } from '../source/nodes.ts';
+import { OPERATORS, type Mutant, type Operator } from './mutant.ts';
+
+const LOGGING =
+  /^(?:console\.\w+|(?:.*\.)?(?:_?log(?:ger)?|#log(?:ger)?)\.(?:log|trace|debug|verbose|info|warn|error|fatal)|debug(?:log)?)$/;
+const DIRECTIVE =
+  /(?:\/\/|\/\*)\s*(?:redproof|stryker)[ -](disable|restore)([ -]next-line)?\b[ \t]*([\w, \t-]*)(?::([^\n]*?))?[ \t]*(?:\*\/|\r?$)/gim;
+const STRYKER_NAMES: Record<string, Operator> = {
+  arithmeticoperator: 'arithmetic',
+  equalityoperator: 'equality',
+  logicaloperator: 'logical',
+  conditionalexpression: 'conditional',
+  booleanliteral: 'boolean',
+  unaryoperator: 'unary',
+  updateoperator: 'update',
+  assignmentoperator: 'assignment',
+  stringliteral: 'string',
+  arraydeclaration: 'array',
+  objectliteral: 'object',
+  blockstatement: 'block',
+  arrowfunction: 'arrow-function',
+  optionalchaining: 'optional-chaining',
+  methodexpression: 'method',
+  callexpression: 'call',
+};
+
+/** An operator by its own name or by StrykerJS's. */
+export function operatorNamed(name: string): Operator | undefined {
+  const lower = name.toLowerCase();
+  return (
+    OPERATORS.find((operator) => operator === lower) ??
+    (Object.hasOwn(STRYKER_NAMES, lower) ? STRYKER_NAMES[lower] : undefined)
+  );
+}
+
+/** Tells the calls that only log: the usual ones, and those named in the settings, where `*` stands for any name. */
+export function loggingRule(names: readonly string[]): (node: Node) => boolean {
+  const patterns = names.map(
+    (name) =>
+      new RegExp(
+        `^(?:this\\.)?${name.replaceAll(/[$.()[\]{}+?^|\\]/g, '\\$&').replaceAll('*', '[^.]*')}(?:\\..+)?$`,
+      ),
+  );
+  const isLogging = (given: Node): boolean => {
+    const node = unwrapped(given);
+    if (node.type === 'ExpressionStatement' || node.type === 'ChainExpression')
+      return isLogging(node.expression);
+    if (node.type === 'BlockStatement') return node.body.length > 0 && node.body.every(isLogging);
+    if (node.type !== 'CallExpression') return false;
+    const called = calleeOf(node.callee);
+    return LOGGING.test(called) || patterns.some((pattern) => pattern.test(called));
+  };
+  return isLogging;
+}
+
+/** Tells which mutants a file's disable comments cover. */
+export function commentRule(text: string): (line: number, operator: Operator) => Mutant['ignored'] {
+  const lines = new Lines(text);
+  const directives = Array.from(
+    text.matchAll(DIRECTIVE),
+    ({ 0: whole, 1: verb, 2: nextLine, 3: list = '', 4: reason, index }) => {
+      const names = list.split(/[,\s]+/).filter((name) => name !== '' && name.toLowerCase() !== 'all');
+      const line = lines.at(index).line;
+      // Further comments may stand between it and the code.
+      const skipped = /^(?:\s|\/\/.*|\/\*[^]*?\*\/)*/.exec(text.slice(index + whole.length))?.[0].length ?? 0;
+      return {
+        disables: verb?.toLowerCase() === 'disable',
+        covers: (at: number): boolean =>
+          nextLine ? at === Math.max(line + 1, lines.at(index + whole.length + skipped).line) : at > line,
+        operators: names.length > 0 ? names.map(operatorNamed) : undefined,
+        reason: reason?.trim() || `A comment at line ${line} disables it.`,
+      };
+    },
+  );
+  return (line, operator) => {
+    const last = directives.findLast(
+      ({ covers, operators }) => covers(line) && (operators?.includes(operator) ?? true),
+    );
+    return last?.disables ? { code: 'comment', reason: last.reason } : undefined;
+  };
+}
+
+function calleeOf(callee: Node): string {
+  const node = unwrapped(callee);
+  if (node.type === 'ThisExpression') return 'this';
+  if (node.type !== 'MemberExpression' || node.computed) return pathOf(node).join('.');
+  return `${calleeOf(node.object)}.${node.property.type === 'PrivateIdentifier' ? '#' : ''}${'name' in node.property ? node.property.name : ''}`;
+}

@@ -1,0 +1,118 @@
+import { checkStored } from '../freshness/stored.ts';
+import type { Standing, Survey } from '../freshness/survey.ts';
+import type { Failure } from '../model/failure.ts';
+import type { TestName } from '../model/identity.ts';
+import type { SealedRecord } from '../model/record.ts';
+import type { Shelf, Store, StoredRecord } from '../store/store.ts';
+import type { Mutant, Source } from './mutant.ts';
+
+export interface ReachingTest extends TestName {
+  state: 'passed' | 'red' | 'skipped';
+  durationMs: number;
+  message?: string;
+}
+
+/** What one unmutated run of a test file showed. Tests go by their index. */
+export interface Reach {
+  tests: ReachingTest[];
+  /** By source file that had probes and was loaded, and by mutant: the tests that executed it, and those of them where it would differ. */
+  sources: Record<string, Record<string, { reached: number[]; infected?: number[] }>>;
+  /** Source files whose probes changed what the tests do, so that any test may reach any of their mutants. */
+  unprobed: string[];
+  /** Source files that it also used as they are on disk. */
+  unmutated: string[];
+  /** Why the file as a whole is red. */
+  broken?: string;
+  /** A run may leave something to the next: in a package that stays loaded, or outside its process. */
+  keptPackages: boolean;
+  leavesTraces: boolean;
+  durationMs: number;
+}
+
+/** What one test file does with one mutant. */
+export type Encounter =
+  | { kind: 'killed'; evidence: 'assertion' | 'exception' | 'load'; test?: TestName; failure?: Failure }
+  | { kind: 'timeout'; test?: TestName }
+  | { kind: 'passed' }
+  | { kind: 'error'; code: 'no-test-ran' | 'flaky' | 'ran-unmutated' | 'cannot-run'; detail?: string };
+
+/** What is known, and still holds, of the test files and the mutants in scope. It stores each finding as it comes. */
+export class Ledger {
+  readonly standings: readonly Standing[];
+  readonly #store: Store;
+  readonly #reach = new Map<string, { reach: Reach; record: SealedRecord }>();
+  readonly #encounters = new Map<string, Encounter>();
+
+  /** With `anew`, nothing stored counts. */
+  constructor(store: Store, survey: Survey, sources: readonly Source[], anew = false) {
+    this.#store = store;
+    this.standings = survey.standings();
+    if (anew) return;
+    const isCurrent = (record: StoredRecord): boolean =>
+      checkStored(survey.checker, record).freshness === 'current';
+    const ids = new Map(sources.map(({ file, mutants }) => [file, new Set(mutants.map(({ id }) => id))]));
+    for (const [key, { data, record }] of reachShelf(store).all()) {
+      // An id is gone if its function has gained or lost a twin.
+      const fits = Object.entries(data?.sources ?? {}).every(([file, mutants]) =>
+        Object.keys(mutants).every((id) => ids.get(file)?.has(id) ?? true),
+      );
+      if (data && fits && isCurrent(record))
+        this.#reach.set(key, { reach: data, record: { inputs: record.groups.flat() } });
+    }
+    for (const [key, { data, record }] of encounterShelf(store).all())
+      if (data && isCurrent(record)) this.#encounters.set(key, data);
+  }
+
+  reachOf({ key }: Standing): { reach: Reach; record: SealedRecord } | undefined {
+    return this.#reach.get(key);
+  }
+
+  encounter(mutant: Mutant, standing: Standing): Encounter | undefined {
+    return this.#encounters.get(keyOf(mutant, standing));
+  }
+
+  keepReach({ key }: Standing, reach: Reach, record: SealedRecord): void {
+    this.#reach.set(key, { reach, record });
+    reachShelf(this.#store).put(key, reach, record);
+  }
+
+  keepEncounter(mutant: Mutant, standing: Standing, encounter: Encounter, record: SealedRecord): void {
+    this.#encounters.set(keyOf(mutant, standing), encounter);
+    encounterShelf(this.#store).put(keyOf(mutant, standing), encounter, record);
+  }
+
+  /** Drops what concerns test files, source files and mutants that are gone. */
+  prune(sources: readonly Source[], files: readonly string[]): void {
+    const ids = new Map(sources.map(({ file, mutants }) => [file, new Set(mutants.map(({ id }) => id))]));
+    const [tests, present] = [new Set(this.standings.map(({ key }) => key)), new Set(files)];
+    reachShelf(this.#store).keepOnly((key) => tests.has(key));
+    encounterShelf(this.#store).keepOnly((key) => {
+      const [file = '', id = '', test = ''] = JSON.parse(key) as string[];
+      return present.has(file) && tests.has(test) && (ids.get(file)?.has(id) ?? true);
+    });
+  }
+}
+
+/** The source files that `mutate` has stored something of. */
+export function mutatedFiles(store: Store): string[] {
+  return [
+    ...new Set(
+      [...reachShelf(store).all().values()].flatMap(({ data }) => [
+        ...Object.keys(data?.sources ?? {}),
+        ...(data?.unprobed ?? []),
+      ]),
+    ),
+  ];
+}
+
+function keyOf({ file, id }: Mutant, { key }: Standing): string {
+  return JSON.stringify([file, id, key]);
+}
+
+function reachShelf(store: Store): Shelf<Reach> {
+  return store.shelf('reach');
+}
+
+function encounterShelf(store: Store): Shelf<Encounter> {
+  return store.shelf('encounters');
+}

@@ -1,0 +1,150 @@
+import { setMaxListeners } from 'node:events';
+import type { Context } from '../experiment/context.ts';
+import { Engine } from '../experiment/engine.ts';
+import { isOutOfReach, problemsOfProject } from '../freshness/problems.ts';
+import { listSuite } from '../freshness/steps.ts';
+import { needsListing } from '../freshness/suite.ts';
+import type { Survey } from '../freshness/survey.ts';
+import type { TestFile } from '../model/identity.ts';
+import { problemOf, type Problem } from '../model/problem.ts';
+import { Refusal } from '../model/refusal.ts';
+import { inShard, type Shard } from '../model/shard.ts';
+import type { Store } from '../store/store.ts';
+import { Campaign } from './campaign.ts';
+import { Contacts } from './contacts.ts';
+import { Ledger } from './ledger.ts';
+import type { Mutant } from './mutant.ts';
+import { chooseMutants, type Chosen, type MutantScope, type SkippedFile } from './sources.ts';
+import { isDecided, MUTANT_STATES, resultOf, type MutantResult, type MutantState } from './verdict.ts';
+
+export interface MutateRequest extends MutantScope {
+  /** From the start of the command. */
+  deadline?: AbortSignal;
+  shard?: Shard;
+  /** Let nothing that is stored count. */
+  all?: boolean;
+}
+
+export interface RedTest extends TestFile {
+  name: string[];
+  message: string;
+}
+
+export interface MutantTotals {
+  counts: Record<MutantState, number>;
+  /** The share of killed and timed-out mutants among those with a verdict. Null if none has one, or a test is red. */
+  score: number | null;
+  /** How many have not been tried to the end, as when the budget ran out. Their state is `error`. */
+  left: number;
+}
+
+export interface MutateResult extends MutantTotals {
+  mutants: MutantResult[];
+  /** The tests that are red without any mutant, and so kill nothing. */
+  red: RedTest[];
+  skipped: SkippedFile[];
+  problems: Problem[];
+  /** How many mutants were run. The verdicts of the others were stored, or needed no run. */
+  executed: number;
+}
+
+/** Tries each mutant in scope that has no current verdict. The caller holds the lock. `ids` are those of all shards. */
+export async function mutateProject(
+  given: Context,
+  store: Store,
+  survey: Survey,
+  request: MutateRequest,
+): Promise<MutateResult & { ids: string[] }> {
+  const signal = AbortSignal.any([given.signal, ...(request.deadline ? [request.deadline] : [])]);
+  setMaxListeners(0, signal);
+  const context = { ...given, signal };
+  const engine = new Engine({ ...context, record: true });
+  const inTime = (work: Promise<void>): Promise<void> =>
+    work.catch((error: unknown) => {
+      if (!request.deadline?.aborted || given.signal.aborted) throw error;
+    });
+  try {
+    let chosen = await chooseMutants(context, survey, request);
+    if (chosen.mutants.length > 0 && survey.suites().some(needsListing)) {
+      await inTime(listAll(survey, { context, store, engine }));
+      const tests = new Set(survey.standings().map(({ file }) => file));
+      // Only a runner knows a test file that is not named like one.
+      if (chosen.sources.some(({ file }) => tests.has(file)))
+        chosen = await chooseMutants(context, survey, request);
+    }
+    const { sources } = chosen;
+    const mutants = chosen.mutants.filter(({ id }) => inShard(id, request.shard));
+    const ledger = new Ledger(store, survey, sources, request.all);
+    const contacts = new Contacts(ledger, survey, sources);
+    const campaign = new Campaign({ context, store, engine, ledger, contacts, sources });
+    if (!signal.aborted) await inTime(campaign.run(mutants.filter((mutant) => !isDecided(mutant, ledger))));
+    ledger.prune(sources, survey.checker.files());
+
+    const refused = [...campaign.refusals].map(([{ workspace }, refusal]) => problemOf(refusal, workspace));
+    const result = resultsOf({ ...chosen, mutants }, ledger, contacts, [
+      ...(mutants.length > 0 ? problemsOfProject(survey) : []),
+      ...refused,
+    ]);
+    const [problem] = result.problems;
+    if (problem && !signal.aborted && survey.suites().every(({ listing }) => listing?.problem))
+      throw new Refusal(problem.kind, problem.reason, problem.next);
+    return { ...result, executed: campaign.executed, ids: chosen.mutants.map(({ id }) => id) };
+  } finally {
+    await engine.close();
+  }
+}
+
+export function resultsOf(
+  chosen: Chosen,
+  ledger: Ledger,
+  contacts: Contacts,
+  found: Problem[],
+): Omit<MutateResult, 'executed'> {
+  const problems = [...new Map(found.map((problem) => [JSON.stringify(problem), problem])).values()];
+  const hole = problems.find((problem) => !isOutOfReach(problem))?.reason;
+  const texts = new Map(chosen.sources.map(({ file, text }) => [file, text]));
+  const mutants = chosen.mutants.map((mutant) => {
+    const result = resultOf(mutant, ledger, contacts, hole);
+    return result.state === 'survived'
+      ? { ...result, lines: linesOf(mutant, texts.get(mutant.file) ?? '') }
+      : result;
+  });
+  const red = (chosen.mutants.length > 0 ? ledger.standings : []).flatMap((standing): RedTest[] => {
+    const { workspace, project, file } = standing;
+    const { tests = [], broken } = ledger.reachOf(standing)?.reach ?? {};
+    const failing =
+      broken === undefined ? tests.filter(({ state }) => state === 'red') : [{ name: [], message: broken }];
+    return failing.map(({ name, message = '' }) => ({ workspace, project, file, name, message }));
+  });
+  return { ...totalsOf(mutants, red), mutants, red, skipped: chosen.skipped, problems };
+}
+
+export function totalsOf(mutants: readonly MutantResult[], red: readonly RedTest[]): MutantTotals {
+  const counts = Object.fromEntries(MUTANT_STATES.map((state) => [state, 0])) as Record<MutantState, number>;
+  for (const { state } of mutants) counts[state]++;
+  const noticed = counts.killed + counts.timeout;
+  const decided = noticed + counts.survived + counts['not-reached'];
+  return {
+    counts,
+    score: decided > 0 && red.length === 0 ? noticed / decided : null,
+    left: mutants.filter(({ reasonCode }) => reasonCode === 'not-tried').length,
+  };
+}
+
+function linesOf({ start, end, column, old, text: code }: Mutant, text: string): MutantResult['lines'] {
+  const [head, tail] = [
+    text.slice(start - column + 1, start),
+    /^.*/.exec(text.slice(end, end + 1_000))?.[0] ?? '',
+  ];
+  return { before: (head + old + tail).split(/\r?\n/), after: (head + code + tail).split(/\r?\n/) };
+}
+
+/** Outer workspaces come first, and may turn out to run inner ones as nested projects. */
+async function listAll(
+  survey: Survey,
+  bench: { context: Context; store: Store; engine: Engine },
+): Promise<void> {
+  for (const suite of survey.suites()) {
+    if (needsListing(suite) && survey.suites().includes(suite)) await listSuite(suite, survey, bench);
+  }
+}

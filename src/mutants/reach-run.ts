@@ -1,0 +1,91 @@
+import type { Target } from '../experiment/engine.ts';
+import { firstRunLimit } from '../experiment/limits.ts';
+import { outcomeOf } from '../experiment/outcome.ts';
+import { usedUnmutated } from '../experiment/unmutated.ts';
+import type { RunFacts } from '../model/facts.ts';
+import { testKey } from '../model/identity.ts';
+import { clipReason } from '../model/reason.ts';
+import { infectionOf } from '../model/variant.ts';
+import type { Hand } from './hand.ts';
+import type { Reach, ReachingTest } from './ledger.ts';
+import type { Texts } from './texts.ts';
+
+const RULES = { assertionErrors: [], underTest: [] };
+
+/** Runs a test file without a mutant, to learn which of its tests pass and which mutants each could notice. */
+export async function learnReach(
+  target: Target,
+  all: readonly Texts[],
+  hand: Hand,
+  timeoutMs: number,
+): Promise<{ reach: Reach; run: RunFacts }> {
+  const limit = firstRunLimit(timeoutMs);
+  const variant = all.map((texts) => texts.probed(target.session.keepsBodiesLocal ?? false));
+  let run = await hand.run(target, { variant, limit });
+  // What an earlier file left in the process must not pass for this file's fault.
+  if (redIn(run) !== '' && run.runInProcess > 1) run = await hand.runFresh(target, { variant, limit });
+  if (redIn(run) === '') return { reach: reachOf(run, all, true), run };
+  const plain = await hand.runFresh(target, { variant: [], limit });
+  const isTrue = redIn(plain) === redIn(run);
+  return { reach: reachOf(isTrue ? run : plain, all, isTrue), run: isTrue ? run : plain };
+}
+
+function reachOf(run: RunFacts, all: readonly Texts[], probed: boolean): Reach {
+  const { inputs, tests } = run;
+  const byProbe = new Map<number, number[]>();
+  for (const [index, { reached }] of tests.entries()) {
+    for (const probe of reached) if (!byProbe.get(probe)?.push(index)) byProbe.set(probe, [index]);
+  }
+  const loaded = all.filter(({ source }) => inputs.modules.includes(source.file));
+  // A test that reads a function's text would read the probes, and would notice a mutant that it never runs.
+  const read = new Set(
+    inputs.observations.flatMap((seen) => (seen.kind === 'source-read' ? [seen.digest] : [])),
+  );
+  const isProbed = ({ source }: Texts): boolean =>
+    probed && run.applied.includes(source.file) && !read.has(source.digest);
+  const reachedIn = (texts: Texts): Reach['sources'][string] =>
+    Object.fromEntries(
+      texts.source.mutants.flatMap((mutant) => {
+        const [reached, infected] = [texts.numberOf(mutant), infectionOf(texts.numberOf(mutant))].map(
+          (probe) => byProbe.get(probe),
+        );
+        return reached ? [[mutant.id, { reached, infected }]] : [];
+      }),
+    );
+  return {
+    tests: testsOf(run),
+    sources: Object.fromEntries(
+      loaded.filter(isProbed).map((texts) => [texts.source.file, reachedIn(texts)]),
+    ),
+    unprobed: loaded.filter((texts) => !isProbed(texts)).map(({ source }) => source.file),
+    unmutated: all.map(({ source }) => source.file).filter((file) => usedUnmutated(file, inputs)),
+    broken: faultOf(run),
+    keptPackages: run.keptPackages ?? false,
+    leavesTraces:
+      inputs.commands.length > 0 || inputs.observations.some((seen) => seen.kind === 'written' && !seen.by),
+    durationMs: run.durationMs,
+  };
+}
+
+function testsOf(run: RunFacts): ReachingTest[] {
+  return run.tests.map((test) => {
+    const { name, occurrence, durationMs, state, errors } = test;
+    if (errors.length === 0 && (state === 'passed' || state === 'skipped'))
+      return { name, occurrence, durationMs, state };
+    const message = clipReason(outcomeOf(run, test, RULES).error?.message ?? 'It did not end.');
+    return { name, occurrence, durationMs, state: 'red', message };
+  });
+}
+
+function faultOf({ ending, errors: [error] }: RunFacts): string | undefined {
+  if (ending.kind === 'finished') return error && clipReason(error.message);
+  return ending.kind === 'hung' ? 'It never ends.' : clipReason(ending.detail);
+}
+
+/** Empty if all is green. */
+function redIn(run: RunFacts): string {
+  const red = testsOf(run)
+    .filter(({ state }) => state === 'red')
+    .map(testKey);
+  return [...red, ...(faultOf(run) === undefined ? [] : ['the file'])].join();
+}

@@ -1,0 +1,133 @@
+import type { Failure } from '../model/failure.ts';
+import type { TestFile, TestName } from '../model/identity.ts';
+import { clipReason } from '../model/reason.ts';
+import type { Contact, Contacts } from './contacts.ts';
+import type { Encounter, Ledger } from './ledger.ts';
+import type { Mutant, Operator } from './mutant.ts';
+import { isCompared } from './texts.ts';
+
+export const MUTANT_STATES = ['survived', 'not-reached', 'killed', 'timeout', 'ignored', 'error'] as const;
+export type MutantState = (typeof MUTANT_STATES)[number];
+
+export interface MutantResult {
+  id: string;
+  file: string;
+  line: number;
+  column: number;
+  /** The exact text at that place. Writing `new` there gives the mutant. */
+  old: string;
+  new: string;
+  operator: Operator;
+  /** Empty outside any named function. */
+  function: string;
+  state: MutantState;
+  reasonCode: keyof typeof REASONS | NonNullable<Mutant['ignored']>['code'];
+  reason: string;
+  evidence?: 'assertion' | 'exception' | 'load';
+  /** The test that killed it or never ended. The name is `[]` if that was the file as a whole. */
+  test?: TestFile & TestName;
+  failure?: Failure;
+  /** For one that survived or was not reached: what the tests lack. */
+  missing?: 'input' | 'assertion' | 'test';
+  /** For a survivor: the first few tests that reached it, and how many did. */
+  reachedBy?: { file: string; name: string[] }[];
+  reachedByCount?: number;
+  /** For a survivor: its whole lines, as they are and with it. */
+  lines?: { before: string[]; after: string[] };
+}
+
+const REASONS = {
+  assertion: 'A test fails by an assertion.',
+  exception: 'A test fails, though not by an assertion of its own.',
+  load: 'A test file does not load.',
+  endless: 'A test never ends, or outlasts its timeout.',
+  'same-value': 'In no test would it give another value. An input is missing for which the two differ.',
+  'needs-input':
+    'The tests pass with it. An input is missing for which the result differs, or an assertion on that result.',
+  'needs-assertion': 'The tests run it and pass. An assertion on what it changes is missing.',
+  'not-reached': 'No test executes it.',
+  'red-test': 'A test that may reach it is red without it.',
+  'ran-unmutated': 'A test also ran or read its file outside the test process, where it is not mutated.',
+  'no-test-ran': 'No test ran with it.',
+  flaky: 'A test failed with it, and then without it too. It may be flaky.',
+  'cannot-run': 'Tests that may reach it could not be run.',
+  'not-tried': 'It has not been tried against every test that could notice it.',
+};
+const MOST_REACHING = 5;
+const CHOOSES = /^(?:equality|conditional|logical|optional-chaining|regex)$/;
+
+type Verdict = Pick<MutantResult, 'state' | 'reasonCode'> & Partial<MutantResult> & { detail?: string };
+
+/** The test files that a mutant has still to meet. */
+export function pendingOf(mutant: Mutant, contacts: readonly Contact[], ledger: Ledger): Contact[] {
+  return contacts.filter(
+    ({ standing, reach, infected }) =>
+      reach.broken === undefined &&
+      infected.some((test) => reach.tests[test]?.state === 'passed') &&
+      !ledger.encounter(mutant, standing),
+  );
+}
+
+export function isDecided(mutant: Mutant, ledger: Ledger): boolean {
+  return mutant.ignored !== undefined || decisive(mutant, ledger) !== undefined;
+}
+
+/** What the ledger says of a mutant. `hole` says why some test files are not known at all. */
+export function resultOf(mutant: Mutant, ledger: Ledger, contacts: Contacts, hole?: string): MutantResult {
+  const { id, file, line, column, old, text, operator, ignored } = mutant;
+  const about = { id, file, line, column, old, new: text, operator, function: mutant.function };
+  if (ignored)
+    return { ...about, state: 'ignored', reasonCode: ignored.code, reason: clipReason(ignored.reason) };
+  const { detail, ...verdict } = decisive(mutant, ledger) ?? undecided(mutant, ledger, contacts, hole);
+  const words = REASONS[verdict.reasonCode as keyof typeof REASONS];
+  return { ...about, ...verdict, reason: clipReason(detail ? `${words} ${detail}` : words) };
+}
+
+function decisive(mutant: Mutant, ledger: Ledger): Verdict | undefined {
+  const verdicts = ledger.standings.flatMap((standing): Verdict[] => {
+    const found = ledger.encounter(mutant, standing);
+    if (found?.kind !== 'killed' && found?.kind !== 'timeout') return [];
+    const { workspace, project, file } = standing;
+    const test = { workspace, project, file, ...(found.test ?? { name: [], occurrence: 1 }) };
+    if (found.kind === 'timeout') return [{ state: 'timeout', reasonCode: 'endless', test }];
+    return [
+      { state: 'killed', reasonCode: found.evidence, evidence: found.evidence, test, failure: found.failure },
+    ];
+  });
+  return verdicts.find(({ evidence }) => evidence === 'assertion') ?? verdicts[0];
+}
+
+function undecided(mutant: Mutant, ledger: Ledger, index: Contacts, hole: string | undefined): Verdict {
+  const { contacts, unknown } = index.of(mutant);
+  const error = (reasonCode: keyof typeof REASONS, detail?: string): Verdict => ({
+    state: 'error',
+    reasonCode,
+    detail,
+  });
+  if (unknown.length > 0 || pendingOf(mutant, contacts, ledger).length > 0) return error('not-tried');
+  const failed = contacts
+    .map(({ standing }) => ledger.encounter(mutant, standing))
+    .find((found): found is Encounter & { kind: 'error' } => found?.kind === 'error');
+  if (failed) return error(failed.code, failed.detail);
+  const red = contacts.find(
+    ({ reach, reached }) =>
+      reach.broken !== undefined || reached.some((test) => reach.tests[test]?.state === 'red'),
+  );
+  if (red) return error('red-test', `Mend ${red.standing.file}.`);
+  if (contacts.some(({ reach }) => reach.unmutated.includes(mutant.file))) return error('ran-unmutated');
+  if (hole !== undefined) return error('cannot-run', hole);
+
+  const reaching = contacts.flatMap(({ standing, reach, reached }) =>
+    reached.map((test) => ({ file: standing.file, name: reach.tests[test]?.name ?? [] })),
+  );
+  if (reaching.length === 0) return { state: 'not-reached', reasonCode: 'not-reached', missing: 'test' };
+  const isInfected = contacts.some(({ infected }) => infected.length > 0);
+  const lacksInput = !isInfected || (!isCompared(mutant) && CHOOSES.test(mutant.operator));
+  return {
+    state: 'survived',
+    reasonCode: !isInfected ? 'same-value' : lacksInput ? 'needs-input' : 'needs-assertion',
+    missing: lacksInput ? 'input' : 'assertion',
+    reachedBy: reaching.slice(0, MOST_REACHING),
+    reachedByCount: reaching.length,
+  };
+}

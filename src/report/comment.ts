@@ -1,0 +1,115 @@
+import { auditMarkdown } from './audit-documents.ts';
+import { checkHeadline } from './check-text.ts';
+import { defectsHeadline } from './defects-text.ts';
+import {
+  blocks,
+  code,
+  fenced,
+  fitted,
+  folded,
+  MAX_MARKDOWN_LENGTH,
+  plain,
+  prose,
+  shellLine,
+  table,
+} from './markdown.ts';
+import { byFunction, mutantsHeadline, survivorsOf } from './mutants-text.ts';
+import { partsOf, type Parts, type Reportable } from './parts.ts';
+import { resultsHeadline } from './results-text.ts';
+import { verifyMarkdown } from './verify-markdown.ts';
+
+/** For the mark by which a posted comment is found again. */
+const MARK_ROOM = 64;
+
+/** An answer as Markdown that fits in a comment. */
+export function commentOf(answer: Reportable): string {
+  const { results, defects, verify, mutate } = partsOf(answer);
+  const render = (most: number): string => {
+    if (answer.command === 'audit') return auditMarkdown(answer, most);
+    const sections = [
+      results && resultsMarkdown(results, most),
+      defects && defectsMarkdown(defects, most),
+      verify && verifyMarkdown(verify, most),
+      mutate && mutantsMarkdown(mutate, most),
+    ].map((section) => section ?? '');
+    if (answer.command !== 'check') return blocks(sections);
+    const repeat = shellLine([
+      'npx',
+      'redproof',
+      'check',
+      ...(answer.against === null ? [] : ['--against', answer.against]),
+    ]);
+    return blocks([
+      `### ${prose(checkHeadline(answer))}`,
+      ...sections,
+      folded('Repeat all of this', fenced([repeat], 'sh')),
+    ]);
+  };
+  return fitted(render, MAX_MARKDOWN_LENGTH - MARK_ROOM);
+}
+
+function testCell(file: string, name: readonly string[]): string {
+  return `${plain(name.join(' › ')) || 'The whole file'}<br>${code(file)}`;
+}
+
+function resultsMarkdown(results: NonNullable<Parts['results']>, most: number): string {
+  const { failures, problems, notCurrent } = results;
+  return blocks([
+    `**${resultsHeadline(results)}**`,
+    table(
+      ['Failing test', 'Error'],
+      failures.map(({ file, name, message }) => [
+        testCell(file, name),
+        plain(message.trim().split('\n')[0] ?? ''),
+      ]),
+      most,
+    ),
+    table(
+      ['Not covered', 'Next'],
+      problems.map(({ reason, next }) => [prose(reason), prose(next)]),
+      most,
+    ),
+    table(
+      ['Not current', 'Why'],
+      notCurrent.map(({ file, causes }) => [code(file), plain(causes[0] ?? '')]),
+      most,
+    ),
+  ]);
+}
+
+function defectsMarkdown(report: NonNullable<Parts['defects']>, most: number): string {
+  const open = report.defects.filter(
+    ({ state, freshness }) => state !== 'detected' || freshness !== 'current',
+  );
+  const rows = open.map(({ id, test, state, freshness, reason }) => [
+    code(id),
+    test ? testCell(test.file, test.name) : '',
+    freshness === 'stale' ? `Was ${state}; its evidence is stale.` : `**${state}**: ${prose(reason)}`,
+  ]);
+  return blocks([`**${defectsHeadline(report)}**`, table(['Named defect', 'Test', 'State'], rows, most)]);
+}
+
+function mutantsMarkdown(report: NonNullable<Parts['mutate']>, most: number): string {
+  const short = (text: string): string => code(text.replaceAll(/\s+/g, ' ').replace(/(?<=^.{80}).+/, '…'));
+  const survivors = survivorsOf(report).map((one) => [
+    code(`${one.file}:${one.line}`),
+    `${short(one.old)} → ${short(one.new)}`,
+    plain(one.reason),
+  ]);
+  const unreached = byFunction(report.mutants.filter(({ state }) => state === 'not-reached')).map(
+    ([title, list]) => [plain(title), String(list.length)],
+  );
+  return blocks([
+    `**${mutantsHeadline(report)}**`,
+    table(
+      ['Red test', 'Error'],
+      report.red.map(({ file, name, message }) => [
+        testCell(file, name),
+        plain(message.split('\n')[0] ?? ''),
+      ]),
+      most,
+    ),
+    table(['Survivor', 'Change', 'What is missing'], survivors, most),
+    table(['No test reaches', 'Mutants'], unreached, most),
+  ]);
+}

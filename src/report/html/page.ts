@@ -1,0 +1,91 @@
+import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
+import { auditHeadline } from '../audit-words.ts';
+import { checkHeadline } from '../check-text.ts';
+import { defectsHeadline } from '../defects-text.ts';
+import { mutantsHeadline } from '../mutants-text.ts';
+import { mutationReport } from '../mutation-report.ts';
+import { partsOf, type Parts, type Reportable } from '../parts.ts';
+import { resultsHeadline } from '../results-text.ts';
+import { bar, html, Html, table, type Content } from './markup.ts';
+import { auditSection, defectsSection, verifySection } from './proofs.ts';
+import { resultsSection } from './results.ts';
+import { STYLE } from './style.ts';
+
+/** The page can load nothing and send nothing, whatever is in it. */
+const POLICY = `default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:`;
+const SHOW_MUTANTS = `document.querySelector('mutation-test-report-app').report = JSON.parse(document.getElementById('mutant-data').textContent);`;
+
+/** One file that works offline. `sources` has the text of each mutated file. */
+export function htmlPage(answer: Reportable, sources: ReadonlyMap<string, string>): string {
+  const { results, defects, verify, audit, mutate } = partsOf(answer);
+  const sections = [
+    results && { title: 'Tests', lead: resultsHeadline(results), body: resultsSection(results) },
+    defects && { title: 'Named defects', lead: defectsHeadline(defects), body: defectsSection(defects) },
+    verify && { title: 'The change', lead: verify.reason, body: verifySection(verify) },
+    audit && { title: 'Past fixes', lead: auditHeadline(audit), body: auditSection(audit) },
+    mutate && { title: 'Mutants', lead: mutantsHeadline(mutate), body: mutantsSection(mutate, sources) },
+  ].filter((section) => !!section);
+  const headline = answer.command === 'check' ? checkHeadline(answer) : (sections[0]?.lead ?? '');
+  // The mutants' viewer keeps its own place in the address's fragment, so the links scroll and leave that alone.
+  const links = sections.map(
+    ({ title }, at) =>
+      html`<a
+        href="#"
+        onclick="document.querySelectorAll('body > section')[${at}].scrollIntoView(); return false"
+        >${title}</a
+      >`,
+  );
+  return html`<!doctype html>
+    <html lang="en">
+      <head>
+        <meta charset="utf-8" />
+        <meta name="viewport" content="width=device-width, initial-scale=1" />
+        <meta http-equiv="Content-Security-Policy" content="${POLICY}" />
+        <title>Redproof report</title>
+        <style>${new Html(STYLE)}</style>
+      </head>
+      <body>
+        <header>
+          <span class="brand">Redproof</span>
+          <h1>${headline}</h1>
+          ${sections.length > 1 && html`<nav>${links}</nav>`}
+        </header>
+        ${sections.map(
+          ({ title, lead, body }) =>
+            html`<section>
+              <h2>${title}</h2>
+              ${lead === headline ? html`<p></p>` : html`<p class="lead">${lead}</p>`}${body}
+            </section> `,
+        )}
+      </body>
+    </html>`.markup;
+}
+
+function mutantsSection(
+  { counts, mutants, red }: NonNullable<Parts['mutate']>,
+  sources: ReadonlyMap<string, string>,
+): Content {
+  if (mutants.length === 0) return null;
+  const viewer = join(
+    dirname(createRequire(import.meta.url).resolve('mutation-testing-elements')),
+    'mutation-test-elements.js',
+  );
+  const script = readFileSync(viewer, 'utf8').replaceAll(/<(?=\/?script|!--)/gi, '\\x3C');
+  const data = JSON.stringify(mutationReport(mutants, sources)).replaceAll('<', '\\u003c');
+  return [
+    bar([
+      ['killed or timed out', counts.killed + counts.timeout, 'good'],
+      ['survived', counts.survived, 'bad'],
+      ['not reached', counts['not-reached'], 'warn'],
+      ['ignored or without a verdict', counts.ignored + counts.error, 'dim'],
+    ]),
+    table(
+      ['Red without any mutant', 'Error'],
+      red.map(({ file, name, message }) => [[file, ...name].join(' › '), message]),
+    ),
+    new Html(`<mutation-test-report-app title-postfix="Redproof"></mutation-test-report-app>
+<script type="application/json" id="mutant-data">${data}</script><script>${script}</script><script>${SHOW_MUTANTS}</script>`),
+  ];
+}
