@@ -25,7 +25,7 @@ export interface RecorderOptions {
 export class Recorder {
   /** The project modules that Node itself loaded and will never evaluate again, each with whether it was replaced. */
   readonly nativeModules = new Map<string, boolean>();
-  /** An installed package was loaded or read during a run. */
+  /** An installed package other than the runner was loaded or read during a run. */
   usedPackages = false;
 
   readonly functions = new FunctionHits((observation) => this.observe(observation));
@@ -92,7 +92,8 @@ export class Recorder {
     this.#variant = variant;
     this.#step = 'load';
     this.#log = new FileLog((observation) => {
-      this.usedPackages ||= observation.kind === 'installed';
+      this.usedPackages ||=
+        observation.kind === 'installed' && !this.#options.runnerFiles.test(observation.path);
       this.#unsent.push(observation);
       // Loading brings many at once. Later ones go singly, as the test may never end.
       if (this.#step !== 'load') this.#flush();

@@ -22,7 +22,7 @@ const { clearTimeout } = timers;
  */
 export class Scrub {
   readonly #properties = new Properties();
-  readonly #nodeGlobals = Object.getOwnPropertyDescriptors(globalThis);
+  readonly #nodeGetters = new Map(Object.getOwnPropertyNames(globalThis).map((key) => [key, getterOf(key)]));
   readonly #runnerFiles: RegExp;
   #timers: NodeJS.Timeout[] = [];
   #undo: (() => void)[] = [];
@@ -88,7 +88,7 @@ export class Scrub {
 
   #environmentAccessors(): string[] {
     return Object.entries(Object.getOwnPropertyDescriptors(globalThis))
-      .filter(([key, now]) => now.set !== undefined && now.get !== this.#nodeGlobals[key]?.get)
+      .filter(([key, now]) => now.set !== undefined && now.get !== this.#nodeGetters.get(key))
       .map(([key]) => key);
   }
 
@@ -101,4 +101,12 @@ export class Scrub {
 function openResources(): number {
   return activeResources().filter((kind) => !/^(?:Timeout|Immediate|PipeWrap|SimpleWriteWrap)$/.test(kind))
     .length;
+}
+
+/** Asking for a descriptor would make Node load all that lies behind its lazy globals, such as `fetch`. */
+function getterOf(key: string): unknown {
+  return (Reflect.get(Object.prototype, '__lookupGetter__') as (key: string) => unknown).call(
+    globalThis,
+    key,
+  );
 }

@@ -13,10 +13,14 @@ export interface Scope {
   observations: Observation[];
 }
 
+/** Does work whose inputs the whole workspace shares. */
+export type Recording = <T>(work: () => T) => T;
+
 /** Records what a config, a global set-up or a transform reads in an executor. Made before the runner loads. */
 export class HostRecorder {
   /** The config and the global set-up. */
   readonly shared = this.scope('shared');
+  readonly sharing: Recording = (work) => this.within(this.shared, work);
   readonly #current = new AsyncLocalStorage<Scope>();
   #children: ChildLog | undefined;
 

@@ -88,7 +88,7 @@ export class WarmWorker {
     while (this.#calls.pending > 0) await nextTurn();
     recorder.end();
     run.reach.close();
-    const reuse = error || run.unclean ? 'none' : this.#cleanUp();
+    const reuse = error || run.unclean || job.plain ? 'none' : this.#cleanUp();
     emit({
       type: 'done',
       reuse,
@@ -122,7 +122,8 @@ export class WarmWorker {
       if (!this.#observing) observeModules(modules, { vitest, recorder, scrub, current });
       this.#observing = true;
       this.#guardSnapshots();
-      scrub.markClean();
+      // A plain run has its process to itself.
+      if (!current().job.plain) scrub.markClean();
     };
     const { moduleRunner } = Reflect.get(globalThis, '__vitest_mocker__') as { moduleRunner: ModuleRunner };
     const Base = this.#projectRunner

@@ -27,9 +27,7 @@ export class JestHost implements Host {
 
   static async open(request: OpenRequest): Promise<JestHost> {
     const recorder = new HostRecorder(TOOLCHAIN, () => false);
-    const instance = await recorder.within(recorder.shared, () =>
-      createInstance(request.install, request.launch),
-    );
+    const instance = await createInstance(request.install, request.launch, recorder.sharing);
     return new JestHost(request, instance, await findProjects(instance), recorder);
   }
 
@@ -50,7 +48,7 @@ export class JestHost implements Host {
     const project = this.#projectOf(request.file);
     const { setupFiles, setupFilesAfterEnv } = project.setup.config;
     const failure = await this.#recorder
-      .within(this.#recorder.shared, () => this.#hooks.setUp(project))
+      .sharing(() => this.#hooks.setUp(project))
       .catch((error: unknown) => describeError(error, 'load'));
 
     const runIn = async (seat: number): Promise<RunFacts> => {

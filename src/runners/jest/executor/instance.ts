@@ -2,6 +2,7 @@ import { join, resolve } from 'node:path';
 import type { Launch } from '../../../model/workspace.ts';
 import { scratchFolder } from '../../../process/scratch.ts';
 import { folderIn, requireIn, type ProjectConfig } from '../../../runtime/jest/internals.ts';
+import type { Recording } from '../../hosted/recorder.ts';
 
 type Argv = Record<string, unknown>;
 
@@ -33,13 +34,13 @@ const DROPPED =
   /^(?:o|onlyChanged|f|onlyFailures|lastCommit|changedSince|changedFilesWithAncestor|findRelatedTests|shard|u|updateSnapshot|watch|watchAll|outputFile|json|listTests|collectTests|showConfig|clearCache|coverage)$/;
 
 /** Loads the config as the launch would, with everything off that would write a file or blur an experiment. */
-export async function createInstance(install: string, launch: Launch): Promise<Instance> {
+export async function createInstance(install: string, launch: Launch, shared: Recording): Promise<Instance> {
   process.env['NODE_ENV'] ??= 'test';
   const require = requireIn(install, '@jest/core');
   const jestConfig = require('jest-config') as JestConfig;
   const argv = await argvOf(install, launch);
   const projects = (argv['projects'] as string[] | undefined) ?? [process.cwd()];
-  const read = await jestConfig.readConfigs(argv, projects);
+  const read = await shared(() => jestConfig.readConfigs(argv, projects));
 
   // What lies in a folder of this name is nobody's input, and no concern of a coverage tool.
   const cacheDirectory = join(scratchFolder('jest').path, 'node_modules', '.cache');

@@ -37,7 +37,7 @@ export class VitestHost implements Host {
     const recorder = new HostRecorder(TOOLCHAIN, ([program = '']) =>
       /^(?:esbuild|ldd|getconf)/.test(basename(program)),
     );
-    const shared = <T>(work: () => T): T => recorder.within(recorder.shared, work);
+    const shared = recorder.sharing;
     const probing = request.record ? import('../../../runtime/instrument.ts') : undefined;
     const instance = await createInstance(request.install, request.launch, shared);
     const recipes = new Recipes(instance.vitest, shared);

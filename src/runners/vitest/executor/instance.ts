@@ -1,6 +1,7 @@
 import type * as VitestNode from 'vitest/node';
 import type { Launch } from '../../../model/workspace.ts';
 import { importFrom } from '../../../runtime/vitest/internals.ts';
+import type { Recording } from '../../hosted/recorder.ts';
 
 export interface Instance {
   api: typeof VitestNode;
@@ -8,9 +9,6 @@ export interface Instance {
   /** The test script's own file filters. */
   filters: string[];
 }
-
-/** Does work whose inputs the whole workspace shares. */
-export type Recording = <T>(work: () => T) => T;
 
 /** Options of a test script that choose among files or results, write something, or wait for a person. */
 const DROPPED =

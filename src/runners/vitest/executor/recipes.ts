@@ -2,7 +2,7 @@ import { EventEmitter } from 'node:events';
 import pLimit from 'p-limit';
 import type { PoolOptions, PoolWorker, TestProject, TestSpecification, Vitest } from 'vitest/node';
 import type { PoolRequest } from '../../../runtime/vitest/protocol.ts';
-import type { Recording } from './instance.ts';
+import type { Recording } from '../../hosted/recorder.ts';
 
 /** How Vitest would start a worker for one test file, and what it would send it. */
 export interface Recipe {
