@@ -102,7 +102,7 @@ function sharedFlags(program: Command): Command {
     .option(
       '--out <file>',
       'also write the report to a file, in the format of its extension (repeatable)',
-      (file: string, before: string[] = []) => [...before, file],
+      (file: string, before: string[] | undefined) => [...(before ?? []), file],
     )
     .option('--root <dir>', 'the root of the project')
     .option('--state-dir <dir>', 'where state is kept (default: .redproof in the root)')

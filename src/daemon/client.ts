@@ -106,7 +106,7 @@ export class Client {
     if (signal?.aborted) abort();
     signal?.addEventListener('abort', abort);
     return new Promise<Line>((resolve, reject) => {
-      if (this.#failure !== undefined) throw this.#failure;
+      if (this.#failure !== undefined) return reject(this.#failure);
       this.#awaited.push({ resolve, reject, onProgress });
       send(this.#socket, line);
     }).finally(() => signal?.removeEventListener('abort', abort));

@@ -98,7 +98,9 @@ export class Server {
     };
     const caller: Caller = {
       signal: left.signal,
-      onProgress: (progress) => void (socket.writableNeedDrain || send(socket, { progress })),
+      onProgress: (progress) => {
+        if (!socket.writableNeedDrain) send(socket, { progress });
+      },
     };
     const answer = async (line: Line): Promise<void> => {
       if (left.signal.aborted) return;

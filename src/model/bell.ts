@@ -3,7 +3,7 @@ export class Bell {
   readonly #listeners = new Set<() => void>();
 
   ring(): void {
-    for (const listener of [...this.#listeners]) listener();
+    for (const listener of Array.from(this.#listeners)) listener();
   }
 
   /** Also resolves when the signal aborts, and leaves nothing behind either way. */

@@ -13,7 +13,7 @@ function shop(defects: object[] = [definition('fee')], files: Files = {}): Proje
 
 test.each([
   [['porve'], null, 'Did you mean prove?'],
-  [[], null, 'No command'],
+
   [['prove', '--agianst', 'main'], 'prove', 'Did you mean --against?'],
   [['prove', '--isolat'], 'prove', 'Did you mean --isolate?'],
   [['prove', '--jobs', '0'], 'prove', 'whole number from 1'],

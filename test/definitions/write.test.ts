@@ -55,7 +55,7 @@ test('grown anchors match once, never overlap, and make exactly the splices', ()
 test('a definition lands beside its test, once, under an id that is free', () => {
   const project = shop();
   const file = 'test/fee.defects.json';
-  expect(['>=', '<', '>='].map(project.save)).toEqual([
+  expect(['>=', '<', '>='].map((text) => project.save(text))).toEqual([
     { id: 'fee', file, added: true },
     { id: 'fee-2', file, added: true },
     { id: 'fee', file, added: false },

@@ -13,8 +13,26 @@ import { inert } from '../../src/report/words.ts';
 
 const PIECES = [
   ...'\\`*_[]()<>|~$#@:!&;"\'=+-,.% \t\n\r\0\u001B\u202E\uFFFFé😀a1'.split(/(?:)/u),
-  ...['```', '<img src=x>', '</code>', '&lt;', '[a](b)', 'www.a.com', 'https://a.com', 'a@b.com', '@octocat'],
-  ...['#12', 'GH-12', ':smile:', '::error::', '##[error]', '%0A', ']]>', '<!--', '1. ', '---', '[^1]'],
+  '```',
+  '<img src=x>',
+  '</code>',
+  '&lt;',
+  '[a](b)',
+  'www.a.com',
+  'https://a.com',
+  'a@b.com',
+  '@octocat',
+  '#12',
+  'GH-12',
+  ':smile:',
+  '::error::',
+  '##[error]',
+  '%0A',
+  ']]>',
+  '<!--',
+  '1. ',
+  '---',
+  '[^1]',
 ];
 const text = fc.string({ unit: fc.constantFrom(...PIECES), maxLength: 12 });
 const holds = (check: (given: string) => void): void =>

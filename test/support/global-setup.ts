@@ -9,7 +9,7 @@ export default function setup(): () => void {
     throw new Error(`Node ${process.versions.node} cannot run ${unusable.join(', ')}.`);
   }
   for (const name of VITESTS.filter(usable)) install(name);
-  install('tsx');
+  for (const name of ['jest29', 'jest30', 'old', 'tsx'] as const) install(name);
 
   // One cache for the whole run: the canaries run once an install, and the user's own cache stays as it is.
   const cache = mkdtempSync(join(tmpdir(), 'redproof-test-cache-'));

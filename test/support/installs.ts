@@ -7,6 +7,11 @@ import { join } from 'node:path';
 export const INSTALLS = {
   vitest4: { leastNode: 20 },
   vitest5: { leastNode: 22 },
+  jest29: { leastNode: 20 },
+  /** With ts-jest and @swc/jest. */
+  jest30: { leastNode: 20 },
+  /** Versions of Jest and Vitest that are read through their report. */
+  old: { leastNode: 20 },
   /** With the assertion libraries that people use under node:test. */
   tsx: { leastNode: 20 },
 };

@@ -7,7 +7,7 @@ import { startNode, type Ended, type Started } from './child.ts';
 import { folderWith, writeFiles, type Files } from './folder.ts';
 import { installFolder, type InstallName } from './installs.ts';
 
-const CLI = join(import.meta.dirname, '../../dist/bin.cjs');
+export const CLI = join(import.meta.dirname, '../../dist/bin.cjs');
 
 export interface ProjectOptions {
   /** The install to link in: Vitest 4 by default, or null for none. */
@@ -129,17 +129,15 @@ export class Project {
   }
 
   /** Runs the runner alone on the files as they are on disk. */
-  async plainRun(...args: string[]): Promise<PlainRow[]> {
+  plainRun(...args: string[]): Promise<PlainRow[]> {
+    return this.reportOf(['node_modules/vitest/vitest.mjs', 'run', '--no-cache', '--reporter=json', ...args]);
+  }
+
+  /** The rows of a runner that writes Jest's JSON report. */
+  async reportOf(args: string[]): Promise<PlainRow[]> {
     const out = join(this.scratch, 'plain.json');
     rmSync(out, { force: true });
-    await this.node([
-      'node_modules/vitest/vitest.mjs',
-      'run',
-      '--no-cache',
-      '--reporter=json',
-      `--outputFile=${out}`,
-      ...args,
-    ]).ended;
+    await this.node([...args, `--outputFile=${out}`]).ended;
     const { testResults } = JSON.parse(readFileSync(out, 'utf8')) as JsonReport;
     return testResults.flatMap(({ name: path, status, assertionResults }): PlainRow[] => {
       const file = relative(this.root, path);

@@ -44,6 +44,27 @@ export const NODE_TEST: Subject = {
   },
 };
 
+export const BABEL_CONFIG = `module.exports = { plugins: ['@babel/plugin-transform-dynamic-import', '@babel/plugin-transform-modules-commonjs'] };`;
+
+function jestOf(install: InstallName): Subject {
+  return {
+    title: install,
+    usable: true,
+    install,
+    files: { 'package.json': { scripts: { test: 'jest' } }, 'babel.config.cjs': BABEL_CONFIG },
+    header: '',
+    timed: (title, ms, body) => `test('${title}', ${body}, ${ms});`,
+    plainRun: (project, ...args) =>
+      project.reportOf(['node_modules/jest/bin/jest.js', ...args, '--ci', '--runInBand', '--json']),
+  };
+}
+
+export function subjectOf(title: string): Subject {
+  const found = SUBJECTS.find((candidate) => candidate.title === title);
+  if (!found) throw new Error(`No runner is called ${title}.`);
+  return found;
+}
+
 export const SUBJECTS: Subject[] = [
   ...VITESTS.map((install): Subject => ({
     title: install,
@@ -52,8 +73,12 @@ export const SUBJECTS: Subject[] = [
     files: {},
     header: `import { afterAll, afterEach, beforeAll, beforeEach, describe, test } from 'vitest';`,
     timed: timedByOptions,
-    plainRun: (project, ...args) => project.plainRun(...args),
+    // Vitest 5's module cache keeps resolved imports, and so passes tests that an edit has broken.
+    plainRun: (project, ...args) =>
+      project.plainRun(...args, ...(install === 'vitest5' ? ['--fsModuleCache=false'] : [])),
   })),
+  jestOf('jest29'),
+  jestOf('jest30'),
   NODE_TEST,
 ];
 

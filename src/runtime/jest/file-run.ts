@@ -228,6 +228,6 @@ export class FileRun {
 }
 
 function forbidRetries({ global }: Environment, state: CircusState): void {
-  Object.defineProperty(global, RETRY_TIMES, { get: () => 0, set: () => undefined, configurable: true });
+  Object.defineProperty(global, RETRY_TIMES, { get: () => 0, set: () => {}, configurable: true });
   state.describeRetryOptions &&= new WeakMap();
 }

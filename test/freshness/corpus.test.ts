@@ -1,0 +1,123 @@
+// The edit corpus: after each edit the answer equals a full plain run, and nothing ran without need.
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import type { RunAnswer } from '../../src/index.ts';
+import { settled, startDaemon } from '../support/daemon.ts';
+import type { Files } from '../support/folder.ts';
+import type { Project } from '../support/project.ts';
+import { ADD, executed, expectAsPlain, NEG, shopOf, witnessed } from '../support/shop.ts';
+import { subjectOf, type Subject } from '../support/subjects.ts';
+
+const RATE = 'test/rate.test.js';
+const NEW = 'test/new.test.js';
+
+/** The project as values, so that any sequence of edits can be written and its reruns foreseen. */
+const START = {
+  add: 'a + b',
+  neg: '-a',
+  unused: 0,
+  top: 0,
+  rate: '7',
+  override: false,
+  word: 'yes',
+  readme: 0,
+  extra: 0,
+};
+type State = typeof START;
+
+function filesOf(state: State, subject: Subject): Files {
+  const rate = `import { execFileSync } from 'node:child_process';
+test('reads', () => { assert.equal(fs.readFileSync('data/rate.txt', 'utf8'), '7'); assert.ok(!fs.existsSync('data/override')); });
+test('spawns', () => { assert.equal(String(execFileSync(process.execPath, ['bin/say.cjs'])), 'yes'); });`;
+  return {
+    'src/add.js': `export function add(a, b) {\n  return ${state.add};\n}\nexport function unused() {\n  return ${state.unused};\n}\n`,
+    'src/neg.js': `export const TOP = ${state.top};\nexport function neg(a) {\n  return ${state.neg};\n}\n`,
+    'data/rate.txt': state.rate,
+    'data/override': state.override ? '' : null,
+    'bin/say.cjs': `process.stdout.write('${state.word}');`,
+    'README.md': `${state.readme}`,
+    ...witnessed(RATE, rate, subject),
+    ...(state.extra > 0
+      ? witnessed(NEW, `test('new', () => { assert.equal(${state.extra}, 1); });`, subject)
+      : { [NEW]: null }),
+  };
+}
+
+/** The test files that a change of each value concerns. */
+const CONCERNS: Record<keyof State, string[]> = {
+  add: [ADD],
+  neg: [NEG],
+  unused: [],
+  top: [ADD, NEG],
+  rate: [RATE],
+  override: [RATE],
+  word: [RATE],
+  readme: [],
+  extra: [NEW],
+};
+
+const WRITTEN: Partial<State>[] = [
+  { add: 'a - b', unused: 1, readme: 1 },
+  { add: 'b + a', rate: '8', extra: 2 },
+  { top: 1, rate: '7', word: 'no', extra: 0 },
+];
+
+function randomEdits(seed: number): Partial<State>[] {
+  const edit = fc.record(
+    {
+      add: fc.constantFrom('a + b', 'a * b'),
+      neg: fc.constantFrom('-a', 'a'),
+      unused: fc.nat(9),
+      top: fc.nat(1),
+      rate: fc.constantFrom('7', '9'),
+      override: fc.boolean(),
+      word: fc.constantFrom('yes', 'no'),
+      readme: fc.nat(9),
+      extra: fc.nat(2),
+    },
+    { requiredKeys: [] },
+  );
+  return fc.sample(edit, { seed, numRuns: Number(process.env.CORPUS_EDITS ?? 2) });
+}
+
+async function replay(
+  subject: Subject,
+  seed: number,
+  begin: (project: Project) => Promise<() => Promise<Pick<RunAnswer, 'counts' | 'failures'>>>,
+): Promise<void> {
+  let state = START;
+  const project = shopOf(subject, filesOf(state, subject));
+  const ask = await begin(project);
+  await ask();
+  expect(executed(project)).toEqual([ADD, NEG, RATE]);
+  for (const edit of [...WRITTEN, ...randomEdits(seed)]) {
+    const [before, next] = [filesOf(state, subject), { ...state, ...edit }];
+    const due = (Object.keys(CONCERNS) as (keyof State)[]).flatMap((name) =>
+      next[name] === state[name] ? [] : CONCERNS[name],
+    );
+    state = next;
+    project.write(
+      Object.fromEntries(
+        Object.entries(filesOf(state, subject)).filter(([file, text]) => text !== before[file]),
+      ),
+    );
+    const answer = await ask();
+    const step = JSON.stringify(edit);
+    expect([...new Set(executed(project))], step).toEqual(
+      [...new Set(due)].filter((file) => file !== NEW || state.extra > 0).toSorted(),
+    );
+    await expectAsPlain(project, subject, answer, step);
+  }
+}
+
+describe.each(['vitest4', 'vitest5', 'jest30', 'node:test'].map(subjectOf))('$title', (subject) => {
+  test.skipIf(!subject.usable)('run misses no failure and reruns nothing needlessly', () =>
+    replay(subject, subject.title.length, async (project) => () => project.json<RunAnswer>('run')),
+  );
+});
+
+test('so does the daemon, whose sessions outlive the edits', () =>
+  replay(subjectOf('vitest4'), 11, async (project) => {
+    await startDaemon(project);
+    return () => settled(project);
+  }));

@@ -1,0 +1,167 @@
+import { describe, expect, test } from 'vitest';
+import type { DoctorAnswer, ProveAnswer, RunAnswer, VerifyAnswer } from '../../src/index.ts';
+import type { Files } from '../support/folder.ts';
+import { createProject, type Project } from '../support/project.ts';
+import { replace } from '../support/shop.ts';
+import { BABEL_CONFIG } from '../support/subjects.ts';
+
+const manifest = (jest: object, more: object = {}): Files => ({
+  'package.json': { scripts: { test: 'jest' }, jest, ...more },
+});
+const jestProject = (files: Files): Project => createProject(files, { runner: 'jest30' });
+
+function feeShop(extension: string, files: Files, type = ''): Project {
+  const test = { file: `test/fee.test.${extension}`, name: 'charges' };
+  const defect = (id: string, old: string, text: string): object => ({
+    id,
+    defect: id,
+    test,
+    mutation: { file: `src/fee.${extension}`, old, new: text },
+  });
+  return jestProject({
+    [`src/fee.${extension}`]: `export function fee(items${type}) {\n  if (items > 10) return 0;\n  return 5;\n}\n`,
+    [test.file]: `import { fee } from '../src/fee${extension === 'js' ? '.js' : ''}';\ntest('charges', () => { expect(fee(10)).toBe(5); });\n`,
+    'a.defects.json': {
+      defects: [defect('boundary', '> 10', '>= 10'), defect('unreached', 'return 0', 'return 1')],
+    },
+    ...files,
+  });
+}
+
+async function statesIn(project: Project): Promise<string[]> {
+  return (await project.json<ProveAnswer>('prove')).defects.map(
+    ({ state, reasonCode }) => `${state} ${reasonCode}`,
+  );
+}
+
+const EXPECTED = ['detected assertion', 'invalid-experiment not-reached'];
+
+test('ES modules without a transform are mutated', async () => {
+  const script = 'node --experimental-vm-modules node_modules/jest/bin/jest.js';
+  expect(
+    await statesIn(feeShop('js', manifest({ transform: {} }, { type: 'module', scripts: { test: script } }))),
+  ).toEqual(EXPECTED);
+});
+
+test('so is TypeScript under @swc/jest, in jsdom', async () => {
+  const files = manifest({ testEnvironment: 'jsdom', transform: { '\\.ts$': '@swc/jest' } });
+  expect(await statesIn(feeShop('ts', files, ': number'))).toEqual(EXPECTED);
+});
+
+test('under ts-jest a probe passes the type check, and a file of types alone is an input', async () => {
+  const compilerOptions = { strict: true, types: ['jest'], skipLibCheck: true, lib: ['es2020'] };
+  const project = feeShop(
+    'ts',
+    {
+      ...manifest({ preset: 'ts-jest' }),
+      'tsconfig.json': { compilerOptions },
+      'src/count.ts': 'export type Count = number;',
+    },
+    `: import('./count').Count`,
+  );
+  expect(await statesIn(project)).toEqual(EXPECTED);
+  project.write({ 'src/count.ts': 'export type Count = string;' });
+  expect(await project.json('defects')).toMatchObject({ notCurrent: 2 });
+});
+
+test('run follows projects, retries, mocks and snapshots as Jest does, and writes nothing', async () => {
+  const project = jestProject({
+    ...manifest({
+      projects: ['a', 'b'].map((displayName) => ({
+        displayName,
+        testMatch: [`<rootDir>/${displayName}/*.test.js`],
+      })),
+    }),
+    'babel.config.cjs': BABEL_CONFIG,
+    'a/retry.test.js': `jest.retryTimes(1); let tries = 0;\ntest('second', () => { expect(++tries).toBe(2); });\ntest('never', () => { expect(1).toBe(2); });`,
+    'b/rate.js': 'export const rate = () => 1;',
+    'b/mock.test.js': `import { rate } from './rate'; jest.mock('./rate');\ntest('mocked', () => { expect(rate()).toMatchSnapshot(); });`,
+    'b/__snapshots__/mock.test.js.snap':
+      '// Jest Snapshot v1, https://jestjs.io/docs/snapshot-testing\n\nexports[`mocked 1`] = `undefined`;\nexports[`obsolete 1`] = `1`;',
+  });
+  const before = project.snapshot();
+  const failing = async (): Promise<string[]> =>
+    (await project.json<RunAnswer>('run')).failures.map(
+      ({ project: name, name: [title] }) => `${name} ${title}`,
+    );
+  expect(await failing()).toEqual(['a never']);
+  expect(project.snapshot()).toEqual(before);
+  project.write({ 'b/__mocks__/rate.js': 'export const rate = () => 9;' });
+  expect(await failing()).toEqual(['a never', 'b mocked']);
+  replace(project, 'b/__snapshots__/mock.test.js.snap', 'undefined', '9');
+  expect(await failing()).toEqual(['a never']);
+});
+
+describe.each([
+  {
+    script: 'jest',
+    label: /^Jest 27/,
+    head: `const { fee } = require('../src/fee.js');`,
+    exported: 'exports.fee =',
+  },
+  {
+    script: 'vitest run',
+    label: /^Vitest 2/,
+    head: `import { beforeEach, describe, expect, test } from 'vitest'; import { fee } from '../src/fee.js';`,
+    exported: 'export const fee =',
+  },
+])('an old version under $script', ({ script, label, head, exported }) => {
+  test('is read through its report, where only a plain assertion in a test counts', async () => {
+    const project = createProject(
+      {
+        'package.json': { scripts: { test: script } },
+        'src/fee.js': `${exported} (items) => (items < 0 ? null.x : 0);`,
+      },
+      { runner: 'old' },
+    );
+    project.commit('Fix the fee', {
+      'src/fee.js': `${exported} (items) => 5;`,
+      'test/fee.test.js': `${head}
+test('asserts', () => { expect(fee(1)).toBe(5); });
+test('throws', () => { fee(-1); });
+describe('suite', () => {
+  beforeEach(() => { expect(fee(1)).toBe(5); });
+  test('hooked', () => {});
+});`,
+    });
+    const [verified, examined, ran] = [
+      await project.json<VerifyAnswer>('verify'),
+      await project.json<DoctorAnswer>('doctor'),
+      await project.json('run'),
+    ];
+    expect(verified.readFromReport).toEqual([expect.stringMatching(label)]);
+    expect(verified.tests.map(({ name, verdict }) => `${name.at(-1)} ${verdict}`)).toEqual([
+      'asserts caught',
+      'throws inconclusive',
+      'hooked inconclusive',
+    ]);
+    expect(examined).toMatchObject({
+      workspaces: [{ commands: ['verify', 'audit'], canaries: 'not-run' }],
+      problems: [{ kind: 'unsupported-version' }],
+    });
+    expect(ran).toMatchObject({ exit: 3, code: 'unsupported-version' });
+  });
+});
+
+test('doctor names each workspace with what can be measured there, and a runner that it cannot run', async () => {
+  const project = jestProject({
+    'package.json': { workspaces: ['apps/*'] },
+    'apps/a/package.json': { scripts: { test: 'jest' } },
+    'apps/a/a.test.js': `throw new Error('doctor runs no test');`,
+    'apps/b/package.json': { scripts: { test: 'mocha' } },
+  });
+  expect(await project.json('doctor')).toMatchObject({
+    exit: 0,
+    workspaces: [
+      {
+        name: 'apps/a',
+        install: expect.stringMatching(/^Jest 30/),
+        canaries: 'agree',
+        testFiles: 1,
+        selection: 'function',
+      },
+      { name: 'apps/b', runner: 'mocha', commands: [] },
+    ],
+    problems: [{ kind: 'unsupported-runner', workspace: 'apps/b' }],
+  });
+});
