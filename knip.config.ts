@@ -4,6 +4,15 @@ import { entries, standalone } from './rolldown.config.ts';
 export default {
   entry: [...Object.values({ ...entries, ...standalone }), 'bench/*.ts'],
   project: ['src/**', 'test/**/*.ts', 'scripts/**', 'bench/**'],
+  ignoreDependencies: [
+    // Read as files, or called by `.ci/package`.
+    'mutation-testing-elements',
+    'mutation-testing-report-schema',
+    'publint',
+    // Loaded from the user's own Jest.
+    /^@jest\//,
+    /^jest-/,
+  ],
   ignoreExportsUsedInFile: true,
   // `#dist/*` is resolved at run time, by a name that knip cannot see.
   exclude: ['subpaths'],

@@ -63,6 +63,12 @@ try {
 
   commit('3-blind-fix', 'Show two digits of cents');
   show('Another fix, another test.', ['verify', 'HEAD'], 0);
+
+  show(
+    'One command does it all for a change, and tries mutants of its lines too.',
+    ['check', '--against', 'HEAD~2'],
+    1,
+  );
 } catch (error) {
   console.error(`The example stopped: ${error.message}`);
   process.exitCode = 1;

@@ -10,10 +10,11 @@ test('the example shows a detection, a survivor, a caught fix and a blind one, a
   const { exit, stdout, stderr } = await startNode([script], temporary, { TMPDIR: temporary }).ended;
 
   expect(exit, stderr).toBe(0);
-  const [, proved, caught, blind] = stdout.split('$ redproof ');
+  const [, proved, caught, blind, checked] = stdout.split('$ redproof ');
   expect(proved).toContain('✓ free-shipping-boundary');
   expect(proved).toContain('✗ express-at-standard-fee survived');
   expect(caught).toMatch(/^caught: /m);
   expect(blind).toMatch(/^blind: /m);
+  expect(checked).toMatch(/The tests notice .* mutants/);
   expect(readdirSync(temporary).filter((name) => name.startsWith('redproof-example-'))).toEqual([]);
 });

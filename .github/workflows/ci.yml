@@ -20,6 +20,25 @@ jobs:
           cache: npm
       - run: npm ci
       - run: npm run check
+      - run: npm run prove
+      - run: .ci/package
+
+  action:
+    if: github.event_name == 'pull_request'
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 24
+      - run: npm ci
+      - uses: ./
+        with:
+          command: verify
+          comment: 'false'
 
   test:
     runs-on: ubuntu-latest

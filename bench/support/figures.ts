@@ -1,4 +1,5 @@
 import { expect } from 'vitest';
+import { CLI, type Project } from '../../test/support/project.ts';
 
 export const range = (count: number): number[] => Array.from({ length: count }, (_, index) => index);
 
@@ -16,6 +17,23 @@ export async function medianTime(turns: number, work: (turn: number) => Promise<
   const times: number[] = [];
   for (const turn of range(turns)) times.push(await timed(() => work(turn)));
   return median(times);
+}
+
+const SAY_PEAK = `data:text/javascript,process.on('exit', () => console.error('peak', process.resourceUsage().maxRSS))`;
+
+/** The wall time of a command, and the peak memory of Redproof's own process. */
+export async function measured(
+  project: Project,
+  ...args: string[]
+): Promise<{ ms: number; megabytes: number; stdout: string }> {
+  const start = performance.now();
+  const { exit, stdout, stderr } = await project.node(['--import', SAY_PEAK, CLI, ...args]).ended;
+  expect(exit, stderr).toBe(0);
+  return {
+    ms: performance.now() - start,
+    megabytes: Number(/peak (\d+)\s*$/.exec(stderr)?.[1]) / 1_000,
+    stdout,
+  };
 }
 
 /** Prints a figure beside its target, and fails the benchmark if it is above. */

@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
 import type { Project } from '../../test/support/project.ts';
-import { SUBJECTS, type Subject } from '../../test/support/subjects.ts';
+import { subjectOf, type Subject } from '../../test/support/subjects.ts';
 
 /** A runner as people call it, with the targets that Redproof has beside it. */
 export interface Peer {
@@ -15,14 +15,8 @@ export interface Peer {
   firstRun: number;
 }
 
-function subject(title: string): Subject {
-  const found = SUBJECTS.find((candidate) => candidate.title === title);
-  if (!found) throw new Error(`No runner is called ${title}.`);
-  return found;
-}
-
 export const VITEST: Peer = {
-  subject: subject('vitest4'),
+  subject: subjectOf('vitest4'),
   command: ['node_modules/vitest/vitest.mjs', 'run'],
   nameFlag: '--testNamePattern',
   prove: 1 / 10,
@@ -32,7 +26,14 @@ export const VITEST: Peer = {
 export const PEERS: Peer[] = [
   VITEST,
   {
-    subject: subject('node:test'),
+    subject: subjectOf('jest30'),
+    command: ['node_modules/jest/bin/jest.js'],
+    nameFlag: '--testNamePattern',
+    prove: 1 / 5,
+    firstRun: 1.2,
+  },
+  {
+    subject: subjectOf('node:test'),
     command: ['--test'],
     nameFlag: '--test-name-pattern',
     prove: 1,

@@ -47,10 +47,14 @@ export function loadFailureRow(comparison: Comparison, selected: SelectedFile, t
     verdict: 'inconclusive',
     code: 'red-on-fix',
     bridged: false,
-    error: errors[0],
+    error: errors[0] ?? (ending.kind === 'crashed' ? deathOf(ending.detail) : undefined),
     detail: 'load-failed',
   };
   return testRow(comparison, trial, { name: [], occurrence: 1 }, judgement, selected.changed !== undefined);
+}
+
+function deathOf(message: string): ErrorFacts {
+  return { kind: 'unknown', phase: 'load', names: [], message, frames: [] };
 }
 
 export function fileRow(

@@ -86,7 +86,7 @@ function kindOf(status: BigIntStats): string {
 
 function failure(error: unknown): string {
   const { code } = error as NodeJS.ErrnoException;
-  return /^(?:ENOENT|ENOTDIR|ELOOP|ENAMETOOLONG|ERR_INVALID_ARG_VALUE)$/.test(code ?? '')
-    ? ABSENT
-    : UNREADABLE;
+  // A read of a link that leads to itself fails in another way than one of nothing.
+  if (code === 'ELOOP') return 'loop';
+  return /^(?:ENOENT|ENOTDIR|ENAMETOOLONG|ERR_INVALID_ARG_VALUE)$/.test(code ?? '') ? ABSENT : UNREADABLE;
 }

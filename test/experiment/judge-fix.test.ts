@@ -4,11 +4,16 @@ import {
   EVIDENCE,
   judgeFix,
   TEST_VERDICTS,
+  readOldRun,
   type FixFacts,
+  type OldCode,
   type Reading,
 } from '../../src/experiment/judge-fix.ts';
 import type { Outcome } from '../../src/experiment/outcome.ts';
-import { judgeChange } from '../../src/fixes/judge-change.ts';
+import { judgeChange, type ChangeFacts } from '../../src/fixes/judge-change.ts';
+import type { VerifiedTest } from '../../src/fixes/result.ts';
+import type { RunFacts } from '../../src/model/facts.ts';
+import { errorIn, failing, RULES, runOf, SOURCE, TEST_FILE } from '../support/runs.ts';
 
 const PASSED = { kind: 'passed' } as const;
 const ASSERTION: Reading = { kind: 'failed', evidence: 'assertion' };
@@ -31,8 +36,39 @@ test.each<[string, string, Partial<FixFacts>]>([
   ['inconclusive', 'passes-on-bridge', { bridge: [PASSED] }],
   ['inconclusive', 'needs-stopped-test', { withoutStopped: { kind: 'assertion' } }],
   ['inconclusive', 'identity-unproven', { base: [PASSED], identityDoubt: 'src/a.js' }],
+  ['inconclusive', 'not-bridgeable', { unbridgeable: 'total' }],
 ])('is %s for %s (%#)', (verdict, code, facts) => {
   expect(judgeFix({ ...CATCH, ...facts }, false)).toMatchObject({ verdict, code });
+});
+
+const THROWN = failing(errorIn(SOURCE, { kind: 'thrown' }));
+const timedOut = (durationMs: number): RunFacts =>
+  runOf({ state: 'failed', durationMs, errors: [errorIn(TEST_FILE, { kind: 'timeout' })] });
+
+test.each<[string, RunFacts, Partial<OldCode>]>([
+  ['assertion', failing(errorIn(TEST_FILE)), {}],
+  ['exception', THROWN, {}],
+  ['thrown-by-test', failing(errorIn(TEST_FILE, { kind: 'thrown' })), {}],
+  ['thrown-by-new-code', THROWN, { isAdded: () => true }],
+  ['parameters-altered', THROWN, { alteredFunction: () => 'fee' }],
+  ['hang', timedOut(30), {}],
+  ['not-quick', timedOut(29), {}],
+  ['base-not-loaded', runOf({}, { tests: [], ending: { kind: 'hung', step: 'load' } }), {}],
+])('reads the old run as %s', (expected, run, code) => {
+  const reading = readOldRun(run, runOf().tests[0]!, RULES, {
+    isAdded: () => false,
+    alteredFunction: () => undefined,
+    ...code,
+  });
+  expect(Object.values(reading)).toContain(expected);
+});
+
+test('--strict keeps only assertions on the exact base', () => {
+  const verdictOf = (facts: Partial<FixFacts>): VerifiedTest['verdict'] =>
+    judgeFix({ ...CATCH, ...facts }, true).verdict;
+  expect(
+    [{}, { base: [HANG, HANG] }, { bridged: true, bridge: [ASSERTION, ASSERTION] }].map(verdictOf),
+  ).toEqual(['caught', 'inconclusive', 'inconclusive']);
 });
 
 test('no facts give a decided verdict that some run contradicts', () => {
@@ -70,6 +106,19 @@ test('no facts give a decided verdict that some run contradicts', () => {
     }),
     { seed: 3, numRuns: 3_000 },
   );
+});
+
+test('what keeps a change from being blind is named', () => {
+  const weak = { verdict: 'non-discriminating', reasonCode: 'passes-on-both', changed: true } as const;
+  const codeOf = (facts: Partial<ChangeFacts>): string =>
+    judgeChange({ tests: [weak], dependencyChanged: false, sourceChanged: true, ...facts }).code;
+  expect([
+    codeOf({}),
+    codeOf({ tests: [weak, { ...weak, verdict: 'inconclusive' }] }),
+    codeOf({ tests: [{ ...weak, changed: false }] }),
+    codeOf({ dependencyChanged: true }),
+    codeOf({ sourceChanged: false }),
+  ]).toEqual(['blind', 'tests-inconclusive', 'no-changed-test', 'dependency-changed', 'only-docs-or-build']);
 });
 
 test('a change is blind exactly when nothing casts doubt on it', () => {

@@ -27,7 +27,7 @@ type State = typeof START;
 
 function filesOf(state: State, subject: Subject): Files {
   const rate = `import { execFileSync } from 'node:child_process';
-test('reads', () => { assert.equal(fs.readFileSync('data/rate.txt', 'utf8'), '7'); assert.ok(!fs.existsSync('data/override')); });
+test('reads', () => { assert.deepEqual([fs.readFileSync('data/rate.txt', 'utf8'), fs.existsSync('data/override')], ['7', false]); });
 test('spawns', () => { assert.equal(String(execFileSync(process.execPath, ['bin/say.cjs'])), 'yes'); });`;
   return {
     'src/add.js': `export function add(a, b) {\n  return ${state.add};\n}\nexport function unused() {\n  return ${state.unused};\n}\n`,

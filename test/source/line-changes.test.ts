@@ -7,7 +7,7 @@ test('undoing every change gives the old lines back', () => {
   const text = (of: string[], ending: string): string => of.map((line) => line + ending).join('');
   fc.assert(
     fc.property(lines, lines, (before, after) => {
-      const undone = [...after];
+      const undone: string[] = [...after];
       for (const { line, added, removed } of lineChanges(
         text(before, '\r\n'),
         text(after, '\n'),

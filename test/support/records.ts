@@ -20,16 +20,20 @@ export interface Records {
   notCurrentAfter(edit: Files): string[];
 }
 
-/** Runs each `test/<name>.test.js` once, and keeps what it depended on. */
-export async function recordsOf(project: Project, names: string[]): Promise<Records> {
+export function emptyMemory(): CheckerMemory {
   const stamps = new Map<string, { signature: string; digest: string }>();
   const fingerprints = new Map<string, Fingerprint>();
-  const memory: CheckerMemory = {
+  return {
     stamp: (file) => stamps.get(file),
     keepStamp: (file, stamp) => void stamps.set(file, stamp),
     fingerprint: (digest) => fingerprints.get(digest),
     keepFingerprint: (digest, fingerprint) => void fingerprints.set(digest, fingerprint),
   };
+}
+
+/** Runs each `test/<name>.test.js` once, and keeps what it depended on. */
+export async function recordsOf(project: Project, names: string[]): Promise<Records> {
+  const memory = emptyMemory();
   const context = contextOf({ root: project.root });
   const engine = new Engine({ ...context, record: true });
   const facts: Records['facts'] = {};
