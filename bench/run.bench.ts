@@ -10,7 +10,11 @@ test.each(PEERS)('a first run on $subject.title', async (peer) => {
   const project = library(peer.subject, 30, 4);
   const [plain, ours]: [number[], number[]] = [[], []];
   for (const turn of range(3)) {
-    plain.push(await timed(() => runPlain(project, peer)));
+    plain.push(
+      await timed(() =>
+        runPlain(project, peer, ...(peer.emptyCache?.(`${project.scratch}/cache-${turn}`) ?? [])),
+      ),
+    );
     ours.push(await timed(() => passes(project, '--state-dir', `${project.scratch}/state-${turn}`)));
   }
   reportRatio(

@@ -9,6 +9,8 @@ export interface Peer {
   command: string[];
   /** The flag that chooses tests by name. */
   nameFlag: string;
+  /** The flags that give it an empty cache of transforms, as a first `run` has. */
+  emptyCache?(folder: string): string[];
   /** The most that `prove` may take of one process a defect. */
   prove: number;
   /** The most that a first `run` may take of a plain one. */
@@ -29,6 +31,7 @@ export const PEERS: Peer[] = [
     subject: subjectOf('jest30'),
     command: ['node_modules/jest/bin/jest.js'],
     nameFlag: '--testNamePattern',
+    emptyCache: (folder) => [`--cacheDirectory=${folder}`],
     prove: 1 / 5,
     firstRun: 1.2,
   },

@@ -1,13 +1,16 @@
+import { isAbsolute } from 'node:path';
 import timers from 'node:timers';
+import { callers } from './callers.ts';
 import { intercept, isRecord } from './intercept.ts';
+import { isInstalled } from './paths.ts';
 import { Properties } from './properties.ts';
 import { DomScrub } from './scrub-dom.ts';
-import { framesOf } from './stack.ts';
 
 const CLASSES = [Object, Function, Array, String, Number, Boolean, Symbol, Date, Promise, Map, Set, Error];
 const NAMESPACES = [Math, JSON, Reflect, Intl];
 
-const NativeError = Error;
+const CALLER_DEPTH = 12;
+
 // The variables themselves, not the stand-in that records who reads them.
 const { env } = process;
 const cwd = process.cwd.bind(process);
@@ -93,7 +96,9 @@ export class Scrub {
   }
 
   #byProject(): boolean {
-    return framesOf(new NativeError().stack, '', this.#runnerFiles)[0]?.owner === 'project';
+    // A stack as text would go through the runner's source maps, and Jest adds listeners for each file that it caches.
+    const caller = callers(CALLER_DEPTH).find((file) => isAbsolute(file) || file.startsWith('file:'));
+    return caller !== undefined && !isInstalled(caller) && !this.#runnerFiles.test(caller);
   }
 }
 

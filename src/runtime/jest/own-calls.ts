@@ -14,6 +14,8 @@ const RESOLVERS = /[\\/]node_modules[\\/](?:resolve|pirates)[\\/]/;
  * ways. Snapshots and manual mocks are the two things that it reads on a test's behalf.
  */
 export function isJestsOwn(path: string): boolean {
+  // Every sandbox loads Jest anew, and its version is an input of every run.
+  if (RUNNER_FILES.test(path)) return true;
   const caller = nearestCaller();
   if (caller.startsWith('node:')) return isInstalled(path);
   if (SNAPSHOTS.test(caller) || path.includes('__mocks__')) return false;
