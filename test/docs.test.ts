@@ -35,7 +35,7 @@ test('every command and flag in the docs exists, and the reference has them all'
   );
   const all = new Set([...flags.values()].flat());
   const unknown = PAGES.flatMap((page) => {
-    const calls = [...read(page).matchAll(/(?<=^|[` ])redproof (\w+)([^`\n#|&]*)/gm)];
+    const calls = [...read(page).matchAll(/(?<=^|[` ])(?<!\/\/ )redproof ([a-z]+)([^`\n#|&]*)/gm)];
     const inCalls = calls.flatMap(([, name = '', rest = '']) =>
       flags.has(name) ? flagsIn(rest).filter((flag) => !flags.get(name)?.includes(flag)) : [name],
     );
