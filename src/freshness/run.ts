@@ -40,6 +40,8 @@ export async function runTests(
   /** By the key of a standing or of a suite. */
   const attempts = new Map<string, number>();
   const attempt = (key: string): void => void attempts.set(key, (attempts.get(key) ?? 0) + 1);
+  /** The path that changed under a file in an earlier command. If it does so again, more attempts would not help. */
+  const movedLastTime = new Map<string, string | undefined>();
   const refused = new Set<string>();
   const executed = new Set<string>();
 
@@ -47,8 +49,14 @@ export async function runTests(
     const scope = new Scope(survey, selection, context.settings);
     const isDue = (standing: Standing): boolean => {
       const tried = attempts.get(standing.key) ?? 0;
-      if (tried > 0) return tried < MOST_ATTEMPTS && hasMoved(survey.check(standing));
-      return forced || survey.check(standing).freshness !== 'current';
+      const check = survey.check(standing);
+      const moving = check.doubt?.code === 'changed-while-running' ? check.doubt.key : undefined;
+      if (tried > 0) {
+        const isItsOwnDoing = moving !== undefined && moving === movedLastTime.get(standing.key);
+        return tried < MOST_ATTEMPTS && hasMoved(check) && !isItsOwnDoing;
+      }
+      movedLastTime.set(standing.key, moving);
+      return forced || check.freshness !== 'current';
     };
     const isUnlisted = (suite: Suite): boolean => {
       const tried = attempts.get(suite.key) ?? 0;

@@ -121,3 +121,12 @@ test('so does the daemon, whose sessions outlive the edits', () =>
     await startDaemon(project);
     return () => settled(project);
   }));
+
+test('a test that keeps changing its own input is tried three times, and from then on once', async () => {
+  const body = `test('counts', () => { fs.writeFileSync('count.txt', fs.readFileSync('count.txt', 'utf8') + '.'); });`;
+  const project = shopOf(undefined, { 'count.txt': '', ...witnessed(RATE, body) });
+  for (const times of [3, 1]) {
+    expect(await project.json('run', RATE)).toMatchObject({ exit: 1, passing: false });
+    expect(executed(project)).toHaveLength(times);
+  }
+});
