@@ -1,8 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { Refusal } from '../../model/refusal.ts';
 import type { RunnerInstall } from '../contract.ts';
-import { findPackage, versionOf } from '../packages.ts';
+import { findPackage, runnerPackage, versionOf } from '../packages.ts';
 
 const OLDEST_MAJOR = 29;
 /** The packages that run inside a test or load it, each found from the one before. */
@@ -10,14 +9,7 @@ const CHAIN = ['@jest/core', 'jest-runner', 'jest-runtime', '@jest/transform'];
 const TEST_CHAIN = ['@jest/core', 'jest-config', 'jest-circus', '@jest/expect', 'jest-snapshot', 'expect'];
 
 export function findInstall(workspaceFolder: string): RunnerInstall {
-  const folder = findPackage('jest', workspaceFolder);
-  if (!folder) {
-    throw new Refusal(
-      'runner-not-installed',
-      'The tests use Jest, but the package jest is not installed.',
-      "Install the project's dependencies; Redproof never installs a runner.",
-    );
-  }
+  const folder = runnerPackage('Jest', 'jest', workspaceFolder);
   const version = versionOf(folder);
   const contents = (): string[] =>
     [...new Set([CHAIN, TEST_CHAIN].flatMap((chain) => foldersOf(folder, chain)))].flatMap(scriptsOf);

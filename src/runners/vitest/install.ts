@@ -1,8 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { Refusal } from '../../model/refusal.ts';
 import type { RunnerInstall } from '../contract.ts';
-import { findPackage, versionOf } from '../packages.ts';
+import { findPackage, runnerPackage, versionOf } from '../packages.ts';
 
 const OLDEST_MAJOR = 4;
 /** The packages that run inside a test or transform it. Vitest 5 bundles most of them. */
@@ -17,14 +16,7 @@ const PARTS = [
 ];
 
 export function findInstall(workspaceFolder: string): RunnerInstall {
-  const folder = findPackage('vitest', workspaceFolder);
-  if (!folder) {
-    throw new Refusal(
-      'runner-not-installed',
-      'The tests use Vitest, but the package vitest is not installed.',
-      "Install the project's dependencies; Redproof never installs a runner.",
-    );
-  }
+  const folder = runnerPackage('Vitest', 'vitest', workspaceFolder);
   const version = versionOf(folder);
   const needs = Number.parseInt(version, 10) >= OLDEST_MAJOR ? undefined : 'Vitest 4.1 or later';
   const contents = (): string[] =>
