@@ -45,16 +45,17 @@ export class OldRuns {
 
   /** Runs the file for these tests of the fix: all of it, or as far as the last of them. */
   async run(tests: readonly TestFacts[], extent: 'whole' | 'as-needed'): Promise<void> {
-    if ('doubt' in this.#place || tests.length === 0) return;
-    const { arm, target } = this.#place;
-    const upTo = extent === 'whole' ? undefined : tests.at(-1);
-    this.#attempts.push({
-      attempt: await attempt((request) => this.#comparison.turns.run(arm, target, request), {
-        ...this.#request,
-        upTo,
-      }),
-      tests,
-    });
+    await this.#run(tests, { upTo: extent === 'whole' ? undefined : tests.at(-1) });
+  }
+
+  /** Repeats tests that failed, without the others. It counts only if each fails as it did in its place. */
+  async repeatAlone(tests: readonly TestFacts[], skip: readonly TestName[]): Promise<boolean> {
+    await this.#run(tests, { upTo: tests.at(-1), skip });
+    const waysOf = (test: TestFacts): unknown[] =>
+      this.readings(test).map((reading) => reading.kind === 'failed' && reading.evidence);
+    const agrees = tests.every((test) => new Set(waysOf(test)).size === 1);
+    if (!agrees) this.#attempts.pop();
+    return agrees;
   }
 
   readings(test: TestFacts): Reading[] {
@@ -81,5 +82,13 @@ export class OldRuns {
     if ('doubt' in this.#place) return undefined;
     const { root } = this.#place.arm;
     return this.facts.map((facts) => liveFileIn(facts, root, this.#comparison.surroundings)).find(Boolean);
+  }
+
+  async #run(tests: readonly TestFacts[], choice: Pick<AttemptRequest, 'upTo' | 'skip'>): Promise<void> {
+    if ('doubt' in this.#place || tests.length === 0) return;
+    const { arm, target } = this.#place;
+    const runFile: Parameters<typeof attempt>[0] = (request) =>
+      this.#comparison.turns.run(arm, target, request);
+    this.#attempts.push({ attempt: await attempt(runFile, { ...this.#request, ...choice }), tests });
   }
 }

@@ -3,13 +3,15 @@ import type { Doubt, FixFacts, Reading } from '../experiment/judge-fix.ts';
 import { firstRunLimit, hangLimit } from '../experiment/limits.ts';
 import { outcomeOf, type Outcome } from '../experiment/outcome.ts';
 import type { RunFacts, TestFacts } from '../model/facts.ts';
-import type { TestName } from '../model/identity.ts';
+import { bareName, type TestName } from '../model/identity.ts';
 import { Refusal } from '../model/refusal.ts';
 import { attempt, partOf, type Attempt, type AttemptRequest } from './attempt.ts';
 import { counterpartIn, type Comparison, type MaybeArm } from './comparison.ts';
 import { liveFileIn } from './identity.ts';
 import { isBridgeable, lacksIn, type Lack } from './lacks.ts';
 import { OldRuns } from './old-runs.ts';
+
+type Old = 'base' | 'bridge';
 
 /** Ways of failing that something missing explains, even where the test's text does not show it. */
 const MAY_LACK: readonly Doubt[] = [
@@ -19,6 +21,9 @@ const MAY_LACK: readonly Doubt[] = [
   'base-hook-failed',
   'thrown-by-test',
 ];
+
+/** Leaving tests out may cost further runs, so it must save more than this. */
+const WORTH_SKIPPING_MS = 250;
 
 /** One test file, as one launch and runner project run it, on the fix and on the old code. */
 export class Trial {
@@ -35,6 +40,8 @@ export class Trial {
   readonly #repeating: AttemptRequest;
   readonly #withoutStopped = new Map<TestFacts, Outcome>();
   readonly #bridged = new Set<TestFacts>();
+  /** Failures that were repeated without the other tests, and must pass on the fix in the same way. */
+  readonly #alone: { tests: TestFacts[]; skip: TestName[] }[] = [];
   #lacks = new Map<number | undefined, Lack>();
   #base: OldRuns | undefined;
   #bridge: OldRuns | undefined;
@@ -99,9 +106,20 @@ export class Trial {
       this.#bridge = await this.#runIn(await this.#comparison.bridge(), runs);
   }
 
-  /** Repeats what failed in one arm. */
-  async confirm(arm: 'base' | 'bridge'): Promise<void> {
-    await (arm === 'base' ? this.#base : this.#bridge)?.run(this.#failing(arm), 'as-needed');
+  /** Repeats what failed in one arm, without the tests before it if those are slow. */
+  async confirm(arm: Old): Promise<void> {
+    const tests = this.#failing(arm);
+    const others = this.tests.filter((test) => !tests.includes(test));
+    const saved = this.tests
+      .slice(0, this.tests.indexOf(tests.at(-1) as TestFacts) + 1)
+      .reduce((sum, test) => sum + (tests.includes(test) ? 0 : test.durationMs), 0);
+    if (saved > WORTH_SKIPPING_MS) {
+      const skip = others.map(bareName);
+      if (await this.#runsIn(arm)?.repeatAlone(tests, skip)) return void this.#alone.push({ tests, skip });
+      // The run that was set aside may have been a flaky test's one pass.
+      await this.#confirmInPlace(arm);
+    }
+    await this.#confirmInPlace(arm);
   }
 
   /**
@@ -111,7 +129,9 @@ export class Trial {
   async backOnFix(runs: number, crowded: boolean): Promise<void> {
     const old = new Set([...this.#failing('base'), ...this.#failing('bridge')]);
     const doubted = this.tests.filter((test) => old.has(test) || (crowded && test.state === 'failed'));
-    if (runs === 1 && !(await this.#passWarm(doubted))) await this.#repeatOnFix(doubted);
+    const cleared = await this.#passAlone();
+    const open = doubted.filter((test) => !cleared.includes(test));
+    if (runs === 1 && !(await this.#passWarm(open))) await this.#repeatOnFix(open);
     for (let done = 1; done < runs; done++)
       await this.#repeatOnFix(this.tests.filter((test) => !this.#repeating.skip?.includes(test)));
     await this.#controlWithoutStopped(this.tests.filter((test) => old.has(test)));
@@ -162,9 +182,31 @@ export class Trial {
     if (!run) return false;
     if (tests.every((test) => outcomeOf(run, test, rules).kind === 'passed')) return true;
     // The process may have held something, such as a port, for want of which the old code failed.
-    await this.confirm('base');
-    await this.confirm('bridge');
+    await this.#confirmInPlace('base', 'bridge');
     return false;
+  }
+
+  /** The tests that were repeated alone and so pass on the fix. If one does not, being alone may have failed it. */
+  async #passAlone(): Promise<TestFacts[]> {
+    const { turns, fix, rules } = this.#comparison;
+    for (const { tests, skip } of this.#alone) {
+      const request = { ...this.#repeating, variant: [], upTo: tests.at(-1), skip };
+      const run =
+        (await turns.runWarm(fix, this.target, request)) ?? (await turns.run(fix, this.target, request));
+      if (tests.every((test) => outcomeOf(run, test, rules).kind === 'passed')) continue;
+      await this.#confirmInPlace('base', 'bridge');
+      await this.#repeatOnFix(tests);
+      return [];
+    }
+    return this.#alone.flatMap(({ tests }) => tests);
+  }
+
+  async #confirmInPlace(...arms: Old[]): Promise<void> {
+    for (const arm of arms) await this.#runsIn(arm)?.run(this.#failing(arm), 'as-needed');
+  }
+
+  #runsIn(arm: Old): OldRuns | undefined {
+    return arm === 'base' ? this.#base : this.#bridge;
   }
 
   async #repeatOnFix(tests: readonly TestFacts[]): Promise<void> {
@@ -193,8 +235,8 @@ export class Trial {
   }
 
   /** The tests that are judged in an arm and have failed in every run there. */
-  #failing(arm: 'base' | 'bridge'): TestFacts[] {
-    const old = arm === 'base' ? this.#base : this.#bridge;
+  #failing(arm: Old): TestFacts[] {
+    const old = this.#runsIn(arm);
     return this.#green
       .filter((test) => this.#bridged.has(test) === (arm === 'bridge'))
       .filter((test) => old?.readings(test).every(({ kind }) => kind === 'failed'));

@@ -2,6 +2,7 @@ import { readdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import type { VerifyAnswer } from '../../src/index.ts';
 import { usable, VITESTS } from '../support/installs.ts';
+import { executed } from '../support/shop.ts';
 import { BROKEN, FIXED, fixedShop, GUARD, STRONG, testFile, verdicts, WEAK } from './shop.ts';
 
 const FILE = 'test/fee.test.js';
@@ -197,4 +198,24 @@ test('the global set-up of one arm is torn down before that of another starts', 
   );
   expect(verdicts(await project.json<VerifyAnswer>('verify'))).toEqual({ served: 'caught assertion' });
   expect(readdirSync(project.scratch)).not.toContain('served');
+});
+
+test('a failure is confirmed without the slow tests before it, unless it builds on one of them', async () => {
+  const slow = `import { appendFileSync } from 'node:fs';
+let items = 1;
+test('slow', async () => {
+  appendFileSync(process.env.SCRATCH + '/executed', 'slow\\n');
+  await new Promise((done) => setTimeout(done, 400));
+  items = 10;
+});`;
+  const alone = fixedShop({}, { [FILE]: testFile(slow, STRONG) });
+  expect(verdicts(await alone.json<VerifyAnswer>('verify'))['strong']).toBe('caught assertion');
+  expect(executed(alone).length).toBeLessThanOrEqual(3);
+
+  const passesAlone = "test('passes alone', () => expect(fee(items)).toBe(5));";
+  const failsAlone = "test('fails alone', () => expect([items, fee(10)]).toEqual([10, 5]));";
+  for (const later of [passesAlone, failsAlone])
+    expect(await fixedShop({}, { [FILE]: testFile(slow, later) }).json('verify')).toMatchObject({
+      verdict: 'caught',
+    });
 });
