@@ -2,7 +2,14 @@ import { isAbsolute, relative, sep } from 'node:path';
 
 /** A path as answers and records spell it: relative to the root, with `/`, and `.` for the root. */
 export function rootRelative(root: string, path: string): string {
-  return relative(root, path).replaceAll(sep, '/') || '.';
+  return relative(withoutLongForm(root), withoutLongForm(path)).replaceAll(sep, '/') || '.';
+}
+
+/** Windows may spell the target of a junction, and a path that is long, with a prefix. */
+function withoutLongForm(path: string): string {
+  return sep === '/'
+    ? path
+    : path.replace(/^\\\\\?\\(UNC\\)?/, (_prefix, share?: string) => (share ? '\\\\' : ''));
 }
 
 /** Whether a root-relative path stays inside the root. */
