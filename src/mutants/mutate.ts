@@ -9,6 +9,7 @@ import type { TestFile } from '../model/identity.ts';
 import { problemOf, type Problem } from '../model/problem.ts';
 import { Refusal } from '../model/refusal.ts';
 import { inShard, type Shard } from '../model/shard.ts';
+import { isUnder } from '../project/paths.ts';
 import type { Store } from '../store/store.ts';
 import { Campaign } from './campaign.ts';
 import { Contacts } from './contacts.ts';
@@ -101,10 +102,18 @@ export function resultsOf(
   found: Problem[],
 ): Omit<MutateResult, 'executed'> {
   const problems = [...new Map(found.map((problem) => [JSON.stringify(problem), problem])).values()];
-  const hole = problems.find((problem) => !isOutOfReach(problem))?.reason;
+  // Where Redproof can run none of a package's tests, the others' silence says nothing of its code.
+  const unrun = problems.filter(
+    ({ workspace }) => !ledger.standings.some(({ file }) => isUnder(workspace, file)),
+  );
+  const holeAt = (file: string): string | undefined =>
+    (
+      problems.find((problem) => !isOutOfReach(problem)) ??
+      unrun.find(({ workspace }) => isUnder(workspace, file))
+    )?.reason;
   const texts = new Map(chosen.sources.map(({ file, text }) => [file, text]));
   const mutants = chosen.mutants.map((mutant) => {
-    const result = resultOf(mutant, ledger, contacts, hole);
+    const result = resultOf(mutant, ledger, contacts, holeAt(mutant.file));
     return result.state === 'survived'
       ? { ...result, lines: linesOf(mutant, texts.get(mutant.file) ?? '') }
       : result;

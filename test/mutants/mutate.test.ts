@@ -87,6 +87,15 @@ test('a passing mutant of a file that a child ran is no survivor, and a budget s
   });
 });
 
+test('code whose own tests Redproof cannot run is never called unreached', async () => {
+  const project = feeShop('export const f = (n) => n + 1;', "test('loads', () => {});", {
+    ...only('arithmetic'),
+    'legacy/package.json': { scripts: { test: 'mocha' } },
+    'legacy/index.js': 'exports.g = (n) => n * 2;',
+  });
+  expect(statesOf(await mutated(project))).toEqual(['n / 2: error', 'n - 1: not-reached']);
+});
+
 test('verdicts are stored, an edit redoes only what it could affect, and accept writes what was chosen', async () => {
   const project = shopOf(NODE_TEST, only('arithmetic', 'unary'));
   const [add, neg] = (await mutated(project)).mutants;
