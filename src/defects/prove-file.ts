@@ -1,7 +1,8 @@
 import type { Context } from '../experiment/context.ts';
 import { shareWork } from '../experiment/crew.ts';
 import type { Target } from '../experiment/engine.ts';
-import { Experimenter } from '../experiment/experimenter.ts';
+import { Experimenter, type Question } from '../experiment/experimenter.ts';
+import type { Verdict } from '../experiment/judge.ts';
 import { prepareMutation } from '../experiment/mutation.ts';
 import type { RunFacts } from '../model/facts.ts';
 import { failureOf } from '../model/failure.ts';
@@ -39,30 +40,48 @@ export function proveFile(proof: FileProof, context: Context): Promise<void> {
     try {
       baseline ??= experimenter.baseline().then((run) => (proof.onBaseline(run), run));
       const unmutated = await baseline;
-      for (let entry = queue.shift(); entry; entry = queue.shift()) {
-        proof.settle(entry, unmutated, await proveEntry(entry, experimenter, unmutated));
-      }
+      const questions = questionsIn(queue, unmutated, (entry, finding) =>
+        proof.settle(entry, unmutated, { finding, runs: [] }),
+      );
+      for await (const { question, verdict, runs } of experimenter.answer(questions, unmutated))
+        proof.settle(question.entry, unmutated, { finding: findingOf(verdict, unmutated), runs });
     } finally {
       experimenter.close();
     }
   });
 }
 
-async function proveEntry(entry: Readable, experimenter: Experimenter, baseline: RunFacts): Promise<Proof> {
-  const test = namedTest(entry.definition, baseline);
-  if ('state' in test) return { finding: test, runs: [] };
-  if (entry.state !== 'not-proven') return { runs: [] };
-
-  const mutation = prepareMutation(entry.original, entry.variant, baseline);
-  if ('unparsable' in mutation) {
-    const { file, line, message } = mutation.unparsable;
-    const eligible = baseline.tests.some((other) => sameTest(other, test) && other.state === 'passed');
-    const detail = `${file}:${line}: ${message}`;
-    return { finding: { state: 'invalid-experiment', reason: 'unparsable', detail, eligible }, runs: [] };
+/** Takes definitions from a queue that others share, and settles those that need no experiment. */
+function* questionsIn(
+  queue: Readable[],
+  baseline: RunFacts,
+  settle: (entry: Readable, finding?: Finding) => void,
+): Generator<Question & { entry: Readable }> {
+  for (let entry = queue.shift(); entry; entry = queue.shift()) {
+    const prepared = prepare(entry, baseline);
+    if (prepared && 'mutation' in prepared) yield { ...prepared, entry };
+    else settle(entry, prepared);
   }
-  const { state, reason, error, runs } = await experimenter.test(test, mutation, baseline);
+}
+
+function prepare(entry: Readable, baseline: RunFacts): Question | Finding | undefined {
+  const test = namedTest(entry.definition, baseline);
+  if ('state' in test) return test;
+  if (entry.state !== 'not-proven') return undefined;
+  const mutation = prepareMutation(entry.original, entry.variant, baseline);
+  if (!('unparsable' in mutation)) return { test, mutation };
+  const { file, line, message } = mutation.unparsable;
+  const eligible = baseline.tests.some((other) => sameTest(other, test) && other.state === 'passed');
+  return {
+    state: 'invalid-experiment',
+    reason: 'unparsable',
+    detail: `${file}:${line}: ${message}`,
+    eligible,
+  };
+}
+
+function findingOf({ state, reason, error }: Verdict, { ending }: RunFacts): Finding {
   const eligible = reason !== 'red-before' && reason !== 'skipped-before';
-  const { ending } = baseline;
   const detail = !eligible && ending.kind === 'crashed' ? ending.detail : undefined;
-  return { finding: { state, reason, detail, failure: error && failureOf(error), eligible }, runs };
+  return { state, reason, detail, failure: error && failureOf(error), eligible };
 }

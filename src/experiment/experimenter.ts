@@ -1,8 +1,10 @@
 import type { RunFacts } from '../model/facts.ts';
-import { sameTest, type TestName } from '../model/identity.ts';
+import { bareName, sameTest, type TestName } from '../model/identity.ts';
+import { leavesTraces } from '../model/inputs.ts';
 import type { Variant } from '../model/variant.ts';
-import type { RunRequest, Worker } from '../runners/contract.ts';
+import type { RunRequest } from '../runners/contract.ts';
 import { runFresh, type Target } from './engine.ts';
+import { Hand } from './hand.ts';
 import { judge, type Experiment, type NextRun, type Verdict } from './judge.ts';
 import { firstRunLimit, hangLimit, suspicionLimit } from './limits.ts';
 import type { Mutation } from './mutation.ts';
@@ -15,7 +17,29 @@ export interface ExperimenterOptions {
   timeoutMs: number;
 }
 
-type Request = Omit<RunRequest, 'file'>;
+/** Whether one test rejects one mutation. */
+export interface Question {
+  test: TestName;
+  mutation: Mutation;
+}
+
+export interface Answered<Asked> {
+  question: Asked;
+  verdict: Verdict;
+  /** All that the verdict rests on. */
+  runs: RunFacts[];
+}
+
+/** An experiment as far as the warm worker has taken it. */
+interface Begun<Asked> {
+  question: Asked;
+  experiment: Experiment;
+  /** The process of its first mutated run. */
+  process?: number;
+}
+
+/** How much work may wait for one control, and be lost if the command is interrupted. */
+const MOST_WAITING_MS = 2_000;
 
 /**
  * Carries out experiments on one test file, one after another. The caller holds a slot.
@@ -27,7 +51,7 @@ type Request = Omit<RunRequest, 'file'>;
 export class Experimenter {
   readonly #target: Target;
   readonly #options: ExperimenterOptions;
-  #worker: Worker | undefined;
+  readonly #hand = new Hand(false);
 
   constructor(target: Target, options: ExperimenterOptions) {
     this.#target = target;
@@ -37,123 +61,168 @@ export class Experimenter {
   /** The whole file without a mutation. As the first call, it gets a fresh process and leaves it warm. */
   baseline(): Promise<RunFacts> {
     const request = { variant: [], limit: firstRunLimit(this.#options.timeoutMs) };
-    return this.#options.isolate ? runFresh(this.#target, request) : this.#runWarm(request);
+    return this.#options.isolate ? runFresh(this.#target, request) : this.#hand.run(this.#target, request);
   }
 
-  async test(
-    test: TestName,
-    mutation: Mutation,
+  /** Gives each verdict as it is reached. Failures that can leave nothing to a later run share their control. */
+  async *answer<Asked extends Question>(
+    questions: Iterable<Asked>,
     baseline: RunFacts,
-  ): Promise<Verdict & { runs: RunFacts[] }> {
-    const { verdict, experiment } = await this.#conclude(test, mutation, baseline);
-    const { before, mutated, confirming, after } = experiment;
-    // Only the baseline is sure to have had a fresh process, which loads every package anew.
-    return {
-      ...verdict,
-      runs: [...new Set([baseline, before, mutated, confirming, after])].filter((run) => !!run),
-    };
+  ): AsyncGenerator<Answered<Asked>> {
+    const waiting: Begun<Asked>[] = [];
+    for (const question of questions) {
+      const begun = await this.#begin(question, baseline);
+      const needsControl = needOf(begun.experiment) === 'after';
+      if (needsControl) waiting.push(begun);
+      if (needsControl && this.#leavesNothing(baseline) && mayWait(waiting, baseline)) continue;
+      yield* this.#control(waiting.splice(0), baseline, begun);
+      if (!needsControl) yield answered(question, await this.#afresh(begun, baseline), baseline);
+    }
+    yield* this.#control(waiting, baseline, waiting.at(-1));
   }
 
   close(): void {
-    this.#worker?.close();
-    this.#worker = undefined;
+    this.#hand.close();
   }
 
-  async #conclude(test: TestName, mutation: Mutation, baseline: RunFacts): Promise<Concluded> {
-    let start = await this.#begin(test, mutation, baseline);
-    const settled = judge(start);
-    if (!('needs' in settled)) return { verdict: settled, experiment: start };
-
-    if (!this.#options.isolate) {
-      const warm = await this.#warm(start, mutation);
-      if (isEarned(warm)) return warm;
-      // A pass leaves nothing behind that an unmutated run does not.
-      if (!/^(?:passed|not-reached|not-loaded)$/.test(warm.verdict.reason)) this.close();
-      const { mutated } = warm.experiment;
-      if (mutated?.runInProcess === 1 && mutated.ending.kind !== 'hung') start = { ...start, mutated };
-    }
-
-    const inPlace = await this.#fresh(start, mutation, { upTo: test });
-    const { reason } = inPlace.verdict;
-    const again = { ...start, mutated: undefined };
-    // An `afterAll` may count on the later tests having run.
-    if (reason === 'hook-failed' || reason === 'red-after') return this.#fresh(again, mutation, {});
-    if (reason !== 'ran-unmutated') return inPlace;
-
-    // It may have been another test that used the file on disk. This one is cleared if it does the same alone.
-    const others = baseline.tests.filter((other) => !sameTest(other, test));
-    if (others.length === 0) return inPlace;
-    const skip = others.map(({ name, occurrence }) => ({ name, occurrence }));
-    const alone = await this.#fresh(again, mutation, { skip });
-    const { mutated } = inPlace.experiment;
-    return mutated && alone.verdict.reason === outcomeOf(mutated, test, start.rules).kind ? alone : inPlace;
-  }
-
-  async #begin(test: TestName, { variant, changes }: Mutation, baseline: RunFacts): Promise<Experiment> {
-    const rules = {
-      assertionErrors: this.#options.assertionErrors,
-      underTest: variant.map(({ file }) => file),
-    };
+  async #begin<Asked extends Question>(question: Asked, baseline: RunFacts): Promise<Begun<Asked>> {
+    const { test, mutation } = question;
+    const { assertionErrors, isolate, timeoutMs } = this.#options;
+    const rules = { assertionErrors, underTest: mutation.variant.map(({ file }) => file) };
     const { kind } = outcomeOf(baseline, test, rules);
     // A later test that leaks an error or never ends says nothing of this one, whose runs stop short of it.
     const spoiled = kind === 'unhandled' || (kind === 'passed' && baseline.ending.kind !== 'finished');
-    const limit = firstRunLimit(this.#options.timeoutMs);
-    const before = spoiled ? await runFresh(this.#target, { variant: [], upTo: test, limit }) : baseline;
-    return { test, rules, changes, before };
-  }
+    const before = spoiled
+      ? await runFresh(this.#target, { variant: [], upTo: test, limit: firstRunLimit(timeoutMs) })
+      : baseline;
+    const experiment: Experiment = { test, rules, changes: mutation.changes, before };
+    if (isolate || !needOf(experiment)) return { question, experiment };
 
-  #warm(start: Experiment, mutation: Mutation): Promise<Concluded> {
-    const request = { upTo: start.test, limit: suspicionLimit(start.before) };
-    return carryOut(start, mutation, (variant, step, { mutated }) =>
+    const request = { upTo: test, limit: suspicionLimit(before) };
+    experiment.mutated = await this.#hand.run(this.#target, { ...request, variant: mutation.probed });
+    const { process } = this.#hand;
+    if (needOf(experiment) === 'confirming') {
+      const again = { ...request, variant: mutation.variant };
       // A package that kept a value from an unmutated run would fail the mutated ones and pass the control.
-      step === 'confirming' && mutated?.inheritedPackages
-        ? runFresh(this.#target, { ...request, variant })
-        : this.#runWarm({ ...request, variant }),
-    );
+      experiment.confirming = await (experiment.mutated.inheritedPackages
+        ? runFresh(this.#target, again)
+        : this.#hand.run(this.#target, again));
+    }
+    return { question, experiment, process };
   }
 
-  #fresh(start: Experiment, mutation: Mutation, tests: Pick<Request, 'upTo' | 'skip'>): Promise<Concluded> {
-    const limit = hangLimit(start.before);
-    return carryOut(start, mutation, (variant) => runFresh(this.#target, { ...tests, variant, limit }));
+  /** One unmutated run, as far as the last of their tests. `latest` is the experiment that ran last. */
+  async *#control<Asked extends Question>(
+    waiting: readonly Begun<Asked>[],
+    baseline: RunFacts,
+    latest: Begun<Asked> | undefined,
+  ): AsyncGenerator<Answered<Asked>> {
+    const placeOf = ({ question }: Begun<Asked>): number =>
+      baseline.tests.findIndex((test) => sameTest(test, question.test));
+    const last = waiting.toSorted((a, b) => placeOf(a) - placeOf(b)).at(-1)?.experiment;
+    if (!last) return;
+    const request = { variant: [], upTo: last.test, limit: suspicionLimit(last.before) };
+    const after = await this.#hand.run(this.#target, request);
+    const { process } = this.#hand;
+    for (const begun of waiting) {
+      const experiment = { ...begun.experiment, after };
+      const mayCount = begun === latest || this.#leavesNothing(baseline);
+      if (mayCount && isEarned(experiment, begun.process === process))
+        yield answered(begun.question, experiment, baseline);
+      // What spoiled its control may have been the work of a later experiment.
+      else if (begun !== latest) yield* this.answer([begun.question], baseline);
+      else yield answered(begun.question, await this.#afresh({ ...begun, experiment }, baseline), baseline);
+    }
   }
 
-  #runWarm(request: Request): Promise<RunFacts> {
-    this.#worker ??= this.#target.session.worker();
-    return this.#worker.run({ ...request, file: this.#target.file });
+  /** What one run leaves may fail the next, and be cleared by a third before their control. */
+  #leavesNothing({ inputs }: RunFacts): boolean {
+    return this.#hand.leftTraces.size === 0 && !leavesTraces(inputs);
   }
-}
 
-interface Concluded {
-  verdict: Verdict;
-  experiment: Experiment;
-}
+  /** Has fresh processes decide what the warm worker may not. */
+  async #afresh({ question, experiment: warm }: Begun<Question>, baseline: RunFacts): Promise<Experiment> {
+    const { test, mutation } = question;
+    const { rules, changes, before, mutated: tried } = warm;
+    // A pass leaves nothing behind that an unmutated run does not.
+    if (tried && !/^(?:passed|not-reached|not-loaded)$/.test(verdictOf(warm).reason)) this.close();
+    const start = { test, rules, changes, before };
+    const wasFresh = tried?.runInProcess === 1 && tried.ending.kind !== 'hung';
 
-/** Makes the runs that the judge asks for until it has a verdict. */
-async function carryOut(
-  start: Experiment,
-  mutation: Mutation,
-  run: (variant: Variant, step: NextRun, soFar: Experiment) => Promise<RunFacts>,
-): Promise<Concluded> {
-  const variants: Record<NextRun, Variant> = {
-    mutated: mutation.probed,
-    confirming: mutation.variant,
-    after: [],
-  };
-  for (let experiment = start; ;) {
-    const verdict = judge(experiment);
-    if (!('needs' in verdict)) return { verdict, experiment };
-    experiment = {
-      ...experiment,
-      [verdict.needs]: await run(variants[verdict.needs], verdict.needs, experiment),
+    const inPlace = await this.#fresh(wasFresh ? { ...start, mutated: tried } : start, mutation, {
+      upTo: test,
+    });
+    const { reason } = verdictOf(inPlace);
+    // An `afterAll` may count on the later tests having run.
+    if (reason === 'hook-failed' || reason === 'red-after') return this.#fresh(start, mutation, {});
+    if (reason !== 'ran-unmutated') return inPlace;
+
+    // It may have been another test that used the file on disk. This one is cleared if it does the same alone.
+    const skip = baseline.tests.filter((other) => !sameTest(other, test)).map(bareName);
+    if (skip.length === 0) return inPlace;
+    const alone = await this.#fresh(start, mutation, { skip });
+    const { mutated } = inPlace;
+    return mutated && verdictOf(alone).reason === outcomeOf(mutated, test, rules).kind ? alone : inPlace;
+  }
+
+  /** Makes the runs that the judge asks for until it has a verdict. */
+  async #fresh(
+    start: Experiment,
+    mutation: Mutation,
+    tests: Pick<RunRequest, 'upTo' | 'skip'>,
+  ): Promise<Experiment> {
+    const variants: Record<NextRun, Variant> = {
+      mutated: mutation.probed,
+      confirming: mutation.variant,
+      after: [],
     };
+    const [experiment, limit] = [{ ...start }, hangLimit(start.before)];
+    for (let next = needOf(experiment); next; next = needOf(experiment))
+      experiment[next] = await runFresh(this.#target, { ...tests, variant: variants[next], limit });
+    return experiment;
   }
 }
 
-function isEarned({ verdict, experiment: { mutated, confirming, after } }: Concluded): boolean {
-  if (!mutated || !confirming || !after || confirming.ending.kind === 'hung') return false;
-  const controlled = after.runInProcess === mutated.runInProcess + 2;
+function needOf(experiment: Experiment): NextRun | undefined {
+  const judged = judge(experiment);
+  return 'needs' in judged ? judged.needs : undefined;
+}
+
+function verdictOf(experiment: Experiment): Verdict {
+  const judged = judge(experiment);
+  if ('needs' in judged) throw new Error(`The experiment lacks its ${judged.needs} run.`);
+  return judged;
+}
+
+function answered<Asked>(question: Asked, experiment: Experiment, baseline: RunFacts): Answered<Asked> {
+  const { before, mutated, confirming, after } = experiment;
+  // Only the baseline is sure to have had a fresh process, which loads every package anew.
+  const runs = [...new Set([baseline, before, mutated, confirming, after])].filter((run) => !!run);
+  return { question, verdict: verdictOf(experiment), runs };
+}
+
+/** Whether the last of these failed twice, in runs that keep no package loaded, and little time has gone by. */
+function mayWait(waiting: readonly Begun<Question>[], baseline: RunFacts): boolean {
+  const runs = waiting
+    .flatMap(({ experiment }) => [experiment.mutated, experiment.confirming])
+    .filter((run) => !!run);
+  const { test, rules, before, confirming } = (waiting.at(-1) as Begun<Question>).experiment;
+  return (
+    before === baseline &&
+    confirming !== undefined &&
+    outcomeOf(confirming, test, rules).kind === 'assertion' &&
+    [baseline, ...runs.slice(-2)].every(({ keptPackages }) => !keptPackages) &&
+    runs.reduce((sum, { durationMs }) => sum + durationMs, 0) < MOST_WAITING_MS
+  );
+}
+
+function isEarned(experiment: Experiment, controlInSameProcess: boolean): boolean {
+  const { mutated, confirming } = experiment;
+  if (!mutated || !confirming || confirming.ending.kind === 'hung') return false;
+  const controlled = controlInSameProcess && confirming.runInProcess > 1;
   const failedFresh = mutated.runInProcess === 1 || confirming.runInProcess === 1;
+  const { state, reason } = verdictOf(experiment);
   // A failure that came once, between controls that pass, is flaky, and more runs could only hide that.
-  if (verdict.reason === 'not-repeated') return controlled;
-  return verdict.state === 'detected' && (controlled || failedFresh);
+  if (reason === 'not-repeated') return controlled;
+  return state === 'detected' && (controlled || failedFresh);
 }

@@ -1,15 +1,16 @@
+import { testKey, type TestName } from '../model/identity.ts';
 import type { Limit } from '../runners/contract.ts';
 
 export const DEFAULT_TIMEOUT_MS = 180_000;
 
 const SLOWDOWN = 10;
 const LEAST_FOR_HANG_MS = 5_000;
-const LEAST_FOR_SUSPICION_MS = 1_000;
+const LEAST_FOR_SUSPICION_MS = 500;
 
 /** How long a run and each of its tests took. */
 interface Timed {
   durationMs: number;
-  tests: readonly { durationMs: number }[];
+  tests: readonly (TestName & { state: string; durationMs: number })[];
 }
 
 /** For a run of which nothing is known yet. */
@@ -19,12 +20,21 @@ export function firstRunLimit(timeoutMs: number): Limit {
 
 /** The limit past which a run has hung, given a run of the same file that ended. */
 export function hangLimit(control: Timed): Limit {
-  return { stepMs: Math.max(LEAST_FOR_HANG_MS, SLOWDOWN * longestStep(control)), honourTimeouts: true };
+  return { ...scaled(control, LEAST_FOR_HANG_MS), honourTimeouts: true };
 }
 
 /** A shorter limit that frees a warm worker early. Reaching it decides nothing. */
 export function suspicionLimit(control: Timed): Limit {
-  return { stepMs: Math.max(LEAST_FOR_SUSPICION_MS, SLOWDOWN * longestStep(control)), honourTimeouts: false };
+  return { ...scaled(control, LEAST_FOR_SUSPICION_MS), honourTimeouts: false };
+}
+
+function scaled(control: Timed, leastMs: number): Pick<Limit, 'stepMs' | 'bodyMs'> {
+  const stepMs = SLOWDOWN * longestStep(control);
+  if (stepMs <= 2 * leastMs) return { stepMs: Math.max(leastMs, stepMs) };
+  const bodies = control.tests
+    .filter(({ state }) => state === 'passed')
+    .map((test) => [testKey(test), Math.max(leastMs, SLOWDOWN * test.durationMs)] as const);
+  return { stepMs, bodyMs: Object.fromEntries(bodies) };
 }
 
 /** The watchdog times each step anew, so a long file of quick tests need not be waited for. */

@@ -3,6 +3,7 @@ import { basename, dirname, join } from 'node:path';
 import { fields, git } from '../project/git-program.ts';
 import type { Repository } from '../project/git.ts';
 import { rootRelative, staysInside } from '../project/paths.ts';
+import { isInstalled } from '../runtime/paths.ts';
 
 /** What the user's own tree holds beyond what git does. Paths are relative to the top level. */
 export interface LiveTree {
@@ -65,10 +66,6 @@ export function absentIgnored({ top, ignored }: LiveTree, root: string, armRoot:
     .map((path) => rootRelative(root, join(top, path)))
     .filter((file) => !NEVER_NEEDED.test(file) && !existsSync(join(armRoot, file)));
   return absent.toSorted((a, b) => Number(BUILD_OUTPUT.test(b)) - Number(BUILD_OUTPUT.test(a)));
-}
-
-export function isInstalled(path: string): boolean {
-  return /(?:^|[\\/])node_modules(?:[\\/]|$)/.test(path);
 }
 
 function installsAbove(folder: string): string[] {

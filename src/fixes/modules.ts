@@ -3,9 +3,9 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import type { ResolverFactory } from 'oxc-resolver';
 import { rootRelative } from '../project/paths.ts';
+import { isInstalled } from '../runtime/paths.ts';
 import { isStar, outlineOf } from '../source/declarations.ts';
 import { scriptOf, type Script } from '../source/nodes.ts';
-import { isInstalled } from './live-tree.ts';
 
 export type Resolution =
   | { kind: 'project'; file: string }

@@ -104,7 +104,8 @@ function firstDetected(
           const mutation =
             entry.state === 'not-proven' && prepareMutation(entry.original, entry.variant, baseline);
           if (!mutation || 'unparsable' in mutation) continue;
-          if ((await experimenter.test(test, mutation, baseline)).state === 'detected') return definition;
+          for await (const { verdict } of experimenter.answer([{ test, mutation }], baseline))
+            if (verdict.state === 'detected') return definition;
         }
         return undefined;
       } finally {

@@ -46,7 +46,7 @@ export class Disk {
       this.#digests.set(file, known);
     }
     // A package manager's hard links change the change time of every install that shares them.
-    const time = isInstalled(`/${file}`) ? 'mtimeMs' : 'ctimeMs';
+    const time = isInstalled(file) ? 'mtimeMs' : 'ctimeMs';
     if (typeof known.status !== 'string') this.onConsulted?.(file, Number(known.status[time]), 'content');
     return known.digest;
   }

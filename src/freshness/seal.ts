@@ -173,7 +173,7 @@ class Sealing {
   #inRepository(path: string): boolean {
     const { root, stateDir } = this.#context;
     if (isUnder(rootRelative(root, stateDir), path)) return false;
-    return isInstalled(`/${path}`) || isUnder('.', rootRelative(join(root, this.#top), join(root, path)));
+    return isInstalled(path) || isUnder('.', rootRelative(join(root, this.#top), join(root, path)));
   }
 }
 

@@ -26,6 +26,8 @@ export type Observation = { by?: Actor } & (
   | { kind: 'variable'; name: string }
   | { kind: 'variables'; prefix: string }
   | { kind: 'command'; words: string[] }
+  /** It changed a file in place, or used what may keep a state: a socket, a native addon or a database. */
+  | { kind: 'trace' }
 );
 
 /**
@@ -56,4 +58,12 @@ export const ABSENT = 'absent';
 
 export function emptyInputs(): InputRecord {
   return { observations: [], modules: [], files: [], absent: [], elsewhere: [], commands: [] };
+}
+
+/** Whether a run may have left something outside its process, for a later run to find. */
+export function leavesTraces({ commands, observations }: InputRecord): boolean {
+  return (
+    commands.length > 0 ||
+    observations.some(({ kind, by }) => !by && (kind === 'written' || kind === 'trace'))
+  );
 }

@@ -1,6 +1,7 @@
 import type { Context } from '../experiment/context.ts';
 import { allEnded } from '../experiment/crew.ts';
 import type { Engine, Target } from '../experiment/engine.ts';
+import { Hand } from '../experiment/hand.ts';
 import { joined, Sealer } from '../freshness/sealer.ts';
 import type { Standing } from '../freshness/survey.ts';
 import { Bell } from '../model/bell.ts';
@@ -11,7 +12,6 @@ import { orRefusal, Refusal } from '../model/refusal.ts';
 import type { Store } from '../store/store.ts';
 import { Agenda, type Appointment } from './agenda.ts';
 import type { Contacts } from './contacts.ts';
-import { Hand } from './hand.ts';
 import type { Ledger } from './ledger.ts';
 import { isSuspected, Meeting, type Met, type Suspected } from './meeting.ts';
 import type { Mutant, Source } from './mutant.ts';
@@ -109,8 +109,8 @@ export class Campaign {
       const refusal = await this.#inSlot(standing, async (target) => {
         await this.#meet(next, target, hand, held);
         const { keptPackages, leavesTraces } = next.contact.reach;
-        const mayWait =
-          next.how === 'warm' && !keptPackages && !leavesTraces && held.length < MOST_UNCONTROLLED;
+        const leavesNothing = !keptPackages && !leavesTraces && !hand.leftTraces.has(standing.file);
+        const mayWait = next.how === 'warm' && leavesNothing && held.length < MOST_UNCONTROLLED;
         if (!mayWait || !this.#agenda.hasMoreLike(next)) await this.#control(held.splice(0), hand);
       });
       if (refusal instanceof Refusal) {
@@ -161,8 +161,10 @@ export class Campaign {
     const { meeting } = held.find(([{ of }]) => of.mutant.host.switchable)?.[1] ?? suspected;
     const control = await meeting.control({ upTo: last && { name: last.name, occurrence: last.occurrence } });
     if (!control && held.length === 1) this.#exact.add(appointment.of.mutant.file);
+    // What one run left may have failed the next, and been cleared by a third.
+    const serves = control && (held.length === 1 || !hand.leftTraces.has(appointment.contact.standing.file));
     for (const [one, { encounter, runs, process = hand.process }] of held) {
-      if (control && process === hand.process) this.#settle(one, { encounter, runs: [control, ...runs] });
+      if (serves && process === hand.process) this.#settle(one, { encounter, runs: [control, ...runs] });
       else this.#agenda.add({ ...one, how: held.length === 1 ? 'fresh' : 'alone' });
     }
     if (!control) hand.close();

@@ -1,4 +1,5 @@
 import type { Target } from '../experiment/engine.ts';
+import type { Hand } from '../experiment/hand.ts';
 import { readMutantRun, type MutantReading } from '../experiment/judge-mutant.ts';
 import { hangLimit, suspicionLimit } from '../experiment/limits.ts';
 import { usedUnmutated } from '../experiment/unmutated.ts';
@@ -8,7 +9,6 @@ import { bareName, sameTest, type TestName } from '../model/identity.ts';
 import type { Replacement } from '../model/variant.ts';
 import { isScript } from '../source/parse.ts';
 import type { Contact } from './contacts.ts';
-import type { Hand } from './hand.ts';
 import type { Encounter } from './ledger.ts';
 import type { Mutant } from './mutant.ts';
 import type { Texts } from './texts.ts';

@@ -10,6 +10,8 @@ const MAX_OUTPUT = 1024 * 1024;
 /** Builds one run's facts from its events, so that a run which is cut short keeps all that it had said. */
 export class Collector {
   step: Step = 'load';
+  /** The tests that have begun and not ended. */
+  readonly running = new Set<TestFacts>();
   readonly #root: string;
   readonly #started = performance.now();
   readonly #observations: Observation[] = [];
@@ -46,11 +48,12 @@ export class Collector {
     } else if (event.type === 'step') {
       this.step = event.step;
       const test = this.#tests[event.test ?? -1];
-      if (test) test.state = 'interrupted';
+      if (test) this.running.add(Object.assign(test, { state: 'interrupted' }));
     } else if (event.type === 'result') {
       const test = this.#tests[event.test];
       const errors = event.result.errors.map((error) => this.#located(error));
-      if (test) Object.assign(test, event.result, { errors: [...test.errors, ...errors] });
+      if (test)
+        this.running.delete(Object.assign(test, event.result, { errors: [...test.errors, ...errors] }));
     } else if (event.type === 'error') {
       const error = this.#located(event.error);
       if (!event.tests) this.#errors.push(error);

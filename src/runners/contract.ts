@@ -112,6 +112,8 @@ export interface RunRequest extends Choice {
 /** When the watchdog ends a run that reports nothing. */
 export interface Limit {
   stepMs: number;
+  /** Shorter limits for the bodies of quick tests in a slow file, by `testKey`. */
+  bodyMs?: Record<string, number>;
   /** If true, a test or hook whose own timeout is longer gets that. If false, a hang is only a suspicion. */
   honourTimeouts: boolean;
 }

@@ -1,6 +1,7 @@
 import { createInterface } from 'node:readline';
 import type { Duplex } from 'node:stream';
 import type { Ending } from '../model/facts.ts';
+import { testKey } from '../model/identity.ts';
 import { spawnOwned, type Owned } from '../process/owned.ts';
 import { EVENTS_FD, type Reuse, type RunEvent } from '../runtime/events.ts';
 import { ChildLog } from './child-log.ts';
@@ -8,8 +9,8 @@ import type { Collector } from './collector.ts';
 import type { Limit } from './contract.ts';
 
 /** A test that has outlasted its timeout has failed, but may still be about to fail an assertion. */
-const TIMEOUT_FACTOR = 1.2;
-const TIMEOUT_GRACE_MS = 1_000;
+const TIMEOUT_FACTOR = 1.05;
+const TIMEOUT_GRACE_MS = 500;
 /** Starting the runner runs none of the code under test, so being slow at it is never a hang. */
 const START_LIMIT_MS = 120_000;
 
@@ -82,7 +83,7 @@ export class TestProcess {
       };
       this.#listener = (event) => {
         collector.take(event);
-        if (event.type === 'step') allow(allowance(limit, event.timeoutMs));
+        if (event.type === 'step') allow(allowance(limit, event.timeoutMs, collector));
         if (event.type === 'stalled') resolve({ kind: 'hung', step: collector.step });
         if (event.type === 'exiting') this.#onClose = () => resolve({ kind: 'finished' });
         if (event.type !== 'done') return;
@@ -123,7 +124,12 @@ export class TestProcess {
   }
 }
 
-function allowance({ stepMs, honourTimeouts }: Limit, timeoutMs: number): number {
+function allowance(
+  { stepMs, bodyMs, honourTimeouts }: Limit,
+  timeoutMs: number,
+  { step, running }: Collector,
+): number {
+  const bodies = bodyMs && step === 'body' ? [...running].map((test) => bodyMs[testKey(test)] ?? stepMs) : [];
   const own = honourTimeouts && timeoutMs > 0 ? timeoutMs * TIMEOUT_FACTOR + TIMEOUT_GRACE_MS : 0;
-  return Math.min(Math.max(stepMs, own), 2 ** 31 - 1);
+  return Math.min(Math.max(own, ...(bodies.length > 0 ? bodies : [stepMs])), 2 ** 31 - 1);
 }

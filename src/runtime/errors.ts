@@ -4,7 +4,15 @@ import { isRecord } from './intercept.ts';
 import { framesOf } from './stack.ts';
 
 const MAX_TEXT = 2_000;
+const PROPERTY_TESTS = /[\\/]node_modules[\\/]fast-check[\\/]/;
 const DOM_MATCHERS = /[\\/]@testing-library[\\/]jest-dom[\\/]/;
+
+/** fast-check reports a failed property in an error of its own, whose cause is what the test threw. */
+export function withoutWrapper(thrown: unknown): unknown {
+  if (!isRecord(thrown) || !isRecord(thrown['cause'])) return thrown;
+  const [top] = framesOf(thrown['stack'], String(thrown['message']), PROPERTY_TESTS);
+  return top?.owner === 'runner' ? thrown['cause'] : thrown;
+}
 
 /** What can be said of a thrown value without knowing the runner. */
 export function describeThrown(thrown: unknown, runnerFiles: RegExp): Omit<ErrorFacts, 'phase'> {

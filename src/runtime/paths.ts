@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
-const INSTALLED = /[\\/]node_modules(?:[\\/]|$)/;
+const INSTALLED = /(?:^|[\\/])node_modules(?:[\\/]|$)/;
 
 export function isInstalled(path: string): boolean {
   return INSTALLED.test(path);

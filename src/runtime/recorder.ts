@@ -7,6 +7,7 @@ import type { Instrumented } from './instrument.ts';
 import { isInstalled } from './paths.ts';
 import { traceChildren } from './trace-children.ts';
 import { traceFiles } from './trace-files.ts';
+import { traceOutside } from './trace-outside.ts';
 import { tracedVariables } from './trace-variables.ts';
 
 export interface RecorderOptions {
@@ -30,6 +31,7 @@ export class Recorder {
 
   readonly functions = new FunctionHits((observation) => this.observe(observation));
   readonly #options: RecorderOptions;
+  readonly #reachedOutside: () => boolean;
   #variant: ReadonlyMap<string, string> = new Map();
   #log: FileLog | undefined;
   #diverted: FileLog | undefined;
@@ -52,6 +54,9 @@ export class Recorder {
       loaderFiles,
       isRunnersOwn,
     });
+    this.#reachedOutside = traceOutside(
+      (addon = '') => this.log === this.#log && !!this.log && !options.runnerFiles.test(addon),
+    );
     process.env = this.traceVariables(process.env);
     this.functions.watchSourceText(Function.prototype);
   }
@@ -103,6 +108,7 @@ export class Recorder {
   end(): void {
     this.#step = 'load';
     this.functions.report();
+    if (this.#reachedOutside()) this.observe({ kind: 'trace' });
     this.#flush();
     this.#log = undefined;
   }

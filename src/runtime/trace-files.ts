@@ -30,8 +30,11 @@ const copies: Effect = (log, path, args) => {
   log.readAll(path);
   makesSecond(log, path, args);
 };
+const alters: Effect = (log) => log.observe({ kind: 'trace' });
 const opens: Effect = (log, path, [, given]) => {
   const flags = isRecord(given) ? given['flags'] : given;
+  if (typeof flags === 'string' ? /[a+]/.test(flags) : typeof flags === 'number' && flags !== 0)
+    alters(log, path, []);
   if (typeof flags === 'string' && flags.startsWith('w')) log.wrote(path);
   else if (typeof flags !== 'string' || !/^as?x?$/.test(flags)) log.read(path);
   else log.make(path);
@@ -64,7 +67,10 @@ const EFFECTS: Record<string, Effect> = {
   },
   writeFile: (log, path, [, , options]) =>
     opens(log, path, [path, (isRecord(options) && options['flag']) || 'w']),
-  appendFile: (log, path) => log.make(path),
+  appendFile: (log, path) => opens(log, path, [path, 'a']),
+  truncate: alters,
+  chmod: alters,
+  utimes: alters,
   mkdir: (log, path) => log.make(path),
   mkdtemp: (log, path, [prefix]) => log.wroteTemporary(/[\\/]$/.test(String(prefix)) ? path + sep : path),
   rm: writes,

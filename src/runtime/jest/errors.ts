@@ -1,6 +1,6 @@
 import { inspect } from 'node:util';
 import type { ErrorFacts, Phase } from '../../model/facts.ts';
-import { describeThrown, shorten } from '../errors.ts';
+import { describeThrown, shorten, withoutWrapper } from '../errors.ts';
 import { isRecord } from '../intercept.ts';
 import { RUNNER_FILES } from './protocol.ts';
 
@@ -9,7 +9,8 @@ export function thrownIn(entry: unknown): unknown {
   return Array.isArray(entry) ? entry[0] : entry;
 }
 
-export function describeError(thrown: unknown, phase: Phase): ErrorFacts {
+export function describeError(given: unknown, phase: Phase): ErrorFacts {
+  const thrown = withoutWrapper(given);
   const facts = { ...describeThrown(thrown, RUNNER_FILES), phase };
   if (!isRecord(thrown)) return facts;
   if (facts.names.includes('JestAssertionError'))

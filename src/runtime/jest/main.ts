@@ -1,12 +1,14 @@
-// The entry of a Jest worker process. Its arguments are the install's folder and the children's preload.
+// The entry of a Jest worker process. Its arguments are the install's folder, the children's preload and the compile cache.
 import { openChannel } from '../../process/channel.ts';
+import { useCompileCache } from '../compile-cache.ts';
 import { Recorder } from '../recorder.ts';
 import { Scrub } from '../scrub.ts';
 import { isJestsOwn } from './own-calls.ts';
 import { RUNNER_FILES, TOOLCHAIN, type WorkerApi } from './protocol.ts';
 import { WarmWorker } from './warm-worker.ts';
 
-const [install = '', childPreload = ''] = process.argv.splice(2);
+const [install = '', childPreload = '', compileCache = ''] = process.argv.splice(2);
+useCompileCache(compileCache);
 const recorder = new Recorder({ childPreload, runnerFiles: TOOLCHAIN, isRunnersOwn: isJestsOwn });
 const worker = new WarmWorker(install, recorder, new Scrub(RUNNER_FILES));
 

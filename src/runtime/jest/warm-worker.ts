@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import vm from 'node:vm';
 import { rootRelative } from '../../project/paths.ts';
+import { saveCompileCache } from '../compile-cache.ts';
 import { emit, type Reuse } from '../events.ts';
 import { intercept, isRecord, type Interceptor } from '../intercept.ts';
 import { isInstalled } from '../paths.ts';
@@ -79,6 +80,7 @@ export class WarmWorker {
     await pause(0);
     recorder.end();
     run.reach.close();
+    saveCompileCache();
     emit({ type: 'done', reuse: run.unclean || !this.#project ? 'none' : this.#cleanUp() });
   }
 

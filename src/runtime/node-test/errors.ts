@@ -1,6 +1,6 @@
 import { inspect } from 'node:util';
 import type { ErrorFacts, ErrorKind, Phase } from '../../model/facts.ts';
-import { describeThrown, shorten } from '../errors.ts';
+import { describeThrown, shorten, withoutWrapper } from '../errors.ts';
 import { isRecord } from '../intercept.ts';
 import type { Failure } from './internals.ts';
 import { RUNNER_FILES } from './protocol.ts';
@@ -12,7 +12,8 @@ export function failureType(failure: unknown): string {
 }
 
 /** Any value that the project's code threw. */
-export function describeError(thrown: unknown, phase: Phase): ErrorFacts {
+export function describeError(given: unknown, phase: Phase): ErrorFacts {
+  const thrown = withoutWrapper(given);
   const facts = describeThrown(thrown, RUNNER_FILES);
   if (!isRecord(thrown)) return { ...facts, phase };
   const ofChai = facts.names.includes('AssertionError') && 'showDiff' in thrown;

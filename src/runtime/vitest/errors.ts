@@ -1,5 +1,5 @@
 import type { ErrorFacts, ErrorKind, Phase } from '../../model/facts.ts';
-import { describeThrown, shorten } from '../errors.ts';
+import { describeThrown, shorten, withoutWrapper } from '../errors.ts';
 import { intercept, isRecord } from '../intercept.ts';
 import type { Test, Vitest } from './internals.ts';
 import { RUNNER_FILES } from './protocol.ts';
@@ -25,7 +25,8 @@ export class ErrorReader {
   }
 
   /** An error that a test's body threw. `reported` is Vitest's copy, which has the values in print. */
-  thrown(thrown: unknown, reported: Reported, test: Test): ErrorFacts {
+  thrown(given: unknown, reported: Reported, test: Test): ErrorFacts {
+    const thrown = withoutWrapper(given);
     const facts = { ...describeThrown(thrown, RUNNER_FILES), ...valuesOf(reported), phase: 'body' as const };
     return { ...facts, kind: this.#kindOf(thrown, facts, test) };
   }

@@ -1,5 +1,6 @@
 import { setImmediate, setTimeout } from 'node:timers/promises';
 import { PROBE_GLOBAL } from '../../model/variant.ts';
+import { saveCompileCache } from '../compile-cache.ts';
 import { emit, type Reuse } from '../events.ts';
 import { intercept } from '../intercept.ts';
 import { Probes } from '../probes.ts';
@@ -88,6 +89,7 @@ export class WarmWorker {
     while (this.#calls.pending > 0) await nextTurn();
     recorder.end();
     run.reach.close();
+    saveCompileCache();
     const reuse = error || run.unclean || job.plain ? 'none' : this.#cleanUp();
     emit({
       type: 'done',

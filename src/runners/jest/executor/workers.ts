@@ -6,6 +6,7 @@ import { entryPath } from '../../../process/entry.ts';
 import type { WorkerApi } from '../../../runtime/jest/protocol.ts';
 import type { Collector } from '../../collector.ts';
 import type { RunRequest } from '../../contract.ts';
+import { nextCompileCache } from '../../hosted/compile-cache.ts';
 import type { OpenRequest } from '../../hosted/protocol.ts';
 import { TestProcess } from '../../test-process.ts';
 import type { Project } from './projects.ts';
@@ -93,7 +94,7 @@ export class Workers {
   #start(): Started {
     const entry = [...process.execArgv, entryPath('jest-worker.js'), this.#session.install];
     const testProcess = new TestProcess({
-      args: (preload) => [...entry, preload],
+      args: (preload) => [...entry, preload, nextCompileCache()],
       cwd: process.cwd(),
       env: process.env,
     });

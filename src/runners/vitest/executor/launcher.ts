@@ -1,4 +1,5 @@
 import { entryPath } from '../../../process/entry.ts';
+import { nextCompileCache } from '../../hosted/compile-cache.ts';
 import { TestProcess } from '../../test-process.ts';
 import type { Recipe } from './recipes.ts';
 
@@ -34,7 +35,13 @@ export class Launcher {
 
   #start({ execArgv, env }: Recipe): TestProcess {
     return new TestProcess({
-      args: (preload) => [...execArgv, entryPath('vitest-worker.js'), this.#install, preload],
+      args: (preload) => [
+        ...execArgv,
+        entryPath('vitest-worker.js'),
+        this.#install,
+        preload,
+        nextCompileCache(),
+      ],
       cwd: process.cwd(),
       env,
     });
