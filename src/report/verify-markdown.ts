@@ -1,5 +1,6 @@
 import type { VerifiedTest, VerifyResult } from '../fixes/result.ts';
 import { blocks, code, fenced, folded, plain, prose, shellLine, table } from './markdown.ts';
+import { alikeNote, rowsOf, testsIn } from './verify-rows.ts';
 import { hunkReason, nextStepOf, saveNote, todayNote } from './verify-text.ts';
 import { counted } from './words.ts';
 
@@ -14,9 +15,8 @@ const BY = {
 export function verifyMarkdown(report: VerifyResult, most: number): string {
   if (report.verdict === 'skipped') return '';
   const { tests, hunks = [], counts } = report;
-  const shown = tests.filter(
-    ({ changed, verdict }) => changed || (verdict !== 'non-discriminating' && verdict !== 'skipped'),
-  );
+  const shown = rowsOf(tests);
+  const quiet = tests.length - testsIn(shown);
   const [lead = '', ...rest] = report.reason.split(/(?<=\.) (?=[A-Z]|\S+ ›|\S+:)/);
   const next = nextStepOf(report);
   return blocks([
@@ -27,11 +27,11 @@ export function verifyMarkdown(report: VerifyResult, most: number): string {
     ...[todayNote(report), saveNote(report)].map((note) => note && prose(note)),
     table(
       ['Test', 'Before the change'],
-      shown.map((test) => [titleOf(test), outcomeOf(test)]),
+      shown.map((test) => [titleOf(test), `${outcomeOf(test)} ${alikeNote(test)}`.trim()]),
       most,
     ),
-    tests.length > shown.length &&
-      `${counted(tests.length - shown.length, 'unchanged test')} in the same files ${tests.length - shown.length === 1 ? 'does' : 'do'} not tell the two apart.`,
+    quiet > 0 &&
+      `${counted(quiet, 'unchanged test')} in the same files ${quiet === 1 ? 'does' : 'do'} not tell the two apart.`,
     counts.inconclusive > 0 &&
       `> [!WARNING]\n> ${counted(counts.inconclusive, 'test')} could not be run to a verdict, so nothing is known of ${counts.inconclusive === 1 ? 'it' : 'them'}.`,
     table(

@@ -1,8 +1,9 @@
 import { EVIDENCE, TEST_VERDICTS, type TestVerdict } from '../experiment/judge-fix.ts';
-import type { ChangeReasonCode, VerifiedHunk, VerifiedTest, VerifyResult } from '../fixes/result.ts';
+import type { ChangeReasonCode, VerifiedHunk, VerifyResult } from '../fixes/result.ts';
 import { spellPlace } from '../model/place.ts';
 import { expectedAgainstActual } from './code-frame.ts';
 import type { Style } from './style.ts';
+import { alikeNote, rowsOf, testsIn, type Row } from './verify-rows.ts';
 import { counted, indented, inert, inertLines, paragraphs, testTitle } from './words.ts';
 
 const VERDICTS: Record<TestVerdict, { glyph: string; tone: keyof Style; meaning: string }> = {
@@ -34,9 +35,9 @@ const MOST_ROWS = 40;
 
 /** The terminal report of `verify`. */
 export function verifyText(report: VerifyResult, style: Style): string {
-  const notable = report.tests.filter(({ changed, verdict }) => changed || !isQuiet(verdict));
+  const notable = rowsOf(report.tests);
   const shown = notable.slice(0, MOST_ROWS);
-  const left = report.tests.length - shown.length;
+  const left = report.tests.length - testsIn(shown);
   const next = nextStepOf(report);
   return paragraphs([
     [style.strong(inert(report.reason)), style.dim(subtitle(report))],
@@ -122,7 +123,7 @@ function subtitle({ verdict, fix, base, subject, strict, runs }: VerifyResult): 
   return `${verdict}: ${change} against ${base.slice(0, 7)}${flags}`;
 }
 
-function rows(test: VerifiedTest, style: Style): string[] {
+function rows(test: Row, style: Style): string[] {
   const { verdict, name, occurrence, project, launch, evidence, bridged, changed, reason, failure } = test;
   const marks = [
     evidence && `by ${evidence}`,
@@ -142,6 +143,7 @@ function rows(test: VerifiedTest, style: Style): string[] {
     head,
     ...indented([
       ...(why ? inertLines(why, 6) : []),
+      ...(test.alike > 0 ? [alikeNote(test)] : []),
       ...compared,
       ...(failure?.place ? [style.dim(`at ${inert(spellPlace(failure.place))}`)] : []),
     ]),

@@ -1,8 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import type { VerifiedTest } from '../../src/fixes/result.ts';
 import { codeFrame } from '../../src/report/code-frame.ts';
 import { ProgressBar } from '../../src/report/progress-bar.ts';
 import { PLAIN, styleFor } from '../../src/report/style.ts';
+import { rowsOf } from '../../src/report/verify-rows.ts';
 import { inert } from '../../src/report/words.ts';
 
 test('no text can steer a terminal or command a CI runner', () => {
@@ -81,4 +83,17 @@ test('the estimate leaves start-up out, and the bar is erased at the end', () =>
 test('a log gets nothing for short work, and plain lines for long work', () => {
   expect(progressOn(false, [0, 1_000, 2_000])).toEqual([]);
   expect(progressOn(false, [0, 1_000, 31_000])).toEqual(['Proving: 2/10, about 4 min left\n']);
+});
+
+test('one row stands for the unchanged tests that share a doubt, and never for a changed one', () => {
+  const row = (title: string, changed: boolean, reason = 'It does not load.') =>
+    ({ file: 'a.test.js', name: [title], verdict: 'inconclusive', changed, reason }) as VerifiedTest;
+  const rows = rowsOf([
+    row('a', true),
+    row('b', true),
+    row('c', false),
+    row('d', false, 'A hook fails.'),
+    row('e', false),
+  ]);
+  expect(rows.map(({ name, alike }) => `${name[0]} ${alike}`)).toEqual(['a 0', 'b 2', 'd 0']);
 });

@@ -4,6 +4,7 @@ import type { AuditedCommit } from '../../fixes/audit-tally.ts';
 import type { ChangeVerdict, VerifyResult } from '../../fixes/result.ts';
 import { DEFECT_STATES, type DefectState } from '../../model/verdicts.ts';
 import { blindCommits, tallyFacts, type Audit } from '../audit-words.ts';
+import { alikeNote, rowsOf } from '../verify-rows.ts';
 import { hunkReason, todayNote } from '../verify-text.ts';
 import { counted } from '../words.ts';
 import { badge, bar, diff, html, table, type Content, type Html, type Tone } from './markup.ts';
@@ -62,7 +63,7 @@ export function defectsSection({ counts, defects, gaps }: DefectsResult): Conten
 
 export function verifySection(report: VerifyResult): Content {
   const { counts, tests, hunks = [] } = report;
-  const notable = tests.filter(({ changed, verdict }) => changed || TONES[verdict] !== 'dim');
+  const notable = rowsOf(tests);
   const tones = { held: 'good', loose: 'bad', unknown: 'warn' } as const;
   return [
     tests.length > 0 &&
@@ -77,7 +78,7 @@ export function verifySection(report: VerifyResult): Content {
       notable.map((test) => [
         badge(TONES[test.verdict], test.verdict),
         testCell(test),
-        [test.reason, ...(test.notes ?? []).map(({ text }) => ` ${text}`)],
+        [test.reason, ...(test.notes ?? []).map(({ text }) => ` ${text}`), ` ${alikeNote(test)}`],
       ]),
     ),
     table(

@@ -1,0 +1,29 @@
+import type { VerifiedTest } from '../fixes/result.ts';
+import { counted } from './words.ts';
+
+/** A test to show, which may stand for unchanged ones that share its file and its doubt. */
+export type Row = VerifiedTest & { alike: number };
+
+/** The tests that a reader needs: the changed ones, and those that do not simply pass on both sides. */
+export function rowsOf(tests: readonly VerifiedTest[]): Row[] {
+  const rows: Row[] = [];
+  const byDoubt = new Map<string, Row>();
+  for (const test of tests) {
+    const { changed, verdict, file, reason } = test;
+    if (!changed && (verdict === 'non-discriminating' || verdict === 'skipped')) continue;
+    const key = JSON.stringify([file, verdict, reason]);
+    const first = !changed && verdict === 'inconclusive' ? byDoubt.get(key) : undefined;
+    if (first) first.alike++;
+    else byDoubt.set(key, rows[rows.push({ ...test, alike: 0 }) - 1] as Row);
+  }
+  return rows;
+}
+
+/** How many tests the rows stand for. */
+export function testsIn(rows: readonly Row[]): number {
+  return rows.reduce((sum, { alike }) => sum + alike + 1, 0);
+}
+
+export function alikeNote({ alike }: Row): string {
+  return alike > 0 ? `The same holds for ${counted(alike, 'unchanged test')} of this file.` : '';
+}
