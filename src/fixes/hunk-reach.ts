@@ -56,6 +56,8 @@ export class HunkReach {
     // A config, a manifest or what another program reads acts without being loaded.
     if (!inputs.modules.includes(hunk.file))
       return !this.#probes.has(hunk) && (inputs.commands.length > 0 || !/\.[cm]?[jt]sx?$/.test(hunk.file));
+    // A test that never got to its end has not shown what it reaches.
+    if (test?.state === 'interrupted' || test?.state === 'not-run') return true;
     const probe = this.#probes.get(hunk);
     return probe === undefined || !applied.includes(hunk.file) || !test || test.reached.includes(probe);
   }

@@ -25,6 +25,9 @@ export interface HunkTrial {
 
 type Finding = Pick<VerifiedHunk, 'state' | 'reasonCode' | 'test'>;
 
+/** One test file may fail to load for a cause of its own. With this many, it is the code that does not load. */
+const MOST_UNLOADABLE = 2;
+
 /** Undoes each hunk alone on the fix, and runs the tests that reach it until one fails. */
 export async function hunkStates(hunks: readonly Hunk[], trial: HunkTrial): Promise<VerifiedHunk[]> {
   const states: VerifiedHunk[] = [];
@@ -50,6 +53,7 @@ async function stateOf(hunk: Hunk, trial: HunkTrial): Promise<Finding> {
     (arm ??= orRefusal(comparison.arms.build(recipeWithout(hunk, trial.fixRecipe))));
   const targets = await trial.targetsFor(file);
   const ahead = pLimit(comparison.context.slots.jobs);
+  let unloadable = 0;
   let finding: Finding = { state: 'loose', reasonCode: 'not-reached' };
 
   try {
@@ -68,6 +72,7 @@ async function stateOf(hunk: Hunk, trial: HunkTrial): Promise<Finding> {
       if (reaching.length === 0 && !unloaded) continue;
       const found = unloaded ? undefined : await tryOn(hunk, target, control, trial, onDisk);
       if (found?.state === 'held') return found;
+      if (found?.reasonCode === 'not-loaded' && ++unloadable === MOST_UNLOADABLE) return found;
       const isRed = reaching.some((test) => outcomeOf(control, test, comparison.rules).kind !== 'passed');
       if (finding.state !== 'unknown')
         finding =

@@ -5,18 +5,20 @@ import { orRefusal, Refusal } from '../model/refusal.ts';
 import { differencesBetween, type Difference } from '../project/git-differences.ts';
 import { resolveCommit } from '../project/git.ts';
 import type { Change } from './change.ts';
-import { collect } from './collection.ts';
+import { collect, type Collected } from './collection.ts';
 import { comparisonOf, testSideOf, type Comparison } from './comparison.ts';
 import { verifyFiles, type Rigour } from './file-verdicts.ts';
 import { HunkReach } from './hunk-reach.ts';
 import type { Hunk } from './hunk.ts';
 import { References } from './references.ts';
-import type { Today } from './result.ts';
+import type { Today, VerifiedTest } from './result.ts';
 import { roleOf } from './roles.ts';
 import { testsReaching, type SelectedFile } from './selection.ts';
 
 /** Behind a barrel every test file imports the changed code. The nearest are tried. */
 const MOST_FILES = 60;
+/** The tests of later fixes often hang on the old code. One that is cut short has no verdict, and never a wrong one. */
+const MOST_SILENCE_MS = 15_000;
 
 /** Whether the tests as they are at `HEAD` would catch the bug of a blind commit: on that commit, and on its base. */
 export async function todayOf(
@@ -28,49 +30,27 @@ export async function todayOf(
 ): Promise<Today> {
   const comparison = await orRefusal(withPresentTests(change, then));
   if (comparison instanceof Refusal) return { state: 'unknown', reason: comparison.message };
-  const { fix, context } = comparison;
+  const { fix } = comparison;
   const source = [...new Set(hunks.map(({ file }) => file))];
   const near = [...new Set([...own, ...(await testsReaching(source, fix, new References(fix.modules)))])];
   const collected = await Promise.all(
     near.slice(0, MOST_FILES).map(async (file) => ({ file, ...(await collect(fix.engine, file)) })),
   );
 
-  const reach = new HunkReach(comparison, hunks);
-  const limit = pLimit(context.slots.jobs);
-  const tried = await Promise.all(
-    collected.map(
-      async ({
-        file,
-        workspace,
-        targets,
-      }): Promise<{ selected: SelectedFile; reaching: Awaited<ReturnType<typeof reachingIn>> }> => ({
-        selected: { file, workspace, targets, uses: [], guessed: false },
-        reaching: await limit(() => reachingIn(targets, reach, hunks)),
-      }),
-    ),
-  );
-  const relevant = tried.filter(({ reaching }) => reaching.length > 0);
-  const rows = await verifyFiles(
-    comparison,
-    relevant.map(({ selected }) => selected),
-    rigour,
-  );
-
-  const caught = rows.find(({ verdict }) => verdict === 'caught');
-  if (caught)
-    return {
-      state: 'repaired',
-      reason: 'A test now catches the bug.',
-      test: { file: caught.file, name: caught.name },
-    };
-  const undecided = rows.find(
-    (row) =>
-      (row.verdict === 'inconclusive' || row.verdict === 'flaky') &&
-      relevant.some(
-        ({ selected, reaching }) =>
-          selected.file === row.file && reaching.some((test) => sameTest(test, row)),
-      ),
-  );
+  // A gap is nearly always repaired in the commit's own test files.
+  const rows: VerifiedTest[] = [];
+  for (const isOwn of [true, false]) {
+    const files = collected.filter(({ file }) => own.includes(file) === isOwn);
+    rows.push(...(await reachingRows(files, hunks, comparison, rigour)));
+    const caught = rows.find(({ verdict }) => verdict === 'caught');
+    if (caught)
+      return {
+        state: 'repaired',
+        reason: 'A test now catches the bug.',
+        test: { file: caught.file, name: caught.name },
+      };
+  }
+  const undecided = rows.find(({ verdict }) => verdict === 'inconclusive' || verdict === 'flaky');
   if (undecided)
     return {
       state: 'unknown',
@@ -87,6 +67,31 @@ export async function todayOf(
   if (collected.every(({ targets }) => targets.length === 0))
     return { state: 'unknown', reason: 'None of its tests is still there.' };
   return { state: 'open', reason: 'No present test catches the bug.' };
+}
+
+/** The verdicts of the tests in these files that may reach a hunk, and every catch beside them. */
+async function reachingRows(
+  files: readonly (Collected & { file: string })[],
+  hunks: readonly Hunk[],
+  comparison: Comparison,
+  rigour: Rigour,
+): Promise<VerifiedTest[]> {
+  const reach = new HunkReach(comparison, hunks);
+  const limit = pLimit(comparison.context.slots.jobs);
+  const reaching = await Promise.all(files.map(({ targets }) => limit(reachingIn, targets, reach, hunks)));
+  const byFile = new Map(files.map(({ file }, at) => [file, reaching[at] ?? []]));
+  const selection = files
+    .filter(({ file }) => byFile.get(file)?.length)
+    .map(({ file, workspace, targets }): SelectedFile => ({
+      file,
+      workspace,
+      targets,
+      uses: [],
+      guessed: false,
+    }));
+  return (await verifyFiles(comparison, selection, rigour)).filter(
+    (row) => row.verdict === 'caught' || byFile.get(row.file)?.some((test) => sameTest(test, row)),
+  );
 }
 
 async function withPresentTests(change: Change, { context, arms, files }: Comparison): Promise<Comparison> {
@@ -106,7 +111,8 @@ async function withPresentTests(change: Change, { context, arms, files }: Compar
     arms.build({ name: 'fix', commit: fix, overlay: sinceFix }),
     orRefusal(arms.build({ name: 'base', commit: base, overlay: testSideOf(present) })),
   ]);
-  return comparisonOf(context, change, present, { arms, fix: onFix, base: onBase });
+  const impatient = { ...context, timeoutMs: Math.min(context.timeoutMs, MOST_SILENCE_MS) };
+  return comparisonOf(impatient, change, present, { arms, fix: onFix, base: onBase });
 }
 
 /** A file that does not load stands for all its tests, under the name `[]`. */
