@@ -2,8 +2,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { fields, git } from '../project/git-program.ts';
 import type { Repository } from '../project/git.ts';
-import { rootRelative, staysInside } from '../project/paths.ts';
-import { isInstalled } from '../runtime/paths.ts';
+import { isInstalled, rootRelative, staysInside } from '../project/paths.ts';
 
 /** What the user's own tree holds beyond what git does. Paths are relative to the top level. */
 export interface LiveTree {

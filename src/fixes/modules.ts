@@ -1,41 +1,19 @@
 import { readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { join } from 'node:path';
-import type { ResolverFactory } from 'oxc-resolver';
-import { rootRelative } from '../project/paths.ts';
-import { isInstalled } from '../runtime/paths.ts';
+import { Resolver, type Resolution } from '../project/resolver.ts';
 import { isStar, outlineOf } from '../source/declarations.ts';
 import { scriptOf, type Script } from '../source/nodes.ts';
-
-export type Resolution =
-  | { kind: 'project'; file: string }
-  /** An installed package, or a module of Node. */
-  | { kind: 'foreign' }
-  /** It is absent, or only the runner's config knows the alias. */
-  | { kind: 'unresolved' };
-
-const RESOLVING = {
-  conditionNames: ['node', 'import', 'require', 'development'],
-  extensions: ['.ts', '.tsx', '.mts', '.cts', '.js', '.jsx', '.mjs', '.cjs', '.json'],
-  extensionAlias: {
-    '.js': ['.js', '.ts', '.tsx'],
-    '.jsx': ['.jsx', '.tsx'],
-    '.mjs': ['.mjs', '.mts'],
-    '.cjs': ['.cjs', '.cts'],
-  },
-  mainFields: ['main', 'module'],
-  builtinModules: true,
-};
 
 /** The modules of one arm, read without running them. Files are root-relative. */
 export class Modules {
   readonly root: string;
-  #resolvers: ResolverFactory[] | undefined;
+  readonly #resolver: Resolver;
   readonly #scripts = new Map<string, Script | undefined>();
   readonly #exports = new Map<string, Set<string>>();
 
   constructor(root: string) {
     this.root = root;
+    this.#resolver = new Resolver(root);
   }
 
   text(file: string): string | undefined {
@@ -53,17 +31,7 @@ export class Modules {
   }
 
   resolve(from: string, specifier: string): Resolution {
-    this.#resolvers ??= newResolvers();
-    for (const resolver of this.#resolvers) {
-      const { path, builtin } = resolver.resolveFileSync(
-        join(this.root, from),
-        specifier.replace(/\?.*$/, ''),
-      );
-      const file = path && rootRelative(this.root, path);
-      if (builtin || (file && isInstalled(file))) return { kind: 'foreign' };
-      if (file) return { kind: 'project', file };
-    }
-    return { kind: 'unresolved' };
+    return this.#resolver.resolve(from, specifier);
   }
 
   /** The values that a module exports, through `export *` too. `a.b` is `b` of a namespace exported as `a`. */
@@ -91,16 +59,4 @@ export class Modules {
     const found = this.resolve(from, specifier);
     return found.kind === 'project' ? [...this.exportsOf(found.file)] : [];
   }
-}
-
-/** Most changes need no look-up, so the library is loaded late. */
-function newResolvers(): ResolverFactory[] {
-  const library = createRequire(import.meta.url)('oxc-resolver') as {
-    ResolverFactory: typeof ResolverFactory;
-  };
-  // A tsconfig that extends an absent file fails every look-up, so one resolver does without.
-  return [
-    new library.ResolverFactory({ ...RESOLVING, tsconfig: 'auto' }),
-    new library.ResolverFactory(RESOLVING),
-  ];
 }

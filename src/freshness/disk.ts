@@ -3,7 +3,7 @@ import { join, posix } from 'node:path';
 import type { CheckerMemory } from '../model/record.ts';
 import { fileDigest, namesIn, signatureOf, statusOf, UNREADABLE } from '../project/digests.ts';
 import { projectFiles } from '../project/files.ts';
-import { isInstalled } from '../runtime/paths.ts';
+import { isInstalled } from '../project/paths.ts';
 
 export interface Place {
   root: string;

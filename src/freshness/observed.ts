@@ -10,6 +10,7 @@ export type Seen = Omit<Input, 'digest'> & { digest?: string; by?: Actor };
 const WIDENING_BY: Record<Actor, Widening> = {
   child: 'loaded-elsewhere',
   plugin: 'read-by-plugin',
+  checker: 'read-by-plugin',
   shared: 'shared',
 };
 /** Caches among the installed packages. */

@@ -92,6 +92,12 @@ export class Scope {
     const { workspaces } = this.#survey.discovery;
     const nearest = workspaces.findLast(({ name }) => isUnder(name, path));
     if (!nearest || isUnder(nearest.name, folder)) return true;
-    return workspaces.some((outer) => outer.name === folder && mayNest(outer, nearest));
+    // Where the outer config does not load and the inner one does, that has been run by itself.
+    const listingsOf = (name: string): Suite['listing'][] =>
+      this.#survey.suites().flatMap(({ workspace, listing }) => (workspace.name === name ? [listing] : []));
+    const runsAlone =
+      listingsOf(folder).some((listing) => listing?.problem) &&
+      listingsOf(nearest.name).some((listing) => listing && !listing.problem);
+    return !runsAlone && workspaces.some((outer) => outer.name === folder && mayNest(outer, nearest));
   }
 }

@@ -4,10 +4,9 @@ import type { RunFacts } from '../model/facts.ts';
 import type { InputRecord, Observation } from '../model/inputs.ts';
 import type { CheckerMemory, Doubt, Input, SealedRecord } from '../model/record.ts';
 import { UNREADABLE } from '../project/digests.ts';
-import { isUnder, rootRelative } from '../project/paths.ts';
+import { isInstalled, isUnder, rootRelative } from '../project/paths.ts';
 import { SETTINGS_FILE } from '../project/root.ts';
 import type { Session } from '../runners/contract.ts';
-import { isInstalled } from '../runtime/paths.ts';
 import { isScript } from '../source/parse.ts';
 import { fingerprintOnDisk, type CheckerContext } from './checker.ts';
 import { Disk } from './disk.ts';
@@ -15,6 +14,7 @@ import { measure } from './measure.ts';
 import { inputsSeen, Writes, type Seen } from './observed.ts';
 import { questionsOfImport, questionsOfModule, type Question } from './resolution.ts';
 import { questionsOfFolders, questionsOfWorkspace } from './surroundings.ts';
+import { withTypesNarrowed } from './type-reach.ts';
 
 const NAMES_PATH = /^(?:file|folder|entry|size|names|tree|import)$/;
 /** Listing the project for every test file would cost more than the tests, so one listing serves a moment. */
@@ -94,7 +94,8 @@ class Sealing {
   }
 
   seal(own: Question[], byFunction: boolean): SealedRecord {
-    for (const seen of inputsSeen(this.#observations, this.#workspace, byFunction)) this.#add(seen);
+    const observed = inputsSeen(this.#observations, this.#workspace, byFunction);
+    for (const seen of withTypesNarrowed(observed, this.#disk)) this.#add(seen);
     const modules = [...this.#inputs.values()].filter(({ kind }) => kind === 'module');
     const folders = new Set([this.#workspace, ...modules.map(({ key }) => posix.dirname(key))]);
     const shared = [

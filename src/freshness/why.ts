@@ -83,7 +83,11 @@ function explained(survey: Survey, launches: Launches): ExplainedFile {
 }
 
 function functionsOf(inputs: readonly Input[], memory: CheckerMemory): string[] | null {
-  const names = inputs.flatMap(({ digest, functions }) => {
+  // No edit changes whether a file is there.
+  const edited = inputs.some(({ kind }) => kind !== 'entry')
+    ? inputs.filter(({ kind }) => kind !== 'entry')
+    : inputs;
+  const names = edited.flatMap(({ digest, functions }) => {
     const known = memory.fingerprint(digest)?.functions;
     return functions?.map((index) => known?.[index]?.name) ?? [undefined];
   });

@@ -4,8 +4,8 @@ export interface ModuleStamp {
   probed: boolean;
 }
 
-/** Who did it, if not the test process: its child or thread, a transform, or the config and global set-up. */
-export type Actor = 'child' | 'plugin' | 'shared';
+/** Who did it, if not the test process: its child or thread, a transform, a transform's type checker, or the config and global set-up. */
+export type Actor = 'child' | 'plugin' | 'checker' | 'shared';
 
 /** One thing that a run was seen to do. A `digest` is of what it found at that moment. */
 export type Observation = { by?: Actor } & (

@@ -21,3 +21,8 @@ export function staysInside(path: string): boolean {
 export function isUnder(folder: string, path: string): boolean {
   return folder === '.' ? staysInside(path) : path === folder || path.startsWith(`${folder}/`);
 }
+
+/** Whether a path, absolute or not, lies among the installed packages. */
+export function isInstalled(path: string): boolean {
+  return /(?:^|[\\/])node_modules(?:[\\/]|$)/.test(path);
+}

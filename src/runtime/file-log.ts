@@ -9,7 +9,7 @@ import {
   sizeDigest,
   statusOf,
 } from '../project/digests.ts';
-import { isInstalled } from './paths.ts';
+import { isInstalled } from '../project/paths.ts';
 
 /** The random part that `mkdtemp` adds to a name. */
 const TEMPORARY_SUFFIX = 6;

@@ -1,12 +1,6 @@
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
-const INSTALLED = /(?:^|[\\/])node_modules(?:[\\/]|$)/;
-
-export function isInstalled(path: string): boolean {
-  return INSTALLED.test(path);
-}
-
 /** The absolute path that a file-system argument names; none for a descriptor or a URL of another kind. */
 export function pathOf(value: unknown): string | undefined {
   try {

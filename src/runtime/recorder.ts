@@ -1,10 +1,10 @@
 import type { Step } from '../model/facts.ts';
 import type { ModuleStamp, Observation } from '../model/inputs.ts';
+import { isInstalled } from '../project/paths.ts';
 import { emit } from './events.ts';
 import { FileLog } from './file-log.ts';
 import { FunctionHits } from './function-hits.ts';
 import type { Instrumented } from './instrument.ts';
-import { isInstalled } from './paths.ts';
 import { traceChildren } from './trace-children.ts';
 import { traceFiles } from './trace-files.ts';
 import { traceOutside } from './trace-outside.ts';

@@ -1,8 +1,8 @@
 import { isAbsolute } from 'node:path';
 import timers from 'node:timers';
+import { isInstalled } from '../project/paths.ts';
 import { callers } from './callers.ts';
 import { intercept, isRecord } from './intercept.ts';
-import { isInstalled } from './paths.ts';
 import { Properties } from './properties.ts';
 import { DomScrub } from './scrub-dom.ts';
 

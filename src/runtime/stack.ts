@@ -1,7 +1,8 @@
 import { isAbsolute } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Frame } from '../model/facts.ts';
-import { isInstalled, pathOf } from './paths.ts';
+import { isInstalled } from '../project/paths.ts';
+import { pathOf } from './paths.ts';
 
 // A path may hold spaces and brackets, so a frame is split where an absolute path begins.
 const FRAME =

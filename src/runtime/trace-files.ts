@@ -1,10 +1,11 @@
 import fs from 'node:fs';
 import Module, { syncBuiltinESMExports } from 'node:module';
 import { dirname, resolve, sep } from 'node:path';
+import { isInstalled } from '../project/paths.ts';
 import { callers } from './callers.ts';
 import type { FileLog } from './file-log.ts';
 import { intercept, isRecord, type Interceptor } from './intercept.ts';
-import { isInstalled, pathOf } from './paths.ts';
+import { pathOf } from './paths.ts';
 
 export interface FileTracing {
   /** Where to record what happens now. Nothing is recorded without one. */

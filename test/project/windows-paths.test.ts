@@ -1,6 +1,5 @@
 import { expect, test, vi } from 'vitest';
-import { isUnder, rootRelative, staysInside } from '../../src/project/paths.ts';
-import { isInstalled } from '../../src/runtime/paths.ts';
+import { isInstalled, isUnder, rootRelative, staysInside } from '../../src/project/paths.ts';
 import { framesOf } from '../../src/runtime/stack.ts';
 
 vi.mock('node:path', async (original) => {

@@ -7,6 +7,17 @@ import { probe, sessionOn, source, valued } from '../support/session.ts';
 import { SUBJECTS, targetOf } from '../support/subjects.ts';
 
 describe.each(SUBJECTS)('$title', (subject) => {
+  test.skipIf(!subject.usable)('says which import is missing', async () => {
+    // In one piece, the pragma would apply to this file.
+    const pragma = subject.title === 'vitest4' ? ['// @vitest', 'environment jsdom'].join('-') : '';
+    const { run } = sessionOn(subject, {
+      lost: `${pragma}\nimport 'no-such-package';\ntest('test', () => {});`,
+    });
+    expect((await run('lost', {})).errors).toMatchObject([
+      { phase: 'load', message: expect.stringContaining('no-such-package') },
+    ]);
+  });
+
   test.skipIf(!subject.usable)(
     'reads each outcome as the plain runner has it, and leaves no trace',
     async () => {

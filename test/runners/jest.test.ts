@@ -64,6 +64,29 @@ test('under ts-jest a probe passes the type check, and a file of types alone is 
   expect(await project.json('defects')).toMatchObject({ notCurrent: 2 });
 });
 
+test('under ts-jest a function body counts only for the tests whose types it can reach', async () => {
+  const body = (name: string): string => `export function ${name}() {\n  return 1;\n}\n`;
+  const project = jestProject({
+    ...manifest({ preset: 'ts-jest' }),
+    'tsconfig.json': {
+      compilerOptions: { strict: true, types: ['jest'], skipLibCheck: true, lib: ['es2020'] },
+    },
+    'src/typed.ts': body('typed'),
+    'src/apart.ts': body('apart'),
+    'src/alias.ts': "export type Typed = ReturnType<typeof import('./typed').typed>;",
+    'test/a.test.ts':
+      "import type { Typed } from '../src/alias';\nconst one: Typed = 1;\ntest('a', () => { expect(one).toBe(1); });",
+  });
+  expect(await project.json('run')).toMatchObject({ passing: true });
+  replace(project, 'src/apart.ts', 'return 1', "return 'text'");
+  expect(await project.json('summary')).toMatchObject({ passing: true });
+  replace(project, 'src/apart.ts', 'export', 'declare global { const expect: number }\nexport');
+  expect(await project.json('summary')).toMatchObject({ counts: { freshness: { stale: 1 } } });
+  project.write({ 'src/apart.ts': body('apart') });
+  replace(project, 'src/typed.ts', 'return 1', "return 'text'");
+  expect(await project.json('run')).toMatchObject({ counts: { states: { failed: 1 } } });
+});
+
 test('run follows projects, retries, mocks and snapshots as Jest does, and writes nothing', async () => {
   const project = jestProject({
     ...manifest({

@@ -2,6 +2,9 @@ import { openChannel } from '../../process/channel.ts';
 import { shorten } from '../../runtime/errors.ts';
 import type { Host, HostApi, OpenRequest } from './protocol.ts';
 
+/** Vite loads a config from a copy that is gone by the time that someone reads of it. */
+const BUNDLED_CONFIG = /\S*[\\/]([^\s\\/]+)\.timestamp-\d+-\w+\.[cm]js/g;
+
 /** Makes this process an executor. */
 export function serveHost(open: (request: OpenRequest) => Promise<Host>): void {
   let host: Host | undefined;
@@ -19,7 +22,7 @@ export function serveHost(open: (request: OpenRequest) => Promise<Host>): void {
         host = await open(request);
         return host.listing;
       } catch (error) {
-        return { configError: shorten(messagesOf(error)) };
+        return { configError: shorten(messagesOf(error).replaceAll(BUNDLED_CONFIG, '$1')) };
       }
     },
     run: (worker, request) => opened().run(worker, request),

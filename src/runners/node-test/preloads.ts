@@ -1,8 +1,8 @@
 import { readFileSync, realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Launch } from '../../model/workspace.ts';
+import { isInstalled } from '../../project/paths.ts';
 import { kindOf } from '../../project/real-file.ts';
-import { isInstalled } from '../../runtime/paths.ts';
 
 const LOADS_CODE = /^(?:-r|--require|--import|--(?:experimental-)?loader)$/;
 const READS_FILE = /^--(?:env-file(?:-if-exists)?|experimental-config-file)$/;

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
+import { isInstalled } from '../../project/paths.ts';
 import { callers } from '../callers.ts';
 import { intercept } from '../intercept.ts';
-import { isInstalled } from '../paths.ts';
 import { RUNNER_FILES } from './protocol.ts';
 
 const DEPTH = 12;

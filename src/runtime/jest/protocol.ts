@@ -11,6 +11,8 @@ export const RUNNER_FILES = new RegExp(`[\\\\/]node_modules[\\\\/](?:${OWN})[\\\
 /** With the packages that transform and resolve for it, outside any test's sandbox. */
 export const TOOLCHAIN = new RegExp(`[\\\\/]node_modules[\\\\/](?:${OWN}|${TOOLS})[\\\\/]`);
 
+const TS_JEST = /[\\/]ts-jest[\\/]/;
+
 /** What Jest's scheduler hands a worker once for each project. */
 export interface ProjectSetup {
   config: ProjectConfig;
@@ -32,7 +34,15 @@ export interface WorkerApi {
 }
 
 export function checksTypes({ transform }: ProjectConfig): boolean {
-  return transform.some(([, path]) => /[\\/]ts-jest[\\/]/.test(path));
+  return transform.some(([, path]) => TS_JEST.test(path));
+}
+
+/** Whether it has a type checker, and no other transformer that could read a script for its own ends. */
+export function onlyChecksTypes(config: ProjectConfig): boolean {
+  const isPlain = ([, path, options]: ProjectConfig['transform'][number]): boolean =>
+    TS_JEST.test(path) &&
+    !JSON.stringify([options, Reflect.get(config, 'globals')]).includes('astTransformers');
+  return checksTypes(config) && config.transform.every(isPlain);
 }
 
 /** Whether the transformer of a path, if it has one, is known to treat each function body as local. */

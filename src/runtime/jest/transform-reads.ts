@@ -16,10 +16,13 @@ const { parse, stringify } = JSON;
 export class TransformReads {
   readonly #recorder: Recorder;
   readonly #folder: string;
+  readonly #byChecker: boolean;
   readonly #lasting = new Map<string, Observation>();
   #variant: ReadonlyMap<string, string> = new Map();
 
-  constructor(recorder: Recorder, cacheFolder: string) {
+  /** `byChecker` says that nothing but a type checker reads the project's scripts. */
+  constructor(recorder: Recorder, cacheFolder: string, byChecker: boolean) {
+    this.#byChecker = byChecker;
     this.#recorder = recorder;
     this.#folder = cacheFolder;
   }
@@ -58,7 +61,14 @@ export class TransformReads {
 
   /** A type checker is told of a variant's text, though it has read the file. */
   #report(seen: Observation): void {
-    if (!('path' in seen && this.#variant.has(seen.path))) this.#recorder.observe({ ...seen, by: 'plugin' });
+    if ('path' in seen && this.#variant.has(seen.path)) return;
+    if (!this.#byChecker) return this.#recorder.observe({ ...seen, by: 'plugin' });
+    // It asks for a file's status only to learn whether it is there.
+    const asked =
+      seen.kind === 'size'
+        ? { ...seen, kind: 'entry' as const, digest: seen.digest.replace(/ \d+$/, '') }
+        : seen;
+    this.#recorder.observe({ ...asked, by: 'checker' });
   }
 }
 

@@ -3,12 +3,12 @@ import { readFileSync } from 'node:fs';
 import type { ModuleStamp } from '../../model/inputs.ts';
 import { PROBE_GLOBAL } from '../../model/variant.ts';
 import { digestOf } from '../../project/digests.ts';
+import { isInstalled } from '../../project/paths.ts';
 import type { Instrumented } from '../instrument.ts';
 import { intercept } from '../intercept.ts';
-import { isInstalled } from '../paths.ts';
 import type { Recorder } from '../recorder.ts';
 import type { ProjectConfig, ScriptTransformer } from './internals.ts';
-import { checksTypes, keepsBodiesLocal } from './protocol.ts';
+import { checksTypes, keepsBodiesLocal, onlyChecksTypes } from './protocol.ts';
 import { TransformReads } from './transform-reads.ts';
 
 /** The text on disk, one with probes and one with switches. */
@@ -36,7 +36,7 @@ export class Transforms {
   constructor(config: ProjectConfig, recorder: Recorder, instrument: Instrument | undefined) {
     this.#config = config;
     this.#recorder = recorder;
-    this.#reads = new TransformReads(recorder, config.cacheDirectory);
+    this.#reads = new TransformReads(recorder, config.cacheDirectory, onlyChecksTypes(config));
     this.#instrument = instrument;
     this.#checksTypes = checksTypes(config);
   }

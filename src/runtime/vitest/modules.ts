@@ -1,7 +1,7 @@
 import { isBuiltin } from 'node:module';
 import { isAbsolute, normalize } from 'node:path';
+import { isInstalled } from '../../project/paths.ts';
 import { intercept, isRecord } from '../intercept.ts';
-import { isInstalled } from '../paths.ts';
 import type { Recorder } from '../recorder.ts';
 import type { Scrub } from '../scrub.ts';
 import type { FileRun } from './file-run.ts';

@@ -1,9 +1,8 @@
 import { join, sep } from 'node:path';
 import type { Pattern, TestPatterns } from '../../../model/record.ts';
-import { rootRelative } from '../../../project/paths.ts';
+import { isInstalled, rootRelative } from '../../../project/paths.ts';
 import type { ProjectConfig } from '../../../runtime/jest/internals.ts';
 import { checksTypes, keepsBodiesLocal } from '../../../runtime/jest/protocol.ts';
-import { isInstalled } from '../../../runtime/paths.ts';
 import type { Listing, OpenRequest } from '../../hosted/protocol.ts';
 import type { Scope } from '../../hosted/recorder.ts';
 import { inputRecord } from '../../input-record.ts';

@@ -3,10 +3,10 @@ import { isAbsolute, normalize, resolve } from 'node:path';
 import type { TestProject } from 'vitest/node';
 import type { ModuleStamp, Observation } from '../../../model/inputs.ts';
 import { digestOf, fileDigest } from '../../../project/digests.ts';
+import { isInstalled } from '../../../project/paths.ts';
 import { kindOf } from '../../../project/real-file.ts';
 import type { Instrumented } from '../../../runtime/instrument.ts';
 import { intercept, isRecord } from '../../../runtime/intercept.ts';
-import { isInstalled } from '../../../runtime/paths.ts';
 import { KEPT_TEXTS, type FetchedModule, type Served } from '../../../runtime/vitest/protocol.ts';
 import type { HostRecorder } from '../../hosted/recorder.ts';
 import { hasOnlyKnownPlugins } from './plugins.ts';
@@ -131,7 +131,7 @@ export class ModuleServer {
       .within(scope, () => fetch(args))
       .then(
         (module) => ({ module }),
-        (error: unknown) => ({ failure: error instanceof Error ? error : new Error(String(error)) }),
+        (error: unknown) => ({ failure: asError(error) }),
       );
     const id = 'module' in outcome ? outcome.module.id : await this.#idOf(url, importer, environment);
     const loaded = this.#loaded.get(`${environment} ${id}`);
@@ -188,4 +188,11 @@ export class ModuleServer {
     this.#loaded.set(`${name} ${id}`, { path, stamp, read: this.#loaded.get(`${name} ${id}`)?.read ?? [] });
     return instrumented?.stamp.probed ? asLoaded(instrumented.text) : loaded;
   }
+}
+
+/** Vitest passes on the failure of a plugin as a plain object. */
+function asError(thrown: unknown): Error {
+  if (thrown instanceof Error) return thrown;
+  if (!isRecord(thrown) || typeof thrown['message'] !== 'string') return new Error(String(thrown));
+  return Object.assign(new Error(thrown['message']), { stack: thrown['stack'] });
 }
