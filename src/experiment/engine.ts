@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { RunFacts } from '../model/facts.ts';
 import type { TestFile } from '../model/identity.ts';
-import { Refusal } from '../model/refusal.ts';
+import { orRefusal, Refusal } from '../model/refusal.ts';
 import type { Launch, Workspace } from '../model/workspace.ts';
 import type { Settings } from '../project/settings.ts';
 import type { RunRequest, Session } from '../runners/contract.ts';
@@ -62,8 +62,10 @@ export class Engine {
     const [nearest, ...outer] = workspacesAbove(this.options.root, this.options.settings, file);
     if (!nearest) return [];
     const parent = nearest.configOnly ? outer.find(({ runner }) => runner === nearest.runner) : undefined;
-    const nested = parent ? await this.#targetsIn(parent, file, nearest.name) : [];
-    return nested.length > 0 ? nested : this.#targetsIn(nearest, file);
+    const nested = parent ? await orRefusal(this.#targetsIn(parent, file, nearest.name)) : [];
+    // Another project's config can keep the outer one from loading.
+    if (nested instanceof Refusal && nested.code !== 'config-failed') throw nested;
+    return Array.isArray(nested) && nested.length > 0 ? nested : this.#targetsIn(nearest, file);
   }
 
   /** Runs a file once in a new process, when a slot is free. */

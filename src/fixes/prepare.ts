@@ -14,6 +14,11 @@ export interface Preparation {
 }
 
 const KEPT_OUTPUT = 400;
+/** Before a script, pnpm would take the arm's links for a broken install, and install through them. */
+const NO_INSTALL = {
+  pnpm_config_verify_deps_before_run: 'false',
+  npm_config_verify_deps_before_run: 'false',
+};
 
 /** Runs the `prepare` setting in an arm. Throws a `Refusal` if it fails. */
 export async function prepare({ command, root, arm, env, limitMs, signal }: Preparation): Promise<void> {
@@ -21,7 +26,7 @@ export async function prepare({ command, root, arm, env, limitMs, signal }: Prep
   const running = spawnOwned(command, [], {
     cwd: root,
     shell: true,
-    env: scriptEnvironment(root, env),
+    env: scriptEnvironment(root, env, NO_INSTALL),
     stdio: ['ignore', 'pipe', 'pipe'],
   });
   const { child } = running;

@@ -36,7 +36,7 @@ export function testReason({ code, bridged, error, detail }: TestJudgement, abou
   const old = bridged ? 'the old code plus the new declarations' : 'the old code';
   const uses = about.lacking ? `It uses \`${about.lacking}\`, which the old code lacks. ` : '';
   const cause = error?.message.trim().split('\n')[0]?.slice(0, 300);
-  const because = (text = cause): string => (text ? `: ${text.replace(/\.?$/, '.')}` : '.');
+  const because = (text = cause): string => (text ? `: ${text.replace(/(?<![.?!])$/, '.')}` : '.');
   const words: Record<TestReasonCode, string> = {
     assertion: `It passes on the fix and fails by an assertion on ${old}.`,
     exception: `It passes on the fix, and on ${old} that code throws${because()}`,

@@ -126,7 +126,7 @@ function refuseUnlessRunnable(
   if (!first || refusals.some((refusal) => !refusal || refusal.code === 'unsupported-runner')) return;
   const [file] = absentIgnored(arms.live, context.root, fix.root);
   const hint = prepareHint(file === undefined ? undefined : { file, certain: false });
-  throw new Refusal(first.code, first.message + hint, first.next);
+  throw new Refusal(first.code, first.message, first.next + hint);
 }
 
 function declined(code: DeclineCode, files: readonly ChangedFile[]): Finding {

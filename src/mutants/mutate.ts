@@ -110,7 +110,7 @@ export function resultsOf(
     (
       problems.find((problem) => !isOutOfReach(problem)) ??
       unrun.find(({ workspace }) => isUnder(workspace, file))
-    )?.reason;
+    )?.reason.split('\n')[0];
   const texts = new Map(chosen.sources.map(({ file, text }) => [file, text]));
   const mutants = chosen.mutants.map((mutant) => {
     const result = resultOf(mutant, ledger, contacts, holeAt(mutant.file));

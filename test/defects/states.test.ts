@@ -202,6 +202,29 @@ test('--isolate gives the same verdicts', async () => {
   expect(await verdicts(projectOf(rows, {}, {}), '--isolate')).toEqual(expected(rows));
 });
 
+test('a nested project is proven by itself where another keeps the outer config from loading', async () => {
+  const project = createProject({
+    'vitest.config.js': "export default { test: { projects: ['packages/*'] } };",
+    'packages/broken/vitest.config.js': "import 'no-such-plugin';",
+    'packages/fee/vitest.config.js': 'export default {};',
+    'packages/fee/src/fee.js': FEE,
+    'packages/fee/test/a.test.js': HEADER + STRONG,
+    'a.defects.json': {
+      defects: [
+        {
+          id: 'fee',
+          defect: 'fee',
+          test: { file: 'packages/fee/test/a.test.js', name: 'target' },
+          mutation: { file: 'packages/fee/src/fee.js', old: '> 10', new: '>= 10' },
+        },
+      ],
+    },
+  });
+  expect(await verdicts(project)).toEqual({ fee: DETECTED });
+  expect(await project.json('run', '--workspace', 'packages/fee')).toMatchObject({ exit: 0, passing: true });
+  expect(await project.json('summary')).toMatchObject({ passing: false });
+});
+
 test('a file in two projects needs one named, and a broken workspace costs only its own defects', async () => {
   const named = (id: string, test: object): object => ({
     id,
