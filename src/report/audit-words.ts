@@ -47,7 +47,12 @@ export function tallyFacts({
     ['Commits', listed(byCommit)],
     ['Tests', listed(byTest)],
     ...(smallSample
-      ? [['Warning', 'So few commits say little about the project; raise --sample.'] as [string, string]]
+      ? [
+          ['Warning', 'So few commits say little about the project; raise --sample, or widen --since.'] as [
+            string,
+            string,
+          ],
+        ]
       : []),
   ];
 }

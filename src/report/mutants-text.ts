@@ -29,12 +29,12 @@ export function mutantsHeadline({ counts, red, mutants, left, score }: Mutated):
     counts.survived > 0 && `${counts.survived} survived`,
     counts['not-reached'] > 0 && `no test reaches ${counts['not-reached']}`,
     counts.error > left && `${counts.error - left} more could not be decided`,
-    left > 0 && `${left} more ${left === 1 ? 'is' : 'are'} left to try`,
+    left > 0 && `${left}${score === null ? '' : ' more'} ${left === 1 ? 'is' : 'are'} left to try`,
   ].filter(Boolean);
   const lead =
     score === null
       ? `None of ${counted(mutants.length, 'mutant')} has a verdict`
-      : `The tests notice ${noticed} of ${counted(decided, 'mutant')} (${percent(score)})`;
+      : `The tests notice ${noticed} of ${counted(decided, 'mutant')}${left > 0 ? '' : ` (${percent(score)})`}`;
   return `${lead}${rest.length > 0 ? '; ' : ''}${rest.join(', ')}.`;
 }
 

@@ -17,6 +17,11 @@ export function html(parts: TemplateStringsArray, ...values: Content[]): Html {
   return new Html(parts.map((part, at) => part + markupOf(values[at])).join(''));
 }
 
+/** Words, of which those in backticks are code. */
+export function prose(text = ''): Content {
+  return text.split(/`([^`]+)`/).map((part, at) => (at % 2 === 1 ? html`<code>${part}</code>` : part));
+}
+
 export function badge(tone: Tone, text: string): Html {
   return html`<span class="badge ${tone}">${text}</span>`;
 }

@@ -27,7 +27,8 @@ export function htmlPage(answer: Reportable, sources: ReadonlyMap<string, string
     audit && { title: 'Past fixes', lead: auditHeadline(audit), body: auditSection(audit) },
     mutate && { title: 'Mutants', lead: mutantsHeadline(mutate), body: mutantsSection(mutate, sources) },
   ].filter((section) => !!section);
-  const headline = answer.command === 'check' ? checkHeadline(answer) : (sections[0]?.lead ?? '');
+  const pressing = results?.passing && defects && !defects.verified ? sections[1] : sections[0];
+  const headline = answer.command === 'check' ? checkHeadline(answer) : (pressing?.lead ?? '');
   // The mutants' viewer keeps its own place in the address's fragment, so the links scroll and leave that alone.
   const links = sections.map(
     ({ title }, at) =>

@@ -7,7 +7,7 @@ import { blindCommits, tallyFacts, type Audit } from '../audit-words.ts';
 import { alikeNote, rowsOf } from '../verify-rows.ts';
 import { hunkReason, todayNote } from '../verify-text.ts';
 import { counted } from '../words.ts';
-import { badge, bar, diff, html, table, type Content, type Html, type Tone } from './markup.ts';
+import { badge, bar, diff, html, prose, table, type Content, type Html, type Tone } from './markup.ts';
 
 const DEFECT_TONES: Record<DefectState, Tone> = {
   detected: 'good',
@@ -43,7 +43,7 @@ export function defectsSection({ counts, defects, gaps }: DefectsResult): Conten
         one.state !== 'not-proven' && one.freshness !== 'current' && badge('warn', one.freshness),
       ],
       html`<code>${one.id}</code
-        ><br />${one.defect}${!isDone(one) && [html`<p class="dim">${one.causes[0] ?? one.reason}</p>`, one.edits.map(({ before, after }) => diff(before, after))]}`,
+        ><br />${prose(one.defect)}${!isDone(one) && [html`<p class="dim">${prose(one.causes[0] ?? one.reason)}</p>`, one.edits.map(({ before, after }) => diff(before, after))]}`,
       one.test && testCell(one.test),
     ]);
   const unnamed = gaps.reduce((sum, { tests }) => sum + tests, 0);
@@ -78,7 +78,7 @@ export function verifySection(report: VerifyResult): Content {
       notable.map((test) => [
         badge(TONES[test.verdict], test.verdict),
         testCell(test),
-        [test.reason, ...(test.notes ?? []).map(({ text }) => ` ${text}`), ` ${alikeNote(test)}`],
+        [prose(test.reason), ...(test.notes ?? []).map(({ text }) => ` ${text}`), ` ${alikeNote(test)}`],
       ]),
     ),
     table(

@@ -2,7 +2,7 @@ import type { ListedTest } from '../../freshness/tally.ts';
 import { spellPlace } from '../../model/place.ts';
 import type { Parts } from '../parts.ts';
 import { counted } from '../words.ts';
-import { badge, bar, diff, html, table, type Content, type Html, type Tone } from './markup.ts';
+import { badge, bar, diff, html, prose, table, type Content, type Html, type Tone } from './markup.ts';
 
 type Results = NonNullable<Parts['results']>;
 
@@ -50,7 +50,7 @@ export function resultsSection({
       </p>`,
     table(
       ['Not covered', 'Next'],
-      problems.map(({ reason, next }) => [reason, next]),
+      problems.map(({ reason, next }) => [prose(reason), prose(next)]),
     ),
     folders.map(([folder, inFolder]) => {
       const files = grouped(

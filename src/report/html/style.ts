@@ -8,7 +8,7 @@ body { margin: 0 auto; max-width: 72rem; padding: 1.5rem 1rem 4rem; background: 
 h1 { margin: .25rem 0 1rem; font-size: 1.5rem; line-height: 1.25; }
 h2 { margin: 0; font-size: .8rem; letter-spacing: .06em; text-transform: uppercase; color: var(--dim); }
 h3 { margin: 1rem 0 .25rem; font-size: 1rem; }
-p { margin: .25rem 0; }
+p { margin: .25rem 0; } p:empty { height: .25rem; }
 code, pre { font: 13px/1.5 ui-monospace, Menlo, Consolas, monospace; }
 pre { margin: .5rem 0; white-space: pre-wrap; }
 .brand { font-weight: 700; color: var(--bad); }
@@ -41,5 +41,6 @@ dl { display: grid; grid-template-columns: max-content 1fr; gap: .1rem 1.5rem; }
 .trend { display: flex; gap: .5rem; overflow-x: auto; font-size: .75rem; text-align: center; white-space: nowrap; }
 .trend > div { flex: 1; max-width: 5rem; }
 .trend div div { display: flex; flex-direction: column; justify-content: end; height: 7rem; border-bottom: 1px solid var(--line); }
-mutation-test-report-app { display: block; overflow-wrap: normal; }
+/* The clip keeps the viewer's fixed bar off the sections above it. */
+mutation-test-report-app { display: block; overflow-wrap: normal; clip-path: inset(0); }
 `;
