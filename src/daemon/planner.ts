@@ -78,7 +78,7 @@ export class Planner {
         {
           kind: 'held',
           reason,
-          next: `Have the test work on a copy. An edit to ${input} or to the test runs it again.`,
+          next: `Have the test work on a copy; or, if a program that it starts writes that, add it to "nonInputs" in redproof.json. An edit to ${input} or to the test runs it again.`,
           workspace,
           file,
         },

@@ -160,7 +160,7 @@ function nextStep({ command, notCurrent, failures, daemon }: Report): string[] {
     return ['Next: Mend the failures and run `redproof run`. `redproof why FILE` shows what a file printed.'];
   if (notCurrent.length > 0)
     return [
-      'Next: If a test changes a file that it reads, have it work on a copy. Then run `redproof run` again.',
+      'Next: If a test changes a file that it reads, have it work on a copy; if a program that it starts does, add the file to "nonInputs" in redproof.json. Then run `redproof run` again.',
     ];
   return [];
 }
