@@ -49,7 +49,7 @@ export function changesHere(
   const { journal, scheduler } = daemon;
   return readStore(context, async (store) => {
     const survey = await Survey.take(context, store);
-    const selection = selectionOf(options.paths, survey, context);
+    const selection = selectionOf(options.paths, survey, context, daemon);
     const scope = new Scope(survey, selection, context.settings);
     const due = new Set(scheduler.planner.due(survey.suites(), survey).map(({ standing }) => standing.key));
     // A crash is never current, and is news all the same.

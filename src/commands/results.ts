@@ -72,23 +72,28 @@ export async function resultsData(
   };
 }
 
-/** Throws a `Refusal` for a path that lies outside the root, or that neither exists nor is missed by a test. */
+/** Throws a `Refusal` for a path that lies outside the root, or that does not exist, is missed by no test, and that no daemon has seen. */
 export function selectionOf(
   given: readonly string[] | undefined,
   survey: Survey,
   context: Context,
+  daemon?: Daemon,
 ): Pick<ResultsFilter, 'paths' | 'workspace'> {
-  const paths = given?.length ? given.map((path) => knownPath(path, survey, context)) : undefined;
+  const paths = given?.length ? given.map((path) => knownPath(path, survey, context, daemon)) : undefined;
   return { paths, workspace: context.workspace };
 }
 
-export function knownPath(given: string, survey: Survey, context: Context): string {
+export function knownPath(given: string, survey: Survey, context: Context, daemon?: Daemon): string {
   const [spelled, real] = spellingsOf(given, context);
   const path = staysInside(real) ? real : spelled;
   const dependsOn = dependenceOn(path, survey.checker, context.settings);
   const isMissed = (): boolean =>
     survey.standings().some(({ record }) => record && dependsOn(record).some(({ kind }) => kind !== 'tree'));
-  if (staysInside(path) && (existsSync(join(context.root, path)) || isMissed())) return path;
+  if (
+    staysInside(path) &&
+    (existsSync(join(context.root, path)) || isMissed() || daemon?.scheduler.removed.knows(path))
+  )
+    return path;
   const meant = nearestWord(path, survey.checker.files());
   throw new Refusal(
     'unknown-path',

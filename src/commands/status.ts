@@ -42,7 +42,7 @@ export function storedResults<Command extends string>(
   const page = pagerOf(options);
   return readStore(context, async (store, warnings) => {
     const survey = await Survey.take(context, store);
-    const filter = selectionOf(options.paths, survey, context);
+    const filter = selectionOf(options.paths, survey, context, daemon);
     const scope = new Scope(survey, filter, context.settings);
     return answer(
       command,

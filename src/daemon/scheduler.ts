@@ -14,6 +14,7 @@ import type { Log } from './log.ts';
 import { loadedAmong, Planner } from './planner.ts';
 import { dueProofs } from './proofs.ts';
 import { inOrder, reasonOf, type Queued } from './queue.ts';
+import { Removed } from './removed.ts';
 import type { TrustListing } from './trust.ts';
 
 export interface Activity {
@@ -43,6 +44,7 @@ const MOST_EDITS = 20;
 /** Looks at the project whenever it is woken, and works until nothing is due. It holds the lock only meanwhile. */
 export class Scheduler {
   readonly planner: Planner;
+  readonly removed = new Removed();
   /** Rings whenever what it would say of itself, or the results, may have changed. */
   readonly changed = new Bell();
   readonly #context: () => Context;
@@ -196,6 +198,7 @@ export class Scheduler {
     const wasRunning = new Set(this.#jobs.running.keys());
     const [context, listedAt] = [this.#context(), Date.now()];
     const survey = await Survey.take(context, store);
+    this.removed.follow(survey.checker.files());
     this.#jobs.interruptEdited(survey);
     await this.#engines.follow(survey, listedAt);
     const suites = this.planner.allowed(

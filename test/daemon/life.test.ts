@@ -55,6 +55,16 @@ test('with the watcher silent, no answer is the old one', async () => {
   expect((await settled(project, 'src/add.js')).failures).toMatchObject([{ file: ADD }]);
 });
 
+test('a wait for a file that was deleted settles, and one for a file that never was is refused', async () => {
+  const project = shopOf();
+  await startDaemon(project);
+  await settled(project);
+  project.write({ [NEG]: null });
+  await settled(project);
+  await settled(project, NEG);
+  expect(await project.json('wait', 'test/nge.test.js')).toMatchObject({ code: 'unknown-path' });
+});
+
 test('a killed daemon leaves no process and loses no result, and its stale socket is replaced', async () => {
   const project = shopOf(NODE_TEST, heldAdd());
   const pid = await startDaemon(project);
