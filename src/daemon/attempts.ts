@@ -8,12 +8,16 @@ import { staysInside } from '../project/paths.ts';
 /** A test that keeps changing its own inputs is held after this many runs. */
 const MOST_RUNS = 3;
 const MOST_WRITTEN = 10_000;
+/** A program that a test started may go on writing for a moment. */
+const AFTERMATH_MS = 1_000;
 
 interface Tried {
   /** How many runs in a row were due only to what tests had written. */
   runs: number;
   /** Of the test file, if the last run left no record that could tell when to try again. */
   crashedAt?: string;
+  /** For one that is held and may read any file: the project as the tests left it. */
+  left?: string;
 }
 
 /** Decides which results that are not current are worth another run, so that nothing runs in a loop. */
@@ -22,6 +26,8 @@ export class Attempts {
   readonly #tried = new Map<string, Tried>();
   /** What each path held just after a test wrote it. */
   readonly #written = new Map<string, string>();
+
+  #lastWriteAt = 0;
 
   constructor(root: string) {
     this.#root = root;
@@ -35,7 +41,13 @@ export class Attempts {
 
   /** The file that the test keeps changing, while nobody else has edited it or another of its inputs. */
   heldBy({ key }: Standing, check: Check): string | undefined {
-    return (this.#tried.get(key)?.runs ?? 0) >= MOST_RUNS ? this.#selfCause(check) : undefined;
+    const tried = this.#tried.get(key);
+    if (!tried || tried.runs < MOST_RUNS) return undefined;
+    const trees = check.changes.flatMap(({ input, now }) => (input.kind === 'tree' ? [now] : [])).join();
+    if (tried.left === undefined || Date.now() - this.#lastWriteAt < AFTERMATH_MS) tried.left = trees;
+    if (trees === tried.left) return this.#selfCause(check);
+    tried.runs = 0;
+    return undefined;
   }
 
   /** `before` is why it was run. */
@@ -54,6 +66,7 @@ export class Attempts {
     // A program that reports nothing may have written what changed.
     const isBlind = record.inputs.some(({ widened }) => widened === 'unrecorded-process');
     if (isBlind && doubt?.key !== undefined) written.push(doubt.key);
+    if (written.some(staysInside)) this.#lastWriteAt = Date.now();
     if (this.#written.size > MOST_WRITTEN) this.#written.clear();
     for (const path of new Set(written.filter(staysInside).flatMap((one) => [one, posix.dirname(one)])))
       this.#written.set(path, this.#stateOf(path));

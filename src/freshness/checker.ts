@@ -14,6 +14,8 @@ export interface CheckerContext extends Place {
 /** An input that is no longer what it was. */
 export interface Change {
   input: Input;
+  /** Its digest now. */
+  now: string;
   /** The names of the functions that ran and have changed, where nothing else in the module has. */
   functions?: string[];
 }
@@ -64,8 +66,8 @@ export class Checker {
     if (now === UNREADABLE) return 'unreadable';
     if (now === input.digest) return 'same';
     const functions = input.functions && this.#changedFunctions(input, input.functions, now);
-    if (!functions) return { input };
-    return functions.length === 0 ? 'same' : { input, functions };
+    if (!functions) return { input, now };
+    return functions.length === 0 ? 'same' : { input, now, functions };
   }
 
   /** Nothing if the change concerns every loader of the module. */

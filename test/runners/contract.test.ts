@@ -1,10 +1,27 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
+import type { RunFacts } from '../../src/model/facts.ts';
 import { isAlive } from '../../src/process/alive.ts';
 import { byTest, named, outcomeIn, outcomesOf, PATIENT, rowsOf, statesOf } from '../support/facts.ts';
 import { probe, sessionOn, source, valued } from '../support/session.ts';
-import { SUBJECTS, targetOf } from '../support/subjects.ts';
+import { subjectOf, SUBJECTS, targetOf } from '../support/subjects.ts';
+
+test('a session follows an edit while a run is still loading modules', async () => {
+  const names = Array.from({ length: 150 }, (_, at) => `m${at}`);
+  const { project, engine, run } = sessionOn(subjectOf('vitest4'), {
+    many: `const load = (name, at) => new Promise((done) => setTimeout(done, at)).then(() => import(\`../lib/\${name}.js\`));
+test('loads', () => Promise.all(${JSON.stringify(names)}.map(load)), 60_000);`,
+  });
+  project.write(Object.fromEntries(names.map((name) => [`lib/${name}.js`, 'export {};'])));
+  const { session } = await targetOf(engine, 'test/many.test.js');
+  let facts: RunFacts | undefined;
+  const running = run('many', {}).then((done) => (facts = done));
+  const followed = new Set<boolean>();
+  do followed.add(await session.refresh());
+  while (facts === undefined);
+  expect([statesOf(await running), [...followed]]).toEqual([{ loads: 'passed' }, [true]]);
+});
 
 describe.each(SUBJECTS)('$title', (subject) => {
   test.skipIf(!subject.usable)('says which import is missing', async () => {

@@ -73,6 +73,8 @@ export class ModuleServer {
 
   /** Forgets each module whose text on disk is no longer what was transformed. */
   refresh(): Promise<void> {
+    // What a run asks for from now on waits for this, and so must not be waited for.
+    const earlier = [...this.#plain];
     return this.#alone(async () => {
       const edited = [...this.#loaded].filter(([, { path, stamp }]) => fileDigest(path) !== stamp.digest);
       const paths = new Set(edited.map(([, { path }]) => path));
@@ -82,7 +84,7 @@ export class ModuleServer {
         for (const node of moduleGraph.idToModuleMap.values())
           if (paths.has(normalize(node.file ?? ''))) node.transformResult = null;
       }
-      for (const [key, served] of this.#plain) {
+      for (const [key, served] of earlier) {
         if (paths.has(normalize((await served).module?.file ?? ''))) this.#plain.delete(key);
       }
     });
