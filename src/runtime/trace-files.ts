@@ -99,7 +99,9 @@ export function traceFiles(tracing: FileTracing): void {
         const loading = effect === reads && !isInstalled(path) && isLoading(path, tracing.loaderFiles);
         const text = loading ? tracing.load(path, log) : undefined;
         if (text !== undefined) return asRead(text, args[1], promised);
-        if (!loading && !tracing.isRunnersOwn?.(path)) effect(log, path, args);
+        // A look at an installed package is no input, whoever takes it.
+        const counts = !loading && !((effect === looks || effect === measures) && isInstalled(path));
+        if (counts && !tracing.isRunnersOwn?.(path)) effect(log, path, args);
         busy = method === 'readFileSync';
         return call(args);
       } finally {

@@ -16,6 +16,7 @@ const CALLER_DEPTH = 12;
 export function tracedVariables(env: NodeJS.ProcessEnv, tracing: VariableTracing): NodeJS.ProcessEnv {
   // What is left of the runner's last listing: a copy reads each of these next, in order.
   let listed: (string | symbol)[] = [];
+  let copying = false;
   const byRunner = (): boolean => {
     const caller = callers(CALLER_DEPTH).find((file) => !file.startsWith('node:'));
     return caller === undefined || tracing.runnerFiles.test(caller);
@@ -23,7 +24,9 @@ export function tracedVariables(env: NodeJS.ProcessEnv, tracing: VariableTracing
   const read = (name: string | symbol, last: boolean): void => {
     if (typeof name !== 'string' || !tracing.active()) return;
     const at = listed.indexOf(name);
-    if (at !== -1 && byRunner()) listed = listed.slice(at + Number(last));
+    // A stack costs more than a read. In the middle of a copy that the runner began, no other code runs.
+    copying = at !== -1 && ((copying && at <= 1 && listed.length > 2) || byRunner());
+    if (copying) listed = listed.slice(at + Number(last));
     else tracing.observe({ kind: 'variable', name });
   };
 
@@ -40,7 +43,7 @@ export function tracedVariables(env: NodeJS.ProcessEnv, tracing: VariableTracing
       const names = Reflect.ownKeys(target);
       if (!tracing.active()) return names;
       if (byRunner()) {
-        listed = names;
+        [listed, copying] = [names, false];
         queueMicrotask(() => (listed = []));
       } else {
         tracing.observe({ kind: 'variables', prefix: '' });
