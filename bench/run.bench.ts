@@ -7,7 +7,7 @@ import { PEERS, runPlain, VITEST } from './support/peers.ts';
 
 test.each(PEERS)('a first run on $subject.title', async (peer) => {
   await passCanaries(peer.subject);
-  const project = library(peer.subject, 30, 4);
+  const project = library(peer.subject, 60, 4);
   const [plain, ours]: [number[], number[]] = [[], []];
   for (const turn of range(3)) {
     plain.push(

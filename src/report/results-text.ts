@@ -24,7 +24,7 @@ const MOST_FOLDERS = 5;
 const MOST_MESSAGE_LINES = 12;
 
 const CAUSES: Record<LeftOut['cause'], string> = {
-  sample: 'a fixture or example',
+  sample: 'a fixture, example or copy',
   excluded: 'excluded by a manifest',
   ignored: 'ignored by git',
 };

@@ -25,12 +25,12 @@ export interface Discovery {
 
 export interface LeftOut {
   folder: string;
-  /** It lies among fixtures or examples, a manifest's `!` pattern excludes it, or git ignores it. */
+  /** It lies among fixtures, examples or a tool's copies, a manifest's `!` pattern excludes it, or git ignores it. */
   cause: 'sample' | 'excluded' | 'ignored';
 }
 
 const SAMPLE_FOLDER =
-  /(?:^|\/)(?:_*(?:[\w.]+[-_])?fixtures?_*|examples?|samples?|demos?|templates?(?:-[^/]+)?|playgrounds?|test-?data|__mocks__|vendor)(?:\/|$)/i;
+  /(?:^|\/)(?:_*(?:[\w.]+[-_])?fixtures?_*|examples?|samples?|demos?|templates?(?:-[^/]+)?|playgrounds?|test-?data|__mocks__|vendor|\.stryker-tmp|\.yalc)(?:\/|$)/i;
 const BELOW_TESTS = /(?:^|\/)(?:tests?|__tests__)\//;
 const TEST_BY_PLACE = /(?:^|\/)(?:(?:test|__tests__)\/.*|test(?:-[^/]*)?)\.[cm]?[jt]sx?$/;
 
