@@ -37,6 +37,12 @@ test.each<[string, string, Partial<FixFacts>]>([
   ['inconclusive', 'needs-stopped-test', { withoutStopped: { kind: 'assertion' } }],
   ['inconclusive', 'identity-unproven', { base: [PASSED], identityDoubt: 'src/a.js' }],
   ['inconclusive', 'not-bridgeable', { unbridgeable: 'total' }],
+  ['caught', 'assertion', { withoutStopped: PASSED }],
+  ['skipped', 'skipped', { fix: [{ kind: 'skipped' }], identityDoubt: 'src/a.js' }],
+  ['flaky', 'flaky-on-fix', { fix: [PASSED, { kind: 'skipped' }] }],
+  ['inconclusive', 'red-on-fix', { fix: [PASSED, { kind: 'missing' }] }],
+  ['inconclusive', 'red-on-fix', { fix: [PASSED, { kind: 'unhandled' }] }],
+  ['non-discriminating', 'passes-on-both', { base: [PASSED], bridge: [PASSED] }],
 ])('is %s for %s (%#)', (verdict, code, facts) => {
   expect(judgeFix({ ...CATCH, ...facts }, false)).toMatchObject({ verdict, code });
 });
@@ -54,13 +60,39 @@ test.each<[string, RunFacts, Partial<OldCode>]>([
   ['hang', timedOut(30), {}],
   ['not-quick', timedOut(29), {}],
   ['base-not-loaded', runOf({}, { tests: [], ending: { kind: 'hung', step: 'load' } }), {}],
+  ['passed', runOf(), {}],
+  ['hang', runOf({ state: 'interrupted', durationMs: 0 }, { ending: { kind: 'hung', step: 'body' } }), {}],
+  ['base-not-loaded', runOf({}, { errors: [errorIn(SOURCE, { phase: 'load' })] }), {}],
+  ['base-not-collected', runOf({}, { tests: [] }), {}],
+  ['base-skipped', runOf({ state: 'skipped' }), {}],
+  ['base-hook-failed', failing(errorIn(TEST_FILE, { phase: 'hook' })), {}],
+  ['base-hook-failed', runOf({ state: 'not-run' }, { ending: { kind: 'hung', step: 'hook' } }), {}],
+  [
+    'base-crashed',
+    runOf({ state: 'interrupted' }, { ending: { kind: 'crashed', step: 'body', detail: '' } }),
+    {},
+  ],
+  ['base-unhandled', runOf({}, { errors: [errorIn(SOURCE, { phase: 'unhandled' })] }), {}],
+  [
+    'base-unclear',
+    failing(
+      errorIn(SOURCE, { kind: 'thrown', frames: [{ owner: 'package', file: 'p.js', line: 1, column: 1 }] }),
+    ),
+    {},
+  ],
 ])('reads the old run as %s', (expected, run, code) => {
   const reading = readOldRun(run, runOf().tests[0]!, RULES, {
     isAdded: () => false,
     alteredFunction: () => undefined,
     ...code,
   });
-  expect(Object.values(reading)).toContain(expected);
+  expect(reading).toMatchObject(
+    expected === 'passed'
+      ? PASSED
+      : EVIDENCE.some((kind) => kind === expected)
+        ? { kind: 'failed', evidence: expected }
+        : { kind: 'doubt', doubt: expected },
+  );
 });
 
 test('--strict keeps only assertions on the exact base', () => {
@@ -118,7 +150,19 @@ test('what keeps a change from being blind is named', () => {
     codeOf({ tests: [{ ...weak, changed: false }] }),
     codeOf({ dependencyChanged: true }),
     codeOf({ sourceChanged: false }),
-  ]).toEqual(['blind', 'tests-inconclusive', 'no-changed-test', 'dependency-changed', 'only-docs-or-build']);
+    codeOf({ tests: [weak, { ...weak, verdict: 'flaky' }] }),
+    codeOf({ tests: [weak, { ...weak, reasonCode: 'identity-unproven' }] }),
+    codeOf({ tests: [weak, { ...weak, verdict: 'skipped' }] }),
+  ]).toEqual([
+    'blind',
+    'tests-inconclusive',
+    'no-changed-test',
+    'dependency-changed',
+    'only-docs-or-build',
+    'flaky',
+    'identity-unproven',
+    'changed-test-skipped',
+  ]);
 });
 
 test('a change is blind exactly when nothing casts doubt on it', () => {

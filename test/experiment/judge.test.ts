@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { judge, type Experiment } from '../../src/experiment/judge.ts';
 import { readMutantRun } from '../../src/experiment/judge-mutant.ts';
+import type { Ending, ErrorFacts, ErrorKind, Frame, RunFacts } from '../../src/model/facts.ts';
 import { emptyInputs } from '../../src/model/inputs.ts';
 import { errorIn, failing, NAME, RULES, runOf, SOURCE, TEST_FILE } from '../support/runs.ts';
 
@@ -19,6 +20,9 @@ const started = (line: string): object => ({ inputs: { ...emptyInputs(), command
 const failedBy = (...errors: Parameters<typeof failing>): Partial<Experiment> => ({
   mutated: failing(...errors),
 });
+
+const thrownThrough = (kind: ErrorKind, ...frames: [Frame['owner'], string][]): ErrorFacts =>
+  errorIn(TEST_FILE, { kind, frames: frames.map(([owner, file]) => ({ owner, file, line: 1, column: 1 })) });
 
 test.each<[string, string, Partial<Experiment>]>([
   ['all five conditions hold', 'detected assertion', {}],
@@ -80,6 +84,50 @@ test.each<[string, string, Partial<Experiment>]>([
   ],
   ['an endless run', 'unclear endless', { mutated: runOf({}, { ending: { kind: 'hung', step: 'hook' } }) }],
   ['a lingering process', 'unclear unknown', { mutated: runOf({ lingered: true }) }],
+  ['a skipped test', 'invalid-experiment skipped', { mutated: runOf({ state: 'skipped' }) }],
+  ['a test that never got its turn', 'unclear unknown', { mutated: runOf({ state: 'not-run' }) }],
+  [
+    'a pass beside an unhandled error',
+    'unclear unhandled',
+    { mutated: runOf({}, { errors: [errorIn(SOURCE, { phase: 'unhandled' })] }) },
+  ],
+  [
+    'one reached edit of two',
+    'detected assertion',
+    {
+      changes: [
+        { file: SOURCE, probe: 1 },
+        { file: SOURCE, probe: 2 },
+      ],
+    },
+  ],
+  [
+    'an edit that acts at load',
+    'survived passed',
+    { changes: [{ file: SOURCE }], mutated: runOf({ reached: [] }) },
+  ],
+  [
+    'one of two files that a child loaded',
+    'invalid-experiment ran-unmutated',
+    { changes: [{ file: 'src/other.js' }, { file: SOURCE, probe: 1 }], mutated: runOf({}, ON_DISK) },
+  ],
+  ['bun', 'invalid-experiment ran-unmutated', { mutated: runOf({}, started('bun main.js')) }],
+  ['a program named like a bundler', 'survived passed', { mutated: runOf({}, started('denote nonswc')) }],
+  [
+    'an assert inside the runner',
+    'detected assertion',
+    failedBy(thrownThrough('assert', ['runner', 'r.js'], ['project', TEST_FILE])),
+  ],
+  [
+    'an assert of a package',
+    'unclear exception',
+    failedBy(thrownThrough('assert', ['package', 'test/p.js'], ['project', TEST_FILE])),
+  ],
+  [
+    'an expect that the source called through a helper',
+    'unclear exception',
+    failedBy(thrownThrough('matcher', ['project', 'lib/check.js'], ['project', SOURCE])),
+  ],
   ['a dropped test', 'invalid-experiment missing', { mutated: runOf({}, { tests: [] }) }],
 ])('judges %s', (_, expected, facts) => {
   const [state, reason] = expected.split(' ');
@@ -100,4 +148,47 @@ test('a mutant is killed only by a test that was green, and survives only where 
     unloaded: kindOf(runOf({}, { applied: [] })),
     skipped: kindOf(runOf({ state: 'skipped' })),
   }).toEqual({ green: 'failed', red: 'void', passed: 'passed', unloaded: 'void', skipped: 'void' });
+});
+
+const ended = (ending: Ending, state: 'interrupted' | 'passed' = 'passed'): RunFacts =>
+  runOf({ state }, { ending });
+const LOAD = { errors: [errorIn(SOURCE, { phase: 'load' })] };
+
+test.each<[string, RunFacts, object]>([
+  ['an assertion', failing(MATCHER), { kind: 'failed', evidence: 'assertion', plain: true, test: NAME }],
+  ['an exception', failing(errorIn(SOURCE, { kind: 'thrown' })), { evidence: 'exception', plain: true }],
+  [
+    'a hook above a skipped test',
+    runOf({ state: 'skipped', errors: [errorIn(TEST_FILE, { phase: 'hook' })] }),
+    { kind: 'failed', plain: true },
+  ],
+  ['a failure without an error', failing(), { kind: 'failed', plain: false }],
+  ['a load error', runOf({}, LOAD), { kind: 'failed', evidence: 'load', plain: true }],
+  ['a load error before the mutant', runOf({}, { ...LOAD, applied: [] }), { evidence: 'load', plain: false }],
+  [
+    'an unhandled error',
+    runOf({}, { errors: [errorIn(SOURCE, { phase: 'unhandled' })] }),
+    { kind: 'failed', evidence: 'exception', plain: false },
+  ],
+  ['an endless body', ended({ kind: 'hung', step: 'body' }, 'interrupted'), { kind: 'endless', test: NAME }],
+  ['an endless hook', ended({ kind: 'hung', step: 'hook' }, 'interrupted'), { kind: 'endless', test: NAME }],
+  ['a hang after the tests', ended({ kind: 'hung', step: 'hook' }), { kind: 'endless' }],
+  ['a process that stays', runOf({ lingered: true }), { kind: 'endless' }],
+  [
+    'an exit at load',
+    ended({ kind: 'crashed', step: 'load', detail: '' }),
+    { kind: 'failed', evidence: 'load', plain: false },
+  ],
+  [
+    'an exit after the tests',
+    ended({ kind: 'crashed', step: 'hook', detail: '' }),
+    { kind: 'failed', evidence: 'exception', plain: false },
+  ],
+  [
+    'a pass beside a skipped test',
+    runOf({}, { tests: [...runOf().tests, ...runOf({ state: 'skipped' }).tests] }),
+    { kind: 'passed' },
+  ],
+])('reads %s under a mutant', (_, run, reading) => {
+  expect(readMutantRun(run, [], RULES)).toMatchObject(reading);
 });

@@ -38,6 +38,9 @@ test.each<[string, string, Unmeasured, Files | (() => unknown)]>([
   ['the same bytes', 'current', MODULE, math('', '')],
   ['a function that ran', 'stale', MODULE, math('2', '4')],
   ['a function that did not run', 'current', MODULE, math('3', '4')],
+  ['a syntax error in a function that did not run', 'stale', MODULE, math('3', '+')],
+  ['a module that is gone', 'stale', MODULE, { 'src/math.js': null }],
+  ['a function that the record cannot name', 'stale', { ...MODULE, functions: [0, 7] }, math('3', '4')],
   ['code outside functions', 'stale', MODULE, math('1', '4')],
   ['a module that counts whole', 'stale', { kind: 'module', key: 'src/math.js' }, math('3', '4')],
   ['a file that was read', 'stale', { kind: 'file', key: 'data/rates.txt' }, { 'data/rates.txt': '2' }],
@@ -68,4 +71,26 @@ test.each<[string, string, Unmeasured, Files | (() => unknown)]>([
 
 test('a record in doubt is never current', () => {
   expect(freshnessAfter(MODULE, {}, { code: 'changed-while-running' })).toBe('unknown');
+});
+
+test('one look measures each input for itself, and names what changed', () => {
+  const project = createProject({ 'src/math.js': MATH, 'a.txt': '1' }, { runner: null });
+  const [context, memory] = [contextOf({ root: project.root }), emptyMemory()];
+  const { disk } = new Checker(context, memory);
+  const inputs = [{ kind: 'file', key: 'a.txt' } as const, MODULE].map((input) => ({
+    ...input,
+    digest: measure(input, disk, context.settings),
+  }));
+  fingerprintOnDisk(disk, MODULE.key, inputs[1]!.digest, memory);
+  project.write(math('2', '4'));
+  expect(new Checker(context, memory).check({ inputs }).changes).toMatchObject([
+    { input: { key: 'src/math.js' }, functions: ['ran'] },
+  ]);
+});
+
+test('the text on disk gives no fingerprint for another digest', () => {
+  const context = contextOf({ root: createProject({ 'src/math.js': MATH }, { runner: null }).root });
+  expect(
+    fingerprintOnDisk(new Disk(context, emptyMemory()), MODULE.key, 'older', emptyMemory()),
+  ).toBeUndefined();
 });

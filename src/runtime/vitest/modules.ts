@@ -17,7 +17,7 @@ interface ModuleHost {
 
 /** Packages that keep no value of the code under test once a test has cleaned up after itself. */
 const FORGETFUL =
-  /\/node_modules\/(?:react|react-dom|use-sync-external-store|@testing-library\/[^/]+|immer|redux|lodash|lodash-es|date-fns|clsx)\/(?!.*\/node_modules\/)/;
+  /\/node_modules\/(?:react|react-dom|use-sync-external-store|@testing-library\/[^/]+|immer|redux|lodash|lodash-es|es-toolkit|ramda|date-fns|clsx|fast-check|zod|valibot|semver|picomatch|minimatch|ms|uuid|nanoid|tslib)\/(?!.*\/node_modules\/)/;
 
 /** Records each module that Vitest evaluates, and makes a package's second import act like its first. */
 export function observeModules({ evaluator }: ModuleRunner, host: ModuleHost): void {
