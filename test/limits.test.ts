@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
-import type { ChangesAnswer, RunAnswer } from '../src/index.ts';
+import type { ChangesAnswer, RunAnswer, SummaryAnswer } from '../src/index.ts';
+import { PLAIN } from '../src/report/style.ts';
+import { watchLines } from '../src/report/watch-text.ts';
 import { Collector } from '../src/runners/collector.ts';
 import { settled, startDaemon } from './support/daemon.ts';
 import { ADD, shopOf, witnessed } from './support/shop.ts';
@@ -15,6 +17,15 @@ test.each([0, 1])('an answer lists 1,000 failures, and counts the %i beyond them
     more,
     1_000 + more,
   ]);
+});
+
+test('the screen of watch keeps the daemon’s work in view, however many tests fail', async () => {
+  const project = shopOf(NODE_TEST, failing(30));
+  await startDaemon(project);
+  await settled(project);
+  const lines = watchLines(await project.json<SummaryAnswer>('summary'), PLAIN, 12);
+  expect(lines.length).toBeLessThanOrEqual(12);
+  expect(lines.join('\n')).toMatch(/^30 tests failed[^]*case 1\n[^]*… 28 more[^]*The daemon, process/);
 });
 
 test('an answer lists 20 changes, counts the rest, and pages on', async () => {

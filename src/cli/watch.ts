@@ -1,8 +1,9 @@
 import type { Command } from 'commander';
 import type { SummaryAnswer } from '../commands/status.ts';
 import { watch } from '../commands/watch.ts';
-import { resultsText } from '../report/results-text.ts';
-import { PLAIN, styleFor } from '../report/style.ts';
+import { resultsHeadline, resultsText } from '../report/results-text.ts';
+import { styleFor } from '../report/style.ts';
+import { watchLines } from '../report/watch-text.ts';
 import type { Reply, Shared } from './command.ts';
 
 /** The alternate screen, with no cursor and no wrapping of long lines. */
@@ -18,19 +19,11 @@ export async function run(_command: Command, { options }: Shared): Promise<Reply
   let [last, logged] = [undefined as SummaryAnswer | undefined, ''];
   const draw = (): void => {
     if (!last) return;
-    const style = styleFor(stderr);
-    const lines = resultsText(last, style).split('\n');
-    const room = Math.max(3, (stderr.rows || 24) - 2);
-    const shown =
-      lines.length > room
-        ? [...lines.slice(0, room - 1), style.dim('… `redproof summary` shows all')]
-        : lines;
-    stderr.write(
-      `\u001B[H${[...shown, '', style.dim('Watching. Press q to leave.')].join('\u001B[K\r\n')}\u001B[J`,
-    );
+    const lines = watchLines(last, styleFor(stderr), stderr.rows || 24);
+    stderr.write(`\u001B[H${lines.join('\u001B[K\r\n')}\u001B[J`);
   };
   const log = (summary: SummaryAnswer): void => {
-    const [headline = ''] = resultsText(summary, PLAIN).split('\n');
+    const headline = resultsHeadline(summary);
     if (headline !== logged) stderr.write(`${(logged = headline)}\n`);
   };
   if (stdin.isTTY) stdin.setRawMode(true).on('data', (keys) => QUIT.has(String(keys)) && quit.abort());

@@ -126,7 +126,7 @@ function notCurrentLines(files: readonly FileStanding[], style: Style): string[]
   return ['Not current:', ...indented([...lines, ...more])];
 }
 
-function countLines(report: Report): string[] {
+export function countLines(report: Report): string[] {
   const { states, freshness, files } = report.counts;
   if (files === 0) return [];
   const listed = (counts: Record<string, number>): string =>
