@@ -5,6 +5,7 @@ import { Slots } from '../experiment/slots.ts';
 import { Bell } from '../model/bell.ts';
 import { Refusal } from '../model/refusal.ts';
 import { readSettings } from '../project/settings.ts';
+import { rememberRows } from '../store/row.ts';
 import { prepareStateFolder } from '../store/state-folder.ts';
 import { Journal } from './journal.ts';
 import { logIn, type Log } from './log.ts';
@@ -77,6 +78,7 @@ export class Daemon {
   }
 
   begin(): void {
+    rememberRows();
     this.log(`Started as process ${process.pid}`);
     void this.#watcher.rescan();
     setInterval(() => {

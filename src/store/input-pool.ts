@@ -1,6 +1,6 @@
 import { crc32 } from 'node:zlib';
 import type { Input } from '../model/record.ts';
-import { rowOf, valueOf, type Row } from './row.ts';
+import { rowOf, valuesOf, type Row } from './row.ts';
 import type { Database, Statement, Value } from './sqlite.ts';
 
 /** Inputs that several records share, as one object. */
@@ -88,14 +88,13 @@ export class InputPool {
   }
 
   #read<T>(table: Table): Map<number, T> {
-    const values = new Map<number, T>();
-    for (const row of this.#database.prepare(`SELECT id, body, sum FROM ${table}`).all() as (Row & {
+    const rows = this.#database.prepare(`SELECT id, body, sum FROM ${table}`).all() as (Row & {
       id: number;
-    })[]) {
-      const value = valueOf<T>(row);
-      if (value !== undefined) values.set(row.id, value);
-    }
-    return values;
+    })[];
+    const values = valuesOf<T>(table, rows);
+    return new Map(
+      rows.flatMap(({ id }, at) => (values[at] === undefined ? [] : [[id, values[at]] as const])),
+    );
   }
 
   #deleteAllBut(table: Table, ids: ReadonlySet<number>): void {

@@ -15,3 +15,28 @@ export function rowOf(value: unknown): Row {
 export function valueOf<T>({ body, sum }: Row): T | undefined {
   return typeof body === 'string' && crc32(body) === sum ? (JSON.parse(body) as T) : undefined;
 }
+
+type Read = Map<number, { body: string; value: unknown }>;
+
+/** By table or shelf, and by checksum. */
+let lastRead: Map<string, Read> | undefined;
+
+/**
+ * From now on, a row that is as it was at the last read gives the same object. It is for a process
+ * that reads the store for each query and hands none of those objects to a caller, who could change them.
+ */
+export function rememberRows(): void {
+  lastRead ??= new Map();
+}
+
+/** The values of all the rows of one table or shelf. */
+export function valuesOf<T>(kind: string, rows: readonly Row[]): (T | undefined)[] {
+  const [before, now] = [lastRead?.get(kind), new Map() as Read];
+  lastRead?.set(kind, now);
+  return rows.map((row) => {
+    const known = before?.get(row.sum);
+    const read = known?.body === row.body ? known : { body: row.body, value: valueOf<T>(row) };
+    now.set(row.sum, read);
+    return read.value as T | undefined;
+  });
+}

@@ -1,7 +1,7 @@
 import type { Doubt, Input, SealedRecord } from '../model/record.ts';
 import { InputPool, type InputGroup } from './input-pool.ts';
 import { Memory } from './memory.ts';
-import { rowOf, valueOf, type Row } from './row.ts';
+import { rowOf, valueOf, valuesOf, type Row } from './row.ts';
 import { inTransaction, type Database } from './sqlite.ts';
 
 /** A sealed record as it comes from the store. Equal inputs, and equal groups of them, are one object. */
@@ -52,7 +52,8 @@ export class Store {
         const rows = this.#database
           .prepare('SELECT key, body, sum FROM entries WHERE shelf = ?')
           .all(shelf) as (Row & { key: string })[];
-        return new Map(rows.map((row) => [row.key, this.#unpack(valueOf<Body<Data>>(row))]));
+        const bodies = valuesOf<Body<Data>>(shelf, rows);
+        return new Map(rows.map(({ key }, at) => [key, this.#unpack(bodies[at])]));
       },
       put: (key, data, { inputs, doubt }) =>
         this.#write(() => {
