@@ -53,12 +53,18 @@ export class HunkReach {
   mayReach(target: Target, run: RunFacts, test: TestFacts | undefined, hunk: Hunk): boolean {
     const { inputs, applied } = run;
     if (!this.isInMemory(target) || hunk.text === undefined || usedUnmutated(hunk.file, inputs)) return true;
+    // A test that never got to its end has not shown what it reaches.
+    if (test ? /^(?:interrupted|not-run)$/.test(test.state) : run.ending.kind !== 'finished') return true;
     // A config, a manifest or what another program reads acts without being loaded.
     if (!inputs.modules.includes(hunk.file))
       return !this.#probes.has(hunk) && (inputs.commands.length > 0 || !/\.[cm]?[jt]sx?$/.test(hunk.file));
-    // A test that never got to its end has not shown what it reaches.
-    if (test?.state === 'interrupted' || test?.state === 'not-run') return true;
+
     const probe = this.#probes.get(hunk);
     return probe === undefined || !applied.includes(hunk.file) || !test || test.reached.includes(probe);
   }
+}
+
+/** Whether a run failed, hung or died before it declared any test. */
+export function didNotLoad({ tests, errors, ending }: RunFacts): boolean {
+  return tests.length === 0 && (errors.length > 0 || ending.kind !== 'finished');
 }

@@ -11,7 +11,7 @@ import { parse } from '../source/parse.ts';
 import type { Recipe } from './arms.ts';
 import { makeFolder } from './checkout.ts';
 import { counterpartIn, type Comparison, type MaybeArm } from './comparison.ts';
-import type { HunkReach } from './hunk-reach.ts';
+import { didNotLoad, type HunkReach } from './hunk-reach.ts';
 import type { Hunk } from './hunk.ts';
 import type { VerifiedHunk } from './result.ts';
 
@@ -65,10 +65,7 @@ async function stateOf(hunk: Hunk, trial: HunkTrial): Promise<Finding> {
       const reaching = control.tests.filter(
         (test) => test.state !== 'skipped' && reach.mayReach(target, control, test, hunk),
       );
-      const unloaded =
-        control.tests.length === 0 &&
-        control.errors.length > 0 &&
-        reach.mayReach(target, control, undefined, hunk);
+      const unloaded = didNotLoad(control) && reach.mayReach(target, control, undefined, hunk);
       if (reaching.length === 0 && !unloaded) continue;
       const found = unloaded ? undefined : await tryOn(hunk, target, control, trial, onDisk);
       if (found?.state === 'held') return found;

@@ -8,7 +8,7 @@ import type { Change } from './change.ts';
 import { collect, type Collected } from './collection.ts';
 import { comparisonOf, testSideOf, type Comparison } from './comparison.ts';
 import { verifyFiles, type Rigour } from './file-verdicts.ts';
-import { HunkReach } from './hunk-reach.ts';
+import { didNotLoad, HunkReach } from './hunk-reach.ts';
 import type { Hunk } from './hunk.ts';
 import { References } from './references.ts';
 import type { Today, VerifiedTest } from './result.ts';
@@ -124,7 +124,7 @@ async function reachingIn(
   const found = [];
   for (const target of targets) {
     const run = await reach.run(target);
-    if (run.tests.length === 0 && run.errors.length > 0) found.push({ name: [], occurrence: 1 });
+    if (didNotLoad(run)) found.push({ name: [], occurrence: 1 });
     found.push(...run.tests.filter((test) => hunks.some((hunk) => reach.mayReach(target, run, test, hunk))));
   }
   return found;

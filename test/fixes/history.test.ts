@@ -6,6 +6,7 @@ import type { Files } from '../support/folder.ts';
 import { createProject, type Project } from '../support/project.ts';
 import { executed, witnessed } from '../support/shop.ts';
 import { NODE_TEST } from '../support/subjects.ts';
+import { fixedShop, STRONG, testFile } from './shop.ts';
 
 const fee = (sign: string): string => `export function fee(items) {\n  return items ${sign} 10 ? 0 : 5;\n}\n`;
 const feeTest = (name: string, body: string): Files =>
@@ -51,6 +52,16 @@ test('each hunk is held by any test that reaches it, or is loose; and the fix is
   });
   expect((await project.json<ProveAnswer>('prove')).verified).toBe(true);
   expect(await project.json('verify', 'HEAD', '--save')).toMatchObject({ save: { added: false } });
+});
+
+test('a hunk is not loose while a test that may reach it never got its turn', async () => {
+  const project = fixedShop(
+    {},
+    {
+      'test/fee.test.js': testFile("test('exits', () => { process.kill(process.pid, 'SIGKILL'); });", STRONG),
+    },
+  );
+  expect(await project.json('verify', '--hunks')).toMatchObject({ hunks: [{ state: 'unknown' }] });
 });
 
 test('a blind change says why each of its tests passes anyway, and saves nothing', async () => {
