@@ -1,6 +1,6 @@
 import type { RunFacts } from '../model/facts.ts';
 import { bareName, sameTest, type TestName } from '../model/identity.ts';
-import { leavesTraces } from '../model/inputs.ts';
+
 import type { Variant } from '../model/variant.ts';
 import type { RunRequest } from '../runners/contract.ts';
 import { runFresh, type Target } from './engine.ts';
@@ -70,11 +70,12 @@ export class Experimenter {
     baseline: RunFacts,
   ): AsyncGenerator<Answered<Asked>> {
     const waiting: Begun<Asked>[] = [];
+    this.#hand.tracesOf(this.#target.file.file).take(baseline.inputs);
     for (const question of questions) {
       const begun = await this.#begin(question, baseline);
       const needsControl = needOf(begun.experiment) === 'after';
       if (needsControl) waiting.push(begun);
-      if (needsControl && this.#leavesNothing(baseline) && mayWait(waiting, baseline)) continue;
+      if (needsControl && this.#leavesNothing() && mayWait(waiting, baseline)) continue;
       yield* this.#control(waiting.splice(0), baseline, begun);
       if (!needsControl) yield answered(question, await this.#afresh(begun, baseline), baseline);
     }
@@ -126,7 +127,7 @@ export class Experimenter {
     const { process } = this.#hand;
     for (const begun of waiting) {
       const experiment = { ...begun.experiment, after };
-      const mayCount = begun === latest || this.#leavesNothing(baseline);
+      const mayCount = begun === latest || this.#leavesNothing();
       if (mayCount && isEarned(experiment, begun.process === process))
         yield answered(begun.question, experiment, baseline);
       // What spoiled its control may have been the work of a later experiment.
@@ -136,8 +137,8 @@ export class Experimenter {
   }
 
   /** What one run leaves may fail the next, and be cleared by a third before their control. */
-  #leavesNothing({ inputs }: RunFacts): boolean {
-    return this.#hand.leftTraces.size === 0 && !leavesTraces(inputs);
+  #leavesNothing(): boolean {
+    return !this.#hand.tracesOf(this.#target.file.file).any;
   }
 
   /** Has fresh processes decide what the warm worker may not. */

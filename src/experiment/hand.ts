@@ -1,14 +1,14 @@
 import type { RunFacts } from '../model/facts.ts';
-import { leavesTraces } from '../model/inputs.ts';
+
 import type { RunRequest, Session, Worker } from '../runners/contract.ts';
 import type { Target } from './engine.ts';
+import { Traces } from './traces.ts';
 
 /** One worker's worth of runs, one after another. It knows whether a process has lasted, and what the runs may have left. */
 export class Hand {
   /** Changes whenever the runs go on in another process. */
   process = 0;
-  /** The test files of which some run may have left something outside its process. */
-  readonly leftTraces = new Set<string>();
+  readonly #traces = new Map<string, Traces>();
   readonly #isolate: boolean;
   #held: { session: Session; worker: Worker } | undefined;
 
@@ -21,8 +21,14 @@ export class Hand {
     this.#held ??= { session, worker: session.worker() };
     const facts = await this.#held.worker.run({ ...request, file });
     if (facts.runInProcess === 1) this.process++;
-    if (leavesTraces(facts.inputs)) this.leftTraces.add(file.file);
+    this.tracesOf(file.file).take(facts.inputs);
     return facts;
+  }
+
+  tracesOf(testFile: string): Traces {
+    const traces = this.#traces.get(testFile) ?? new Traces();
+    this.#traces.set(testFile, traces);
+    return traces;
   }
 
   /** Its process then serves the later runs. */

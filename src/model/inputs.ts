@@ -16,7 +16,7 @@ export type Observation = { by?: Actor } & (
   | { kind: 'names' | 'tree'; path: string }
   /** It read a file of an installed package. */
   | { kind: 'installed'; path: string }
-  | { kind: 'written'; path: string }
+  | { kind: 'written' | 'appended'; path: string }
   /** The module at `path` imported something that its text may not spell out. */
   | { kind: 'import'; path: string; specifier: string }
   /** The functions that ran, of the module whose stamp has this digest. */
@@ -26,7 +26,7 @@ export type Observation = { by?: Actor } & (
   | { kind: 'variable'; name: string }
   | { kind: 'variables'; prefix: string }
   | { kind: 'command'; words: string[] }
-  /** It changed a file in place, or used what may keep a state: a socket, a native addon or a database. */
+  /** It changed a file in place other than by appending, or used what may keep a state: a socket, a native addon or a database. */
   | { kind: 'trace' }
 );
 
@@ -58,12 +58,4 @@ export const ABSENT = 'absent';
 
 export function emptyInputs(): InputRecord {
   return { observations: [], modules: [], files: [], absent: [], elsewhere: [], commands: [] };
-}
-
-/** Whether a run may have left something outside its process, for a later run to find. */
-export function leavesTraces({ commands, observations }: InputRecord): boolean {
-  return (
-    commands.length > 0 ||
-    observations.some(({ kind, by }) => !by && (kind === 'written' || kind === 'trace'))
-  );
 }

@@ -109,7 +109,7 @@ export class Campaign {
       const refusal = await this.#inSlot(standing, async (target) => {
         await this.#meet(next, target, hand, held);
         const { keptPackages, leavesTraces } = next.contact.reach;
-        const leavesNothing = !keptPackages && !leavesTraces && !hand.leftTraces.has(standing.file);
+        const leavesNothing = !keptPackages && !leavesTraces && !hand.tracesOf(standing.file).any;
         const mayWait = next.how === 'warm' && leavesNothing && held.length < MOST_UNCONTROLLED;
         if (!mayWait || !this.#agenda.hasMoreLike(next)) await this.#control(held.splice(0), hand);
       });
@@ -162,7 +162,7 @@ export class Campaign {
     const control = await meeting.control({ upTo: last && { name: last.name, occurrence: last.occurrence } });
     if (!control && held.length === 1) this.#exact.add(appointment.of.mutant.file);
     // What one run left may have failed the next, and been cleared by a third.
-    const serves = control && (held.length === 1 || !hand.leftTraces.has(appointment.contact.standing.file));
+    const serves = control && (held.length === 1 || !hand.tracesOf(appointment.contact.standing.file).any);
     for (const [one, { encounter, runs, process = hand.process }] of held) {
       if (serves && process === hand.process) this.#settle(one, { encounter, runs: [control, ...runs] });
       else this.#agenda.add({ ...one, how: held.length === 1 ? 'fresh' : 'alone' });

@@ -2,10 +2,11 @@ import type { Target } from '../experiment/engine.ts';
 import type { Hand } from '../experiment/hand.ts';
 import { firstRunLimit } from '../experiment/limits.ts';
 import { outcomeOf } from '../experiment/outcome.ts';
+import { Traces } from '../experiment/traces.ts';
 import { usedUnmutated } from '../experiment/unmutated.ts';
 import type { RunFacts } from '../model/facts.ts';
 import { testKey } from '../model/identity.ts';
-import { leavesTraces } from '../model/inputs.ts';
+
 import { clipReason } from '../model/reason.ts';
 import { infectionOf } from '../model/variant.ts';
 import type { Reach, ReachingTest } from './ledger.ts';
@@ -62,7 +63,7 @@ function reachOf(run: RunFacts, all: readonly Texts[], probed: boolean): Reach {
     unmutated: all.map(({ source }) => source.file).filter((file) => usedUnmutated(file, inputs)),
     broken: faultOf(run),
     keptPackages: run.keptPackages ?? false,
-    leavesTraces: leavesTraces(inputs),
+    leavesTraces: new Traces(inputs).any,
     durationMs: run.durationMs,
   };
 }

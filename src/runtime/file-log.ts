@@ -78,6 +78,11 @@ export class FileLog {
     this.wrote(path);
   }
 
+  append(path: string): void {
+    this.make(path);
+    this.observe({ kind: 'appended', path });
+  }
+
   wroteTemporary(prefix: string): void {
     this.#temporaries.add(prefix);
   }

@@ -34,11 +34,11 @@ const copies: Effect = (log, path, args) => {
 const alters: Effect = (log) => log.observe({ kind: 'trace' });
 const opens: Effect = (log, path, [, given]) => {
   const flags = isRecord(given) ? given['flags'] : given;
-  if (typeof flags === 'string' ? /[a+]/.test(flags) : typeof flags === 'number' && flags !== 0)
+  if (typeof flags === 'string' ? flags.includes('+') : typeof flags === 'number' && flags !== 0)
     alters(log, path, []);
   if (typeof flags === 'string' && flags.startsWith('w')) log.wrote(path);
   else if (typeof flags !== 'string' || !/^as?x?$/.test(flags)) log.read(path);
-  else log.make(path);
+  else log.append(path);
 };
 
 const EFFECTS: Record<string, Effect> = {

@@ -13,6 +13,7 @@ const SOURCE = 'export const a = () => 1;\nexport const b = () => 2;\nexport con
 const PLAIN = ['a', 'b', 'c'].map(
   (name, at) => `test('${name}', () => { assert.equal(shop.${name}(), ${at + 1}); });`,
 );
+const LOGS = "import fs from 'node:fs';\nfs.appendFileSync('.gitignore', '');";
 const FAST_CHECK = dirname(fileURLToPath(import.meta.resolve('fast-check/package.json')));
 
 /** Each test's verdict under its edit of the source, and how many controls they took. */
@@ -72,14 +73,14 @@ test.each([
     'a socket',
     "import net from 'node:net';\nnet.connect(process.env.SCRATCH + '/absent').on('error', () => {});",
   ],
-  ['a file that it appends to', "import fs from 'node:fs';\nfs.appendFileSync('package.json', '');"],
+  ['a log that it reads', `${LOGS}\nfs.readFileSync('.gitignore');`],
 ])('failures of a test that uses %s share no control', async (_what, line) => {
   const { controls } = await answers(NODE_TEST, [line, ...PLAIN], { a: ['1', '0'], b: ['2', '0'] });
   expect(controls).toBe(2);
 });
 
-test('failures that can leave nothing share one control', async () => {
-  expect(await answers(NODE_TEST, PLAIN, { b: ['2', '0'], a: ['1', '0'] })).toEqual({
+test('failures that leave nothing but a log share one control', async () => {
+  expect(await answers(NODE_TEST, [LOGS, ...PLAIN], { b: ['2', '0'], a: ['1', '0'] })).toEqual({
     states: { a: 'detected', b: 'detected' },
     controls: 1,
   });

@@ -37,7 +37,7 @@ export class TransformReads {
     const notes = join(this.#folder, `reads-${digestOf(path)}`);
     const stop = this.#recorder.divert(
       new FileLog((seen) => {
-        if (seen.kind === 'installed' || seen.kind === 'written' || ('path' in seen && seen.path === path))
+        if (/^(?:installed|written|appended)$/.test(seen.kind) || ('path' in seen && seen.path === path))
           return;
         // Noted at once, since another process may find the result in the cache as soon as it is there.
         if (this.#keep(seen) && /^(?:file|folder|names|import)$/.test(seen.kind))
