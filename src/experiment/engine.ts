@@ -96,8 +96,7 @@ export class Engine {
     const { root, env = {}, record = false, timeoutMs: limitMs, signal } = this.options;
     const runner = runnerOf(workspace);
     const install = runner.install(join(root, workspace.name));
-    if (install.needs === undefined) await checkCanaries(runner, install, workspace.runner, signal);
-    else if (!this.options.acceptsOld) {
+    if (install.needs !== undefined && !this.options.acceptsOld) {
       throw new Refusal(
         'unsupported-version',
         `${install.label} in workspace ${workspace.name} is too old for anything but \`verify\` and \`audit\`.`,
@@ -106,8 +105,17 @@ export class Engine {
     }
     const times = { since: Date.now(), namesSince: Date.now() };
     this.#times.push(times);
-    const session = await runner.open({ root, workspace, launch, install, env, record, limitMs, signal });
-    return recording(session, root, times);
+    // The config loads while the canaries run. Nobody gets its session until they agree.
+    const [opened, trusted] = await Promise.allSettled([
+      runner.open({ root, workspace, launch, install, env, record, limitMs, signal }),
+      install.needs === undefined && checkCanaries(runner, install, workspace.runner, signal),
+    ]);
+    if (trusted.status === 'rejected') {
+      if (opened.status === 'fulfilled') await opened.value.close();
+      throw trusted.reason;
+    }
+    if (opened.status === 'rejected') throw opened.reason;
+    return recording(opened.value, root, times);
   }
 
   async #targetsIn(workspace: Workspace, file: string, projectFolder?: string): Promise<Target[]> {

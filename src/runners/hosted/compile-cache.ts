@@ -1,7 +1,7 @@
 import { scratchFolder } from '../../process/scratch.ts';
 
 /** Filling the cache takes time, which a session of so few processes would not get back. */
-const UNCACHED_PROCESSES = 2;
+const UNCACHED_PROCESSES = 4;
 
 let started = 0;
 let folder: string | undefined;
