@@ -21,7 +21,7 @@ export interface RunnerInstall {
   label: string;
   folder: string;
   /**
-   * Set if the install is too old for the full adapter, to what would do, such as `Vitest 4.1 or later`.
+   * Set if the install is too old for the full adapter, to what would do, such as `Jest 29 or later`.
    * Its sessions read the runner's own report: whole files, no variants, and only plain assertions.
    */
   needs?: string;

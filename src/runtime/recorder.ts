@@ -24,8 +24,8 @@ export interface RecorderOptions {
 
 /** Records what each run of this process depends on, and hands Node's loader the variant's text. */
 export class Recorder {
-  /** The project modules that Node itself loaded and will never evaluate again, each with whether it was replaced. */
-  readonly nativeModules = new Map<string, boolean>();
+  /** The project modules that this process will never evaluate again, as Node's own, each with whether it was replaced. */
+  readonly lastingModules = new Map<string, boolean>();
   /** An installed package other than the runner was loaded or read during a run. */
   usedPackages = false;
 
@@ -142,7 +142,7 @@ export class Recorder {
 
   #loadNatively(path: string, log: FileLog): string | undefined {
     const replaced = this.#variant.get(path);
-    this.nativeModules.set(path, replaced !== undefined);
+    this.lastingModules.set(path, replaced !== undefined);
     const instrumented =
       replaced === undefined && !log.isOwn(path) ? this.#options.instrument?.(path) : undefined;
     this.evaluating(path, replaced !== undefined, instrumented?.stamp);

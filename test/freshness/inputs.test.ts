@@ -103,6 +103,30 @@ describe.each(VITESTS)('%s', (runner) => {
         expect.soft(records.notCurrentAfter(edit), JSON.stringify(edit)).toEqual(stale);
     });
 
+    test('what is loaded once, before the test file, counts too', async () => {
+      const files = {
+        'vitest.config.js': `export default { test: {
+          environment: './environment.js', snapshotEnvironment: './snapshots.js', snapshotSerializers: ['./serializer.js'],
+        } };`,
+        'environment.js': `import { readFileSync } from 'node:fs';
+          import { seed } from './src/seed.js';
+          const setup = (global) => { global.SEED = seed() + readFileSync('salt.txt'); return { teardown() {} }; };
+          export default { name: 'own', transformMode: 'ssr', viteEnvironment: 'ssr', setup };`,
+        'snapshots.js': `const none = async () => null;
+          export default { getVersion: () => '1', getHeader: () => '', resolvePath: async (path) => path + '.snap', readSnapshotFile: none };`,
+        'serializer.js': 'export default { test: () => false, serialize: String };',
+        'src/seed.js': 'export function seed() { return 1; }',
+        'salt.txt': 'a',
+      };
+      const records = await recorded(runner, files, { seeded: "SEED === '1a'" });
+      expect([failing(records), records.notCurrent()]).toEqual([[], []]);
+      expect(records.notCurrentAfter({ 'src/other.js': '' })).toEqual([]);
+      for (const [file, text] of Object.entries(files))
+        expect
+          .soft(records.notCurrentAfter({ [file]: `${text.replace('return 1', 'return 2')}\nnull;` }), file)
+          .toEqual(['seeded']);
+    });
+
     test('files, folders, variables and children count for the tests that used them', async () => {
       onTestFinished(() => void vi.unstubAllEnvs());
       vi.stubEnv('SHLVL', '1').stubEnv('TOKEN_A', 'secret-one');

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 
 /** Each is a folder of `test/installs` with a manifest and a lockfile. */
 export const INSTALLS = {
+  vitest3: { leastNode: 20 },
   vitest4: { leastNode: 20 },
   vitest5: { leastNode: 22 },
   jest29: { leastNode: 20 },
@@ -19,7 +20,7 @@ export const INSTALLS = {
 export type InstallName = keyof typeof INSTALLS;
 
 /** For `describe.each`, with `describe.skipIf(!usable(runner))` inside, so that what cannot run shows as skipped. */
-export const VITESTS: InstallName[] = ['vitest4', 'vitest5'];
+export const VITESTS: InstallName[] = ['vitest3', 'vitest4', 'vitest5'];
 
 export function usable(name: InstallName): boolean {
   return Number.parseInt(process.versions.node) >= INSTALLS[name].leastNode;

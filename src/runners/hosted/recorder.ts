@@ -1,7 +1,9 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
+import childProcess from 'node:child_process';
 import type { Actor, Observation } from '../../model/inputs.ts';
 import { ownTree } from '../../process/reaper.ts';
 import { FileLog } from '../../runtime/file-log.ts';
+import { intercept } from '../../runtime/intercept.ts';
 import { traceChildren } from '../../runtime/trace-children.ts';
 import { traceFiles } from '../../runtime/trace-files.ts';
 import { tracedVariables } from '../../runtime/trace-variables.ts';
@@ -23,10 +25,20 @@ export class HostRecorder {
   readonly sharing: Recording = (work) => this.within(this.shared, work);
   readonly #current = new AsyncLocalStorage<Scope>();
   #children: ChildLog | undefined;
+  #startingOwn = false;
 
   /** `isRunnersOwn` tells the programs that the runner starts for itself, such as a bundler's service. */
   constructor(runnerFiles: RegExp, isRunnersOwn: (words: string[]) => boolean) {
     const log = (): FileLog | undefined => this.#current.getStore()?.log;
+    // Node reads each variable to pass it on.
+    intercept(childProcess, 'spawn', (args, call) => {
+      this.#startingOwn = isRunnersOwn([String(args[0])]);
+      try {
+        return call(args);
+      } finally {
+        this.#startingOwn = false;
+      }
+    });
     traceChildren({
       preload: () => (this.#children ??= new ChildLog()).preload,
       started: (words) => isRunnersOwn(words) || log()?.observe({ kind: 'command', words }),
@@ -40,10 +52,15 @@ export class HostRecorder {
       },
     });
     process.env = tracedVariables(process.env, {
-      active: () => log() !== undefined,
+      active: () => log() !== undefined && !this.#startingOwn,
       observe: (observation) => log()?.observe(observation),
       runnerFiles,
     });
+  }
+
+  /** Does synchronous work that is no input. */
+  unrecorded<T>(work: () => T): T {
+    return this.#current.exit(work);
   }
 
   scope(by: Actor): Scope {

@@ -67,7 +67,7 @@ export class WarmWorker {
     process.env['JEST_WORKER_ID'] = String(job.seat);
     recorder.begin(this.#variant);
     // Environments, transformers and their configs load once, and count for every later run.
-    for (const path of recorder.nativeModules.keys()) recorder.evaluating(path, false);
+    for (const path of recorder.lastingModules.keys()) recorder.evaluating(path, false);
     try {
       if (job.project) await this.#setUp(job.project, instrument);
       await this.#runFile(job);
@@ -152,7 +152,7 @@ export class WarmWorker {
     const formatter: unknown = Reflect.get(Error, 'prepareStackTrace');
     const clean = this.#scrub.restore();
     Reflect.set(Error, 'prepareStackTrace', formatter);
-    const holdsVariant = [...this.#recorder.nativeModules.values()].includes(true);
+    const holdsVariant = [...this.#recorder.lastingModules.values()].includes(true);
     return clean && !holdsVariant && memory() < MAX_MEMORY_BYTES ? 'any-file' : 'none';
   }
 }

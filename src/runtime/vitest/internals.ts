@@ -1,7 +1,7 @@
 // The parts of Vitest that the worker relies on, beyond its public types. The canaries check them.
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import type { FetchedModule } from './protocol.ts';
 
 export interface Task {
   type: 'test' | 'suite';
@@ -25,19 +25,8 @@ export interface Test extends Task {
   retry?: unknown;
 }
 
-export interface ModuleRunner {
-  import(id: string): Promise<{ default: RunnerClass }>;
-  evaluator: object;
-}
-
-export interface ModuleNode {
-  id: string;
-  meta?: FetchedModule;
-}
-
 export interface TestRunner {
   config: { hookTimeout: number };
-  moduleRunner: ModuleRunner;
   onBeforeCollect?(paths: string[]): unknown;
   onCollected?(files: Suite[]): unknown;
   onBeforeRunSuite?(suite: Suite): unknown;
@@ -63,20 +52,7 @@ export interface WorkerState {
     includeTaskLocation?: boolean;
     snapshotOptions: { updateSnapshot: string; snapshotEnvironment?: object };
   };
-  evaluatedModules: { clear(): void };
   moduleExecutionInfo: Map<string, unknown>;
-}
-
-export interface WorkerEntry {
-  init(worker: {
-    post(response: { type: string; error?: unknown }): void;
-    on(listener: (request: unknown) => void): void;
-    off(): void;
-    setup(context: { rpc: unknown }): Promise<unknown>;
-    runTests(state: WorkerState, traces: unknown): Promise<void>;
-  }): void;
-  setupEnvironment(context: unknown): Promise<unknown>;
-  runBaseTests(method: 'run', state: WorkerState, traces: unknown): Promise<void>;
 }
 
 export interface Vitest {
@@ -89,6 +65,11 @@ export interface Vitest {
     util: { flag(assertion: unknown, name: string): unknown };
   };
   vi: Record<'useRealTimers' | 'restoreAllMocks' | 'unstubAllGlobals' | 'unstubAllEnvs', () => void>;
+}
+
+/** Vitest 4 dropped vite-node, and with it this entry. */
+export function usesViteNode(install: string): boolean {
+  return existsSync(join(install, 'dist', 'execute.js'));
 }
 
 export function importFrom<T>(install: string, file: string): Promise<T> {
@@ -109,7 +90,7 @@ export async function loadVitest(install: string): Promise<Vitest> {
       getCurrentSuite: TestRunner.getCurrentSuite,
     };
   }
-  // Vitest 4.0 exports them from entries of their own.
+  // Before 4.1, Vitest exports them from entries of their own.
   const { VitestTestRunner } = await importFrom<{ VitestTestRunner: RunnerClass }>(install, 'runners.js');
   const suite = await importFrom<{ getFn: Vitest['getTestFn'] } & Statics>(install, 'suite.js');
   return {

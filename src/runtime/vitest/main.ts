@@ -3,8 +3,10 @@ import { openChannel } from '../../process/channel.ts';
 import { useCompileCache } from '../compile-cache.ts';
 import { Recorder } from '../recorder.ts';
 import { Scrub } from '../scrub.ts';
-import { importFrom, loadVitest, type WorkerEntry } from './internals.ts';
+import { usesViteNode } from './internals.ts';
+import { ModuleRunnerDriver } from './module-runner-driver.ts';
 import { RUNNER_FILES, type ExecutorApi, type WorkerApi } from './protocol.ts';
+import { ViteNodeDriver } from './vite-node-driver.ts';
 import { WarmWorker } from './warm-worker.ts';
 
 const [install = '', childPreload = '', compileCache = ''] = process.argv.splice(2);
@@ -18,6 +20,6 @@ const executor = openChannel<ExecutorApi, WorkerApi>(process, {
 const ready = start();
 
 async function start(): Promise<WarmWorker> {
-  const entry = await importFrom<WorkerEntry>(install, 'worker.js');
-  return new WarmWorker({ entry, vitest: await loadVitest(install), executor, recorder, scrub });
+  const driver = await (usesViteNode(install) ? ViteNodeDriver : ModuleRunnerDriver).load(install);
+  return new WarmWorker({ driver, executor, recorder, scrub });
 }

@@ -5,8 +5,8 @@ import { intercept, isRecord } from '../intercept.ts';
 import type { Recorder } from '../recorder.ts';
 import type { Scrub } from '../scrub.ts';
 import type { FileRun } from './file-run.ts';
-import type { ModuleNode, ModuleRunner, Vitest } from './internals.ts';
-import { RUNNER_FILES } from './protocol.ts';
+import type { Vitest } from './internals.ts';
+import { RUNNER_FILES, type FetchedModule } from './protocol.ts';
 
 interface ModuleHost {
   vitest: Vitest;
@@ -20,23 +20,31 @@ const FORGETFUL =
   /\/node_modules\/(?:react|react-dom|use-sync-external-store|@testing-library\/[^/]+|immer|redux|lodash|lodash-es|es-toolkit|ramda|date-fns|clsx|fast-check|zod|valibot|semver|picomatch|minimatch|ms|uuid|nanoid|tslib)\/(?!.*\/node_modules\/)/;
 
 /** Records each module that Vitest evaluates, and makes a package's second import act like its first. */
-export function observeModules({ evaluator }: ModuleRunner, host: ModuleHost): void {
-  intercept(evaluator, 'runInlinedModule', (args, call) => {
-    const { id, meta } = args[2] as ModuleNode;
-    if (meta?.file && isAbsolute(meta.file)) {
-      const path = normalize(meta.file);
-      const replaced = meta.replaced === true;
-      // With a query, such as `?raw`, a plugin has read the file for itself.
-      if (id.includes('?') && !replaced && !isInstalled(path)) host.recorder.log?.read(path);
-      host.recorder.evaluating(path, replaced, meta.stamp);
-    }
-    return host.current().reach.whileLoading(() => call(args) as Promise<unknown>);
-  });
+export class ModuleObserver {
+  readonly #host: ModuleHost;
+  readonly #hooksByPackage = new Map<string, unknown[][]>();
 
-  const hooksByPackage = new Map<string, unknown[][]>();
-  intercept(evaluator, 'runExternalModule', async (args, call) => {
-    const id = String(args[0]);
-    const load = (): Promise<unknown> => call(args) as Promise<unknown>;
+  constructor(host: ModuleHost) {
+    this.#host = host;
+  }
+
+  /** Vitest is about to evaluate a module that Vite has transformed. */
+  evaluating({ id, file, replaced = false, stamp }: FetchedModule): void {
+    if (!file || !isAbsolute(file)) return;
+    const { recorder } = this.#host;
+    const path = normalize(file);
+    // With a query, such as `?raw`, a plugin has read the file for itself.
+    if (id?.includes('?') && !replaced && !isInstalled(path)) recorder.log?.read(path);
+    recorder.evaluating(path, replaced, stamp);
+  }
+
+  whileLoading(evaluate: () => Promise<unknown>): Promise<unknown> {
+    return this.#host.current().reach.whileLoading(evaluate);
+  }
+
+  /** Vitest leaves a module to Node. */
+  async external(id: string, load: () => Promise<unknown>): Promise<unknown> {
+    const host = this.#host;
     if (isBuiltin(id)) {
       const exports = await load();
       if (isRecord(exports) && !/^(?:node:)?process$/.test(id)) host.scrub.watch(exports['default']);
@@ -46,16 +54,16 @@ export function observeModules({ evaluator }: ModuleRunner, host: ModuleHost): v
 
     host.recorder.usedPackages = true;
     host.current().keptPackages = true;
-    const known = hooksByPackage.get(id);
+    const known = this.#hooksByPackage.get(id);
     if (known) {
       host.current().inheritedPackages ||= !FORGETFUL.test(id);
       for (const hook of known) host.vitest.getCurrentSuite().on(...hook);
       return load();
     }
     const hooks: unknown[][] = [];
-    hooksByPackage.set(id, hooks);
+    this.#hooksByPackage.set(id, hooks);
     return host.scrub.keepChangesOf(() => collectingHooks(host.vitest, hooks, load));
-  });
+  }
 }
 
 /** Testing Library registers its clean-up when it is imported, and Node evaluates it only once. */

@@ -1,12 +1,21 @@
-import { normalize } from 'node:path';
+import { isAbsolute, normalize } from 'node:path';
 import type { Observation } from '../../model/inputs.ts';
+import { isInstalled } from '../../project/paths.ts';
+import type { Pool } from './driver.ts';
 import { KEPT_TEXTS, type ExecutorApi, type FetchedModule, type Served } from './protocol.ts';
 
 /** Calls that only feed Vitest's reporters. Facts travel as events instead. */
 const REPORTING = /^(?:on[A-Z]\w*|snapshotSaved|fetchWarmModules|prewarmModuleGraph)$/;
 
+interface FetchOptions {
+  cached?: boolean;
+  forEnvironment?: boolean;
+}
+
 interface PoolListener {
   observe(observation: Observation): void;
+  /** `forEnvironment` if the test environment's own loader asked for it. */
+  fetched(module: FetchedModule, forEnvironment: boolean): void;
   unhandled(error: unknown): void;
   printed(text: string): void;
 }
@@ -27,7 +36,7 @@ export class PoolCalls {
   }
 
   /** Stands in for the `rpc` of Vitest's worker state. */
-  asRpc(): object {
+  asRpc(): Pool['rpc'] {
     return new Proxy(
       {},
       {
@@ -44,14 +53,16 @@ export class PoolCalls {
     if (method === 'fetch') return this.#fetch(args);
     if (method === 'resolve' && String(args[0]).startsWith('data:')) return null;
     if (method === 'resolve' || method === 'resolveSnapshotPath') return this.#remembered(method, args);
-    if (method === 'onTaskArtifactRecord') return args[1];
+    if (method === 'resolveId') return this.#resolveId(args);
+    if (method === 'onTaskArtifactRecord' || method === 'onTaskAnnotate') return args[1];
     if (method === 'onUnhandledError' && (await this.#ask(method, args))) this.#listener.unhandled(args[0]);
     if (method === 'onUserConsoleLog') this.#listener.printed((args[0] as { content: string }).content);
     return REPORTING.test(method) ? null : this.#ask(method, args);
   }
 
   async #fetch([id, importer, environment, options]: unknown[]): Promise<unknown> {
-    if ((options as { cached?: boolean } | undefined)?.cached) return { cache: true };
+    const { cached, forEnvironment = environment === '__vitest__' } = (options ?? {}) as FetchOptions;
+    if (cached) return { cache: true };
     const args = [id, String(id).startsWith('/') ? undefined : importer, environment];
     const key = args.join('\0');
     let served = this.#answers.get(key) as Served | undefined;
@@ -64,8 +75,17 @@ export class PoolCalls {
     }
     for (const observation of served.observations) this.#listener.observe(observation);
     if (served.failure) throw served.failure;
+    this.#listener.fetched(served.module ?? {}, forEnvironment);
     // The module runner writes to what it is given.
     return { ...served.module };
+  }
+
+  /** vite-node asks this for what Vite did not resolve beforehand: a specifier that was computed, or is missing. */
+  #resolveId(args: unknown[]): Promise<unknown> {
+    const [specifier, importer] = [String(args[0]), String(args[1])];
+    if (isAbsolute(importer) && !isInstalled(importer) && !isInstalled(specifier))
+      this.#listener.observe({ kind: 'import', path: normalize(importer), specifier });
+    return this.#remembered('resolveId', args);
   }
 
   #remember(key: string, served: Served): void {
@@ -88,7 +108,8 @@ export class PoolCalls {
 
   async #remembered(method: string, args: unknown[]): Promise<unknown> {
     const key = [method, ...args].join('\0');
-    if (!this.#answers.has(key)) this.#answers.set(key, await this.#ask(method, args));
+    // What was missing may have been written since.
+    if (!this.#answers.get(key)) this.#answers.set(key, await this.#ask(method, args));
     return this.#answers.get(key);
   }
 

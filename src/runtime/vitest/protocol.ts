@@ -2,15 +2,19 @@ import type { Choice } from '../../model/choice.ts';
 import type { ModuleStamp, Observation } from '../../model/inputs.ts';
 
 /** The runner's own packages, in stack frames. */
-export const RUNNER_FILES = /[\\/]node_modules[\\/](?:vitest|@vitest|vite|chai)[\\/]/;
+export const RUNNER_FILES = /[\\/]node_modules[\\/](?:vitest|@vitest|vite|vite-node|chai)[\\/]/;
 
 /** How many replacements of a module stay transformed. Its mutants share a text with switches and one with probes. */
 export const KEPT_TEXTS = 3;
 
-/** A request that Vitest's pool sends to a worker. Redproof passes it on without reading it. */
+/** A request that Vitest's pool sends to a worker. Redproof passes it on as it is. */
 export interface PoolRequest {
   type: string;
   context: Record<string, unknown>;
+}
+
+export function environmentOf(start: PoolRequest): { name: string } {
+  return start.context['environment'] as { name: string };
 }
 
 /** One run, as the executor asks a worker for it. Paths are absolute. */
@@ -26,6 +30,9 @@ export interface WorkerJob extends Choice {
 export interface FetchedModule {
   file?: string | null;
   id?: string;
+  code?: string;
+  /** What Node is to import in its place. */
+  externalize?: string;
   /** Added by the executor when the code comes from the variant's text. */
   replaced?: boolean;
   /** Added by the executor for a project file. */

@@ -1,11 +1,11 @@
 import type { FileRun } from './file-run.ts';
-import type { ModuleRunner, RunnerClass, Suite, Test, Vitest } from './internals.ts';
+import type { RunnerClass, Suite, Test, Vitest } from './internals.ts';
 
 export interface RunnerHost {
   vitest: Vitest;
   current(): FileRun;
   /** Vitest is set up, and the file's own code is about to load. */
-  beforeLoad(modules: ModuleRunner): void;
+  beforeLoad(): void;
 }
 
 /** Extends the project's runner class, or Vitest's own, so that the current run sees each step. */
@@ -14,7 +14,7 @@ export function observingRunner(Base: RunnerClass, host: RunnerHost): RunnerClas
     readonly #run = host.current();
 
     override onBeforeCollect(paths: string[]): unknown {
-      host.beforeLoad(this.moduleRunner);
+      host.beforeLoad();
       return super.onBeforeCollect?.(paths);
     }
 

@@ -1,22 +1,26 @@
+import { isAbsolute, normalize } from 'node:path';
 import { setImmediate, setTimeout } from 'node:timers/promises';
 import { PROBE_GLOBAL } from '../../model/variant.ts';
+import { isInstalled } from '../../project/paths.ts';
 import { saveCompileCache } from '../compile-cache.ts';
 import { emit, type Reuse } from '../events.ts';
 import { intercept } from '../intercept.ts';
 import { Probes } from '../probes.ts';
 import type { Recorder } from '../recorder.ts';
 import type { Scrub } from '../scrub.ts';
+import type { Driver } from './driver.ts';
 import { describeReported, ErrorReader } from './errors.ts';
 import { FileRun } from './file-run.ts';
-import type { ModuleRunner, RunnerClass, Vitest, WorkerEntry, WorkerState } from './internals.ts';
-import { observeModules } from './modules.ts';
+import type { RunnerClass, WorkerState } from './internals.ts';
+import { ModuleObserver } from './modules.ts';
 import { PoolCalls } from './pool-calls.ts';
-import type { ExecutorApi, PoolRequest, WorkerJob } from './protocol.ts';
+import { environmentOf, type ExecutorApi, type FetchedModule, type WorkerJob } from './protocol.ts';
 import { observingRunner } from './test-runner.ts';
 
 const MAX_MEMORY_BYTES = 400 * 1024 * 1024;
 /** Vitest takes a runner class only as a module, so this one asks the worker for it. */
 const RUNNER_MODULE = `data:text/javascript,export default await globalThis.${PROBE_GLOBAL}.runnerClass()`;
+const OWN_ENVIRONMENTS = /^(?:node|jsdom|happy-dom|edge-runtime)$/;
 const MATCHER_STATE = Symbol.for('$$jest-matchers-object');
 
 // Taken before any test can fake them.
@@ -24,8 +28,7 @@ const [nextTurn, pause] = [setImmediate, setTimeout];
 const memory = process.memoryUsage.rss.bind(process);
 
 interface Parts {
-  entry: WorkerEntry;
-  vitest: Vitest;
+  driver: Driver;
   executor: ExecutorApi;
   recorder: Recorder;
   scrub: Scrub;
@@ -39,17 +42,16 @@ export class WarmWorker {
   readonly #probes: Probes;
   readonly #guarded = new WeakSet<object>();
   #run: FileRun | undefined;
-  #deliver: ((request: PoolRequest) => void) | undefined;
-  #answered: ((error: unknown) => void) | undefined;
   #state: WorkerState | undefined;
   #projectRunner: string | undefined;
   #observing = false;
 
   constructor(parts: Parts) {
     this.#parts = parts;
-    this.#reader = new ErrorReader(parts.vitest);
+    this.#reader = new ErrorReader(parts.driver.vitest);
     this.#calls = new PoolCalls(parts.executor, {
       observe: (observation) => parts.recorder.observe(observation),
+      fetched: (module, forEnvironment) => (forEnvironment || !this.#observing) && this.#loadedOnce(module),
       printed: (text) => this.#current().job.plain && emit({ type: 'output', text }),
       unhandled: (error) => {
         this.#current().unclean = true;
@@ -58,30 +60,23 @@ export class WarmWorker {
     });
     this.#probes = new Probes(parts.recorder.functions, (probe) => this.#run?.reach.hit(probe));
     Object.assign(this.#probes, { runnerClass: () => this.#runnerClass() }).offerTo(globalThis);
-    parts.entry.init({
-      // A second listener follows, for the `rpc` that is replaced below.
-      on: (listener) => (this.#deliver ??= listener),
-      off: () => undefined,
-      post: ({ error }) => this.#answered?.(error),
-      setup: (context) => {
-        context.rpc = this.#calls.asRpc();
-        return parts.entry.setupEnvironment(context);
-      },
-      runTests: (state, traces) => parts.entry.runBaseTests('run', this.#prepare(state), traces),
-    });
+    parts.driver.serve({ rpc: this.#calls.asRpc(), prepare: (state) => this.#prepare(state) });
   }
 
   async run(job: WorkerJob): Promise<void> {
-    const { recorder } = this.#parts;
+    const { driver, recorder } = this.#parts;
     const first = this.#run === undefined;
     const run = new FileRun(job, recorder, this.#reader);
     this.#run = run;
     this.#probes.active = job.active;
     this.#calls.variant = new Map(job.variant);
-    let error = first ? await this.#request(job.start) : undefined;
-    recorder.begin(this.#calls.variant);
+    // What one of Vitest's own environments loads and reads is the same for every project.
+    const recordsStart = first && !OWN_ENVIRONMENTS.test(environmentOf(job.start).name);
+    if (recordsStart) recorder.begin(this.#calls.variant);
+    let error = first ? await driver.request(job.start) : undefined;
+    if (!recordsStart) recorder.begin(this.#calls.variant);
     recorder.step('load', 0);
-    error ??= await this.#request(job.run);
+    error ??= await driver.request(job.run);
     if (error) emit({ type: 'error', error: describeReported(error, 'load') });
 
     // A plain run waits for its pool here, and errors that were about to surface do so meanwhile.
@@ -99,14 +94,7 @@ export class WarmWorker {
     });
   }
 
-  #request(request: PoolRequest): Promise<unknown> {
-    return new Promise((resolve) => {
-      this.#answered = resolve;
-      this.#deliver?.(request);
-    });
-  }
-
-  #prepare(state: WorkerState): WorkerState {
+  #prepare(state: WorkerState): void {
     if (state.config.runner !== RUNNER_MODULE) this.#projectRunner = state.config.runner;
     state.config.runner = RUNNER_MODULE;
     const { lines, plain, poolId } = this.#current().job;
@@ -114,24 +102,30 @@ export class WarmWorker {
     state.config.snapshotOptions.updateSnapshot = plain?.update ? 'all' : 'none';
     process.env['VITEST_POOL_ID'] = String(poolId);
     this.#state = state;
-    return state;
   }
 
   async #runnerClass(): Promise<RunnerClass> {
-    const { vitest, recorder, scrub } = this.#parts;
+    const { driver, recorder, scrub } = this.#parts;
+    const { vitest } = driver;
     const current = (): FileRun => this.#current();
-    const beforeLoad = (modules: ModuleRunner): void => {
-      if (!this.#observing) observeModules(modules, { vitest, recorder, scrub, current });
-      this.#observing = true;
+    const beforeLoad = (): void => {
       this.#guardSnapshots();
       // A plain run has its process to itself.
       if (!current().job.plain) scrub.markClean();
     };
-    const { moduleRunner } = Reflect.get(globalThis, '__vitest_mocker__') as { moduleRunner: ModuleRunner };
-    const Base = this.#projectRunner
-      ? (await moduleRunner.import(this.#projectRunner)).default
-      : vitest.TestRunner;
+
+    const Base = this.#projectRunner ? await driver.importRunner(this.#projectRunner) : vitest.TestRunner;
+    driver.observe(new ModuleObserver({ vitest, recorder, scrub, current }));
+    this.#observing = true;
     return observingRunner(Base, { vitest, current, beforeLoad });
+  }
+
+  /** An environment, a snapshot environment or a runner class is evaluated only once in a process. */
+  #loadedOnce({ file, replaced = false, stamp }: FetchedModule): void {
+    if (!file || !isAbsolute(file) || isInstalled(file)) return;
+    const { recorder } = this.#parts;
+    recorder.lastingModules.set(normalize(file), replaced);
+    recorder.evaluating(normalize(file), replaced, stamp);
   }
 
   /** Even when told to update none, Vitest rewrites a snapshot file that holds one that no test checked. */
@@ -145,20 +139,20 @@ export class WarmWorker {
   }
 
   #cleanUp(): Reuse {
-    const { vitest, recorder, scrub } = this.#parts;
+    const { driver, recorder, scrub } = this.#parts;
+    const { vi } = driver.vitest;
     try {
-      vitest.vi.useRealTimers();
-      vitest.vi.restoreAllMocks();
-      vitest.vi.unstubAllGlobals();
-      vitest.vi.unstubAllEnvs();
+      vi.useRealTimers();
+      vi.restoreAllMocks();
+      vi.unstubAllGlobals();
+      vi.unstubAllEnvs();
     } catch {
       return 'none';
     }
-    this.#state?.evaluatedModules.clear();
-    this.#state?.moduleExecutionInfo.clear();
+    driver.forgetModules();
     const matchers = Reflect.get(globalThis, MATCHER_STATE) as { customEqualityTesters: unknown[] };
     // An equality tester would go on using the modules of the run that added it.
-    const stale = matchers.customEqualityTesters.length > 0 || recorder.nativeModules.size > 0;
+    const stale = matchers.customEqualityTesters.length > 0 || recorder.lastingModules.size > 0;
     if (stale || !scrub.restore() || memory() > MAX_MEMORY_BYTES) return 'none';
     return recorder.usedPackages ? 'same-file' : 'any-file';
   }

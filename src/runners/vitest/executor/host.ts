@@ -5,20 +5,24 @@ import type { RunFacts } from '../../../model/facts.ts';
 import type { TestFile } from '../../../model/identity.ts';
 import { rootRelative } from '../../../project/paths.ts';
 import { describeReported } from '../../../runtime/vitest/errors.ts';
+import { usesViteNode } from '../../../runtime/vitest/internals.ts';
 import { Collector } from '../../collector.ts';
 import type { RunRequest } from '../../contract.ts';
 import { HostRecorder } from '../../hosted/recorder.ts';
 import type { Host, Listing, OpenRequest } from '../../hosted/protocol.ts';
 import { Seats } from '../../hosted/seats.ts';
+import { narrowConfigSearch } from './config-search.ts';
 import { createInstance, type Instance } from './instance.ts';
 import { Launcher } from './launcher.ts';
+import { listenAsPool } from './listening-pool.ts';
 import { listingOf } from './listing.ts';
-import { ModuleServer, type Instrument } from './module-server.ts';
+import { ModuleServer, type Instrument, type Wanted } from './module-server.ts';
 import { Recipes } from './recipes.ts';
+import { fetchFromViteNode, listenOnTinypool } from './vite-node.ts';
 import { VitestWorker, type Job } from './worker.ts';
 
 const TOOLCHAIN =
-  /[\\/]node_modules[\\/](?:vitest|@vitest|vite|rolldown|@rolldown|rollup|esbuild|std-env|obug)[\\/]/;
+  /[\\/]node_modules[\\/](?:vitest|@vitest|vite|vite-node|tinypool|rolldown|@rolldown|rollup|esbuild|std-env|obug)[\\/]/;
 
 export class VitestHost implements Host {
   readonly listing: Listing;
@@ -37,10 +41,12 @@ export class VitestHost implements Host {
     const recorder = new HostRecorder(TOOLCHAIN, ([program = '']) =>
       /^(?:esbuild|ldd|getconf)/.test(basename(program)),
     );
+    narrowConfigSearch(recorder);
     const shared = recorder.sharing;
     const probing = request.record ? import('../../../runtime/instrument.ts') : undefined;
     const instance = await createInstance(request.install, request.launch, shared);
-    const recipes = new Recipes(instance.vitest, shared);
+    const listen = usesViteNode(request.install) ? await listenOnTinypool(request.install) : listenAsPool;
+    const recipes = new Recipes(instance.vitest, listen, shared);
     const specifications = await instance.vitest.globTestSpecifications(instance.filters);
     const found = specifications.filter(({ pool }) => pool !== 'typescript');
     const probes = await probing;
@@ -137,12 +143,11 @@ export class VitestHost implements Host {
     const modules = this.#servers.get(project.vite) ?? new ModuleServer(project.vite, recorder, sources);
     this.#servers.set(project.vite, modules);
     const { onUnhandledError: filter, dangerouslyIgnoreUnhandledErrors: ignored } = instance.vitest.config;
+    const fetch: Wanted['fetch'] = usesViteNode(this.#request.install)
+      ? (args) => fetchFromViteNode(project, pool, args)
+      : (args) => pool('fetch', args);
     const answer: Job['answer'] = async (method, args, variant) => {
-      if (method === 'fetch')
-        return modules.serve(
-          { project: project.name, args, fetch: (given) => pool('fetch', given) },
-          variant,
-        );
+      if (method === 'fetch') return modules.serve({ project: project.name, args, fetch }, variant);
       // The worker asks whether the error would fail a plain run.
       if (method === 'onUnhandledError') return !ignored && filter?.(args[0] as never) !== false;
       return pool(method, args);

@@ -1,7 +1,7 @@
 import { entryPath } from '../../../process/entry.ts';
 import { nextCompileCache } from '../../hosted/compile-cache.ts';
 import { TestProcess } from '../../test-process.ts';
-import type { Recipe } from './recipes.ts';
+import type { Recipe } from './listening-pool.ts';
 
 /** Starts test processes, some of them ahead of need. A spare one has loaded Vitest and nothing of the project. */
 export class Launcher {

@@ -1,25 +1,16 @@
-import { EventEmitter } from 'node:events';
 import pLimit from 'p-limit';
-import type { PoolOptions, PoolWorker, TestProject, TestSpecification, Vitest } from 'vitest/node';
-import type { PoolRequest } from '../../../runtime/vitest/protocol.ts';
+import type { TestProject, TestSpecification, Vitest } from 'vitest/node';
 import type { Recording } from '../../hosted/recorder.ts';
+import { POOL, type Listen, type Recipe } from './listening-pool.ts';
 
-/** How Vitest would start a worker for one test file, and what it would send it. */
-export interface Recipe {
-  env: NodeJS.ProcessEnv;
-  execArgv: string[];
-  start: PoolRequest;
-  run: PoolRequest;
-}
-
-const POOL = 'redproof';
 const NODE_POOLS = new Set(['forks', 'threads', 'vmForks', 'vmThreads']);
-const REPLIES: Record<string, string> = { start: 'started', run: 'testfileFinished', stop: 'stopped' };
 
 /** What a project needs that Redproof lacks, if anything. */
 export function unmetNeed({ config }: TestProject): string | undefined {
   if (config.browser.enabled) return 'browser mode';
-  if (config.experimental.viteModuleRunner === false) return 'the option viteModuleRunner: false';
+  // Vitest 3 has no `experimental`.
+  if ('experimental' in config && config.experimental.viteModuleRunner === false)
+    return 'the option viteModuleRunner: false';
   return NODE_POOLS.has(config.pool) || config.pool === POOL ? undefined : `the custom pool ${config.pool}`;
 }
 
@@ -35,13 +26,11 @@ export class Recipes {
   #heard: Partial<Recipe> = {};
 
   /** Made before any file is listed, since a specification keeps its project's pool. */
-  constructor(vitest: Vitest, shared: Recording) {
+  constructor(vitest: Vitest, listen: Listen, shared: Recording) {
     this.#vitest = vitest;
     this.#shared = shared;
-    for (const project of vitest.projects.filter((candidate) => !unmetNeed(candidate))) {
-      project.config.pool = POOL;
-      project.config.poolRunner = { name: POOL, createPoolWorker: (options) => this.#listener(options) };
-    }
+    const runnable = vitest.projects.filter((project) => !unmetNeed(project));
+    listen(runnable, (part) => Object.assign(this.#heard, part));
   }
 
   /** Whether learning this recipe would run a global set-up. */
@@ -76,25 +65,6 @@ export class Recipes {
       execArgv,
       start: { ...start, context: { ...start.context, pool: 'forks', config: steady } },
       run,
-    };
-  }
-
-  #listener({ env, execArgv }: PoolOptions): PoolWorker {
-    const events = new EventEmitter();
-    Object.assign(this.#heard, { env, execArgv });
-    return {
-      name: POOL,
-      on: (event, listener) => void events.on(event, listener),
-      off: (event, listener) => void events.off(event, listener),
-      send: (request) => {
-        const type = REPLIES[request.type];
-        if (!type) return;
-        Object.assign(this.#heard, { [request.type]: request });
-        queueMicrotask(() => events.emit('message', { __vitest_worker_response__: true, type }));
-      },
-      deserialize: (data) => data,
-      start: () => Promise.resolve(),
-      stop: () => Promise.resolve(),
     };
   }
 }

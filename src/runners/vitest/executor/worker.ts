@@ -3,12 +3,12 @@ import type { TestProject } from 'vitest/node';
 import { choiceOf } from '../../../model/choice.ts';
 import type { Ending } from '../../../model/facts.ts';
 import { openChannel, type Channel } from '../../../process/channel.ts';
-import type { ExecutorApi, WorkerApi } from '../../../runtime/vitest/protocol.ts';
+import { environmentOf, type ExecutorApi, type WorkerApi } from '../../../runtime/vitest/protocol.ts';
 import type { Collector } from '../../collector.ts';
 import type { RunRequest } from '../../contract.ts';
 import type { TestProcess } from '../../test-process.ts';
 import type { Launcher } from './launcher.ts';
-import type { Recipe } from './recipes.ts';
+import type { Recipe } from './listening-pool.ts';
 
 export interface Job {
   project: TestProject;
@@ -74,6 +74,6 @@ export class VitestWorker {
 function isFitFor({ process: { reuse }, job: last }: Started, job: Job): boolean {
   if (reuse === 'none') return false;
   if (last.recipe === job.recipe) return true;
-  const environmentOf = ({ recipe }: Job): string => JSON.stringify(recipe.start.context['environment']);
-  return reuse === 'any-file' && last.project === job.project && environmentOf(last) === environmentOf(job);
+  const [had, wanted] = [last, job].map(({ recipe }) => JSON.stringify(environmentOf(recipe.start)));
+  return reuse === 'any-file' && last.project === job.project && had === wanted;
 }

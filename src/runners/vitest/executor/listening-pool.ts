@@ -1,0 +1,42 @@
+import { EventEmitter } from 'node:events';
+import type { PoolOptions, PoolWorker, TestProject } from 'vitest/node';
+import type { PoolRequest } from '../../../runtime/vitest/protocol.ts';
+
+/** How Vitest would start a worker for one test file, and what it would send it. */
+export interface Recipe {
+  env: NodeJS.ProcessEnv;
+  execArgv: string[];
+  start: PoolRequest;
+  run: PoolRequest;
+}
+
+/** Puts projects on a pool that runs nothing, and tells what it is asked for. */
+export type Listen = (projects: TestProject[], hear: (part: Partial<Recipe>) => void) => void;
+
+export const POOL = 'redproof';
+const REPLIES: Record<string, string> = { start: 'started', run: 'testfileFinished', stop: 'stopped' };
+
+export const listenAsPool: Listen = (projects, hear) => {
+  const createPoolWorker = ({ env, execArgv }: PoolOptions): PoolWorker => {
+    const events = new EventEmitter();
+    hear({ env, execArgv });
+    return {
+      name: POOL,
+      on: (event, listener) => void events.on(event, listener),
+      off: (event, listener) => void events.off(event, listener),
+      send: (request) => {
+        const type = REPLIES[request.type];
+        if (!type) return;
+        hear({ [request.type]: request });
+        queueMicrotask(() => events.emit('message', { __vitest_worker_response__: true, type }));
+      },
+      deserialize: (data) => data,
+      start: () => Promise.resolve(),
+      stop: () => Promise.resolve(),
+    };
+  };
+  for (const { config } of projects) {
+    config.pool = POOL;
+    config.poolRunner = { name: POOL, createPoolWorker };
+  }
+};

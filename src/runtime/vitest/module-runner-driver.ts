@@ -1,0 +1,95 @@
+import { intercept } from '../intercept.ts';
+import type { Driver, Pool } from './driver.ts';
+import { importFrom, loadVitest, type RunnerClass, type Vitest, type WorkerState } from './internals.ts';
+import type { ModuleObserver } from './modules.ts';
+import type { FetchedModule, PoolRequest } from './protocol.ts';
+
+interface State extends WorkerState {
+  evaluatedModules: { clear(): void };
+}
+
+interface Entry {
+  init(worker: {
+    post(response: { type: string; error?: unknown }): void;
+    on(listener: (request: unknown) => void): void;
+    off(): void;
+    setup(context: { rpc: unknown }): Promise<unknown>;
+    runTests(state: State, traces: unknown): Promise<void>;
+  }): void;
+  setupEnvironment(context: unknown): Promise<unknown>;
+  runBaseTests(method: 'run', state: State, traces: unknown): Promise<void>;
+}
+
+interface ModuleRunner {
+  import(id: string): Promise<{ default: RunnerClass }>;
+  evaluator: object;
+}
+
+/** For Vitest 4 and 5, which evaluate modules with Vite's module runner. */
+export class ModuleRunnerDriver implements Driver {
+  readonly vitest: Vitest;
+  readonly #entry: Entry;
+  #state: State | undefined;
+  #deliver: ((request: PoolRequest) => void) | undefined;
+  #answered: ((error: unknown) => void) | undefined;
+
+  static async load(install: string): Promise<Driver> {
+    const entry = await importFrom<Entry>(install, 'worker.js');
+    return new ModuleRunnerDriver(entry, await loadVitest(install));
+  }
+
+  private constructor(entry: Entry, vitest: Vitest) {
+    this.#entry = entry;
+    this.vitest = vitest;
+  }
+
+  serve(pool: Pool): void {
+    this.#entry.init({
+      // A second listener follows, for the `rpc` that is replaced below.
+      on: (listener) => (this.#deliver ??= listener),
+      off: () => undefined,
+      post: ({ error }) => this.#answered?.(error),
+      setup: (context) => {
+        context.rpc = pool.rpc;
+        return this.#entry.setupEnvironment(context);
+      },
+      runTests: (state, traces) => {
+        this.#state = state;
+        pool.prepare(state);
+        return this.#entry.runBaseTests('run', state, traces);
+      },
+    });
+  }
+
+  request(request: PoolRequest): Promise<unknown> {
+    return new Promise((resolve) => {
+      this.#answered = resolve;
+      this.#deliver?.(request);
+    });
+  }
+
+  async importRunner(id: string): Promise<RunnerClass> {
+    return (await moduleRunner().import(id)).default;
+  }
+
+  observe(observer: ModuleObserver): void {
+    const { evaluator } = moduleRunner();
+    intercept(evaluator, 'runInlinedModule', (args, call) => {
+      const { id, meta } = args[2] as { id: string; meta?: FetchedModule };
+      observer.evaluating({ ...meta, id });
+      return observer.whileLoading(() => call(args) as Promise<unknown>);
+    });
+    intercept(evaluator, 'runExternalModule', (args, call) =>
+      observer.external(String(args[0]), () => call(args) as Promise<unknown>),
+    );
+  }
+
+  forgetModules(): void {
+    this.#state?.evaluatedModules.clear();
+    this.#state?.moduleExecutionInfo.clear();
+  }
+}
+
+function moduleRunner(): ModuleRunner {
+  return (Reflect.get(globalThis, '__vitest_mocker__') as { moduleRunner: ModuleRunner }).moduleRunner;
+}
