@@ -43,7 +43,10 @@ export function dependenceOn(
           hasChanged(input)
         );
       case 'namesakes':
-        return [stemOf(path), posix.basename(posix.dirname(path))].includes(key) && hasChanged(input);
+        return (
+          [stemOf(path), posix.basename(posix.dirname(path))].includes(posix.basename(key)) &&
+          hasChanged(input)
+        );
       default:
         return false;
     }

@@ -3,6 +3,7 @@ import type { Actor, Observation } from '../model/inputs.ts';
 import type { Input, Widening } from '../model/record.ts';
 import { isTestSide } from '../model/test-side.ts';
 import { isScript } from '../source/parse.ts';
+import { questionOfMock } from './resolution.ts';
 
 /** An input as a run saw it. Without a digest, it is measured when the record is sealed. */
 export type Seen = Omit<Input, 'digest'> & { digest?: string; by?: Actor };
@@ -52,6 +53,8 @@ export function inputsSeen(
         return [{ kind: seen.kind, key: seen.path, ...about }];
       case 'installed':
         return CACHE.test(seen.path) ? [] : [{ kind: 'file', key: seen.path, ...about }];
+      case 'mockable':
+        return [questionOfMock(seen.name)];
       case 'variable':
         return [{ kind: 'variable', key: seen.name, ...about }];
       case 'variables':
@@ -77,7 +80,9 @@ function inputsOfCommand(given: readonly string[], workspace: string): Seen[] {
   const line = SHELL.test(programOf(given[0])) ? given.at(-1) : given.length === 1 ? given[0] : undefined;
   const words = line === undefined ? given : line.split(/\s+/);
   const plainNode = /^node(?:js|\.exe)?$/.test(programOf(words[0])) && !/[|;&<>$`*?\n]/.test(line ?? '');
-  if (!plainNode) return [{ kind: 'tree', key: '.', widened: 'unrecorded-process' }];
+  // With `--run`, Node starts a script of the manifest in a shell.
+  if (!plainNode || words.some((word) => /^--run(?:=|$)/.test(word)))
+    return [{ kind: 'tree', key: '.', widened: 'unrecorded-process' }];
   const envFiles = [...words.join(' ').matchAll(/--env-file(?:-if-exists)?[= ](\S+)/g)];
   return envFiles.map(([, file = '']) => ({
     kind: 'file',

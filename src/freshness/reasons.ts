@@ -10,7 +10,7 @@ const CHANGES: Record<InputKind, (key: string) => string> = {
   names: (key) => `a file below ${key} appeared or was removed`,
   tree: (key) => `a file ${key === '.' ? 'in the project' : `below ${key}`} changed`,
   import: (key) => `an import of ${key} may now mean another file`,
-  namesakes: (key) => `a file named ${key}, which an alias could mean, appeared or was removed`,
+  namesakes: (key) => `a file named ${key}, which an import could mean, appeared or was removed`,
   package: (key) => `the installed package ${key.slice(key.lastIndexOf(' ') + 1)} changed`,
   variable: (key) => `the variable ${key} changed`,
   variables: (key) => `a variable ${key ? `that begins with ${key} ` : ''}changed`,

@@ -16,6 +16,7 @@ export type Question = Pick<Input, 'kind' | 'key'>;
 /** The endings that a resolver adds to a specifier, or swaps for one another. */
 const ENDING = /\.(?:[cm]?[jt]sx?|json|node|vue|svelte)$/;
 const NEVER_IMPORTED = /\.d\.[cm]?ts$|\.defects\.json$/;
+const MOCKS = '__mocks__/';
 const PACKAGE_NAME = /^(?:@[\w.~-]+\/)?\w[\w.~-]*(?=\/|$)/;
 
 /** What decides how the module at `importer` resolves a specifier. */
@@ -34,6 +35,11 @@ export function questionsOfImport(root: string, importer: string, given: string)
 export function questionsOfModule(file: string): Question[] {
   const own = importOf(file);
   return stemOf(file) === 'index' ? [own, importOf(posix.dirname(file))] : [own];
+}
+
+/** A manual mock of a package may lie in a mocks folder anywhere. */
+export function questionOfMock(name: string): Question {
+  return { kind: 'namesakes', key: MOCKS + stemOf(name) };
 }
 
 function importOf(path: string): Question {
@@ -77,8 +83,11 @@ function isImportable(name: string, base: string): boolean {
   return ENDING.test(name) && !NEVER_IMPORTED.test(name) && !hasTestSuffix(name.slice(base.length));
 }
 
-export function namesakesDigest(disk: Disk, stem: string): string {
-  const found = disk.withStem(stem).filter((file) => isImportable(posix.basename(file), stemOf(file)));
+export function namesakesDigest(disk: Disk, key: string): string {
+  const found = disk
+    .withStem(posix.basename(key))
+    .filter((file) => isImportable(posix.basename(file), stemOf(file)))
+    .filter((file) => !key.startsWith(MOCKS) || file.includes(MOCKS));
   for (const file of found) disk.consult(file);
   return digestOf(found.join('\0'));
 }

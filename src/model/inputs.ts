@@ -19,6 +19,8 @@ export type Observation = { by?: Actor } & (
   | { kind: 'written' | 'appended'; path: string }
   /** The module at `path` imported something that its text may not spell out. */
   | { kind: 'import'; path: string; specifier: string }
+  /** An installed package imported one of this name, whose place a manual mock would take. */
+  | { kind: 'mockable'; name: string }
   /** The functions that ran, of the module whose stamp has this digest. */
   | { kind: 'functions'; digest: string; indexes: number[] }
   /** The text of a function of that module was read, probe and all. */

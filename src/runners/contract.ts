@@ -63,8 +63,8 @@ export interface Session {
   /** What `testFiles` was chosen by. */
   readonly patterns: readonly TestPatterns[];
   /**
-   * What loading the config read, and the runner's own manifest, all `by: 'shared'`. The facts of
-   * each run repeat them, with what the global set-up read. Manifests, lockfiles, `tsconfig`
+   * What decided `testFiles`: what loading the config read, and the runner's own manifest, all
+   * `by: 'shared'`. The facts of each run repeat those, with what the global set-up read. Manifests, lockfiles, `tsconfig`
    * files and the imports that a module spells out are added when a record is sealed.
    */
   readonly inputs: InputRecord;

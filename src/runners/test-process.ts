@@ -15,10 +15,9 @@ const TIMEOUT_GRACE_MS = 500;
 const START_LIMIT_MS = 120_000;
 
 export interface TestProcessOptions {
-  /** Node's arguments, given the file that the process must have its own children preload. */
-  args: (childPreload: string) => string[];
+  /** Node's arguments and variables, given the file that the process must have its own children preload. */
+  command: (childPreload: string) => { args: string[]; env: NodeJS.ProcessEnv };
   cwd: string;
-  env: NodeJS.ProcessEnv;
   /** False where the plain runner gives a test no `process.send`. */
   ipc?: boolean;
   /** Makes ready a module that the process waits for. */
@@ -36,9 +35,10 @@ export class TestProcess {
   #onClose: ((how: string) => void) | undefined;
   #listener: ((event: RunEvent) => void) | undefined;
 
-  constructor({ args, cwd, env, ipc = true, provide }: TestProcessOptions) {
+  constructor({ command, cwd, ipc = true, provide }: TestProcessOptions) {
+    const { args, env } = command(this.#childLog.preload);
     const stdio = ['ignore', 'pipe', 'pipe', 'pipe'] as const;
-    this.owned = spawnOwned(process.execPath, args(this.#childLog.preload), {
+    this.owned = spawnOwned(process.execPath, args, {
       cwd,
       env,
       stdio: ipc ? [...stdio, 'ipc'] : [...stdio],

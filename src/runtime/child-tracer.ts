@@ -1,7 +1,7 @@
 // Loaded first by every Node process and thread that a test starts.
 import { closeSync, openSync, writeSync } from 'node:fs';
 import { FileLog } from './file-log.ts';
-import { preloadOption, traceChildren } from './trace-children.ts';
+import { hidePreload, traceChildren } from './trace-children.ts';
 import { traceFiles } from './trace-files.ts';
 
 const [open, write, close] = [openSync, writeSync, closeSync];
@@ -17,7 +17,7 @@ export function trace(log: string, preload: string): void {
       // The run is over and its folder is gone.
     }
   });
-  hideOption(preloadOption(preload));
+  hidePreload(preload);
   traceChildren({ preload: () => preload, started: (words) => files.observe({ kind: 'command', words }) });
   traceFiles({
     log: () => files,
@@ -26,11 +26,4 @@ export function trace(log: string, preload: string): void {
       return undefined;
     },
   });
-}
-
-/** The program sees the variable as the test passed it. */
-function hideOption(option: string): void {
-  const given = process.env['NODE_OPTIONS'];
-  if (given === option) delete process.env['NODE_OPTIONS'];
-  else if (given?.includes(option)) process.env['NODE_OPTIONS'] = given.replace(`${option} `, '');
 }

@@ -24,6 +24,13 @@ export function preloadOption(file: string): string {
   return `--require ${JSON.stringify(file)}`;
 }
 
+/** Lets the program see `NODE_OPTIONS` as it was before a preload was put in front. */
+export function hidePreload(file: string): void {
+  const [option, given] = [preloadOption(file), process.env['NODE_OPTIONS']];
+  if (given === option) delete process.env['NODE_OPTIONS'];
+  else if (given?.includes(option)) process.env['NODE_OPTIONS'] = given.replace(`${option} `, '');
+}
+
 /** Makes every Node process and worker thread that this thread starts load the observer's preload. */
 export function traceChildren(observer: ChildObserver): void {
   const nodeOptions = (given: unknown): string =>

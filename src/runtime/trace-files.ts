@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import Module, { syncBuiltinESMExports } from 'node:module';
-import { dirname, resolve, sep } from 'node:path';
+import { dirname, isAbsolute, resolve, sep } from 'node:path';
 import { isInstalled } from '../project/paths.ts';
 import { callers } from './callers.ts';
 import type { FileLog } from './file-log.ts';
@@ -122,12 +122,11 @@ export function traceFiles(tracing: FileTracing): void {
     watching('dlopen', reads)([args[1]], () => undefined, process);
     return call(args);
   });
-  // A look-up that fails reads nothing.
+  // A look-up that fails reads nothing. One of `import` comes here too, from a parent with only an id, for Node's hint.
   intercept(Module, '_resolveFilename', (args, call) => {
-    const [specifier, parent] = args as [string, { filename?: string | null } | null];
-    if (parent?.filename && !isInstalled(parent.filename)) {
-      tracing.log()?.observe({ kind: 'import', path: parent.filename, specifier });
-    }
+    const [specifier, parent] = args as [string, { filename?: string | null; id?: string } | null];
+    const path = parent?.filename ?? parent?.id ?? '';
+    if (isAbsolute(path) && !isInstalled(path)) tracing.log()?.observe({ kind: 'import', path, specifier });
     return call(args);
   });
   syncBuiltinESMExports();

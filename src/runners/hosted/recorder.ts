@@ -1,13 +1,16 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import childProcess from 'node:child_process';
+import { isAbsolute, resolve } from 'node:path';
 import type { Actor, Observation } from '../../model/inputs.ts';
 import { ownTree } from '../../process/reaper.ts';
+import { isInstalled } from '../../project/paths.ts';
 import { FileLog } from '../../runtime/file-log.ts';
 import { intercept } from '../../runtime/intercept.ts';
 import { traceChildren } from '../../runtime/trace-children.ts';
 import { traceFiles } from '../../runtime/trace-files.ts';
 import { tracedVariables } from '../../runtime/trace-variables.ts';
 import { ChildLog } from '../child-log.ts';
+import { allNodeOptions, LOADS_CODE, READS_FILE, valuesOf } from '../node-options.ts';
 
 /** Part of an executor's work whose inputs are kept together. */
 export interface Scope {
@@ -26,6 +29,7 @@ export class HostRecorder {
   readonly #current = new AsyncLocalStorage<Scope>();
   #children: ChildLog | undefined;
   #startingOwn = false;
+  readonly #preloaded = new Set<string>();
 
   /** `isRunnersOwn` tells the programs that the runner starts for itself, such as a bundler's service. */
   constructor(runnerFiles: RegExp, isRunnersOwn: (words: string[]) => boolean) {
@@ -56,6 +60,25 @@ export class HostRecorder {
       observe: (observation) => log()?.observe(observation),
       runnerFiles,
     });
+    this.recordPreloads(process.execArgv, process.env);
+  }
+
+  /** What Node's options load comes before any recorder, so a traced process loads it once more. */
+  recordPreloads(execArgv: readonly string[], variables: NodeJS.ProcessEnv): void {
+    const { log } = this.shared;
+    const env = this.unrecorded(() => ({ ...variables }));
+    const options = allNodeOptions(env['NODE_OPTIONS'], execArgv);
+    for (const path of valuesOf(options, READS_FILE)) log.read(resolve(path));
+    const code = valuesOf(options, LOADS_CODE).filter((specifier) => !isInstalled(specifier));
+    if (code.every((specifier) => this.#preloaded.has(specifier))) return;
+    for (const specifier of code) this.#preloaded.add(specifier);
+    childProcess.spawnSync(process.execPath, [...execArgv, '--eval', 'process.exit()'], {
+      env,
+      stdio: 'ignore',
+    });
+    // Nothing tells which variables it read.
+    if (code.some((specifier) => /^(?:\.|file:)/.test(specifier) || isAbsolute(specifier)))
+      log.observe({ kind: 'variables', prefix: '' });
   }
 
   /** Does synchronous work that is no input. */

@@ -3,9 +3,8 @@ import { resolve } from 'node:path';
 import type { Launch } from '../../model/workspace.ts';
 import { isInstalled } from '../../project/paths.ts';
 import { kindOf } from '../../project/real-file.ts';
+import { allNodeOptions, LOADS_CODE, READS_FILE, valuesOf } from '../node-options.ts';
 
-const LOADS_CODE = /^(?:-r|--require|--import|--(?:experimental-)?loader)$/;
-const READS_FILE = /^--(?:env-file(?:-if-exists)?|experimental-config-file)$/;
 const TSX = /^tsx(?:\/(?:esm|cjs))?$/;
 const NO_TRANSFORM = /^dotenv\/|^source-map-support\/|^global-jsdom\/|^reflect-metadata$/;
 const MAY_TRANSFORM = /register|require\.extensions|\btsx\b/;
@@ -20,19 +19,12 @@ export interface Preloads {
   transform: 'none' | 'tsx' | 'other';
 }
 
-/** All that Node is given, on its command line or through the environment. */
 export function nodeOptionsOf({ nodeOptions, env }: Launch): string[] {
-  const variable = env['NODE_OPTIONS'] ?? process.env['NODE_OPTIONS'] ?? '';
-  const words = [...variable.matchAll(/(?:"[^"]*"|\S)+/g)].map(([word]) => word.replaceAll('"', ''));
-  return [...words, ...nodeOptions];
+  return allNodeOptions(env['NODE_OPTIONS'] ?? process.env['NODE_OPTIONS'], nodeOptions);
 }
 
 export function preloadsOf(folder: string, launch: Launch): Preloads {
-  const words = nodeOptionsOf(launch).flatMap((word) =>
-    word.startsWith('--') ? word.split(/=(.*)/s, 2) : word,
-  );
-  const valuesOf = (option: RegExp): string[] =>
-    words.filter((_word, at) => option.test(words[at - 1] ?? ''));
+  const options = nodeOptionsOf(launch);
   const fileOf = (specifier: string): string | undefined => {
     const path = [specifier, `${specifier}.js`]
       .map((name) => resolve(folder, name))
@@ -45,10 +37,10 @@ export function preloadsOf(folder: string, launch: Launch): Preloads {
       ? MAY_TRANSFORM.test(readFileSync(path, 'utf8'))
       : !TSX.test(specifier) && !NO_TRANSFORM.test(specifier);
   };
-  const code = valuesOf(LOADS_CODE);
+  const code = valuesOf(options, LOADS_CODE);
   return {
     setup: code.flatMap((specifier) => fileOf(specifier) ?? []),
-    data: valuesOf(READS_FILE).map((file) => resolve(folder, file)),
+    data: valuesOf(options, READS_FILE).map((file) => resolve(folder, file)),
     transform: code.some(isUnknown)
       ? 'other'
       : code.some((specifier) => TSX.test(specifier))

@@ -6,6 +6,7 @@ import { entryPath } from '../../process/entry.ts';
 import { FileLog } from '../../runtime/file-log.ts';
 import { madeUp } from '../../runtime/node-test/errors.ts';
 import type { Job } from '../../runtime/node-test/protocol.ts';
+import { preloadOption } from '../../runtime/trace-children.ts';
 import { Collector } from '../collector.ts';
 import type { RunRequest, SessionOptions } from '../contract.ts';
 import { scriptEnvironment } from '../environment.ts';
@@ -41,15 +42,14 @@ export async function runFile(setting: Setting, request: RunRequest, signal: Abo
   );
   for (const path of preloads.data) shared.read(path);
   const child = new TestProcess({
-    args: (childPreload) => [
-      '--require',
-      writePreload(job, childPreload),
-      ...args.nodeOptions,
-      ...updating,
-      job.path,
-    ],
+    command: (childPreload) => {
+      const preload = writePreload(job, childPreload);
+      const env = environmentOf(options, request);
+      // What the variable loads would come before the command line's.
+      if (env['NODE_OPTIONS']) env['NODE_OPTIONS'] = `${preloadOption(preload)} ${env['NODE_OPTIONS']}`;
+      return { args: ['--require', preload, ...args.nodeOptions, ...updating, job.path], env };
+    },
     cwd: join(root, workspace.name),
-    env: environmentOf(options, request),
     ipc: false,
     provide: (path) => probed?.provide(path),
   });

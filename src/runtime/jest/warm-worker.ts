@@ -2,7 +2,7 @@ import Module, { isBuiltin } from 'node:module';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import vm from 'node:vm';
-import { isInstalled, rootRelative } from '../../project/paths.ts';
+import { rootRelative } from '../../project/paths.ts';
 import { saveCompileCache } from '../compile-cache.ts';
 import { emit, type Reuse } from '../events.ts';
 import { intercept, isRecord, type Interceptor } from '../intercept.ts';
@@ -11,6 +11,7 @@ import type { Recorder } from '../recorder.ts';
 import type { Scrub } from '../scrub.ts';
 import { describeError } from './errors.ts';
 import { FileRun } from './file-run.ts';
+import { watchImports } from './imports.ts';
 import { folderIn, requireIn, type RuntimeArguments, type TestWorker } from './internals.ts';
 import { guardSnapshots } from './own-calls.ts';
 import { RUNNER_FILES, type ProjectSetup, type WorkerJob } from './protocol.ts';
@@ -32,7 +33,6 @@ export class WarmWorker {
   readonly #recorder: Recorder;
   readonly #scrub: Scrub;
   readonly #probes: Probes;
-  readonly #watchedResolvers = new WeakSet<object>();
   readonly #whileLoading: Interceptor = (args, call) =>
     this.#run ? this.#run.reach.whileRequiring(() => call(args)) : call(args);
   #project: ProjectSetup | undefined;
@@ -116,7 +116,7 @@ export class WarmWorker {
         const { global } = environment;
         this.#scrub.markClean();
         transforms.adopt(transformer, this.#variant);
-        this.#watchImports(resolver);
+        watchImports(resolver, this.#recorder);
         this.#recorder.step('load', 0);
         this.#probes.offerTo(global);
         this.#recorder.functions.watchSourceText(global.Function.prototype);
@@ -131,20 +131,6 @@ export class WarmWorker {
         return runtime;
       },
     });
-  }
-
-  /** A specifier may be computed, and a look-up that fails loads nothing. */
-  #watchImports(resolver: object): void {
-    if (this.#watchedResolvers.has(resolver)) return;
-    this.#watchedResolvers.add(resolver);
-    for (const method of ['resolveModule', 'resolveModuleAsync']) {
-      intercept(resolver, method, (args, call) => {
-        const [path, specifier] = [String(args[0]), String(args[1])];
-        if (!isInstalled(path) && !isInstalled(specifier))
-          this.#recorder.observe({ kind: 'import', path, specifier });
-        return call(args);
-      });
-    }
   }
 
   #cleanUp(): Reuse {

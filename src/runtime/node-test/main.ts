@@ -2,6 +2,7 @@
 import { isMainThread } from 'node:worker_threads';
 import { Probes } from '../probes.ts';
 import { Recorder } from '../recorder.ts';
+import { hidePreload } from '../trace-children.ts';
 import { Ending } from './ending.ts';
 import { FileRun } from './file-run.ts';
 import { probesFrom } from './function-probes.ts';
@@ -15,6 +16,7 @@ const TOOLCHAIN = /[\\/]node_modules[\\/](?:tsx|esbuild)[\\/]/;
 export function start(job: Job, childPreload: string, ownPreload: string): void {
   // A thread that a test started reports as a child does. Any other holds the project's module hooks.
   if (!isMainThread && childPreload in require.cache) return;
+  hidePreload(ownPreload);
   const { probing } = job;
   const recorder = new Recorder({
     childPreload,

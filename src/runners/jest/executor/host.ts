@@ -28,7 +28,7 @@ export class JestHost implements Host {
   static async open(request: OpenRequest): Promise<JestHost> {
     const recorder = new HostRecorder(TOOLCHAIN, () => false);
     const instance = await createInstance(request.install, request.launch, recorder.sharing);
-    return new JestHost(request, instance, await findProjects(instance), recorder);
+    return new JestHost(request, instance, await findProjects(instance, recorder.sharing), recorder);
   }
 
   private constructor(request: OpenRequest, instance: Instance, projects: Project[], recorder: HostRecorder) {

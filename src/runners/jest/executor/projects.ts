@@ -1,5 +1,6 @@
 import type { ProjectConfig } from '../../../runtime/jest/internals.ts';
 import type { ProjectSetup } from '../../../runtime/jest/protocol.ts';
+import type { Recording } from '../../hosted/recorder.ts';
 import type { Instance } from './instance.ts';
 
 /** One of Jest's projects, with the test files that the launch would run in it. */
@@ -25,10 +26,10 @@ interface Search {
   getTestPaths(...args: unknown[]): Promise<{ tests: { path: string }[] }>;
 }
 
-export async function findProjects(instance: Instance): Promise<Project[]> {
+export async function findProjects(instance: Instance, shared: Recording): Promise<Project[]> {
   const projects: Project[] = [];
   for (const [index, config] of instance.configs.entries()) {
-    const found = await search(instance, config);
+    const found = await search(instance, config, shared);
     const name = config.displayName?.name ?? '';
     // Projects need no names, even where they run the same file.
     const clash = projects.some(
@@ -42,6 +43,7 @@ export async function findProjects(instance: Instance): Promise<Project[]> {
 async function search(
   { require, globalConfig }: Instance,
   config: ProjectConfig,
+  shared: Recording,
 ): Promise<Pick<Project, 'paths' | 'setup'>> {
   const { default: runtime } = require('jest-runtime') as { default: Runtime };
   const { createDirectory } = require('jest-util') as { createDirectory: (path: string) => void };
@@ -58,10 +60,10 @@ async function search(
     moduleMap,
     resolver: runtime.createResolver(config, moduleMap),
   });
-  const filter: unknown = globalConfig.filter && require(globalConfig.filter);
+  const filter = shared((): unknown => globalConfig.filter && require(globalConfig.filter));
   // Jest 30 takes the project's config as well.
   const rest = source.getTestPaths.length > 3 ? [config, undefined, filter] : [undefined, filter];
-  const { tests } = await source.getTestPaths(globalConfig, ...rest);
+  const { tests } = await shared(() => source.getTestPaths(globalConfig, ...rest));
   const setup = { config, globalConfig, serializableModuleMap: moduleMap.toJSON() };
   // As Jest's own workers get it.
   return {

@@ -94,9 +94,8 @@ export class Workers {
   #start(): Started {
     const entry = [...process.execArgv, entryPath('jest-worker.js'), this.#session.install];
     const testProcess = new TestProcess({
-      args: (preload) => [...entry, preload, nextCompileCache()],
+      command: (preload) => ({ args: [...entry, preload, nextCompileCache()], env: process.env }),
       cwd: process.cwd(),
-      env: process.env,
     });
     return { process: testProcess, channel: openChannel(testProcess.owned.child, {}), shareable: true };
   }

@@ -114,6 +114,7 @@ export class VitestHost implements Host {
     if ('error' in recipe) {
       collector.take({ type: 'error', error: describeReported(recipe.error, 'load') });
     } else {
+      this.#parts.recorder.recordPreloads(recipe.execArgv, recipe.env);
       const worker = this.#workers.get(id) ?? new VitestWorker(root, this.#launcher);
       this.#workers.set(id, worker);
       const answer = this.#answerFor(project);
@@ -149,7 +150,10 @@ export class VitestHost implements Host {
     const answer: Job['answer'] = async (method, args, variant) => {
       if (method === 'fetch') return modules.serve({ project: project.name, args, fetch }, variant);
       // The worker asks whether the error would fail a plain run.
-      if (method === 'onUnhandledError') return !ignored && filter?.(args[0] as never) !== false;
+      if (method === 'onUnhandledError')
+        return !ignored && recorder.sharing(() => filter?.(args[0] as never)) !== false;
+      // The config may have a function for this too.
+      if (method === 'resolveSnapshotPath') return recorder.sharing(() => pool(method, args));
       return pool(method, args);
     };
     this.#answers.set(project, answer);

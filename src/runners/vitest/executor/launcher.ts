@@ -35,15 +35,11 @@ export class Launcher {
 
   #start({ execArgv, env }: Recipe): TestProcess {
     return new TestProcess({
-      args: (preload) => [
-        ...execArgv,
-        entryPath('vitest-worker.js'),
-        this.#install,
-        preload,
-        nextCompileCache(),
-      ],
+      command: (preload) => ({
+        args: [...execArgv, entryPath('vitest-worker.js'), this.#install, preload, nextCompileCache()],
+        env,
+      }),
       cwd: process.cwd(),
-      env,
     });
   }
 }

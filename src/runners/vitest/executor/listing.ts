@@ -1,7 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { basename, join, normalize } from 'node:path';
+import { globSync } from 'tinyglobby';
 import type { TestProject, TestSpecification } from 'vitest/node';
-import { ABSENT } from '../../../model/inputs.ts';
+import { ABSENT, type Observation } from '../../../model/inputs.ts';
+import { fileDigest } from '../../../project/digests.ts';
 import { isInstalled, rootRelative } from '../../../project/paths.ts';
 import type { Scope } from '../../hosted/recorder.ts';
 import { inputRecord } from '../../input-record.ts';
@@ -40,7 +42,7 @@ export function listingOf(
       exclude: config.exclude.map((glob) => ({ glob })),
       filters: filters.map((filter) => filter.replace(/^\.\//, '')),
     })),
-    inputs: inputRecord(root, shared.observations),
+    inputs: inputRecord(root, [...shared.observations, ...vitest.projects.flatMap(inSourceInputs)]),
     keepsBodiesLocal: vitest.projects.every(({ vite }) => hasOnlyKnownPlugins(vite)),
   };
 }
@@ -58,4 +60,15 @@ function recordConfig({ vite: { config } }: TestProject, { log, observations }: 
     const expanded = readFileSync(path, 'utf8').matchAll(/\$\{?(\w+)/g);
     for (const [, prefix = ''] of expanded) log.observe({ kind: 'variables', prefix });
   }
+}
+
+/** Whether a source file is a test file too depends on its text. That decides the list, and no result. */
+function inSourceInputs({ config: { includeSource, exclude, dir, root } }: TestProject): Observation[] {
+  if (!includeSource?.length) return [];
+  const cwd = normalize(dir || root);
+  const files = globSync(includeSource, { cwd, ignore: exclude, dot: true, absolute: true }).map(normalize);
+  return [
+    { kind: 'names', path: cwd, by: 'shared' },
+    ...files.map((path): Observation => ({ kind: 'file', path, digest: fileDigest(path), by: 'shared' })),
+  ];
 }
