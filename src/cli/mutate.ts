@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import type { Command } from 'commander';
 import { mutate, type MutateOptions } from '../commands/mutate.ts';
 import { mutantsText } from '../report/mutants-text.ts';
@@ -18,6 +19,9 @@ export function define(command: Command): void {
 }
 
 export async function run(command: Command, { options, failOn }: Shared): Promise<Reply> {
+  // V8 would let the garbage of thousands of runs pile up to several times what is kept.
+  setFlagsFromString('--semi-space-growth-factor=1');
+  setFlagsFromString('--heap-growing-percent=30');
   const { every, ...own } = command.opts<MutateOptions & { every?: true }>();
   const document = await mutate({ ...options, ...own, paths: command.args });
   return {
