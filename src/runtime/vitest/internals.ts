@@ -53,6 +53,7 @@ export interface WorkerState {
     snapshotOptions: { updateSnapshot: string; snapshotEnvironment?: object };
   };
   moduleExecutionInfo: Map<string, unknown>;
+  onCleanup: (teardown: () => unknown) => void;
 }
 
 export interface Vitest {

@@ -8,9 +8,13 @@ import type { FetchedModule, PoolRequest } from './protocol.ts';
 interface State extends WorkerState {
   ctx: { config: WorkerState['config']; environment: { options: unknown } };
   config: WorkerState['config'] & { environmentOptions?: unknown };
-  environment: { setup(global: object, options: unknown): unknown };
+  environment: { setup(global: object, options: unknown): SetUp | Promise<SetUp> };
   moduleCache: { clear(): void };
   rpc: Pool['rpc'];
+}
+
+interface SetUp {
+  teardown(global: object): unknown;
 }
 
 interface Entry {
@@ -33,6 +37,7 @@ export class ViteNodeDriver implements Driver {
   readonly #entry: Entry;
   #pool: Pool | undefined;
   #state: State | undefined;
+  #setUp: SetUp | undefined;
 
   static async load(install: string): Promise<Driver> {
     const entry = await importFrom<Entry>(install, 'workers.js');
@@ -54,8 +59,10 @@ export class ViteNodeDriver implements Driver {
   async request({ type, context }: PoolRequest): Promise<unknown> {
     const pool = this.#pool as Pool;
     try {
-      const state = (this.#state ??= await this.#start(context, pool));
-      if (type === 'start') return undefined;
+      if (type === 'start') this.#state = await this.#start(context, pool);
+      if (type === 'stop') await this.#setUp?.teardown(globalThis);
+      const state = this.#state;
+      if (type !== 'run' || !state) return undefined;
       const { providedContext } = context;
       const ctx = { ...context, config: state.config };
       Object.assign(state, { ctx, providedContext, environmentTeardownRun: false });
@@ -102,7 +109,10 @@ export class ViteNodeDriver implements Driver {
     const { environment, config, ctx } = Object.assign(state, { rpc: asViteNodeRpc(pool.rpc, false) });
     this.#entry.unwrapSerializableConfig(config);
     this.#entry.provideWorkerState(globalThis, state);
-    await environment.setup(globalThis, ctx.environment.options ?? config.environmentOptions ?? {});
+    this.#setUp = await environment.setup(
+      globalThis,
+      ctx.environment.options ?? config.environmentOptions ?? {},
+    );
     state.environment = { ...environment, setup: () => ({ teardown: () => undefined }) };
     return state;
   }

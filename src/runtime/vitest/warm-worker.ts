@@ -14,10 +14,18 @@ import { FileRun } from './file-run.ts';
 import type { RunnerClass, WorkerState } from './internals.ts';
 import { ModuleObserver } from './modules.ts';
 import { PoolCalls } from './pool-calls.ts';
-import { environmentOf, type ExecutorApi, type FetchedModule, type WorkerJob } from './protocol.ts';
+import {
+  environmentOf,
+  type ExecutorApi,
+  type FetchedModule,
+  type PoolRequest,
+  type WorkerJob,
+} from './protocol.ts';
 import { observingRunner } from './test-runner.ts';
 
 const MAX_MEMORY_BYTES = 400 * 1024 * 1024;
+/** After this long Vitest gives up on a worker that is stopping, and the results stand. */
+const TEARDOWN_LIMIT_MS = 10_000;
 /** Vitest takes a runner class only as a module, so this one asks the worker for it. */
 const RUNNER_MODULE = `data:text/javascript,export default await globalThis.${PROBE_GLOBAL}.runnerClass()`;
 const OWN_ENVIRONMENTS = /^(?:node|jsdom|happy-dom|edge-runtime)$/;
@@ -41,6 +49,7 @@ export class WarmWorker {
   readonly #calls: PoolCalls;
   readonly #probes: Probes;
   readonly #guarded = new WeakSet<object>();
+  readonly #teardowns: (() => unknown)[] = [];
   #run: FileRun | undefined;
   #state: WorkerState | undefined;
   #projectRunner: string | undefined;
@@ -70,14 +79,18 @@ export class WarmWorker {
     this.#run = run;
     this.#probes.active = job.active;
     this.#calls.variant = new Map(job.variant);
-    // What one of Vitest's own environments loads and reads is the same for every project.
-    const recordsStart = first && !OWN_ENVIRONMENTS.test(environmentOf(job.start).name);
-    if (recordsStart) recorder.begin(this.#calls.variant);
+    // Vitest's own environments read nothing of the project, and hold nothing outside the process.
+    const isCustom = !OWN_ENVIRONMENTS.test(environmentOf(job.start).name);
+    if (isCustom) recorder.begin(this.#calls.variant);
     let error = first ? await driver.request(job.start) : undefined;
-    if (!recordsStart) recorder.begin(this.#calls.variant);
+    if (!isCustom) recorder.begin(this.#calls.variant);
     recorder.step('load', 0);
     error ??= await driver.request(job.run);
     if (error) emit({ type: 'error', error: describeReported(error, 'load') });
+
+    const stop = isCustom ? { ...job.run, type: 'stop' } : undefined;
+    const overdue = pause(TEARDOWN_LIMIT_MS, false, { ref: false });
+    if (!(await Promise.race([this.#tearDown(stop), overdue]))) run.unclean = true;
 
     // A plain run waits for its pool here, and errors that were about to surface do so meanwhile.
     await pause(0);
@@ -85,7 +98,7 @@ export class WarmWorker {
     recorder.end();
     run.reach.close();
     saveCompileCache();
-    const reuse = error || run.unclean || job.plain ? 'none' : this.#cleanUp();
+    const reuse = error || run.unclean || job.plain || isCustom ? 'none' : this.#cleanUp();
     emit({
       type: 'done',
       reuse,
@@ -94,7 +107,18 @@ export class WarmWorker {
     });
   }
 
+  /** What Vitest does as it stops a worker: for the fixtures of a worker's scope, and with `stop` for the environment. False if it fails. */
+  async #tearDown(stop: PoolRequest | undefined): Promise<boolean> {
+    const ended = await Promise.allSettled(this.#teardowns.splice(0).map(async (teardown) => teardown()));
+    const errors = ended.flatMap((one): unknown[] => (one.status === 'rejected' ? [one.reason] : []));
+    const stopError = stop && (await this.#parts.driver.request(stop));
+    if (stopError) errors.push(stopError);
+    for (const error of errors) emit({ type: 'error', error: describeReported(error, 'unhandled') });
+    return errors.length === 0;
+  }
+
   #prepare(state: WorkerState): void {
+    state.onCleanup = (teardown) => this.#teardowns.push(teardown);
     if (state.config.runner !== RUNNER_MODULE) this.#projectRunner = state.config.runner;
     state.config.runner = RUNNER_MODULE;
     const { lines, plain, poolId } = this.#current().job;
