@@ -1,4 +1,5 @@
 import type { ChildProcess, SpawnOptions } from 'node:child_process';
+import { stripVTControlCharacters } from 'node:util';
 import { startOwnProcess } from './own-start.ts';
 import { HAS_PROCESS_GROUPS, killTree, ownTree } from './reaper.ts';
 
@@ -48,5 +49,5 @@ export function spawnOwned(command: string, args: readonly string[], options: Sp
       resolve(signal ? `was ended by ${signal}` : `exited with code ${code}`);
     });
   });
-  return { child, kill, adopt, ended, output: () => tail };
+  return { child, kill, adopt, ended, output: () => stripVTControlCharacters(tail) };
 }

@@ -6,7 +6,7 @@ import type { Files } from '../support/folder.ts';
 import { createProject, type Project } from '../support/project.ts';
 import { executed, witnessed } from '../support/shop.ts';
 import { NODE_TEST } from '../support/subjects.ts';
-import { fixedShop, STRONG, testFile } from './shop.ts';
+import { fixedShop, STRONG as STRONG_IN_SHOP, testFile } from './shop.ts';
 
 const fee = (sign: string): string => `export function fee(items) {\n  return items ${sign} 10 ? 0 : 5;\n}\n`;
 const feeTest = (name: string, body: string): Files =>
@@ -58,7 +58,10 @@ test('a hunk is not loose while a test that may reach it never got its turn', as
   const project = fixedShop(
     {},
     {
-      'test/fee.test.js': testFile("test('exits', () => { process.kill(process.pid, 'SIGKILL'); });", STRONG),
+      'test/fee.test.js': testFile(
+        "test('exits', () => { process.kill(process.pid, 'SIGKILL'); });",
+        STRONG_IN_SHOP,
+      ),
     },
   );
   expect(await project.json('verify', '--hunks')).toMatchObject({ hunks: [{ state: 'unknown' }] });

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import type { ProveAnswer, RunAnswer } from '../../src/index.ts';
+import type { Files } from '../support/folder.ts';
 import { usable, VITESTS } from '../support/installs.ts';
 import { createProject } from '../support/project.ts';
 
@@ -37,5 +38,28 @@ describe.each(VITESTS)('%s', (runner) => {
       false,
       [expect.objectContaining({ reason: expect.stringContaining('still held') })],
     ]);
+  });
+
+  test.skipIf(!usable(runner))('passes neither a file without tests nor an error of the config', async () => {
+    const config = (options: string): Files => ({
+      'vitest.config.js': `export default { test: { ${options} } };`,
+    });
+    const project = createProject(
+      {
+        ...config("onConsoleLog(text) { if (text.includes('secret')) throw new Error('no logs'); }"),
+        'test/empty.test.js': '',
+        'test/loud.test.js': "import { test } from 'vitest'; test('logs', () => { console.log('secret'); });",
+        'set-up.js': "export default () => { setTimeout(() => { throw new Error('stray'); }); };",
+      },
+      { runner },
+    );
+    const reasons = async (): Promise<string[]> =>
+      (await project.json<RunAnswer>('run')).problems.map(({ reason }) => reason);
+    expect(await reasons()).toEqual([
+      expect.stringMatching(/empty.*No test suite/),
+      expect.stringMatching(/loud.*no logs/),
+    ]);
+    project.write(config("passWithNoTests: true, globalSetup: './set-up.js'"));
+    expect(await reasons()).toEqual([expect.stringMatching(/global set-up: stray/)]);
   });
 });

@@ -1,3 +1,4 @@
+import type { ErrorFacts } from '../../model/facts.ts';
 import { openChannel } from '../../process/channel.ts';
 import { shorten } from '../../runtime/errors.ts';
 import type { Host, HostApi, OpenRequest } from './protocol.ts';
@@ -13,7 +14,12 @@ export function serveHost(open: (request: OpenRequest) => Promise<Host>): void {
     return host;
   };
   // A stray error of a plugin or a global set-up must not take the runs under way with it.
-  process.on('uncaughtException', (error) => console.error(error));
+  // It would fail a plain run, so the next of those to end carries it.
+  const stray: ErrorFacts[] = [];
+  process.on('uncaughtException', (error) => {
+    console.error(error);
+    stray[0] ??= strayError(error);
+  });
   process.on('disconnect', () => process.exit(1));
 
   openChannel<object, HostApi>(process, {
@@ -25,12 +31,20 @@ export function serveHost(open: (request: OpenRequest) => Promise<Host>): void {
         return { configError: shorten(messagesOf(error).replaceAll(BUNDLED_CONFIG, '$1')) };
       }
     },
-    run: (worker, request) => opened().run(worker, request),
+    async run(worker, request) {
+      const facts = await opened().run(worker, request);
+      return request.plain ? { ...facts, errors: [...facts.errors, ...stray.splice(0)] } : facts;
+    },
     spare: (file, count) => opened().spare(file, count),
     refresh: () => opened().refresh(),
     release: (worker) => opened().release(worker),
     close: () => opened().close(),
   });
+}
+
+function strayError(error: unknown): ErrorFacts {
+  const message = shorten(`In the runner's config, a plugin or a global set-up: ${messagesOf(error)}`);
+  return { kind: 'thrown', phase: 'unhandled', names: [], message, frames: [] };
 }
 
 function messagesOf(error: unknown): string {

@@ -42,9 +42,7 @@ export class FileRun {
 
   collected(file: Suite, hookTimeout: number): void {
     this.#hookTimeout = hookTimeout;
-    this.#failedToLoad = file.result?.state === 'fail';
-    for (const error of file.result?.errors ?? [])
-      emit({ type: 'error', error: describeReported(error, 'load') });
+
     leaveOut(file, this.job);
     const tests = testsUnder(file).map((test, index) => {
       this.#indexes.set(test, index);
@@ -60,6 +58,12 @@ export class FileRun {
   }
 
   suiteStarted(suite: Suite): void {
+    // Only now has Vitest also failed a file for having no tests.
+    if (suite === suite.file) {
+      this.#failedToLoad = suite.result?.state === 'fail';
+      for (const error of suite.result?.errors ?? [])
+        emit({ type: 'error', error: describeReported(error, 'load') });
+    }
     this.#step('hook');
     this.reach.enterSuite(suite);
   }

@@ -18,6 +18,7 @@ interface PoolListener {
   fetched(module: FetchedModule, forEnvironment: boolean): void;
   unhandled(error: unknown): void;
   printed(text: string): void;
+  checksLogs(): boolean;
 }
 
 /** Answers what a Vitest worker asks of its pool, from memory where the answer cannot have changed. */
@@ -56,7 +57,7 @@ export class PoolCalls {
     if (method === 'resolveId') return this.#resolveId(args);
     if (method === 'onTaskArtifactRecord' || method === 'onTaskAnnotate') return args[1];
     if (method === 'onUnhandledError' && (await this.#ask(method, args))) this.#listener.unhandled(args[0]);
-    if (method === 'onUserConsoleLog') this.#listener.printed((args[0] as { content: string }).content);
+    if (method === 'onUserConsoleLog') await this.#printed(args[0] as { content: string });
     return REPORTING.test(method) ? null : this.#ask(method, args);
   }
 
@@ -78,6 +79,12 @@ export class PoolCalls {
     this.#listener.fetched(served.module ?? {}, forEnvironment);
     // The module runner writes to what it is given.
     return { ...served.module };
+  }
+
+  async #printed(log: { content: string }): Promise<void> {
+    this.#listener.printed(log.content);
+    if (this.#listener.checksLogs())
+      await this.#ask('onUserConsoleLog', [log]).catch((error: unknown) => this.#listener.unhandled(error));
   }
 
   /** vite-node asks this for what Vite did not resolve beforehand: a specifier that was computed, or is missing. */

@@ -24,6 +24,8 @@ export interface WorkerJob extends Choice {
   variant: [path: string, text: string][];
 
   poolId: number;
+  /** The config has an `onConsoleLog`, which may throw to forbid a log. */
+  checksLogs: boolean;
 }
 
 /** A module as Vite's module runner gets it. */

@@ -62,6 +62,7 @@ export class WarmWorker {
       observe: (observation) => parts.recorder.observe(observation),
       fetched: (module, forEnvironment) => (forEnvironment || !this.#observing) && this.#loadedOnce(module),
       printed: (text) => this.#current().job.plain && emit({ type: 'output', text }),
+      checksLogs: () => this.#current().job.checksLogs,
       unhandled: (error) => {
         this.#current().unclean = true;
         emit({ type: 'error', error: describeReported(error, 'unhandled') });

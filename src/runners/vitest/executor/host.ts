@@ -143,7 +143,11 @@ export class VitestHost implements Host {
     // Vitest 5 lets projects share a server.
     const modules = this.#servers.get(project.vite) ?? new ModuleServer(project.vite, recorder, sources);
     this.#servers.set(project.vite, modules);
-    const { onUnhandledError: filter, dangerouslyIgnoreUnhandledErrors: ignored } = instance.vitest.config;
+    const {
+      onUnhandledError: filter,
+      dangerouslyIgnoreUnhandledErrors: ignored,
+      onConsoleLog,
+    } = instance.vitest.config;
     const fetch: Wanted['fetch'] = usesViteNode(this.#request.install)
       ? (args) => fetchFromViteNode(project, pool, args)
       : (args) => pool('fetch', args);
@@ -152,6 +156,10 @@ export class VitestHost implements Host {
       // The worker asks whether the error would fail a plain run.
       if (method === 'onUnhandledError')
         return !ignored && recorder.sharing(() => filter?.(args[0] as never)) !== false;
+      if (method === 'onUserConsoleLog') {
+        const { content, type } = args[0] as { content: string; type: 'stdout' | 'stderr' };
+        return void recorder.sharing(() => onConsoleLog?.(content, type, undefined));
+      }
       // The config may have a function for this too.
       if (method === 'resolveSnapshotPath') return recorder.sharing(() => pool(method, args));
       return pool(method, args);

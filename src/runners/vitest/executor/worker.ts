@@ -51,6 +51,7 @@ export class VitestWorker {
         variant,
         ...choiceOf(request),
         poolId: job.poolId,
+        checksLogs: job.project.vitest.config.onConsoleLog !== undefined,
       }),
     );
     return { ending, runInProcess: started.process.runs };
