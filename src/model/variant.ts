@@ -8,6 +8,8 @@ export interface Replacement {
   stamp?: ModuleStamp;
   /** The same without its function probes, if it has any. */
   unprobed?: string;
+  /** The text that it stands for, if it has reach probes. A type checker judges this one. */
+  meant?: string;
 }
 
 /**

@@ -10,7 +10,7 @@ export interface Contact {
   standing: Standing;
   reach: Reach;
   reached: number[];
-  /** Those that could notice it. */
+  /** Those in which it would give another value. */
   infected: number[];
 }
 
@@ -29,16 +29,21 @@ export class Contacts {
 
   /** `unknown` are the test files that must be run with probes before it can be said. */
   of(mutant: Mutant): { contacts: Contact[]; unknown: Standing[] } {
-    const [contacts, unknown]: [Contact[], Standing[]] = [[], []];
+    const [contacts, typed, unknown]: [Contact[], Contact[], Standing[]] = [[], [], []];
     for (const standing of this.#ledger.standings) {
       const { reach, record } = this.#ledger.reachOf(standing) ?? {};
       const contact = reach && contactOf(mutant, standing, reach);
       if (contact) contacts.push(contact);
-      else if (reach?.sources[mutant.file]) continue;
-      else if (record ? this.#mayRun(mutant, record, record.inputs) : this.#mayRunByResult(mutant, standing))
+      else if (reach?.sources[mutant.file]) {
+        if (reach.checksTypes) typed.push({ standing, reach, reached: [], infected: [] });
+      } else if (
+        record ? this.#mayRun(mutant, record, record.inputs) : this.#mayRunByResult(mutant, standing)
+      )
         unknown.push(standing);
     }
-    return { contacts, unknown };
+    // One that no test executes is not tried for its types alone.
+    const isExecuted = contacts.some(({ reached }) => reached.length > 0);
+    return { contacts: isExecuted ? [...contacts, ...typed] : contacts, unknown };
   }
 
   #mayRunByResult(mutant: Mutant, standing: Standing): boolean {

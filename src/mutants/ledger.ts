@@ -21,6 +21,8 @@ export interface Reach {
   unprobed: string[];
   /** Source files that it also used as they are on disk. */
   unmutated: string[];
+  /** A type checker judges what it loads, so a mutant may fail it without being executed. */
+  checksTypes?: boolean;
   /** Why the file as a whole is red. */
   broken?: string;
   /** A run may leave something to the next: in a package that stays loaded, or outside its process. */

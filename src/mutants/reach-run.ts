@@ -26,10 +26,11 @@ export async function learnReach(
   let run = await hand.run(target, { variant, limit });
   // What an earlier file left in the process must not pass for this file's fault.
   if (redIn(run) !== '' && run.runInProcess > 1) run = await hand.runFresh(target, { variant, limit });
-  if (redIn(run) === '') return { reach: reachOf(run, all, true), run };
+  const { checksTypes } = target.session;
+  if (redIn(run) === '') return { reach: { ...reachOf(run, all, true), checksTypes }, run };
   const plain = await hand.runFresh(target, { variant: [], limit });
   const isTrue = redIn(plain) === redIn(run);
-  return { reach: reachOf(isTrue ? run : plain, all, isTrue), run: isTrue ? run : plain };
+  return { reach: { ...reachOf(isTrue ? run : plain, all, isTrue), checksTypes }, run: isTrue ? run : plain };
 }
 
 function reachOf(run: RunFacts, all: readonly Texts[], probed: boolean): Reach {

@@ -25,7 +25,7 @@ export class Texts {
 
   /** The original, which reports each mutant that it reaches, and whether that would give another value. */
   probed(local: boolean): Replacement {
-    return this.#wrapped('probed', local, (mutant) => this.#probe(mutant));
+    return { ...this.#wrapped('probed', local, (mutant) => this.#probe(mutant)), meant: this.source.text };
   }
 
   /** With each mutant that allows it behind a switch. */

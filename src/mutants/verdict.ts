@@ -63,7 +63,9 @@ export function pendingOf(mutant: Mutant, contacts: readonly Contact[], ledger: 
   return contacts.filter(
     ({ standing, reach, infected }) =>
       reach.broken === undefined &&
-      infected.some((test) => reach.tests[test]?.state === 'passed') &&
+      (reach.checksTypes
+        ? reach.tests.some(({ state }) => state === 'passed')
+        : infected.some((test) => reach.tests[test]?.state === 'passed')) &&
       !ledger.encounter(mutant, standing),
   );
 }

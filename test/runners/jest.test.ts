@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import type { DoctorAnswer, ProveAnswer, RunAnswer, VerifyAnswer } from '../../src/index.ts';
+import type { DoctorAnswer, MutateAnswer, ProveAnswer, RunAnswer, VerifyAnswer } from '../../src/index.ts';
 import type { Files } from '../support/folder.ts';
 import { createProject, type Project } from '../support/project.ts';
 import { replace } from '../support/shop.ts';
@@ -62,6 +62,68 @@ test('under ts-jest a probe passes the type check, and a file of types alone is 
   expect(await statesIn(project)).toEqual(EXPECTED);
   project.write({ 'src/count.ts': 'export type Count = string;' });
   expect(await project.json('defects')).toMatchObject({ notCurrent: 2 });
+});
+
+test('ts-jest judges the types of a mutation as on disk, whatever its probes do to them', async () => {
+  const defect = (id: string, old: string, text: string): object => ({
+    id,
+    defect: id,
+    test: { file: 'test/size.test.ts', name: 'measures' },
+    mutation: { file: 'src/size.ts', old, new: text },
+  });
+  const project = jestProject({
+    ...manifest({ preset: 'ts-jest' }),
+    // The checker meets the source only when a test imports it.
+    'tsconfig.json': {
+      compilerOptions: { strict: true, types: ['jest'], skipLibCheck: true, lib: ['es2020'] },
+      include: ['test'],
+    },
+    'redproof.json': { mutate: { operators: ['arithmetic', 'conditional'] } },
+    'src/size.ts': `export function size(of: string | number) {
+  if (typeof of === 'string') return of.length + 1;
+  return of * 2;
+}`,
+    'test/size.test.ts': `import { size } from '../src/size';
+test('measures', () => { const found: number = size('ab'); expect(found).toBe(3); });`,
+    'a.defects.json': {
+      defects: [
+        defect('value', '+ 1', '+ 2'),
+        defect('own-types', 'of.length + 1', 'of.length + (1 as string).valueOf()'),
+        defect('types-of-the-importer', 'of * 2', '`${of}`'),
+        defect('narrowing', "typeof of === 'string'", "typeof of !== 'number'"),
+      ],
+    },
+  });
+  expect(await statesIn(project)).toEqual([
+    'detected assertion',
+    'invalid-experiment load-failed',
+    'invalid-experiment load-failed',
+    'survived passed',
+  ]);
+  const { mutants } = await project.json<MutateAnswer>('mutate');
+  expect(mutants.map((mutant) => `${mutant.new}: ${mutant.evidence ?? mutant.state}`)).toEqual([
+    'true: load',
+    'false: load',
+    'of.length - 1: assertion',
+    'of / 2: not-reached',
+  ]);
+});
+
+test('under ts-jest a mutant that passes where it runs is killed by a file whose types it breaks', async () => {
+  const project = jestProject({
+    ...manifest({ preset: 'ts-jest' }),
+    'tsconfig.json': {
+      compilerOptions: { strict: true, types: ['jest'], skipLibCheck: true, lib: ['es2020'] },
+    },
+    'redproof.json': { mutate: { operators: ['object'] } },
+    'src/make.ts': 'export const make = () => ({ size: 1 });',
+    'test/runs.test.ts': "import { make } from '../src/make';\ntest('runs', () => { make(); });",
+    'test/loads.test.ts':
+      "import { make } from '../src/make';\ntest('loads', () => { expect(() => make().size).toBeDefined(); });",
+  });
+  expect(await project.json('mutate')).toMatchObject({
+    mutants: [{ new: '{}', state: 'killed', evidence: 'load', test: { file: 'test/loads.test.ts' } }],
+  });
 });
 
 test('under ts-jest a function body counts only for the tests whose types it can reach', async () => {

@@ -11,7 +11,7 @@ export const RUNNER_FILES = new RegExp(`[\\\\/]node_modules[\\\\/](?:${OWN})[\\\
 /** With the packages that transform and resolve for it, outside any test's sandbox. */
 export const TOOLCHAIN = new RegExp(`[\\\\/]node_modules[\\\\/](?:${OWN}|${TOOLS})[\\\\/]`);
 
-const TS_JEST = /[\\/]ts-jest[\\/]/;
+const TS_JEST = /^.*[\\/]ts-jest[\\/]/;
 
 /** What Jest's scheduler hands a worker once for each project. */
 export interface ProjectSetup {
@@ -26,6 +26,8 @@ export interface WorkerJob extends Choice {
   path: string;
   /** Absolute paths, with their text for this run. */
   variant: [string, string][];
+  /** Under a type checker: the same paths, with the text that it is to judge. */
+  meant: [string, string][];
   seat: number;
 }
 
@@ -33,8 +35,13 @@ export interface WorkerApi {
   run(job: WorkerJob): Promise<void>;
 }
 
-export function checksTypes({ transform }: ProjectConfig): boolean {
-  return transform.some(([, path]) => TS_JEST.test(path));
+/** The folder of ts-jest, if the project transforms with it. */
+export function tsJestOf({ transform }: ProjectConfig): string | undefined {
+  return transform.map(([, path]) => TS_JEST.exec(path)?.[0]).find((folder) => folder !== undefined);
+}
+
+export function checksTypes(config: ProjectConfig): boolean {
+  return tsJestOf(config) !== undefined;
 }
 
 /** Whether it has a type checker, and no other transformer that could read a script for its own ends. */

@@ -1,15 +1,14 @@
-import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import type { ModuleStamp } from '../../model/inputs.ts';
-import { PROBE_GLOBAL } from '../../model/variant.ts';
 import { digestOf } from '../../project/digests.ts';
 import { isInstalled } from '../../project/paths.ts';
 import type { Instrumented } from '../instrument.ts';
 import { intercept } from '../intercept.ts';
 import type { Recorder } from '../recorder.ts';
 import type { ProjectConfig, ScriptTransformer } from './internals.ts';
-import { checksTypes, keepsBodiesLocal, onlyChecksTypes } from './protocol.ts';
+import { keepsBodiesLocal, onlyChecksTypes, tsJestOf } from './protocol.ts';
 import { TransformReads } from './transform-reads.ts';
+import { TypeChecker, withTypedProbes } from './type-checker.ts';
 
 /** The text on disk, one with probes and one with switches. */
 const KEPT_TEXTS = 3;
@@ -23,14 +22,10 @@ export class Transforms {
   readonly #recorder: Recorder;
   readonly #reads: TransformReads;
   readonly #instrument: Instrument | undefined;
-  readonly #checksTypes: boolean;
   readonly #onDisk = new Map<string, Instrumented & { source: string }>();
-  readonly #results = new Map<string, { text: string; result: unknown }[]>();
-  /** The text on disk of the files whose replacement the type checker now holds. */
-  #displaced = new Map<string, string>();
+  readonly #results = new Map<string, { text: string; salt: string; result: unknown }[]>();
+  #checker: TypeChecker | undefined;
   #variant: Variant = new Map();
-  /** Keeps what depends on a variant apart in the session's cache, whatever key the transformer gives. */
-  #salt = '';
   #lastAsync: Promise<unknown> = Promise.resolve();
 
   constructor(config: ProjectConfig, recorder: Recorder, instrument: Instrument | undefined) {
@@ -38,30 +33,38 @@ export class Transforms {
     this.#recorder = recorder;
     this.#reads = new TransformReads(recorder, config.cacheDirectory, onlyChecksTypes(config));
     this.#instrument = instrument;
-    this.#checksTypes = checksTypes(config);
   }
 
-  /** Jest makes a transformer for each run. */
-  adopt(transformer: ScriptTransformer, variant: Variant): void {
-    this.#variant = this.#checksTypes ? withTypedProbes(variant) : variant;
+  /** Jest makes a transformer for each run. `meant` is the variant as a type checker is to judge it. */
+  adopt(transformer: ScriptTransformer, variant: Variant, meant: Variant): void {
+    const tsJest = tsJestOf(this.#config);
+    if (tsJest) this.#checker ??= new TypeChecker(tsJest, (path) => this.#read(path).toString());
+    this.#variant = variant;
     this.#reads.begin(variant);
-    // Jest's own memory goes by modification time, which a variant does not change.
-    transformer._cache = { ...transformer._cache, transformedFiles: new Map() };
-    intercept(transformer, '_buildCacheKeyFromFileInfo', (args, call) => {
-      const salt = this.#isTypedByVariant(String(args[1])) ? this.#salt : '';
-      return digestOf(`${String(call(args))}\0${String(args[0])}\0${salt}`);
-    });
-    if (this.#checksTypes) this.#informChecker(transformer);
-    this.#salt = this.#checksTypes ? digestOf(JSON.stringify([...this.#variant])) : '';
+    // Other options than those of the transform under way would leave ts-jest with another kind of module.
+    let latest = {};
+    this.#checker?.begin(meant, (path, text) =>
+      this.#watched(path, () => transformer.transformSource(path, text, { ...latest, instrument: false })),
+    );
+    intercept(transformer, '_buildCacheKeyFromFileInfo', (args, call) =>
+      digestOf(`${String(call(args))}\0${String(args[0])}\0${this.#saltOf(String(args[1]))}`),
+    );
 
     for (const method of ['transform', 'transformAsync', 'transformJson']) {
-      intercept(transformer, method, ([path, options, source], call) => {
+      intercept(transformer, method, ([file, options, source], call) => {
         if ((options as { isInternalModule?: boolean }).isInternalModule)
-          return call([path, options, source]);
-        const text = this.#textOf(String(path), source);
-        const given = method === 'transformJson' ? text.replace(/^\uFEFF/, '') : text;
-        const key = `${method} ${JSON.stringify(options)}`;
-        return this.#transformed(String(path), key, given, () => call([path, options, given]));
+          return call([file, options, source]);
+        const path = String(file);
+        const text = this.#textOf(path, source);
+        const transform = (given: string): unknown => {
+          // Jest's own memory goes by modification time, which a variant does not change.
+          transformer._cache = { ...transformer._cache, transformedFiles: new Map() };
+          return call([path, options, method === 'transformJson' ? given.replace(/^\uFEFF/, '') : given]);
+        };
+        return this.#transformed(path, `${method} ${JSON.stringify(options)}`, text, () => {
+          latest = options as object;
+          return this.#checked(path, text, meant.get(path), transform);
+        });
       });
     }
   }
@@ -90,11 +93,11 @@ export class Transforms {
 
   #transformed(path: string, how: string, text: string, transform: () => unknown): unknown {
     const key = `${how} ${path}`;
-    const known = this.#isTypedByVariant(path) ? undefined : (this.#results.get(key) ?? []);
-    const found = known?.find((entry) => entry.text === text);
+    const [known, salt] = [this.#results.get(key) ?? [], this.#saltOf(path)];
+    const found = known.find((entry) => entry.text === text && entry.salt === salt);
     if (found) return found.result;
     const keep = (result: unknown): unknown => {
-      if (known) this.#results.set(key, [{ text, result }, ...known].slice(0, KEPT_TEXTS));
+      this.#results.set(key, [{ text, salt, result }, ...known].slice(0, KEPT_TEXTS));
       return result;
     };
     if (!how.startsWith('transformAsync')) return keep(this.#watched(path, transform));
@@ -116,38 +119,36 @@ export class Transforms {
     }
   }
 
-  #isTypedByVariant(path: string): boolean {
-    return this.#checksTypes && this.#variant.size + this.#displaced.size > 0 && !isInstalled(path);
+  /** A text with probes is transformed once the text that it stands for has passed the type checker. */
+  #checked(
+    path: string,
+    text: string,
+    meant: string | undefined,
+    transform: (text: string) => unknown,
+  ): unknown {
+    const checker = this.#checker;
+    if (!isInstalled(path)) checker?.inform();
+    if (!checker || meant === undefined || meant === text) return transform(text);
+    const probed = withTypedProbes(path, text);
+    const judged = transform(meant);
+    if (judged instanceof Promise)
+      return judged.then(() => {
+        const stop = checker.overlook(path);
+        return (transform(probed) as Promise<unknown>).finally(stop);
+      });
+    const stop = checker.overlook(path);
+    try {
+      return transform(probed);
+    } finally {
+      stop();
+    }
   }
 
-  /**
-   * On disk, a mutation would be there when the files that import it are checked, so the checker
-   * learns of it before they load. It takes a file's first text from disk, and the next as given.
-   */
-  #informChecker(transformer: ScriptTransformer): void {
-    const onDisk = [...this.#variant.keys()].map((path) => [path, this.#read(path).toString()] as const);
-    for (const [path, text] of [...this.#displaced, ...this.#variant, ...this.#variant]) {
-      this.#salt = randomUUID();
-      try {
-        this.#watched(path, () => transformer.transformSource(path, text, { instrument: false }));
-      } catch {
-        // The same error comes again if the file is loaded.
-      }
-    }
-    this.#displaced = new Map(onDisk);
+  #saltOf(path: string): string {
+    return (!isInstalled(path) && this.#checker?.salt) || '';
   }
 
   #read(path: string): Buffer {
     return this.#recorder.unrecorded(() => readFileSync(path));
   }
-}
-
-/** The probes' global is declared nowhere. */
-function withTypedProbes(variant: Variant): Variant {
-  return new Map(
-    [...variant].map(([path, text]) => {
-      const untyped = /\.[cm]?tsx?$/.test(path) ? '(globalThis as any)' : '/** @type {any} */(globalThis)';
-      return [path, text.replaceAll(`globalThis.${PROBE_GLOBAL}`, `${untyped}.${PROBE_GLOBAL}`)];
-    }),
-  );
 }

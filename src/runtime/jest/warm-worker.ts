@@ -115,7 +115,7 @@ export class WarmWorker {
         const [, environment, resolver, transformer] = args;
         const { global } = environment;
         this.#scrub.markClean();
-        transforms.adopt(transformer, this.#variant);
+        transforms.adopt(transformer, this.#variant, new Map(this.#run?.job.meant));
         watchImports(resolver, this.#recorder);
         this.#recorder.step('load', 0);
         this.#probes.offerTo(global);

@@ -3,7 +3,7 @@ import { choiceOf } from '../../../model/choice.ts';
 import type { RunFacts } from '../../../model/facts.ts';
 import { openChannel, type Channel } from '../../../process/channel.ts';
 import { entryPath } from '../../../process/entry.ts';
-import type { WorkerApi } from '../../../runtime/jest/protocol.ts';
+import { checksTypes, type WorkerApi } from '../../../runtime/jest/protocol.ts';
 import type { Collector } from '../../collector.ts';
 import type { RunRequest } from '../../contract.ts';
 import { nextCompileCache } from '../../hosted/compile-cache.ts';
@@ -47,6 +47,9 @@ export class Workers {
       project: testProcess.runs === 0 ? { ...project.setup, root, record } : undefined,
       path: join(root, request.file.file),
       variant: request.variant.map(({ file, text }): [string, string] => [join(root, file), text]),
+      meant: (checksTypes(project.setup.config) ? request.variant : []).map(
+        ({ file, text, meant }): [string, string] => [join(root, file), meant ?? text],
+      ),
       seat,
       ...choiceOf(request),
     };
