@@ -43,6 +43,7 @@ export class Campaign {
   readonly #texts = new Map<string, Texts>();
   readonly #sealer: Sealer;
   readonly #firstRuns = new Map<string, RunFacts>();
+  readonly #coldRuns = new Map<string, RunFacts>();
   readonly #records = new WeakMap<SealedRecord, SealedRecord>();
   readonly #agenda = new Agenda();
   readonly #exact = new Set<string>();
@@ -128,10 +129,22 @@ export class Campaign {
   async #meet(appointment: Appointment, target: Target, hand: Hand, held: Held[]): Promise<void> {
     const { of, contact, how } = appointment;
     const { mutant } = of;
-    const { assertionErrors } = this.#parts.context.settings;
+    const {
+      settings: { assertionErrors },
+      timeoutMs,
+    } = this.#parts.context;
     const texts = this.#texts.get(mutant.file) as Texts;
     const meeting = new Meeting(
-      { mutant, texts, contact, target, assertionErrors, exact: this.#exact.has(mutant.file) },
+      {
+        mutant,
+        texts,
+        contact,
+        target,
+        assertionErrors,
+        timeoutMs,
+        exact: this.#exact.has(mutant.file),
+        coldRuns: this.#coldRuns,
+      },
       hand,
     );
     const met = how === 'fresh' || this.#parts.context.isolate ? await meeting.fresh() : await meeting.warm();

@@ -1,12 +1,13 @@
 import type { Target } from '../experiment/engine.ts';
 import type { Hand } from '../experiment/hand.ts';
 import { readMutantRun, type MutantReading } from '../experiment/judge-mutant.ts';
-import { hangLimit, suspicionLimit } from '../experiment/limits.ts';
+import { firstRunLimit, hangLimit, suspicionLimit } from '../experiment/limits.ts';
 import { usedUnmutated } from '../experiment/unmutated.ts';
 import type { RunFacts } from '../model/facts.ts';
 import { failureOf } from '../model/failure.ts';
 import { bareName, sameTest, type TestName } from '../model/identity.ts';
 import type { Replacement } from '../model/variant.ts';
+import type { RunRequest } from '../runners/contract.ts';
 import { isScript } from '../source/parse.ts';
 import type { Contact } from './contacts.ts';
 import type { Encounter } from './ledger.ts';
@@ -22,6 +23,9 @@ export interface Pairing {
   /** The file's switches have proven unsound, so each of its mutants is loaded as it would be on disk. */
   exact: boolean;
   assertionErrors: readonly string[];
+  timeoutMs: number;
+  /** By test file, an unmutated run in a new process, where one was needed. Shared by all pairings. */
+  coldRuns: Map<string, RunFacts>;
 }
 
 export interface Met {
@@ -83,20 +87,16 @@ export class Meeting {
 
   /** The mutant's own text, first in a new process, under the tests' own timeouts. */
   async fresh(): Promise<Met> {
-    const { mutant, texts, target, contact } = this.pairing;
-    const limit = hangLimit(contact.reach);
-    const run = await this.#hand.runFresh(target, {
-      variant: [texts.exact(mutant, this.#local)],
-      bail: { except: this.#red },
-      limit,
-    });
+    const { mutant, texts } = this.pairing;
+    const variant = [texts.exact(mutant, this.#local)];
+    const run = await this.#run({ variant, bail: { except: this.#red } }, hangLimit, 'runFresh');
     const reading = this.#read(run);
     if (reading.kind === 'passed') return this.#passed(run);
     if (reading.kind === 'void') return { encounter: { kind: 'error', code: 'no-test-ran' }, runs: [run] };
-    const request = { variant: [], upTo: reading.test, limit };
-    let control = await this.#hand.run(target, request);
+    const request = { variant: [], upTo: reading.test };
+    let control = await this.#run(request, hangLimit);
     if (!this.#isGreen(control) && control.runInProcess > 1)
-      control = await this.#hand.runFresh(target, request);
+      control = await this.#run(request, hangLimit, 'runFresh');
     return {
       encounter: this.#isGreen(control) ? encounterOf(reading) : { kind: 'error', code: 'flaky' },
       runs: [control, run],
@@ -105,14 +105,32 @@ export class Meeting {
 
   /** The same text with no mutant on, as far as a test. Nothing if it fails. */
   async control(choice: { upTo?: TestName; skip?: TestName[] }): Promise<RunFacts | undefined> {
-    const { texts, target, contact } = this.pairing;
-    const variant = this.#isSwitched() ? [texts.switched(this.#local)] : [];
-    const run = await this.#hand.run(target, { ...choice, variant, limit: suspicionLimit(contact.reach) });
+    const variant = this.#isSwitched() ? [this.pairing.texts.switched(this.#local)] : [];
+    const run = await this.#run({ ...choice, variant }, suspicionLimit);
     return this.#isGreen(run) ? run : undefined;
   }
 
+  /**
+   * The reach may have been timed in a warm process. A new one has more to load, so a hang
+   * while it does counts only against the time that a new one takes without the mutant.
+   */
+  async #run(
+    request: Omit<RunRequest, 'file' | 'limit'>,
+    limitOf: typeof hangLimit,
+    how: 'run' | 'runFresh' = 'run',
+  ): Promise<RunFacts> {
+    const { target, contact, coldRuns, timeoutMs } = this.pairing;
+    const cold = coldRuns.get(contact.standing.key);
+    const run = await this.#hand[how](target, { ...request, limit: limitOf(cold ?? contact.reach) });
+    const { ending, runInProcess } = run;
+    if (cold || runInProcess > 1 || ending.kind !== 'hung' || ending.step !== 'load') return run;
+    const timed = await this.#hand.runFresh(target, { variant: [], limit: firstRunLimit(timeoutMs) });
+    coldRuns.set(contact.standing.key, timed);
+    return this.#run(request, limitOf, how);
+  }
+
   async #mutated(choice: { skip?: TestName[] }): Promise<{ run: RunFacts; reading: MutantReading }> {
-    const { mutant, texts, target, contact } = this.pairing;
+    const { mutant, texts } = this.pairing;
     const text: Replacement = this.#isSwitched()
       ? texts.switched(this.#local)
       : texts.exact(mutant, this.#local);
@@ -121,9 +139,8 @@ export class Meeting {
       variant: [text],
       active: texts.numberOf(mutant),
       bail: { except: this.#red },
-      limit: suspicionLimit(contact.reach),
     };
-    const run = await this.#hand.run(target, request);
+    const run = await this.#run(request, suspicionLimit);
     return { run, reading: this.#read(run) };
   }
 
@@ -146,7 +163,7 @@ export class Meeting {
     skip: TestName[],
     failed: RunFacts,
   ): Promise<RunFacts[] | undefined> {
-    const { mutant, texts, target, contact } = this.pairing;
+    const { mutant, texts, contact } = this.pairing;
     const { reach } = contact;
     const control = await this.control({ skip, upTo: killer });
     if (
@@ -155,12 +172,10 @@ export class Meeting {
       (failed.runInProcess > 1 && control.runInProcess !== failed.runInProcess + 1)
     )
       return undefined;
-    const probed = await this.#hand.run(target, {
-      variant: [texts.probed(this.#local)],
-      skip,
-      upTo: killer,
-      limit: suspicionLimit(reach),
-    });
+    const probed = await this.#run(
+      { variant: [texts.probed(this.#local)], skip, upTo: killer },
+      suspicionLimit,
+    );
     const index = reach.tests.findIndex((test) => sameTest(test, killer));
     const alone = new Set(probed.tests.find((test) => sameTest(test, killer))?.reached);
     const isAlike = (other: Mutant): boolean =>

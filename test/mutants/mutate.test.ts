@@ -5,7 +5,7 @@ import { Ajv } from 'ajv';
 import { describe, expect, test } from 'vitest';
 import type { CheckAnswer, MutateAnswer } from '../../src/index.ts';
 import { Lines } from '../../src/project/lines.ts';
-import type { Project } from '../support/project.ts';
+import { createProject, type Project } from '../support/project.ts';
 import { ADD, executed, NEG, replace, shopOf, witnessed } from '../support/shop.ts';
 import { NODE_TEST, subjectOf } from '../support/subjects.ts';
 
@@ -71,6 +71,24 @@ export const red = (n) => n * 1;`;
     red: [{ name: ['red'] }],
     skipped: [{ file: 'src/broken.js', reasonCode: 'unparsable' }],
   });
+});
+
+test('a transformer that is slow to start in a new process makes no mutant endless', async () => {
+  const project = createProject(
+    {
+      ...only('arithmetic'),
+      'package.json': { scripts: { test: 'jest' }, jest: { transform: { '\\.js$': 'slow' } } },
+      'node_modules/slow/index.js': `let ms = 5_500;
+exports.process = (code) => ({ code });
+exports.getCacheKey = (code) => { Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms); ms = 0; return code; };`,
+      'src/leave.js': "exports.leave = (n) => { if (n - 1) process.kill(process.pid, 'SIGKILL'); };",
+      // It starts the transformer before the file that reaches the mutant is timed.
+      'test/a.test.js': "test('first', () => {});",
+      'test/b.test.js': "test('stays', () => { require('../src/leave').leave(1); });",
+    },
+    { runner: 'jest30' },
+  );
+  expect(statesOf(await mutated(project, '--jobs', '1'))).toEqual(['n + 1: killed']);
 });
 
 test('a passing mutant of a file that a child ran is no survivor, and a budget says what is left', async () => {
