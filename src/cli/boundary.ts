@@ -19,7 +19,7 @@ class Interruption extends Refusal {
   readonly exitCode: number;
 
   constructor(signal: (typeof SIGNALS)[number]) {
-    super('interrupted', `Stopped by ${signal} before there was an answer.`, 'Run the command again.');
+    super('interrupted', `Stopped by ${signal}.`, 'Run the command again to go on.');
     this.exitCode = 128 + constants.signals[signal];
   }
 }

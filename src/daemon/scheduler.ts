@@ -18,7 +18,7 @@ import { Removed } from './removed.ts';
 import type { TrustListing } from './trust.ts';
 
 export interface Activity {
-  activity: 'idle' | 'looking' | 'running tests' | 'proving defects' | 'paused for a command';
+  activity: 'idle' | 'looking for changes' | 'running tests' | 'proving defects' | 'paused for a command';
   running: { file: string; reason: string }[];
   /** The first of the queue, in order. */
   queue: { file: string; reason: string }[];
@@ -129,7 +129,7 @@ export class Scheduler {
       file: queued.standing.file,
       reason: reasonOf(queued),
     });
-    const resting = this.#pauses > 0 ? 'paused for a command' : this.idle ? 'idle' : 'looking';
+    const resting = this.#pauses > 0 ? 'paused for a command' : this.idle ? 'idle' : 'looking for changes';
     return {
       activity: running.size > 0 ? 'running tests' : proof ? 'proving defects' : resting,
       running: [...running.values()].map(shown),

@@ -17,8 +17,9 @@ export function auditHeadline({ commits, rates: { allEvidence }, today }: Audit)
 }
 
 export function sampleFacts({ sizes, seed, since, msPerCommit, shallow, shard }: AuditAnswer): string[] {
+  const pace = sizes.sample > 0 ? `; ${(msPerCommit / 1_000).toFixed(1)} s a commit` : '';
   return [
-    `${sizes.sample} drawn with seed ${seed} from ${counted(sizes.candidates, 'candidate')} among ${counted(sizes.history, 'commit')} since ${since}; ${(msPerCommit / 1_000).toFixed(1)} s a commit.`,
+    `${sizes.sample} drawn with seed ${seed} from ${counted(sizes.candidates, 'candidate')} among ${counted(sizes.history, 'commit')} since ${since}${pace}.`,
     ...(shard ? [`This is shard ${shard.index}/${shard.count} of the sample.`] : []),
     ...(shallow ? ['This clone is shallow, so it may lack part of the period.'] : []),
   ];

@@ -106,7 +106,8 @@ export function mutantsText(report: MutateAnswer, style: Style, every = false): 
     noteLines('Warnings:', report.warnings, style),
     MUTANT_STATES.filter((state) => counts[state] > 0).map((state) => {
       const [glyph, tone, meaning] = STATES[state];
-      return `${style[tone](glyph)} ${counts[state]} ${state}${style.dim(`: ${meaning}`)}`;
+      const untried = state === 'error' && left > 0 ? `; time ran out for ${left} of them` : '';
+      return `${style[tone](glyph)} ${counts[state]} ${state}${style.dim(`: ${meaning}${untried}`)}`;
     }),
     red.length > 0
       ? ['Next: Mend the red tests.']
