@@ -107,6 +107,14 @@ test('measures', () => { const found: number = size('ab'); expect(found).toBe(3)
     'of.length - 1: assertion',
     'of / 2: not-reached',
   ]);
+
+  project.commit('Measure');
+  replace(project, 'src/size.ts', 'of.length + 1', 'of.length');
+  replace(project, 'test/size.test.ts', 'toBe(3)', 'toBe(2)');
+  expect(await project.json('verify', '--hunks')).toMatchObject({
+    verdict: 'caught',
+    hunks: [{ state: 'held' }],
+  });
 });
 
 test('under ts-jest a mutant that passes where it runs is killed by a file whose types it breaks', async () => {
