@@ -90,8 +90,10 @@ export class WarmWorker {
     if (error) emit({ type: 'error', error: describeReported(error, 'load') });
 
     const stop = isCustom ? { ...job.run, type: 'stop' } : undefined;
-    const overdue = pause(TEARDOWN_LIMIT_MS, false, { ref: false });
-    if (!(await Promise.race([this.#tearDown(stop), overdue]))) run.unclean = true;
+    if (stop || this.#teardowns.length > 0) {
+      const overdue = pause(TEARDOWN_LIMIT_MS, false, { ref: false });
+      if (!(await Promise.race([this.#tearDown(stop), overdue]))) run.unclean = true;
+    }
 
     // A plain run waits for its pool here, and errors that were about to surface do so meanwhile.
     await pause(0);
