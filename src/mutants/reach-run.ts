@@ -26,14 +26,13 @@ export async function learnReach(
   let run = await hand.run(target, { variant, limit });
   // What an earlier file left in the process must not pass for this file's fault.
   if (redIn(run) !== '' && run.runInProcess > 1) run = await hand.runFresh(target, { variant, limit });
-  const { checksTypes } = target.session;
-  if (redIn(run) === '') return { reach: { ...reachOf(run, all, true), checksTypes }, run };
+  if (redIn(run) === '') return { reach: reachOf(target, run, all, true), run };
   const plain = await hand.runFresh(target, { variant: [], limit });
   const isTrue = redIn(plain) === redIn(run);
-  return { reach: { ...reachOf(isTrue ? run : plain, all, isTrue), checksTypes }, run: isTrue ? run : plain };
+  return { reach: reachOf(target, isTrue ? run : plain, all, isTrue), run: isTrue ? run : plain };
 }
 
-function reachOf(run: RunFacts, all: readonly Texts[], probed: boolean): Reach {
+function reachOf({ session }: Target, run: RunFacts, all: readonly Texts[], probed: boolean): Reach {
   const { inputs, tests } = run;
   const byProbe = new Map<number, number[]>();
   for (const [index, { reached }] of tests.entries()) {
@@ -62,6 +61,7 @@ function reachOf(run: RunFacts, all: readonly Texts[], probed: boolean): Reach {
     ),
     unprobed: loaded.filter((texts) => !isProbed(texts)).map(({ source }) => source.file),
     unmutated: all.map(({ source }) => source.file).filter((file) => usedUnmutated(file, inputs)),
+    checksTypes: session.checksTypes,
     broken: faultOf(run),
     keptPackages: run.keptPackages ?? false,
     leavesTraces: new Traces(inputs).any,

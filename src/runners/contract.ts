@@ -64,8 +64,8 @@ export interface Session {
   readonly patterns: readonly TestPatterns[];
   /**
    * What decided `testFiles`: what loading the config read, and the runner's own manifest, all
-   * `by: 'shared'`. The facts of each run repeat those, with what the global set-up read. Manifests, lockfiles, `tsconfig`
-   * files and the imports that a module spells out are added when a record is sealed.
+   * `by: 'shared'`. The facts of each run repeat those, with what the global set-up read. Manifests,
+   * lockfiles, `tsconfig` files and the imports that a module spells out are added when a record is sealed.
    */
   readonly inputs: InputRecord;
   /** Each of its transforms is known to treat function bodies as local, so a variant may have function probes. */

@@ -8,6 +8,7 @@ import { BABEL_CONFIG } from '../support/subjects.ts';
 const manifest = (jest: object, more: object = {}): Files => ({
   'package.json': { scripts: { test: 'jest' }, jest, ...more },
 });
+const compilerOptions = { strict: true, types: ['jest'], skipLibCheck: true, lib: ['es2020'] };
 const jestProject = (files: Files): Project => createProject(files, { runner: 'jest30' });
 
 function feeShop(extension: string, files: Files, type = ''): Project {
@@ -49,7 +50,6 @@ test('so is TypeScript under @swc/jest, in jsdom', async () => {
 });
 
 test('under ts-jest a probe passes the type check, and a file of types alone is an input', async () => {
-  const compilerOptions = { strict: true, types: ['jest'], skipLibCheck: true, lib: ['es2020'] };
   const project = feeShop(
     'ts',
     {
@@ -75,7 +75,7 @@ test('ts-jest judges the types of a mutation as on disk, whatever its probes do 
     ...manifest({ preset: 'ts-jest' }),
     // The checker meets the source only when a test imports it.
     'tsconfig.json': {
-      compilerOptions: { strict: true, types: ['jest'], skipLibCheck: true, lib: ['es2020'] },
+      compilerOptions,
       include: ['test'],
     },
     'redproof.json': { mutate: { operators: ['arithmetic', 'conditional'] } },
@@ -120,9 +120,7 @@ test('measures', () => { const found: number = size('ab'); expect(found).toBe(3)
 test('under ts-jest a mutant that passes where it runs is killed by a file whose types it breaks', async () => {
   const project = jestProject({
     ...manifest({ preset: 'ts-jest' }),
-    'tsconfig.json': {
-      compilerOptions: { strict: true, types: ['jest'], skipLibCheck: true, lib: ['es2020'] },
-    },
+    'tsconfig.json': { compilerOptions },
     'redproof.json': { mutate: { operators: ['object'] } },
     'src/make.ts': 'export const make = () => ({ size: 1 });',
     'test/runs.test.ts': "import { make } from '../src/make';\ntest('runs', () => { make(); });",
@@ -138,9 +136,7 @@ test('under ts-jest a function body counts only for the tests whose types it can
   const body = (name: string): string => `export function ${name}() {\n  return 1;\n}\n`;
   const project = jestProject({
     ...manifest({ preset: 'ts-jest' }),
-    'tsconfig.json': {
-      compilerOptions: { strict: true, types: ['jest'], skipLibCheck: true, lib: ['es2020'] },
-    },
+    'tsconfig.json': { compilerOptions },
     'src/typed.ts': body('typed'),
     'src/apart.ts': body('apart'),
     'src/alias.ts': "export type Typed = ReturnType<typeof import('./typed').typed>;",

@@ -8,7 +8,7 @@ import type { Recorder } from '../recorder.ts';
 import type { ProjectConfig, ScriptTransformer } from './internals.ts';
 import { keepsBodiesLocal, onlyChecksTypes, tsJestOf } from './protocol.ts';
 import { TransformReads } from './transform-reads.ts';
-import { TypeChecker, withTypedProbes } from './type-checker.ts';
+import { TypeChecker, type Tell } from './type-checker.ts';
 
 /** The text on disk, one with probes and one with switches. */
 const KEPT_TEXTS = 3;
@@ -41,11 +41,7 @@ export class Transforms {
     if (tsJest) this.#checker ??= new TypeChecker(tsJest, (path) => this.#read(path).toString());
     this.#variant = variant;
     this.#reads.begin(variant);
-    // Other options than those of the transform under way would leave ts-jest with another kind of module.
-    let latest = {};
-    this.#checker?.begin(meant, (path, text) =>
-      this.#watched(path, () => transformer.transformSource(path, text, { ...latest, instrument: false })),
-    );
+    this.#checker?.begin(meant);
     intercept(transformer, '_buildCacheKeyFromFileInfo', (args, call) =>
       digestOf(`${String(call(args))}\0${String(args[0])}\0${this.#saltOf(String(args[1]))}`),
     );
@@ -61,10 +57,14 @@ export class Transforms {
           transformer._cache = { ...transformer._cache, transformedFiles: new Map() };
           return call([path, options, method === 'transformJson' ? given.replace(/^\uFEFF/, '') : given]);
         };
-        return this.#transformed(path, `${method} ${JSON.stringify(options)}`, text, () => {
-          latest = options as object;
-          return this.#checked(path, text, meant.get(path), transform);
-        });
+        // Other options than those of this transform would leave ts-jest with another kind of module.
+        const tell: Tell = (other, told) =>
+          this.#watched(other, () =>
+            transformer.transformSource(other, told, { ...(options as object), instrument: false }),
+          );
+        return this.#transformed(path, `${method} ${JSON.stringify(options)}`, text, () =>
+          this.#checker ? this.#checker.transform(path, text, transform, tell) : transform(text),
+        );
       });
     }
   }
@@ -114,31 +114,6 @@ export class Transforms {
     const stop = this.#reads.watch(path);
     try {
       return transform();
-    } finally {
-      stop();
-    }
-  }
-
-  /** A text with probes is transformed once the text that it stands for has passed the type checker. */
-  #checked(
-    path: string,
-    text: string,
-    meant: string | undefined,
-    transform: (text: string) => unknown,
-  ): unknown {
-    const checker = this.#checker;
-    if (!isInstalled(path)) checker?.inform();
-    if (!checker || meant === undefined || meant === text) return transform(text);
-    const probed = withTypedProbes(path, text);
-    const judged = transform(meant);
-    if (judged instanceof Promise)
-      return judged.then(() => {
-        const stop = checker.overlook(path);
-        return (transform(probed) as Promise<unknown>).finally(stop);
-      });
-    const stop = checker.overlook(path);
-    try {
-      return transform(probed);
     } finally {
       stop();
     }
