@@ -1,6 +1,7 @@
 // Loaded first by every Node process and thread that a test starts.
 import { closeSync, openSync, writeSync } from 'node:fs';
 import { FileLog } from './file-log.ts';
+import { withRealFiles } from './real-files.ts';
 import { hidePreload, traceChildren } from './trace-children.ts';
 import { traceFiles } from './trace-files.ts';
 
@@ -10,9 +11,11 @@ const { stringify } = JSON;
 export function trace(log: string, preload: string): void {
   const files = new FileLog((observation) => {
     try {
-      const descriptor = open(log, 'a');
-      write(descriptor, `${stringify({ ...observation, by: 'child' })}\n`);
-      close(descriptor);
+      withRealFiles(() => {
+        const descriptor = open(log, 'a');
+        write(descriptor, `${stringify({ ...observation, by: 'child' })}\n`);
+        close(descriptor);
+      });
     } catch {
       // The run is over and its folder is gone.
     }

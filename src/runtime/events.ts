@@ -1,6 +1,7 @@
 import { writeSync } from 'node:fs';
 import type { ErrorFacts, Step, TestFacts } from '../model/facts.ts';
 import type { Observation } from '../model/inputs.ts';
+import { withRealFiles } from './real-files.ts';
 
 /** The descriptor on which a test process reports, one JSON line an event. */
 export const EVENTS_FD = 3;
@@ -44,5 +45,7 @@ const encode = Buffer.from.bind(Buffer);
 /** Blocks until it is written, so that what came before an endless loop or an exit is never lost. */
 export function emit(event: RunEvent): void {
   const bytes = encode(`${stringify(event)}\n`);
-  for (let done = 0; done < bytes.length;) done += write(EVENTS_FD, bytes, done);
+  withRealFiles(() => {
+    for (let done = 0; done < bytes.length;) done += write(EVENTS_FD, bytes, done);
+  });
 }

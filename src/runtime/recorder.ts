@@ -5,6 +5,7 @@ import { emit } from './events.ts';
 import { FileLog } from './file-log.ts';
 import { FunctionHits } from './function-hits.ts';
 import type { Instrumented } from './instrument.ts';
+import { withRealFiles } from './real-files.ts';
 import { traceChildren } from './trace-children.ts';
 import { traceFiles } from './trace-files.ts';
 import { traceOutside } from './trace-outside.ts';
@@ -79,7 +80,7 @@ export class Recorder {
   unrecorded<T>(work: () => T): T {
     this.#paused++;
     try {
-      return work();
+      return withRealFiles(work);
     } finally {
       this.#paused--;
     }

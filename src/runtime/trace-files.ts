@@ -6,6 +6,7 @@ import { callers } from './callers.ts';
 import type { FileLog } from './file-log.ts';
 import { intercept, isRecord, type Interceptor } from './intercept.ts';
 import { pathOf } from './paths.ts';
+import { withRealFiles } from './real-files.ts';
 
 export interface FileTracing {
   /** Where to record what happens now. Nothing is recorded without one. */
@@ -97,11 +98,11 @@ export function traceFiles(tracing: FileTracing): void {
       busy = true;
       try {
         const loading = effect === reads && !isInstalled(path) && isLoading(path, tracing.loaderFiles);
-        const text = loading ? tracing.load(path, log) : undefined;
+        const text = loading ? withRealFiles(() => tracing.load(path, log)) : undefined;
         if (text !== undefined) return asRead(text, args[1], promised);
         // A look at an installed package is no input, whoever takes it.
         const counts = !loading && !((effect === looks || effect === measures) && isInstalled(path));
-        if (counts && !tracing.isRunnersOwn?.(path)) effect(log, path, args);
+        if (counts && !tracing.isRunnersOwn?.(path)) withRealFiles(() => effect(log, path, args));
         busy = method === 'readFileSync';
         return call(args);
       } finally {
