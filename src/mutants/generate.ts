@@ -1,3 +1,4 @@
+// Finds the mutants of one file's text, and gives each its id.
 import type { Node } from 'oxc-parser';
 import { digestOf } from '../project/digests.ts';
 import { Lines } from '../project/lines.ts';
@@ -9,7 +10,8 @@ import { childKeys, childrenAt, parse, type Parsed } from '../source/parse.ts';
 import { hostOf, leadsStatement } from './hosts.ts';
 import { commentRule, loggingRule } from './ignoring.ts';
 import type { Mutant, Proposal } from './mutant.ts';
-import { proposalsAt, type Spot } from './operators.ts';
+import { countOf, OPERATORS, type Operator } from './operators/index.ts';
+import type { Edit, Spot } from './operators/operator.ts';
 
 export const COMPONENT = /\.(?:vue|svelte)$/;
 const SCRIPT_BLOCK = /<!--[^]*?-->|(<script\b(?:"[^"]*"|'[^']*'|[^>"'])*>)([^]*?)<\/script\s*>/g;
@@ -32,11 +34,12 @@ export function mutantsOf(
   file: string,
   text: string,
   logging: readonly string[],
+  operators: readonly Operator[] = OPERATORS,
 ): Mutant[] | Exclude<Parsed, { kind: 'parsed' }> {
   const units: Unit[] = [];
   for (const parsed of programsOf(file, text)) {
     if (parsed.kind !== 'parsed') return parsed;
-    units.push(...unitsOf(file, text, parsed.program, logging));
+    units.push(...unitsOf(file, text, parsed.program, logging, operators));
   }
   // Twins are numbered, and their count is in each id, so that none ever takes over the id of another.
   const twins = new Map<string, Unit[]>();
@@ -45,14 +48,31 @@ export function mutantsOf(
     twins.set(key, [...(twins.get(key) ?? []), unit]);
   }
   const mutants = [...twins].flatMap(([key, alike]) =>
-    alike.flatMap((unit, twin) =>
-      unit.mutants.map((mutant, at) => ({
-        id: digestOf(`${key} ${twin}/${alike.length} ${at} ${mutant.operator}`).slice(0, 12),
-        ...mutant,
-      })),
-    ),
+    alike.flatMap((unit, twin) => withIds(unit, `${key} ${twin}/${alike.length}`)),
   );
   return mutants.toSorted((a, b) => a.start - b.start);
+}
+
+function withIds(unit: Unit, unitKey: string): Mutant[] {
+  const counts = new Map<string, number>();
+  return unit.mutants.map((mutant) => {
+    const count = countOf(mutant.operator);
+    const number = counts.get(count) ?? 0;
+    counts.set(count, number + 1);
+    return { id: digestOf(`${unitKey} ${number} ${mutant.operator}`).slice(0, 12), ...mutant };
+  });
+}
+
+/** Every mutation of one node that changes its text. */
+function proposalsAt({ node, ...context }: Spot, operators: readonly Operator[]): Proposal[] {
+  return operators
+    .flatMap((operator) =>
+      operator.propose(node, context).map((edit: Edit): Proposal => ({
+        operator: operator.name,
+        ...(typeof edit === 'string' ? { text: edit, start: node.start, end: node.end } : edit),
+      })),
+    )
+    .filter(({ text, start }) => start !== node.start || text !== context.text.slice(node.start, node.end));
 }
 
 /** The offsets in each are those of the whole file. */
@@ -70,6 +90,7 @@ function unitsOf(
   text: string,
   program: Node & { type: 'Program' },
   logging: readonly string[],
+  operators: readonly Operator[],
 ): Unit[] {
   const tree = functionTree(program);
   const functions = flattened(tree);
@@ -98,7 +119,7 @@ function unitsOf(
     if (isLeftAlone(node, ancestors.at(-1), text)) return;
     const onlyLogs = logs || isLogging(node);
     const spot = { node, ancestors, text };
-    for (const proposal of proposalsAt(spot)) {
+    for (const proposal of proposalsAt(spot, operators)) {
       const { line, column } = lines.at(proposal.start);
       const host = hostOf(spot, proposal);
       unit.mutants.push({

@@ -2,18 +2,19 @@ import type { Node } from 'oxc-parser';
 import { childrenOf, isFunction, unwrapped, walk } from '../source/nodes.ts';
 import { entryOf } from '../source/sites.ts';
 import type { Host, Proposal } from './mutant.ts';
-import { ownerOf, type Spot } from './operators.ts';
+import type { Spot } from './operators/operator.ts';
+import { ownerOf } from './operators/syntax.ts';
 
 const STATEMENT_LIST = /^(?:Program|BlockStatement|StaticBlock|TSModuleBlock|SwitchCase)$/;
 const PURE_UNARY = /^(?:!|-|\+|~|void)$/;
 
 /** Where a switch for a proposal goes. */
-export function hostOf(spot: Spot, { operator, start, end }: Proposal): Host {
+export function hostOf(spot: Spot, { start, end }: Proposal): Host {
   const { node, ancestors, text } = spot;
   const parent = ancestors.at(-1);
   if (node.type === 'SwitchCase')
     return { form: 'statement', start, end, switchable: !declares(node.consequent) };
-  if (operator === 'call') return { form: 'statement', start, end, switchable: true };
+  if (node.type === 'ExpressionStatement') return { form: 'statement', start, end, switchable: true };
   if (node.type === 'BlockStatement') {
     const inner = { start: entryOf(node, text).start, end: end - 1 };
     if (!parent || !isFunction(parent)) return { form: 'block', ...inner, switchable: !hasVar(node) };

@@ -1,39 +1,13 @@
 import type { Node } from 'oxc-parser';
 import { Lines } from '../project/lines.ts';
 import { pathOf, unwrapped } from '../source/nodes.ts';
-import { OPERATORS, type Mutant, type Operator } from './mutant.ts';
+import type { Mutant } from './mutant.ts';
+import { operatorNamed, type OperatorName } from './operators/index.ts';
 
 const LOGGING =
   /^(?:console\.\w+|(?:.*\.)?(?:_?log(?:ger)?|#log(?:ger)?)\.(?:log|trace|debug|verbose|info|warn|error|fatal)|debug(?:log)?)$/;
 const DIRECTIVE =
   /(?:\/\/|\/\*)\s*(?:redproof|stryker)[ -](disable|restore)([ -]next-line)?\b[ \t]*([\w, \t-]*)(?::([^\n]*?))?[ \t]*(?:\*\/|\r?$)/gim;
-const STRYKER_NAMES: Record<string, Operator> = {
-  arithmeticoperator: 'arithmetic',
-  equalityoperator: 'equality',
-  logicaloperator: 'logical',
-  conditionalexpression: 'conditional',
-  booleanliteral: 'boolean',
-  unaryoperator: 'unary',
-  updateoperator: 'update',
-  assignmentoperator: 'assignment',
-  stringliteral: 'string',
-  arraydeclaration: 'array',
-  objectliteral: 'object',
-  blockstatement: 'block',
-  arrowfunction: 'arrow-function',
-  optionalchaining: 'optional-chaining',
-  methodexpression: 'method',
-  callexpression: 'call',
-};
-
-/** An operator by its own name or by StrykerJS's. */
-export function operatorNamed(name: string): Operator | undefined {
-  const lower = name.toLowerCase();
-  return (
-    OPERATORS.find((operator) => operator === lower) ??
-    (Object.hasOwn(STRYKER_NAMES, lower) ? STRYKER_NAMES[lower] : undefined)
-  );
-}
 
 /** Tells the calls that only log: the usual ones, and those named in the settings, where `*` stands for any name. */
 export function loggingRule(names: readonly string[]): (node: Node) => boolean {
@@ -56,7 +30,7 @@ export function loggingRule(names: readonly string[]): (node: Node) => boolean {
 }
 
 /** Tells which mutants a file's disable comments cover. */
-export function commentRule(text: string): (line: number, operator: Operator) => Mutant['ignored'] {
+export function commentRule(text: string): (line: number, operator: OperatorName) => Mutant['ignored'] {
   const lines = new Lines(text);
   const directives = Array.from(
     text.matchAll(DIRECTIVE),

@@ -17,8 +17,8 @@ import { lineChanges } from '../source/line-changes.ts';
 import { isScript } from '../source/parse.ts';
 import { readEquivalents } from './equivalents.ts';
 import { COMPONENT, mutantsOf } from './generate.ts';
-import { operatorNamed } from './ignoring.ts';
-import { OPERATORS, type Mutant, type Source } from './mutant.ts';
+import type { Mutant, Source } from './mutant.ts';
+import { operatorNamed, OPERATORS } from './operators/index.ts';
 
 export interface MutantScope {
   /** Root-relative. */
@@ -136,16 +136,17 @@ function skip(file: string, reasonCode: SkippedFile['reasonCode'], reason: strin
   return { file, reasonCode, reason };
 }
 
-function operatorsOf(names: readonly string[] = OPERATORS): Set<string> {
+function operatorsOf(names: readonly string[] | undefined): Set<string> {
+  const known = OPERATORS.map(({ name }) => name);
   return new Set(
-    names.map((name) => {
+    (names ?? known).map((name) => {
       const operator = operatorNamed(name);
       if (operator) return operator;
-      const meant = nearestWord(name, OPERATORS);
+      const meant = nearestWord(name, known);
       throw new Refusal(
         'bad-settings',
         'redproof.json: `operators` names one that does not exist.',
-        meant ? `Did you mean "${meant}"?` : `Choose from ${OPERATORS.join(', ')}.`,
+        meant ? `Did you mean "${meant}"?` : `Choose from ${known.join(', ')}.`,
       );
     }),
   );

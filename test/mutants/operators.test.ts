@@ -3,7 +3,9 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { infectionOf } from '../../src/model/variant.ts';
 import { mutantsOf } from '../../src/mutants/generate.ts';
-import { mutatedText, OPERATORS, type Mutant } from '../../src/mutants/mutant.ts';
+import { mutatedText, type Mutant } from '../../src/mutants/mutant.ts';
+import { OPERATORS, type Operator } from '../../src/mutants/operators/index.ts';
+import type { MutationOperator } from '../../src/mutants/operators/operator.ts';
 import { isCompared, Texts } from '../../src/mutants/texts.ts';
 import { FunctionHits } from '../../src/runtime/function-hits.ts';
 import { Probes } from '../../src/runtime/probes.ts';
@@ -144,7 +146,9 @@ export function f(a: 'x' | 'y', b = -1) {
   if (a === 'x' && !b) b *= a.trim();
 }`;
   const mutants = mutantsIn(text, 'src/a.tsx');
-  expect(new Set(mutants.map(({ operator }) => operator))).toEqual(new Set(OPERATORS));
+  expect(new Set(mutants.map(({ operator }) => operator))).toEqual(
+    new Set(OPERATORS.map(({ name }) => name)),
+  );
   expect(
     mutants.filter(({ operator }) => operator === 'string').map(({ line, old }) => `${line} ${old}`),
   ).toEqual(['5 "t"', `6 'x'`]);
@@ -191,4 +195,24 @@ use('e');`;
 test.each(['src/a.vue', 'src/a.svelte'])('only the script blocks of %s are mutated', (file) => {
   const text = `<template>{{ a + b }}</template>\n<!-- <script>c + d</script> -->\n<script setup lang="ts">\nconst p = defineProps({ a: true });\nconst n: number = e * f;\n</script>`;
   expect(mutantsIn(text, file)).toMatchObject([{ line: 5, column: 19, old: 'e * f', text: 'e / f' }]);
+});
+
+test('a new operator moves no id, neither of the present operators nor of another new one', () => {
+  const text = 'export const f = (a) => g(1 + a, 2, a > 3 && [4]);';
+  const forNumbers = (name: string, replacement: string): Operator => {
+    const propose: MutationOperator['propose'] = (node) =>
+      node.type === 'Literal' && typeof node.value === 'number' ? [replacement] : [];
+    return { name, propose } as Operator;
+  };
+  const rows = (...operators: Operator[]): string[] =>
+    (mutantsOf('a.js', text, [], operators) as Mutant[]).map((one) => `${one.id} ${one.start} ${one.text}`);
+  const [zero, nine] = [forNumbers('zero', '0'), forNumbers('nine', '9')];
+  const [present, withOne, withTwo] = [
+    rows(...OPERATORS),
+    rows(...OPERATORS, zero),
+    rows(nine, ...OPERATORS, zero),
+  ];
+  expect(withOne.filter((row) => !row.endsWith(' 0'))).toEqual(present);
+  expect(withTwo.filter((row) => !row.endsWith(' 9'))).toEqual(withOne);
+  expect(new Set(withTwo.map((row) => row.split(' ')[0])).size).toBe(present.length + 8);
 });

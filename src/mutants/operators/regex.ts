@@ -1,7 +1,16 @@
 import { parseRegExpLiteral, visitRegExpAST, type AST } from '@eslint-community/regexpp';
+import type { MutationOperator } from './operator.ts';
+import { textOf } from './syntax.ts';
 
-/** Each variant of a regular expression's literal that lacks an anchor or a quantifier, or has one thing negated. */
-export function regexVariants(literal: string): string[] {
+/** A regular expression loses an anchor or a quantifier, or has one part negated. */
+export const regex = {
+  name: 'regex',
+  strykerName: 'Regex',
+  propose: (node, { text }) =>
+    node.type === 'Literal' && 'regex' in node ? variantsOf(textOf(node, text)) : [],
+} as const satisfies MutationOperator;
+
+function variantsOf(literal: string): string[] {
   const tree = parsed(literal);
   const variants: string[] = [];
   const replace = (start: number, end: number, text: string): void =>
