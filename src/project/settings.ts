@@ -41,6 +41,8 @@ export interface Settings {
   /** A shell command that is run in each arm of `verify`. */
   prepare?: string;
   mutate: MutateSettings;
+  /** Names of the programs that changed code may start in any way. */
+  allowPrograms: string[];
 }
 
 /** What overrides detection in one folder. Paths and patterns are relative to that folder. */
@@ -48,6 +50,8 @@ export interface WorkspaceSettings {
   runner?: string;
   config?: string;
   tests?: string[];
+  /** The package scripts whose runners are followed. By default, `test`. */
+  scripts?: string[];
   env: Record<string, string>;
   nodeOptions: string[];
   jobs?: number;
@@ -105,6 +109,7 @@ const workspace = members({
   runner: v.optional(filledText),
   config: v.optional(path),
   tests: v.optional(patterns),
+  scripts: v.optional(v.pipe(listOf(filledText), v.minLength(1, 'must name a script'))),
   env: v.optional(mapOf(text, variableValue), {}),
   nodeOptions: v.optional(words, []),
   jobs: v.optional(count),
@@ -159,6 +164,7 @@ function settingsShape(root: string): v.GenericSchema<unknown, Omit<Settings, 'd
       v.lazy((input) => (isObject(input) ? mutate : mutateOnly)),
       {},
     ),
+    allowPrograms: v.optional(names(v.pipe(filledText, v.trim())), []),
   });
 }
 

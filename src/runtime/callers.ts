@@ -1,3 +1,5 @@
+import { isOwnFile } from './own-files.ts';
+
 // Taken before any test can replace it.
 const NativeError = Error;
 
@@ -16,5 +18,5 @@ export function callers(depth: number): string[] {
     typeof stack === 'string'
       ? Array.from(stack.matchAll(/^\s+at (?:.*? \()?(.+):\d+:\d+\)?$/gm), ([, file]) => file)
       : stack.map((site) => site.getFileName());
-  return files.filter((file): file is string => !!file && file !== files[0]);
+  return files.filter((file): file is string => !!file && !isOwnFile(file));
 }

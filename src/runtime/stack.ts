@@ -1,13 +1,12 @@
 import { isAbsolute } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import type { Frame } from '../model/facts.ts';
 import { isInstalled } from '../project/paths.ts';
+import { isOwnFile } from './own-files.ts';
 import { pathOf } from './paths.ts';
 
 // A path may hold spaces and brackets, so a frame is split where an absolute path begins.
 const FRAME =
   /^\s+at (?:async )?(?:.*? \()??((?:file:\/|\/|[A-Za-z]:[\\/]).*?)(?:\?[^/\\]*)?:(\d+):(\d+)\)?$/;
-const OWN_FILE = fileURLToPath(import.meta.url);
 
 /** An error's frames, with absolute paths. `runnerFiles` matches the runner's own packages. */
 export function framesOf(stack: unknown, message: string, runnerFiles: RegExp): Frame[] {
@@ -18,7 +17,7 @@ export function framesOf(stack: unknown, message: string, runnerFiles: RegExp): 
   return lines.flatMap((text): Frame[] => {
     const [, place, line, column] = FRAME.exec(text) ?? [];
     const file = pathOf(place);
-    if (file === undefined || !isAbsolute(file) || file === OWN_FILE) return [];
+    if (file === undefined || !isAbsolute(file) || isOwnFile(file)) return [];
     const owner = runnerFiles.test(file) ? 'runner' : isInstalled(file) ? 'package' : 'project';
     return [{ owner, file, line: Number(line), column: Number(column) }];
   });

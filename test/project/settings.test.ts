@@ -12,6 +12,7 @@ const DEFAULTS: Settings = {
   nonInputVariables: [],
   workspaces: {},
   mutate: { exclude: [], logging: [] },
+  allowPrograms: [],
 };
 
 const read = (content: string | object): Settings =>
@@ -78,11 +79,16 @@ test.each([
   expect(message + next).not.toContain('secret');
 });
 
-test.each(['assertionErrors', 'nonInputVariables'] as const)('%s takes 256 names and not 257', (member) => {
-  const names = (length: number): object => ({ [member]: Array.from({ length }, (_, index) => `N${index}`) });
-  expect(read(names(256))[member]).toHaveLength(256);
-  expect(refusalOf(() => read(names(257))).message).toContain('limit of 256');
-});
+test.each(['assertionErrors', 'nonInputVariables', 'allowPrograms'] as const)(
+  '%s takes 256 names and not 257',
+  (member) => {
+    const names = (length: number): object => ({
+      [member]: Array.from({ length }, (_, index) => `N${index}`),
+    });
+    expect(read(names(256))[member]).toHaveLength(256);
+    expect(refusalOf(() => read(names(257))).message).toContain('limit of 256');
+  },
+);
 
 test('a link that leads nowhere is not taken for no settings', () => {
   const root = folderWith({ 'redproof.json': linkTo('gone.json') });
