@@ -3,8 +3,10 @@ description: Checks that the tests of a pull request can fail, and says so in th
 
 inputs:
   base:
-    description: The ref that the change is compared with. The checkout needs `fetch-depth` 0.
-    default: ${{ github.event.pull_request.base.sha }}
+    description: >-
+      The ref that the change is compared with. In a pull request, the default is the first parent of the
+      merge commit that was checked out. The checkout needs `fetch-depth` 0.
+    default: ''
   command:
     description: '`check` for the tests, the named defects, the change and its mutants, or `verify` for the change alone.'
     default: check
@@ -40,6 +42,8 @@ runs:
       working-directory: ${{ inputs.working-directory }}
       env:
         REDPROOF_BASE: ${{ inputs.base }}
+        REDPROOF_PULL_BASE: ${{ github.event.pull_request.base.sha }}
+        REDPROOF_PULL_HEAD: ${{ github.event.pull_request.head.sha }}
         REDPROOF_COMMAND: ${{ inputs.command }}
         REDPROOF_FAIL_ON: ${{ inputs.fail-on }}
         REDPROOF_TIMEOUT: ${{ inputs.timeout }}
@@ -50,6 +54,21 @@ runs:
           check | verify) ;;
           *) echo '::error::The input "command" must be check or verify.'; exit 1 ;;
         esac
+        if [ -z "$REDPROOF_BASE" ] && [ -n "$REDPROOF_PULL_BASE$GITHUB_BASE_REF" ]; then
+          # The event's base.sha can be older than the merge, and a later commit's test would then get the credit.
+          # The commit itself names its parents, in a shallow clone too.
+          read -r first second _ <<< "$(git cat-file commit HEAD | sed -n '1,/^$/s/^parent //p' | tr '\n' ' ')"
+          merged=false
+          if [ -n "$second" ]; then
+            [ "$GITHUB_EVENT_NAME" = pull_request_target ] || [ "$(git rev-parse HEAD)" = "$REDPROOF_PULL_HEAD" ] || merged=true
+            [ "$second" != "$REDPROOF_PULL_HEAD" ] || merged=true
+          fi
+          if "$merged"; then
+            REDPROOF_BASE="$first"
+          else
+            REDPROOF_BASE="$(git rev-parse --quiet --verify "refs/remotes/origin/$GITHUB_BASE_REF" || echo "$REDPROOF_PULL_BASE")"
+          fi
+        fi
         out="$(mktemp -d "$RUNNER_TEMP/redproof.XXXXXX")"
         words=("$REDPROOF_COMMAND" "--timeout=$REDPROOF_TIMEOUT" --format=github "--out=$out/report.md" "--out=$out/report.json")
         [ -z "$REDPROOF_BASE" ] || words+=("--against=$REDPROOF_BASE")

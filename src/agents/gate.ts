@@ -4,13 +4,29 @@ import { askDaemon } from '../commands/hand-over.ts';
 import type { ResultsData } from '../commands/results.ts';
 import { summary } from '../commands/status.ts';
 import { DEFAULT_WAIT_S, wait } from '../commands/wait.ts';
-import { orRefusal, Refusal } from '../model/refusal.ts';
+import { clipReason } from '../model/reason.ts';
+import { orRefusal, Refusal, refusalOf } from '../model/refusal.ts';
 import { counted, inert, testTitle } from '../report/words.ts';
 
 const MOST_LINES = 8;
 
-/** What keeps an agent's work from being done, once the daemon has had time for it. Without a daemon, the store decides. */
+/** Below the 240 seconds that `init` gives the hook. A hook that is ended from outside blocks nothing. */
+const GATE_LIMIT_MS = 220_000;
+
+/** What keeps an agent's work from being done. If that cannot be told, the cause is the finding. */
 export async function gateFindings(options: CommonOptions): Promise<string[]> {
+  const signal = AbortSignal.timeout(GATE_LIMIT_MS);
+  try {
+    return await findingsOf({ ...options, signal });
+  } catch (error) {
+    const { message, next } = refusalOf(error);
+    const cause = signal.aborted ? ['No answer came in time.', 'Run `redproof check`.'] : [message, next];
+    return ['It is not known whether the tests pass.', ...cause.map((line) => inert(clipReason(line)))];
+  }
+}
+
+/** Gives the daemon time for the work. Without a daemon, the store decides. */
+async function findingsOf(options: CommonOptions): Promise<string[]> {
   const waited = await orRefusal(wait(options));
   const findings = resultFindings(waited instanceof Refusal ? await summary(options) : waited);
   if (findings.length > 0) return findings;
@@ -18,7 +34,11 @@ export async function gateFindings(options: CommonOptions): Promise<string[]> {
   const patience = { ...options, signal: AbortSignal.timeout(DEFAULT_WAIT_S * 1_000) };
   await askDaemon('idle', {}, contextOf(patience)).catch(() => undefined);
   const named = await orRefusal(defects(options));
-  if (named instanceof Refusal || named.verified) return [];
+  if (named instanceof Refusal) {
+    if (named.code === 'no-definitions') return [];
+    throw named;
+  }
+  if (named.verified || named.total === 0) return [];
   const open = named.defects.filter(
     ({ state, freshness }) => state !== 'detected' || freshness !== 'current',
   );
@@ -42,7 +62,7 @@ export function resultFindings({
 }: ResultsData): string[] {
   if (!gates) return [];
   const [failed, open] = [failures.length + leftOut.failures, notCurrent.length + leftOut.notCurrent];
-  return [
+  const findings = [
     ...(failed > 0 ? [`${counted(failed, 'test fails', 'tests fail')}.`] : []),
     ...failures
       .slice(0, MOST_LINES)
@@ -55,6 +75,7 @@ export function resultFindings({
           `${counted(open, 'test file has', 'test files have')} no current result. Run \`redproof ${daemon ? 'wait' : 'run'}\`.`,
         ]
       : []),
-    ...problems.slice(0, MOST_LINES).map(({ reason }) => inert(reason.slice(0, 300))),
+    ...problems.slice(0, MOST_LINES).map(({ reason, next }) => inert(`${reason.slice(0, 300)} ${next}`)),
   ];
+  return findings.length > 0 ? findings : ['Not every test has run to its end. Run `redproof run`.'];
 }

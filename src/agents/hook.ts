@@ -5,6 +5,7 @@ import { contextOf, type CommonOptions } from '../commands/context.ts';
 import { summary } from '../commands/status.ts';
 import { wait } from '../commands/wait.ts';
 import { orRefusal, Refusal } from '../model/refusal.ts';
+import { findRoot } from '../project/root.ts';
 import { changeLine } from '../report/daemon-text.ts';
 import { PLAIN } from '../report/style.ts';
 import { counted } from '../report/words.ts';
@@ -32,9 +33,11 @@ type HookEvent = v.InferOutput<typeof eventShape>;
 /** From the start of the process, with time to spare of the promised two seconds. */
 const DEADLINE_MS = 1_700;
 const WAIT_UNTIL_MS = 1_200;
+/** A gate that gave up on its event because the machine is busy would let the agent stop. */
+const GATE_INPUT_MS = 10_000;
 const MOST_LINES = 8;
 
-/** What to say to one event. Whatever goes wrong, it says nothing. */
+/** What to say to one event. Whatever goes wrong, it says nothing, except that a gate blocks with the cause. */
 export async function claudeCodeHook(
   input: Promise<string>,
   options: HookOptions,
@@ -43,9 +46,9 @@ export async function claudeCodeHook(
   try {
     const event = v.parse(
       v.pipe(v.string(), v.parseJson(), eventShape),
-      await Promise.race([input, overdue]),
+      await Promise.race([input, options.gate ? sleep(GATE_INPUT_MS, undefined, { ref: false }) : overdue]),
     );
-    const own = { ...options, cwd: event.cwd ?? options.cwd };
+    const own = { ...options, cwd: projectFolder(event) ?? options.cwd };
     if (/^(?:PostToolUse|PostToolBatch|UserPromptSubmit)$/.test(event.hook_event_name))
       return await Promise.race([inform(event, own), overdue]);
     if (event.hook_event_name !== 'Stop') return undefined;
@@ -57,6 +60,17 @@ export async function claudeCodeHook(
   } catch {
     return undefined;
   }
+}
+
+/** The agent may have changed folder, so the folder that its session started in comes first. */
+function projectFolder({ cwd }: HookEvent): string | undefined {
+  const started = process.env['CLAUDE_PROJECT_DIR'];
+  try {
+    if (started) return findRoot(started);
+  } catch {
+    // The session started outside any project.
+  }
+  return cwd ?? undefined;
 }
 
 async function inform(event: HookEvent, options: CommonOptions): Promise<HookOutput | undefined> {

@@ -1,5 +1,6 @@
 import { orRefusal, Refusal } from '../model/refusal.ts';
-import { defaultBranch, mergeBase, openRepository } from '../project/git.ts';
+import { defaultBranch, isEmpty } from '../project/git-default-branch.ts';
+import { liesInRepository, mergeBase, openRepository } from '../project/git.ts';
 import { answer, type Answer } from './answer.ts';
 import { contextOf, type CommonOptions } from './context.ts';
 import { mutate, type MutateAnswer } from './mutate.ts';
@@ -77,16 +78,26 @@ export async function check({
   return done('No changed line has a mutant.');
 }
 
-/** A ref that was given must be sound, and is checked before the work. Without one, there need be no change at all. */
+/**
+ * The ref to compare with, checked before any work. Throws a `Refusal` if the base cannot be found.
+ * Gives one back only where no change can exist: outside any repository, or before its first commit.
+ */
 async function refOf(root: string, given: string | undefined): Promise<string | Refusal> {
-  const find = async (): Promise<string> => {
-    const repository = await openRepository(root);
-    const ref = given ?? (await defaultBranch(repository));
-    await mergeBase(repository, ref);
-    return ref;
-  };
-  const ref = await orRefusal(find());
-  if (ref instanceof Refusal && (given !== undefined || !/^no-(?:git|repository|commits)$/.test(ref.code)))
-    throw ref;
+  const repository = await orRefusal(openRepository(root));
+  if (repository instanceof Refusal) {
+    if (given === undefined && !liesInRepository(root)) return repository;
+    throw repository;
+  }
+  const ref = given ?? (await orRefusal(defaultBranch(repository)));
+  if (ref instanceof Refusal) {
+    if (ref.code !== 'no-commits') throw ref;
+    if (await isEmpty(repository)) return ref;
+    throw new Refusal(
+      'no-base',
+      'HEAD names no commit that git can read, so the change is not known.',
+      'On a new branch with no history, commit first. Otherwise check the repository with `git fsck`.',
+    );
+  }
+  await mergeBase(repository, ref);
   return ref;
 }

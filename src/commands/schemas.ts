@@ -152,6 +152,7 @@ const settings = closed(
     $schema: text,
     defects: about('Patterns of the definition files.', patterns),
     assertionErrors: about('Error names or classes that count as assertions.', names),
+    allowPrograms: about('Programs that changed code may start in any way.', names),
     inputs: about(
       'Extra inputs, by a pattern of the test files that depend on them.',
       either(map(patterns), patterns),

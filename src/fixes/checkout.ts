@@ -1,6 +1,7 @@
 import { cpSync, existsSync, lstatSync, mkdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { differencesFrom, type Difference } from '../project/git-differences.ts';
+import { lfsObjectsOf, replacePointer } from '../project/git-lfs.ts';
 import { fields, git } from '../project/git-program.ts';
 import { findCommit } from '../project/git.ts';
 
@@ -37,6 +38,11 @@ export async function checkOut(
       overlay.map((entry) => indexLine(entry, sha)).join(''),
     );
     await inArm(['checkout-index', '--all', '--force']);
+  }
+  const lfsObjects = await lfsObjectsOf(top);
+  if (lfsObjects) {
+    for (const file of fields(await inArm(['ls-files', '-z', ':(attr:filter=lfs)'])))
+      replacePointer(join(folder, file), lfsObjects);
   }
   const submodules = existsSync(join(folder, '.gitmodules'))
     ? await inArm(['ls-files', '--stage', '-z'])

@@ -1,12 +1,19 @@
 import { digestOf } from '../project/digests.ts';
+import { valueBeforeLauncher } from './launcher-variables.ts';
 
 /** They change from one shell or terminal to the next, and say nothing about the code. */
 const BOOKKEEPING = [
-  '_ OLDPWD PWD SHLVL INIT_CWD COLUMNS LINES PS1 PS2 PROMPT* HIST* LS_COLORS LSCOLORS',
+  '_ OLDPWD PWD SHLVL COLUMNS LINES PS1 PS2 PROMPT* HIST* LS_COLORS LSCOLORS',
   'TERM TERM_* TERMINAL_* COLORTERM WINDOWID STY TMUX* SSH_* GPG_TTY SECURITYSESSIONID SESSIONNAME',
   'XDG_SESSION_* DBUS_* GNOME_TERMINAL_* KONSOLE_* KITTY_* ALACRITTY_* WEZTERM_* GHOSTTY_* ITERM_* WT_* VSCODE_*',
-  'STARSHIP_* DIRENV_* __CF* npm_command npm_lifecycle_*',
+  'STARSHIP_* DIRENV_* __CF*',
 ].flatMap((line) => line.split(' '));
+
+/**
+ * Set or not by how Redproof was started: through the shell of a package script, or as an agent's hook.
+ * They count for a test that reads one by name, and not for a test that lists all variables.
+ */
+const SET_BY_START = /^(?:_|OLDPWD|PWD|SHLVL|CLAUDE_PROJECT_DIR|CLAUDE_ENV_FILE|CLAUDE_PLUGIN_\w+)$/;
 
 /** They act on a test although nothing reads them by name. A final `*` makes a prefix. */
 export const AMBIENT_VARIABLES = ['TZ', 'LANG', 'LC_*', 'NODE_ENV', 'NODE_OPTIONS', 'NODE_PATH', 'CI'];
@@ -16,7 +23,7 @@ export function variableDigest(
   nonInputs: readonly string[],
   env: NodeJS.ProcessEnv = process.env,
 ): string {
-  const value = env[name];
+  const value = valueBeforeLauncher(name, env);
   if (value === undefined) return 'unset';
   const matches = (pattern: string): boolean =>
     pattern.endsWith('*') ? name.startsWith(pattern.slice(0, -1)) : name === pattern;
@@ -29,7 +36,11 @@ export function variablesDigest(
   nonInputs: readonly string[],
   env: NodeJS.ProcessEnv = process.env,
 ): string {
-  const names = Object.keys(env).filter((name) => name.startsWith(prefix));
+  const names = Object.keys(env).filter((name) =>
+    prefix
+      ? name.startsWith(prefix)
+      : !SET_BY_START.test(name) && valueBeforeLauncher(name, env) !== undefined,
+  );
   const valueOf = (name: string): string | undefined =>
     prefix ? env[name] : variableDigest(name, nonInputs, env);
   return digestOf(JSON.stringify(names.toSorted().map((name) => [name, valueOf(name)])));

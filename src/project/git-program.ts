@@ -13,7 +13,7 @@ export interface GitAnswer {
   stderr: string;
 }
 
-/** Settings under which git starts no helper, fetches nothing and writes nothing of its own accord. */
+/** Settings under which git starts no helper and writes nothing of its own accord. */
 const QUIET_SETTINGS = [
   `core.hooksPath=${devNull}`,
   'core.fsmonitor=false',
@@ -21,7 +21,6 @@ const QUIET_SETTINGS = [
   'core.untrackedCache=false',
   'diff.external=',
   'submodule.recurse=false',
-  'protocol.allow=never',
   'gc.auto=0',
 ].flatMap((setting) => ['-c', setting]);
 
@@ -72,11 +71,16 @@ function cannotRun(cause: string): Refusal {
 
 function environment(): NodeJS.ProcessEnv {
   // Inside a git hook, inherited variables would point git at another repository or index.
-  const inherited = Object.entries(process.env).filter(([name]) => !name.toUpperCase().startsWith('GIT_'));
+  // Those that carry the user's settings stay.
+  const inherited = Object.entries(process.env).filter(([name]) => !/^GIT_(?!CONFIG_|LFS_)/i.test(name));
   return {
     ...Object.fromEntries(inherited),
     GIT_OPTIONAL_LOCKS: '0',
+    // No request leaves the machine. The list of protocols outranks every `protocol.*` setting, and
+    // also stops a version of git that fetches the objects of a partial clone regardless.
+    GIT_ALLOW_PROTOCOL: 'none',
     GIT_NO_LAZY_FETCH: '1',
+    GIT_LFS_SKIP_SMUDGE: '1',
     GIT_TERMINAL_PROMPT: '0',
     LC_ALL: 'C',
   };

@@ -1,5 +1,5 @@
-import { realpathSync } from 'node:fs';
-import { join } from 'node:path';
+import { lstatSync, realpathSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { Refusal } from '../model/refusal.ts';
 import { askGit, git, gitFailed } from './git-program.ts';
 import { rootRelative } from './paths.ts';
@@ -21,6 +21,15 @@ export interface Commit {
 /** Throws a `Refusal` if the root is in no git working tree. */
 export async function openRepository(root: string): Promise<Repository> {
   const { status, stdout, stderr } = await askGit(root, ['rev-parse', '--show-toplevel']);
+  if (status !== 0 && liesInRepository(root)) {
+    // For a repository of another owner, git's own message ends with the command that trusts it.
+    const trust = /git config --global --add safe\.directory .*/.exec(stderr)?.[0];
+    throw new Refusal(
+      'git-failed',
+      `Git could not read the repository: ${stderr.split('\n')[0]}`,
+      trust ? `If you trust its owner, run \`${trust}\`.` : 'Check the repository with `git status`.',
+    );
+  }
   if (status !== 0) {
     throw new Refusal(
       'no-repository',
@@ -29,6 +38,12 @@ export async function openRepository(root: string): Promise<Repository> {
     );
   }
   return { root: realpathSync(root), top: realpathSync(stdout.toString().replace(/\n$/, '')) };
+}
+
+/** Whether a `.git` lies in or above a folder. It does not ask git, which may be missing or unable to read it. */
+export function liesInRepository(folder: string): boolean {
+  if (lstatSync(join(folder, '.git'), { throwIfNoEntry: false })) return true;
+  return dirname(folder) !== folder && liesInRepository(dirname(folder));
 }
 
 /** The id of the commit that a ref names, if it names one. */
@@ -53,7 +68,7 @@ export async function resolveCommit(repository: Repository, ref: string): Promis
     throw new Refusal(
       'unknown-ref',
       `"${ref}" names no commit in this shallow clone.`,
-      `Fetch the branch that holds it, with \`git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'\`.`,
+      `Fetch the branch that holds it, with \`${fetchAllBranches('origin', true)}\`.`,
     );
   }
   throw new Refusal(
@@ -77,28 +92,13 @@ export async function mergeBase(repository: Repository, ref: string, commit = 'H
   if (status === 0) return stdout.toString().trim();
   if (status !== 1) throw gitFailed(stderr);
   if (await isShallow(repository)) {
-    throw shallowClone(`the merge base with "${ref}"`, 'git fetch --unshallow');
+    throw shallowClone(`the merge base with "${ref}"`, fetchAllBranches('origin', true));
   }
   throw new Refusal(
     'no-merge-base',
     `"${ref}" shares no history with the change.`,
     'Name the branch that the change started from.',
   );
-}
-
-/** The branch that changes are merged into, as far as a clone shows it; else `HEAD`, which leaves the uncommitted work. */
-export async function defaultBranch(repository: Repository): Promise<string> {
-  const { stdout } = await askGit(repository.top, [
-    'symbolic-ref',
-    '--quiet',
-    '--short',
-    'refs/remotes/origin/HEAD',
-  ]);
-  const names = ['main', 'master', 'trunk', 'develop'];
-  for (const ref of [stdout.toString().trim(), ...names.map((name) => `origin/${name}`), ...names]) {
-    if (ref !== '' && (await findCommit(repository, ref))) return ref;
-  }
-  return 'HEAD';
 }
 
 /** The content of a root-relative file at a commit, if it is there. */
@@ -130,6 +130,11 @@ export async function readBlobs({ top }: Repository, ids: readonly string[]): Pr
     offset = start + size + 1;
   }
   return texts;
+}
+
+/** The command that fetches every branch of a remote, with all its history. */
+export function fetchAllBranches(remote: string, shallow: boolean): string {
+  return `git fetch ${shallow ? '--unshallow ' : ''}${remote} '+refs/heads/*:refs/remotes/${remote}/*'`;
 }
 
 export function shallowClone(lacking: string, command: string): Refusal {
