@@ -28,6 +28,7 @@ export async function run(command: Command, { options, failOn, listsTests }: Sha
   const { run: tests, prove, verify, mutate } = document;
   const gates = [
     tests?.gates,
+    document.unanswered.length > 0,
     prove && proveGates(prove),
     verify && verifyGates(verify, failOn),
     mutate && mutateGates(mutate, failOn),

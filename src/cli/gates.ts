@@ -3,10 +3,13 @@ import type { AuditAnswer } from '../commands/audit.ts';
 import type { MutateAnswer } from '../commands/mutate.ts';
 import type { ProveAnswer } from '../commands/prove.ts';
 import type { ChangeVerdict, VerifyResult } from '../fixes/result.ts';
+import { isKnownGap } from '../freshness/problems.ts';
+import { isTestSide } from '../model/test-side.ts';
 import type { Finding } from './command.ts';
 
-export function proveGates({ total, verified }: ProveAnswer): boolean {
-  return total > 0 && !verified;
+/** Filters that leave no definition prove nothing. Only a change that touches none, or a shard, may be empty. */
+export function proveGates({ total, verified, filter }: ProveAnswer): boolean {
+  return total > 0 ? !verified : filter?.against === undefined && filter?.shard === undefined;
 }
 
 export function verifyGates({ verdict, hunks = [] }: VerifyResult, failOn: readonly Finding[]): boolean {
@@ -21,10 +24,21 @@ export function auditGates({ commits }: AuditAnswer, failOn: readonly Finding[])
 }
 
 /** No test notices a mutant that none reaches either. */
-export function mutateGates({ red, counts }: MutateAnswer, failOn: readonly Finding[]): boolean {
+export function mutateGates(
+  { red, counts, problems, mutants, filter }: MutateAnswer,
+  failOn: readonly Finding[],
+): boolean {
   const unnoticed = counts.survived + counts['not-reached'];
+  // Where tests could not be loaded, a mutant that would survive has no verdict. A spent budget is no such fault.
+  const lacksTests =
+    counts.error > 0 && problems.some((one) => !isKnownGap(one) && one.kind !== 'not-listed');
+  // Paths that give no mutant gate if they name tests in place of source, or if survivors would gate.
+  const isEmpty = mutants.length === 0 && filter?.against === undefined && filter?.shard === undefined;
+  const namesTests = filter?.paths?.some((path) => isTestSide(path) || isTestSide(`${path}/`)) ?? false;
   return (
     red.length > 0 ||
+    lacksTests ||
+    (isEmpty && (namesTests || (filter?.paths !== undefined && failOn.includes('survived')))) ||
     (failOn.includes('survived') && unnoticed > 0) ||
     (failOn.includes('inconclusive') && counts.error > 0)
   );

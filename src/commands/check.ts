@@ -1,3 +1,4 @@
+import { isKnownGap } from '../freshness/problems.ts';
 import { orRefusal, Refusal } from '../model/refusal.ts';
 import { defaultBranch, isEmpty } from '../project/git-default-branch.ts';
 import { liesInRepository, mergeBase, openRepository } from '../project/git.ts';
@@ -30,6 +31,8 @@ export type CheckAnswer = Answer<
   Parts & {
     /** Why each part that is null was left out. */
     reasons: Partial<Record<keyof Parts, string>>;
+    /** The parts that had work to do and could not do it, as under a runner that is too old. They gate. */
+    unanswered: (keyof Parts)[];
     /** Null where there is no branch to compare with. */
     against: string | null;
   }
@@ -48,9 +51,15 @@ export async function check({
   const against = await refOf(contextOf(options).root, given);
   const parts: Parts = { run: null, prove: null, verify: null, mutate: null };
   const reasons: CheckAnswer['reasons'] = {};
+  const unanswered: CheckAnswer['unanswered'] = [];
   const done = (rest?: string): CheckAnswer => {
     for (const name of ['prove', 'verify', 'mutate'] as const) if (!parts[name]) reasons[name] ??= rest;
-    return answer('check', { ...parts, reasons, against: against instanceof Refusal ? null : against });
+    return answer('check', {
+      ...parts,
+      reasons,
+      unanswered,
+      against: against instanceof Refusal ? null : against,
+    });
   };
   /** A part that has nothing to do, or that this runner's version does not allow, is left out. */
   const part = async <Name extends keyof Parts>(name: Name, work: Promise<Parts[Name]>): Promise<void> => {
@@ -58,11 +67,13 @@ export async function check({
     if (!(outcome instanceof Refusal)) parts[name] = outcome;
     else if (/^(?:no-definitions|unsupported-version)$/.test(outcome.code)) reasons[name] = outcome.message;
     else throw outcome;
+    if (outcome instanceof Refusal && outcome.code !== 'no-definitions') unanswered.push(name);
   };
 
   await part('run', run({ ...options, tests }));
-  if (parts.run?.gates) return done('The tests do not pass.');
+  if (parts.run && isRed(parts.run)) return done('The tests do not pass.');
   await part('prove', prove(options));
+  if (parts.prove?.total === 0) [parts.prove, reasons.prove] = [null, 'No named defect is in scope.'];
   if (against instanceof Refusal) return done(against.message);
   await part('verify', verify({ ...options, against, hunks }));
   if (parts.verify?.reasonCode === 'no-change') {
@@ -76,6 +87,12 @@ export async function check({
   )
     parts.mutate = null;
   return done('No changed line has a mutant.');
+}
+
+/** Tests that are known to be left out gate, but are no reason to withhold the later parts. */
+function isRed({ gates, counts: { states }, notCurrent, problems, leftOut }: RunAnswer): boolean {
+  const open = states.failed + states.crashed + states.interrupted + states['not-run'] + notCurrent.length;
+  return gates && (open + leftOut.problems > 0 || !problems.every(isKnownGap));
 }
 
 /**

@@ -3,6 +3,7 @@ import { filterOf, inScope, type Filtered, type Scope } from '../defects/scope.t
 import { standingOf } from '../defects/standing.ts';
 import { loadDefinitions } from '../definitions/load.ts';
 import type { Context } from '../experiment/context.ts';
+import { omissionNotes, omissionsOf } from '../freshness/omissions.ts';
 import { Survey } from '../freshness/survey.ts';
 import type { Warning } from '../model/warning.ts';
 import { readStore } from '../store/access.ts';
@@ -40,15 +41,13 @@ export async function defectsHere(options: DefectsOptions, context: Context): Pr
     : found;
 
   return readStore(context, async (store, warnings) => {
-    const result = standingOf(
-      { all, entries },
-      { store, survey: await Survey.take(context, store), settings },
-    );
+    const survey = await Survey.take(context, store);
+    const result = standingOf({ all, entries }, { store, survey, settings });
     return answer('defects', {
       ...result,
       ...page({ defects: result.defects, gaps: result.gaps }, { defects: MAX_LISTED_DEFECTS }),
       ...filterOf(scope, context, all.length - entries.length),
-      warnings,
+      warnings: [...warnings, ...omissionNotes(await omissionsOf(survey, context))],
     });
   });
 }

@@ -3,12 +3,17 @@ import { Client } from '../daemon/client.ts';
 import { loadDefinitions } from '../definitions/load.ts';
 import type { Context } from '../experiment/context.ts';
 import { Engine } from '../experiment/engine.ts';
+import { omissionNotes, omissionsOf } from '../freshness/omissions.ts';
 import { mayNest } from '../freshness/ownership.ts';
-import { problemOf, type Problem } from '../model/problem.ts';
+import { unsupportedFile } from '../freshness/problems.ts';
+import { Survey } from '../freshness/survey.ts';
+import { NEEDS_TYPE_CHECK, problemOf, type Problem } from '../model/problem.ts';
 import { orRefusal, Refusal } from '../model/refusal.ts';
 import type { Workspace } from '../model/workspace.ts';
 import { projectFiles } from '../project/files.ts';
+import { defaultBranch } from '../project/git-default-branch.ts';
 import { isShallow, openRepository, resolveCommit, shallowClone } from '../project/git.ts';
+import { isUnder } from '../project/paths.ts';
 import { configsOf } from '../runners/configs.ts';
 import type { Session } from '../runners/contract.ts';
 import { isSupported } from '../runners/markers.ts';
@@ -66,14 +71,20 @@ export async function doctor(options: CommonOptions = {}): Promise<DoctorAnswer>
       problems.push(
         problemOf(shallowClone('the history that `verify` and `audit` need', 'git fetch --unshallow'), '.'),
       );
+    await noting(() => defaultBranch(repository));
     return true;
   });
 
   const workspaces: ExaminedWorkspace[] = [];
   const nested = new Set<string>();
+  const collected = new Set<string>();
+  const listed = new Set<string>();
   for (const workspace of discovery.workspaces.filter(({ name }) => name === (context.workspace ?? name))) {
     if (nested.has(workspace.name)) continue;
     const { examined, sessions } = await examine(workspace, context, noting, problems);
+    for (const session of sessions)
+      for (const { file } of [...session.testFiles, ...session.unsupported]) collected.add(file);
+    if (sessions.length === workspace.launches.length) listed.add(workspace.name);
     const folders = new Set(sessions.flatMap(({ patterns }) => patterns.map(({ folder }) => folder)));
     for (const inner of discovery.workspaces)
       if (mayNest(workspace, inner) && folders.has(inner.name)) nested.add(inner.name);
@@ -93,9 +104,21 @@ export async function doctor(options: CommonOptions = {}): Promise<DoctorAnswer>
       workspace: '.',
     });
   await noting(() =>
-    readStore(context, async (_store, warnings) =>
-      problems.push(...warnings.map((warning) => ({ ...warning, workspace: '.' }))),
-    ),
+    readStore(context, async (store, warnings) => {
+      const unlisted = discovery.workspaces
+        .filter(({ name, runner }) => isSupported(runner) && !listed.has(name) && !nested.has(name))
+        .map(({ name }) => name)
+        // With --workspace, the folders around the chosen one are not examined.
+        .filter((name) => context.workspace === undefined || isUnder(context.workspace, name));
+      const omissions = await omissionsOf(await Survey.take(context, store), context, {
+        files: collected,
+        unlisted,
+      });
+      problems.push(
+        ...omissionNotes(omissions),
+        ...warnings.map((warning) => ({ ...warning, workspace: '.' })),
+      );
+    }),
   );
   const daemon = await noting(async () => {
     const client = await Client.connect(root, signal);
@@ -136,7 +159,10 @@ async function examine(
   const note = (kind: string, reason: string, next: string): void =>
     void problems.push({ kind, reason, next, workspace: name });
   const files = new Set(sessions.flatMap(({ testFiles }) => testFiles.map(({ file }) => file)));
-  const [unsupported, ...more] = sessions.flatMap((session) => session.unsupported);
+  const unrun = sessions.flatMap((session) => session.unsupported);
+  const typeTest = unrun.find(({ needs }) => needs === NEEDS_TYPE_CHECK);
+  if (typeTest) problems.push(unsupportedFile(name, typeTest.file, typeTest.needs));
+  const [unsupported, ...more] = unrun.filter(({ needs }) => needs !== NEEDS_TYPE_CHECK);
   if (install?.needs)
     note(
       'unsupported-version',
@@ -149,7 +175,7 @@ async function examine(
       `${unsupported.file}${more.length > 0 ? ` and ${more.length} more need` : ' needs'} ${unsupported.needs}, which Redproof cannot run.`,
       'Run that with its own runner.',
     );
-  if (sessions.length > 0 && files.size === 0 && !unsupported)
+  if (sessions.length > 0 && files.size === 0 && unrun.length === 0)
     note(
       'no-test-files',
       `Workspace ${name} has no test file.`,

@@ -3,6 +3,7 @@ import { resolve } from 'node:path';
 import * as v from 'valibot';
 import { totalsOf as defectTotals } from '../defects/tally.ts';
 import { tallyAudit } from '../fixes/audit-tally.ts';
+import { noTests } from '../freshness/no-tests.ts';
 import { Refusal } from '../model/refusal.ts';
 import { totalsOf as mutantTotals } from '../mutants/mutate.ts';
 import type { AuditAnswer } from './audit.ts';
@@ -34,6 +35,7 @@ const shape = v.variant('command', [
   v.looseObject({
     ...common,
     command: v.literal('run'),
+    gates: v.boolean(),
     counts: v.looseObject({}),
     failures: list,
     problems: list,
@@ -148,7 +150,15 @@ function joinedRuns(runs: RunAnswer[]): Partial<RunAnswer> {
     freshness: added((run) => run.counts.freshness),
     files: sum(runs, (run) => run.counts.files),
   };
-  const [gates, problems] = [runs.some((run) => run.gates), distinct(runs, (run) => run.problems)];
+  const [first] = runs as [RunAnswer];
+  const problems = distinct(runs, (run) => run.problems);
+  // A shard may be empty, and so only the whole shows that no test ran.
+  const isIdle = counts.states.passed === 0 && !first.filter?.failed && !runs.some((run) => run.gates);
+  if (isIdle)
+    problems.push(
+      noTests('.', 'No test ran in any shard.', 'Run `redproof run` without --shard to see why.'),
+    );
+  const gates = isIdle || runs.some((run) => run.gates);
   return {
     counts,
     gates,
@@ -158,7 +168,14 @@ function joinedRuns(runs: RunAnswer[]): Partial<RunAnswer> {
     notCurrent: runs.flatMap((run) => run.notCurrent),
     tests: runs.every(({ tests }) => tests) ? runs.flatMap(({ tests = [] }) => tests) : undefined,
     warnings: distinct(runs, (run) => run.warnings),
-    leftOut: added((run) => run.leftOut),
+    // Every shard names the same omissions. A shard of an earlier version names none.
+    notCollected: first.notCollected ?? [],
+    notFollowed: first.notFollowed ?? [],
+    leftOut: {
+      ...added((run) => run.leftOut),
+      notCollected: first.leftOut.notCollected ?? 0,
+      notFollowed: first.leftOut.notFollowed ?? 0,
+    },
   };
 }
 

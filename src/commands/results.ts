@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { Daemon, DaemonState } from '../daemon/daemon.ts';
 import type { Context } from '../experiment/context.ts';
 import { dependenceOn } from '../freshness/dependence.ts';
+import { omissionNotes, omissionsOf, type Omissions } from '../freshness/omissions.ts';
 import type { Scope } from '../freshness/scope.ts';
 import { staleBuilds } from '../freshness/stale-build.ts';
 import type { Survey } from '../freshness/survey.ts';
@@ -24,7 +25,7 @@ export interface ResultsFilter {
 
 /** What `run`, `summary` and `status` all answer. */
 export type ResultsData = Pick<Results, 'passing' | 'gates' | 'counts'> &
-  Paged<Pick<Results, 'failures' | 'problems' | 'notCurrent'> & { notWorkspaces: LeftOut[] }> & {
+  Paged<Pick<Results, 'failures' | 'problems' | 'notCurrent'> & Omissions & { notWorkspaces: LeftOut[] }> & {
     warnings: Warning[];
     /** Every test in scope, if that was asked for. */
     tests?: ListedTest[];
@@ -58,13 +59,18 @@ export async function resultsData(
     scope,
     daemon?.scheduler.planner.problems(survey, scope),
   );
+  const omissions = await omissionsOf(survey, context);
   const filtered = Object.values(filter).some((value) => value !== undefined);
   return {
     passing,
     gates,
     counts,
-    ...page({ ...lists, notWorkspaces: filtered ? [] : survey.discovery.leftOut }),
-    warnings: [...warnings, ...(await staleBuilds(context.root, survey.checker.files(), scope.standings()))],
+    ...page({ ...lists, ...omissions, notWorkspaces: filtered ? [] : survey.discovery.leftOut }),
+    warnings: [
+      ...warnings,
+      ...omissionNotes(omissions),
+      ...(await staleBuilds(context.root, survey.checker.files(), scope.standings())),
+    ],
     tests: tests ? listTests(survey, scope) : undefined,
     daemon: daemon?.state() ?? null,
     filtered,

@@ -49,6 +49,8 @@ const results = {
   ),
   problems,
   notCurrent: list(open({ file: text, freshness: among(FRESHNESS), causes: list(text) })),
+  notCollected: list(text),
+  notFollowed: list(open({ workspace: text, script: text, tool: text, scripts: orNull(list(text)) })),
 };
 const defects = {
   verified: flag,
@@ -123,6 +125,7 @@ export const ANSWERS = {
   check: answer('check', {
     ...Object.fromEntries(Object.entries(parts).map(([part, schema]) => [part, orNull(schema)])),
     reasons: map(text),
+    unanswered: list(among(Object.keys(parts))),
   }),
   doctor: answer('doctor', {
     workspaces: list(open({ name: text, runner: text, install: orNull(text), commands: list(text) })),
@@ -166,6 +169,10 @@ const settings = closed(
           {},
           {
             runner: text,
+            scripts: about(
+              'The package scripts whose runners are followed.',
+              oneOrMore(text, { minItems: 1 }),
+            ),
             config: text,
             tests: patterns,
             env: map({ type: ['string', 'number', 'boolean'] }),

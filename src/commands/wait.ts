@@ -26,7 +26,7 @@ export type WaitAnswer = Answer<'wait', ResultsData & { outcome: 'settled' | 'su
 
 /** While these stand, there may be test files that nobody knows of. */
 const UNLISTED =
-  /^(?:not-listed|untrusted-config|config-failed|executor-lost|runner-not-installed|unsupported-version|canary-disagreed)$/;
+  /^(?:not-listed|untrusted-config|config-failed|executor-lost|runner-not-installed|unsupported-version|canary-disagreed|unknown-option)$/;
 
 /** Waits until the daemon has current results for the files as they are at the call. */
 export async function wait(options: WaitOptions = {}): Promise<WaitAnswer> {

@@ -1,4 +1,4 @@
-import type { Problem } from '../model/problem.ts';
+import { NEEDS_TYPE_CHECK, type Problem } from '../model/problem.ts';
 import { clipReason } from '../model/reason.ts';
 import { staysInside } from '../project/paths.ts';
 import { outsideRoot } from '../runners/uncovered.ts';
@@ -8,6 +8,9 @@ import type { Standing, Survey } from './survey.ts';
 
 /** What Redproof cannot run at all. No `run` could close such a hole, so it is named and does not gate. */
 const OUT_OF_REACH = new Set(['unsupported-runner', 'unsupported-file', 'outside-root']);
+
+/** Tests that were asked for and did not run. They gate, and the results of the other tests stand. */
+const NOT_RUN = new Set(['type-tests', 'no-tests']);
 
 const FAULTS: Record<Fault['kind'], { what: string; next: string }> = {
   'load-failed': { what: 'did not load', next: 'Mend the file or what it imports.' },
@@ -21,6 +24,26 @@ const FAULTS: Record<Fault['kind'], { what: string; next: string }> = {
 
 export function isOutOfReach({ kind }: Problem): boolean {
   return OUT_OF_REACH.has(kind);
+}
+
+/** Whether it is known which tests a problem leaves out, so that work with the others can go on. */
+export function isKnownGap(problem: Problem): boolean {
+  return isOutOfReach(problem) || NOT_RUN.has(problem.kind);
+}
+
+/** A file that a runner collects and Redproof cannot run. */
+export function unsupportedFile(workspace: string, file: string, needs: string): Problem {
+  if (needs !== NEEDS_TYPE_CHECK) {
+    const reason = `${file} needs ${needs}, which Redproof cannot run.`;
+    return { kind: 'unsupported-file', reason, next: 'Run it with its own runner.', workspace, file };
+  }
+  return {
+    kind: 'type-tests',
+    reason: `${file} holds type tests, which the config or the test script turns on and Redproof does not run.`,
+    next: 'Run them with the test script. To leave them out here, name a "config" or "scripts" without them under "workspaces" in redproof.json.',
+    workspace,
+    file,
+  };
 }
 
 /** What keeps workspaces, or files of theirs, from being run. */
@@ -55,15 +78,9 @@ function problemsOfSuite(suite: Suite, survey: Survey): Problem[] {
           ),
         ]
       : []),
-    ...files
-      .filter(({ file, needs }) => needs !== undefined && survey.owns(suite, file))
-      .map(({ file, needs }) => ({
-        kind: 'unsupported-file',
-        reason: `${file} needs ${needs}, which Redproof cannot run.`,
-        next: 'Run it with its own runner.',
-        workspace,
-        file,
-      })),
+    ...files.flatMap(({ file, needs }) =>
+      needs !== undefined && survey.owns(suite, file) ? unsupportedFile(workspace, file, needs) : [],
+    ),
   ];
   if (listing && check?.freshness === 'current') return problems;
   const reason = listing

@@ -24,15 +24,17 @@ interface PathScope {
   isCode: boolean;
 }
 
+type Candidate = Pick<Standing, 'workspace' | 'projectFolder' | 'file' | 'record'>;
+
 /** A selection, applied to one survey. */
 export class Scope {
+  readonly selection: Selection;
   readonly #survey: Survey;
-  readonly #selection: Selection;
   readonly #paths: PathScope[] | undefined;
 
   constructor(survey: Survey, selection: Selection, settings: Settings) {
     this.#survey = survey;
-    this.#selection = selection;
+    this.selection = selection;
     this.#paths = selection.paths?.map((path) => ({
       path,
       dependsOn: dependenceOn(path, survey.checker, settings),
@@ -42,6 +44,12 @@ export class Scope {
 
   standings(suites?: readonly Suite[]): Standing[] {
     return this.#survey.standings(suites).filter((standing) => this.#covers(standing));
+  }
+
+  /** The test files that the paths and the workspace choose, or one of the paths, whatever the shard and `files`. */
+  inAllShards(path?: string): Standing[] {
+    const paths = this.#paths?.filter((one) => one.path === (path ?? one.path));
+    return this.#survey.standings().filter((standing) => this.#isAskedFor(standing, paths));
   }
 
   /** The suites that hold a test file in scope, or may turn out to. */
@@ -60,18 +68,21 @@ export class Scope {
     });
   }
 
-  #covers({
-    workspace,
-    projectFolder,
-    file,
-    record,
-  }: Pick<Standing, 'workspace' | 'projectFolder' | 'file' | 'record'>): boolean {
-    const { files, workspace: chosen = workspace } = this.#selection;
-    if ((chosen !== workspace && chosen !== projectFolder) || files?.has(file) === false) return false;
-    if (!inShard(file, this.#selection.shard)) return false;
+  #covers(candidate: Candidate): boolean {
+    const { files, shard } = this.selection;
+    if (files?.has(candidate.file) === false || !inShard(candidate.file, shard)) return false;
+    return this.#isAskedFor(candidate, this.#paths);
+  }
+
+  #isAskedFor(
+    { workspace, projectFolder, file, record }: Candidate,
+    paths: PathScope[] | undefined,
+  ): boolean {
+    const { workspace: chosen = workspace } = this.selection;
+    if (chosen !== workspace && chosen !== projectFolder) return false;
     const unrecorded = !record || record.doubt !== undefined;
     return (
-      this.#paths?.some(
+      paths?.some(
         ({ path, dependsOn, isCode }) =>
           isUnder(path, file) ||
           (isCode && unrecorded) ||
@@ -81,7 +92,7 @@ export class Scope {
   }
 
   #touchesFolder(folder: string): boolean {
-    const { paths, workspace, files } = this.#selection;
+    const { paths, workspace, files } = this.selection;
     if (files || (workspace !== undefined && !this.#isHomeOf(folder, workspace))) return false;
     return paths?.some((path) => isUnder(path, folder) || this.#isHomeOf(folder, path)) ?? true;
   }

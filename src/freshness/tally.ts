@@ -3,6 +3,7 @@ import { testKey, type TestFile, type TestName } from '../model/identity.ts';
 import type { Problem } from '../model/problem.ts';
 import type { Freshness } from '../model/verdicts.ts';
 import { causesOf, worstFreshness } from './causes.ts';
+import { problemsOfNoTests } from './no-tests.ts';
 import { isOutOfReach, problemsOfFile, problemsOfProject } from './problems.ts';
 import { TEST_STATES, type TestResult, type TestState } from './result.ts';
 import type { Scope } from './scope.ts';
@@ -68,6 +69,7 @@ export function tally(survey: Survey, scope: Scope, known: readonly Problem[] = 
     ...scope.problems(problemsOfProject(survey)),
     ...standings.flatMap(problemsOfFile),
   ];
+  found.push(...problemsOfNoTests(survey, scope, found));
   const problems = [...new Map(found.map((problem) => [JSON.stringify(problem), problem])).values()];
   const open = failures.length + notCurrent.length + states['not-run'] + states.interrupted;
   const gates = open > 0 || !problems.every(isOutOfReach);

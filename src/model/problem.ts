@@ -13,6 +13,9 @@ export interface Problem {
   file?: string;
 }
 
+/** What a file of type tests needs, where a runner lists it among the files that Redproof cannot run. */
+export const NEEDS_TYPE_CHECK = 'a type check';
+
 export function problemOf({ code, message, next }: Refusal, workspace: string): Problem {
   return { kind: code, reason: clipReason(message), next, workspace };
 }

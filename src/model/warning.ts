@@ -1,6 +1,6 @@
-/** Something worth knowing that leaves no hole in the answer. */
+/** Something worth knowing that does not keep the tests in scope from passing. */
 export interface Warning {
-  kind: 'damaged-store' | 'stale-build' | 'daemon';
+  kind: 'damaged-store' | 'stale-build' | 'daemon' | 'not-collected' | 'not-followed';
   reason: string;
   next: string;
 }

@@ -1,7 +1,7 @@
 import type { CheckAnswer } from '../commands/check.ts';
 import { defectsHeadline, defectsText } from './defects-text.ts';
 import { mutantsText } from './mutants-text.ts';
-import { resultsHeadline, resultsText } from './results-text.ts';
+import { omissionsSentence, resultsHeadline, resultsText } from './results-text.ts';
 import type { Style } from './style.ts';
 import { verifyText } from './verify-text.ts';
 import { counted, indented, inert, paragraphs } from './words.ts';
@@ -14,11 +14,17 @@ const TITLES = {
 };
 
 /** The most pressing finding of all the parts. */
-export function checkHeadline({ run, prove, verify, mutate }: CheckAnswer): string {
+export function checkHeadline(report: CheckAnswer): string {
+  const { run } = report;
   if (run && !run.passing) return resultsHeadline(run);
+  return laterPartsHeadline(report) + (run ? omissionsSentence(run) : '');
+}
+
+function laterPartsHeadline({ run, prove, verify, mutate, unanswered }: CheckAnswer): string {
   if (prove && !prove.verified) return defectsHeadline(prove);
   const unnoticed = mutate ? mutate.counts.survived + mutate.counts['not-reached'] : 0;
   const findings = [
+    unanswered.includes('prove') && 'the named defects were not proven',
     verify?.verdict === 'blind' && 'the new tests also pass without the change',
     (verify?.verdict === 'inconclusive' || verify?.verdict === 'flaky') &&
       'it is not known whether they would have caught the bug',

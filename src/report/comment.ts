@@ -53,7 +53,7 @@ function testCell(file: string, name: readonly string[]): string {
 }
 
 function resultsMarkdown(results: NonNullable<Parts['results']>, most: number): string {
-  const { failures, problems, notCurrent } = results;
+  const { failures, problems, warnings, notCurrent } = results;
   return blocks([
     `**${resultsHeadline(results)}**`,
     table(
@@ -67,6 +67,11 @@ function resultsMarkdown(results: NonNullable<Parts['results']>, most: number): 
     table(
       ['Not covered', 'Next'],
       problems.map(({ reason, next }) => [prose(reason), prose(next)]),
+      most,
+    ),
+    table(
+      ['Warning', 'Next'],
+      warnings.map(({ reason, next }) => [prose(reason), prose(next)]),
       most,
     ),
     table(

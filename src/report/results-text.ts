@@ -52,6 +52,8 @@ export function resultsText(report: Report, style: Style): string {
       failures: 'failure',
       problems: 'problem',
       notCurrent: 'file',
+      notCollected: 'uncollected file',
+      notFollowed: 'script',
       notWorkspaces: 'folder',
     }),
     [...countLines(report), ...folderNote(report.notWorkspaces)].map(style.dim),
@@ -60,14 +62,24 @@ export function resultsText(report: Report, style: Style): string {
   ]);
 }
 
-export function resultsHeadline({
-  passing,
-  counts,
-  problems,
-  notCurrent,
-  leftOut,
-  filter,
-}: ResultsData): string {
+export function resultsHeadline(results: ResultsData): string {
+  return outcomeOf(results) + omissionsSentence(results);
+}
+
+/** What follows a headline where tests are left out. Empty otherwise. */
+export function omissionsSentence({ notCollected, notFollowed, leftOut }: ResultsData): string {
+  const [files, scripts] = [
+    notCollected.length + leftOut.notCollected,
+    notFollowed.length + leftOut.notFollowed,
+  ];
+  const parts = [
+    files > 0 && `${counted(files, 'test file')} that no workspace collects`,
+    scripts > 0 && `${counted(scripts, 'test script')} that ${scripts === 1 ? 'was' : 'were'} not followed`,
+  ].filter(Boolean);
+  return parts.length > 0 ? ` This leaves out ${parts.join(', and ')}.` : '';
+}
+
+function outcomeOf({ passing, counts, problems, notCurrent, leftOut, filter }: ResultsData): string {
   const { passed, failed, crashed, skipped } = counts.states;
   const holes = problems.length + leftOut.problems;
   const open = notCurrent.length + leftOut.notCurrent;

@@ -31,6 +31,11 @@ export function markedWorkspace(root: string, settings: Settings, name: string):
   return nearest?.name === name ? nearest : undefined;
 }
 
+/** The scripts of a folder's package whose runners Redproof starts. */
+export function followedScripts({ workspaces }: Settings, name: string): string[] {
+  return (Object.hasOwn(workspaces, name) ? workspaces[name]?.scripts : undefined) ?? ['test'];
+}
+
 function markedFrom(root: string, settings: Settings, name: string): Workspace[] {
   const known = remembered.get(settings) ?? new Map<string, Workspace[]>();
   remembered.set(settings, known);
@@ -59,7 +64,9 @@ function workspaceAt(
 ): Workspace | undefined {
   const folder = join(root, name);
   const manifest = readManifest(folder);
-  const invocations = invocationsOf(folder, manifest.scripts);
+  const invocations = followedScripts(settings, name).flatMap((script) =>
+    invocationsOf(folder, manifest.scripts, script),
+  );
   const scripted = invocations.map(({ runner }) => runner);
   const marked = [...scripted, ...configuredRunners(folder, manifest)];
   const installed = installedRunners(manifest);

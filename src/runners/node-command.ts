@@ -1,39 +1,16 @@
-/** Node's options that take the next word as their value. */
-const WITH_VALUE = new Set([
-  '-r',
-  '--require',
-  '--import',
-  '--loader',
-  '--experimental-loader',
-  '-C',
-  '--conditions',
-  '--env-file',
-  '--env-file-if-exists',
-  '--disable-warning',
-  '--unhandled-rejections',
-  '--max-old-space-size',
-  '--dns-result-order',
-  '--localstorage-file',
-  '--icu-data-dir',
-  '--test-concurrency',
-  '--test-name-pattern',
-  '--test-skip-pattern',
-  '--test-reporter',
-  '--test-reporter-destination',
-  '--test-shard',
-  '--test-timeout',
-  '--test-isolation',
-  '--test-global-setup',
-  '--test-coverage-include',
-  '--test-coverage-exclude',
-]);
+// Reads a Node command line. Node itself says which of its options exist and which take a value.
+import { spawnSync } from 'node:child_process';
+import { LOADS_CODE } from './node-options.ts';
+
+/** One option as it is written: a single word, or its name and its value. */
+export type NodeOption = [word: string, value?: string];
 
 export interface NodeCommand {
   /** Whether it has `--test`. */
   runsTests: boolean;
-  /** The options of Node's test runner, with their values. */
-  testOptions: string[];
-  nodeOptions: string[];
+  /** The options of Node's test runner. */
+  testOptions: NodeOption[];
+  nodeOptions: NodeOption[];
   /** The script and its arguments, or the test patterns. */
   rest: string[];
 }
@@ -42,12 +19,54 @@ export interface NodeCommand {
 export function readNodeCommand(words: string[]): NodeCommand {
   const command: NodeCommand = { runsTests: false, testOptions: [], nodeOptions: [], rest: [...words] };
   while (command.rest[0]?.startsWith('-')) {
-    const [name] = command.rest;
-    const option = command.rest.splice(0, WITH_VALUE.has(name) ? 2 : 1);
+    const [name = '', next] = command.rest;
+    command.rest.shift();
     if (name === '--') break;
-    if (name === '--test') command.runsTests = true;
-    else if (/^--(?:experimental-)?test-/.test(name)) command.testOptions.push(...option);
-    else command.nodeOptions.push(...option);
+    if (name === '--test') {
+      command.runsTests = true;
+      continue;
+    }
+    const hasValue = next !== undefined && !next.startsWith('-') && takesValue(name);
+    if (hasValue) command.rest.shift();
+    const options = /^--(?:no-)?(?:experimental-)?test[-_]/.test(name)
+      ? command.testOptions
+      : command.nodeOptions;
+    options.push(hasValue ? [name, next] : [name]);
   }
   return command;
+}
+
+export function wordsOf(options: readonly NodeOption[]): string[] {
+  return options.flat().filter((word) => word !== undefined);
+}
+
+const complaints = new Map<string, string | undefined>();
+
+/** Why this version of Node rejects these options, if it does. With `--version`, Node checks them and runs nothing. */
+export function nodeComplaintAbout(words: readonly string[]): string | undefined {
+  const key = JSON.stringify(words);
+  if (!complaints.has(key)) {
+    const env = { ...process.env, NODE_OPTIONS: '' };
+    const { status, stderr, error } = spawnSync(process.execPath, ['--version', ...words], {
+      env,
+      encoding: 'utf8',
+    });
+    if (error) throw error;
+    complaints.set(
+      key,
+      status === 0
+        ? undefined
+        : stderr
+            .split('\n')[0]
+            ?.replace(/^.*?node(?:\.exe)?: /i, '')
+            .trim(),
+    );
+  }
+  return complaints.get(key);
+}
+
+function takesValue(name: string): boolean {
+  if (name.includes('=')) return false;
+  // The commonest options are known, which spares most projects a process.
+  return LOADS_CODE.test(name) || (nodeComplaintAbout([name])?.endsWith('requires an argument') ?? false);
 }

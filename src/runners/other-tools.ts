@@ -10,12 +10,12 @@ const RUNS_NO_TESTS = new Set(
   turbo nx lerna moon rush lage wsrun ultra workspace workspaces recursive`.split(/\s+/),
 );
 
-/** The first program in a package's `test` script that may run tests. For a script that names no known runner. */
-export function otherToolOf(scripts: Scripts): string | undefined {
-  return toolsIn({ script: 'test', args: [] }, scripts, [])[0];
+/** The commands of a package's script that may run tests, whether or not they start a known runner. */
+export function otherCommandsOf(scripts: Scripts, script: string): string[][] {
+  return toolsIn({ script, args: [] }, scripts, []);
 }
 
-function toolsIn(step: Step, scripts: Scripts, callers: string[]): string[] {
+function toolsIn(step: Step, scripts: Scripts, callers: string[]): string[][] {
   if ('script' in step) {
     const line = callers.includes(step.script) ? undefined : scripts.get(step.script);
     return line === undefined ? [] : toolsIn({ line }, scripts, [...callers, step.script]);
@@ -29,5 +29,5 @@ function toolsIn(step: Step, scripts: Scripts, callers: string[]): string[] {
   const [program, ...words] = step.words;
   if (program === undefined || RUNS_NO_TESTS.has(program)) return [];
   const steps = /^(?:\w+=|(?:cross-)?env$)/.test(program) ? [{ words }] : stepsOf(program, words, scripts);
-  return steps ? steps.flatMap((inner) => toolsIn(inner, scripts, callers)) : [program];
+  return steps ? steps.flatMap((inner) => toolsIn(inner, scripts, callers)) : [step.words];
 }

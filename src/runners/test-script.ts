@@ -1,7 +1,7 @@
 import type { Launch } from '../model/workspace.ts';
 import { variablesLoadedBy } from './env-files.ts';
 import { DEFAULT_RUNNER, runnerStartedBy } from './markers.ts';
-import { readNodeCommand } from './node-command.ts';
+import { readNodeCommand, wordsOf } from './node-command.ts';
 import { borpAsNode } from './node-test/borp.ts';
 import { stepsOf, type Step } from './package-commands.ts';
 import { expand, simpleCommands } from './shell-line.ts';
@@ -39,9 +39,18 @@ const WRAPPERS = new Set([
   'env',
 ]);
 
-/** Every runner that a package's `test` script starts in its own folder, in order. Executes nothing. */
-export function invocationsOf(folder: string, scripts: ReadonlyMap<string, string>): Invocation[] {
-  return inStep({ script: 'test', args: [] }, { folder, scripts, callers: [], env: {}, nodeOptions: [] });
+/** Every runner that a package's script starts in its own folder, in order. Executes nothing. */
+export function invocationsOf(
+  folder: string,
+  scripts: ReadonlyMap<string, string>,
+  script = 'test',
+): Invocation[] {
+  return inStep({ script, args: [] }, { folder, scripts, callers: [], env: {}, nodeOptions: [] });
+}
+
+/** Whether one command of a script starts a runner. */
+export function startsRunner(words: string[], folder: string, scripts: ReadonlyMap<string, string>): boolean {
+  return inCommand(words, { folder, scripts, callers: [], env: {}, nodeOptions: [] }).length > 0;
 }
 
 function inStep(step: Step, scope: Scope): Invocation[] {
@@ -89,9 +98,12 @@ function inCommand([first, ...words]: string[], scope: Scope): Invocation[] {
 function inNode(words: string[], scope: Scope): Invocation[] {
   const [first, script, ...args] = words;
   if (first === '--run' && script) return inStep({ script, args: args.slice(1) }, scope);
+  // Reading the options may cost a process, and most `node` commands run no tests.
+  if (!words.some((word) => word === '--test' || word.includes('node_modules'))) return [];
   const { runsTests, testOptions, nodeOptions, rest } = readNodeCommand(words);
-  const inner = { ...scope, nodeOptions: [...scope.nodeOptions, ...nodeOptions] };
-  if (runsTests) return [invocation({ runner: DEFAULT_RUNNER, args: [...testOptions, ...rest] }, inner)];
+  const inner = { ...scope, nodeOptions: [...scope.nodeOptions, ...wordsOf(nodeOptions)] };
+  if (runsTests)
+    return [invocation({ runner: DEFAULT_RUNNER, args: [...wordsOf(testOptions), ...rest] }, inner)];
   // A script of the project's own may be called `jest.js` and do anything.
   return rest[0]?.includes('node_modules') ? inCommand(rest, inner) : [];
 }

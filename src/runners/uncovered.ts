@@ -2,8 +2,11 @@ import { join, posix } from 'node:path';
 import type { Problem } from '../model/problem.ts';
 import type { Workspace } from '../model/workspace.ts';
 import { hasSoundManifest, readManifest } from '../project/manifest.ts';
-import { isSupported } from './markers.ts';
-import { otherToolOf } from './other-tools.ts';
+import type { Settings } from '../project/settings.ts';
+import { followedScripts } from './discovery.ts';
+import { DEFAULT_RUNNER, isSupported } from './markers.ts';
+import { missingPaths } from './node-test/script-paths.ts';
+import { otherCommandsOf } from './other-tools.ts';
 import { invocationsOf } from './test-script.ts';
 
 const NAME_THE_RUNNER =
@@ -12,6 +15,7 @@ const NAME_THE_RUNNER =
 /** What a folder's manifest and configs show that Redproof cannot run. `workspace` is the one that it marks, if any. */
 export function uncoveredIn(
   root: string,
+  settings: Settings,
   name: string,
   workspace: Workspace | undefined,
   hasManifest: boolean,
@@ -19,20 +23,38 @@ export function uncoveredIn(
   const folder = join(root, name);
   if (hasManifest && !hasSoundManifest(folder)) return [unreadableManifest(name, 'package.json')];
   const { scripts } = readManifest(folder);
+  const followed = followedScripts(settings, name);
   const tools = workspace
     ? [
         ...(isSupported(workspace.runner) ? [] : [workspace.runner]),
-        ...invocationsOf(folder, scripts).flatMap(({ runner }) =>
-          runner === workspace.runner ? [] : [runner],
-        ),
+        ...followed
+          .flatMap((script) => invocationsOf(folder, scripts, script))
+          .flatMap(({ runner }) => (runner === workspace.runner ? [] : [runner])),
       ]
-    : [otherToolOf(scripts) ?? []].flat();
-  return [...new Set(tools)].map((tool) => ({
+    : (otherCommandsOf(scripts, 'test')[0] ?? []).slice(0, 1);
+  const unsupported = [...new Set(tools)].map((tool) => ({
     kind: 'unsupported-runner',
     reason: `${name === '.' ? 'The root' : name} runs tests with ${tool}, which Redproof ${isSupported(tool) ? 'does not run beside another runner in one folder' : 'cannot run'}.`,
     next: NAME_THE_RUNNER,
     workspace: name,
   }));
+  const idle = (settings.workspaces[name]?.scripts ?? [])
+    .filter((script) => invocationsOf(folder, scripts, script).length === 0)
+    .map((script) => ({
+      kind: 'no-tests',
+      reason: `The settings name the script "${script}" of workspace ${name}, which ${scripts.has(script) ? 'starts no runner that Redproof knows' : 'does not exist'}.`,
+      next: 'Correct "scripts" under "workspaces" in redproof.json.',
+      workspace: name,
+    }));
+  const missing = (workspace?.runner === DEFAULT_RUNNER ? workspace.launches : [])
+    .flatMap((launch) => missingPaths(folder, launch))
+    .map((path) => ({
+      kind: 'no-tests',
+      reason: `The test script of workspace ${name} names ${path}, which does not exist.`,
+      next: 'Correct the script. If a build makes that path, run the build first.',
+      workspace: name,
+    }));
+  return [...unsupported, ...idle, ...missing];
 }
 
 export function unreadableManifest(folder: string, name: string): Problem {

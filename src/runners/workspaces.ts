@@ -74,7 +74,7 @@ export async function discoverWorkspaces(
       continue;
     }
     if (workspace) discovery.workspaces.push(workspace);
-    discovery.problems.push(...uncoveredIn(root, folder, workspace, has(folder, 'package.json')));
+    discovery.problems.push(...uncoveredIn(root, settings, folder, workspace, has(folder, 'package.json')));
 
     const { include, exclude, broken } = await membersOf(join(root, folder), has(folder, PNPM_MANIFEST));
     if (broken) discovery.problems.push(unreadableManifest(folder, PNPM_MANIFEST));
@@ -137,7 +137,7 @@ function withRoot(
   if (!unmarked || (workspaces.length > 0 && !files.some(isStray))) return discovery;
   const own = problems.some(({ workspace }) => workspace === '.')
     ? []
-    : uncoveredIn(root, '.', unmarked, false);
+    : uncoveredIn(root, settings, '.', unmarked, false);
   return {
     workspaces: [unmarked, ...workspaces],
     unmarkedRoot: true,

@@ -54,6 +54,25 @@ test('the gate blocks for a failing test and for a survivor, and never twice in 
   expect(await hook(project, { ...stop, stop_hook_active: true }, '--gate')).not.toContain('block');
 });
 
+test('the gate agrees with a run that npm started, follows the session’s folder, and blocks when it cannot tell', async () => {
+  const project = shopOf(NODE_TEST, {
+    'package.json': { type: 'module', scripts: { test: 'node --test', fresh: `node "${CLI}" run` } },
+    ...witnessed(ADD, `test('lists', () => { assert.ok(Object.entries(process.env).length > 0); });`),
+  });
+  const throughNpm = `require('node:child_process').execSync('npm run fresh')`;
+  expect(await project.node(['--eval', throughNpm, '--input-type=commonjs']).ended).toMatchObject({
+    exit: 0,
+  });
+  project.env.CLAUDE_PROJECT_DIR = project.root;
+  const stop = { hook_event_name: 'Stop', cwd: project.env.TMPDIR };
+  expect(await hook(project, stop, '--gate')).toBe('');
+  project.env.SHOP_MODE = 'other';
+  expect(await hook(project, stop, '--gate')).toMatch(/"block".*1 test file has no current result/);
+  project.write({ 'redproof.json': '{ "inputs": 2,, }' });
+  expect(await hook(project, stop, '--gate')).toMatch(/"block".*not known whether.*redproof\.json:1:/);
+  expect(await hook(project, { ...stop, stop_hook_active: true }, '--gate')).toBe('');
+});
+
 test('the MCP server answers within its schemas, reports progress, and ends a call that is cancelled', async () => {
   const project = shopOf(NODE_TEST, { 'a.defects.json': { defects: [MINUS] } });
   const client = new Client({ name: 'test', version: '1' });

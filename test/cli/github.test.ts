@@ -6,7 +6,7 @@ import { parse } from 'yaml';
 import { fileIssues } from '../../src/commands/post.ts';
 import { GitHub } from '../../src/project/github.ts';
 import { mockGitHub, postsByOthers } from '../support/github.ts';
-import { ADD, replace, shopOf } from '../support/shop.ts';
+import { ADD, NEG, replace, shopOf } from '../support/shop.ts';
 
 const CHECKOUT = join(import.meta.dirname, '../..');
 
@@ -59,7 +59,7 @@ test('the Action writes the summary and its verdict, and takes no input for shel
   const { runs } = parse(readFileSync(join(CHECKOUT, 'action.yml'), 'utf8')) as {
     runs: { steps: { run: string }[] };
   };
-  const act = (base: string): [number | null, string, string] => {
+  const act = (base: string, event: Record<string, string> = {}): [number | null, string, string] => {
     project.write({ '../output': '', '../summary': '' });
     const files = {
       GITHUB_OUTPUT: '../output',
@@ -75,7 +75,7 @@ test('the Action writes the summary and its verdict, and takes no input for shel
     };
     const { status } = spawnSync('bash', ['-eo', 'pipefail', '-c', runs.steps[0]!.run], {
       cwd: project.root,
-      env: { ...process.env, ...project.env, ...files, ...inputs },
+      env: { ...process.env, ...project.env, ...files, ...inputs, ...event },
     });
     return [status, project.read('../output').split('\n').slice(0, 2).join(' '), project.read('../summary')];
   };
@@ -85,5 +85,19 @@ test('the Action writes the summary and its verdict, and takes no input for shel
     'verdict=refused code=3',
     expect.stringContaining('could not answer'),
   ]);
+
+  // The pull request's test is blind. Another commit, which came after the event's base, has one that catches.
+  const stale = project.git('rev-parse', 'HEAD');
+  project.git('switch', '--quiet', '--create', 'pull');
+  const head = project.commit('Swap the operands');
+  project.git('switch', '--quiet', 'main');
+  replace(project, 'src/neg.js', '-a', '0 - a');
+  replace(project, NEG, 'neg(1), -1', 'neg(0), 0');
+  project.commit('Never give a negative zero');
+  project.git('switch', '--quiet', '--detach');
+  project.git('merge', '--quiet', '--no-ff', '--no-edit', 'pull');
+  const event = { GITHUB_EVENT_NAME: 'pull_request', REDPROOF_PULL_BASE: stale, REDPROOF_PULL_HEAD: head };
+  const verdictFor = (base: string): string => act(base, { ...event, REDPROOF_COMMAND: 'verify' })[1];
+  expect([verdictFor(''), verdictFor(stale)]).toEqual(['verdict=blind code=1', 'verdict=caught code=0']);
   expect(runs.steps.filter(({ run }) => run.includes('${{'))).toEqual([]);
 });

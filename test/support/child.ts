@@ -15,7 +15,7 @@ export interface Started {
 
 /** What the Vitest that runs these tests, or npm, has set, and a user's shell would not have. */
 const OURS =
-  /^(?:VITEST|npm_|(?:NODE_ENV|NODE_PATH|TEST|MODE|DEV|PROD|SSR|BASE_URL|FORCE_COLOR|FORCE_TTY|NO_COLOR)$)/;
+  /^(?:VITEST|npm_|(?:NODE_ENV|NODE_PATH|TEST|MODE|DEV|PROD|SSR|BASE_URL|FORCE_COLOR|FORCE_TTY|NO_COLOR|NODE|COLOR|CLAUDE_PROJECT_DIR)$)/;
 
 export function startNode(args: string[], cwd: string, env: Record<string, string>): Started {
   const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => !OURS.test(name)));

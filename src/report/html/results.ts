@@ -20,6 +20,7 @@ export function resultsSection({
   tests = [],
   failures,
   problems,
+  warnings,
   notCurrent,
   leftOut,
 }: Results): Content {
@@ -51,6 +52,10 @@ export function resultsSection({
     table(
       ['Not covered', 'Next'],
       problems.map(({ reason, next }) => [prose(reason), prose(next)]),
+    ),
+    table(
+      ['Warning', 'Next'],
+      warnings.map(({ reason, next }) => [prose(reason), prose(next)]),
     ),
     folders.map(([folder, inFolder]) => {
       const files = grouped(

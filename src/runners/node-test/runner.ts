@@ -1,9 +1,10 @@
 import { dirname, join } from 'node:path';
 import pLimit from 'p-limit';
+import { Refusal } from '../../model/refusal.ts';
 import { rootRelative, staysInside } from '../../project/paths.ts';
 import type { Runner, RunnerInstall, Session, SessionOptions, Worker } from '../contract.ts';
 import { inputRecord } from '../input-record.ts';
-import { readArguments } from './arguments.ts';
+import { readArguments, unknownOptionIn } from './arguments.ts';
 import { writeCanaries } from './canaries.ts';
 import { preloadsOf } from './preloads.ts';
 import { ProbedModules } from './probed-modules.ts';
@@ -26,6 +27,14 @@ async function open(options: SessionOptions): Promise<Session> {
   const { root, workspace, launch, record, signal } = options;
   signal.throwIfAborted();
   const folder = join(root, workspace.name);
+  const unknown = unknownOptionIn(launch);
+  if (unknown) {
+    throw new Refusal(
+      'unknown-option',
+      `The test script of workspace ${workspace.name} ${unknown}.`,
+      'Correct the option, or name a script without it in "scripts" under "workspaces" in redproof.json.',
+    );
+  }
   const args = readArguments(launch);
   const patterns = patternsOf(folder, launch, args);
   const files = filesMatching(folder, patterns)

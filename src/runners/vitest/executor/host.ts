@@ -15,7 +15,7 @@ import { narrowConfigSearch } from './config-search.ts';
 import { createInstance, type Instance } from './instance.ts';
 import { Launcher } from './launcher.ts';
 import { listenAsPool } from './listening-pool.ts';
-import { listingOf } from './listing.ts';
+import { isTypeTest, listingOf } from './listing.ts';
 import { ModuleServer, type Instrument, type Wanted } from './module-server.ts';
 import { Recipes } from './recipes.ts';
 import { fetchFromViteNode, listenOnTinypool } from './vite-node.ts';
@@ -47,8 +47,7 @@ export class VitestHost implements Host {
     const instance = await createInstance(request.install, request.launch, shared);
     const listen = usesViteNode(request.install) ? await listenOnTinypool(request.install) : listenAsPool;
     const recipes = new Recipes(instance.vitest, listen, shared);
-    const specifications = await instance.vitest.globTestSpecifications(instance.filters);
-    const found = specifications.filter(({ pool }) => pool !== 'typescript');
+    const found = await instance.vitest.globTestSpecifications(instance.filters);
     const probes = await probing;
     const instrument: Instrument = (path, bytes) =>
       probes?.instrument(rootRelative(request.root, path), bytes);
@@ -59,10 +58,11 @@ export class VitestHost implements Host {
     this.#request = request;
     this.#parts = parts;
     this.#launcher = new Launcher(request.install);
+    const runnable = found.filter((one) => !isTypeTest(one));
     this.#specifications = new Map(
-      found.map((one) => [`${one.project.name}\0${rootRelative(request.root, one.moduleId)}`, one]),
+      runnable.map((one) => [`${one.project.name}\0${rootRelative(request.root, one.moduleId)}`, one]),
     );
-    this.#testPaths = new Set(found.map(({ moduleId }) => normalize(moduleId)));
+    this.#testPaths = new Set(runnable.map(({ moduleId }) => normalize(moduleId)));
     this.listing = listingOf(request, parts.instance, found, parts.recorder.shared);
   }
 

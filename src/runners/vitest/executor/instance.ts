@@ -2,6 +2,7 @@ import type * as VitestNode from 'vitest/node';
 import type { Launch } from '../../../model/workspace.ts';
 import { importFrom } from '../../../runtime/vitest/internals.ts';
 import type { Recording } from '../../hosted/recorder.ts';
+import { rejectUnknownOptions } from './unknown-options.ts';
 
 export interface Instance {
   api: typeof VitestNode;
@@ -20,6 +21,7 @@ export async function createInstance(install: string, launch: Launch, shared: Re
   process.env['VITEST'] = 'true';
   process.env['NODE_ENV'] ??= 'test';
   const api = await importFrom<typeof VitestNode>(install, 'node.js');
+  await rejectUnknownOptions(install, launch.args);
   const { filter, options } = api.parseCLI(['vitest', ...launch.args], { allowUnknownOptions: true });
   const overrides = {
     ...Object.fromEntries(Object.entries(options).filter(([name]) => !DROPPED.test(name))),
@@ -36,7 +38,6 @@ export async function createInstance(install: string, launch: Launch, shared: Re
     cache: false as const,
     reporters: [{}],
     coverage: { enabled: false },
-    typecheck: { enabled: false },
   };
   const vitest = await shared(() => api.createVitest('test', overrides));
   keepOutOfModuleCache(vitest);

@@ -3,6 +3,7 @@ import { basename, join, normalize } from 'node:path';
 import { globSync } from 'tinyglobby';
 import type { TestProject, TestSpecification } from 'vitest/node';
 import { ABSENT, type Observation } from '../../../model/inputs.ts';
+import { NEEDS_TYPE_CHECK } from '../../../model/problem.ts';
 import { fileDigest } from '../../../project/digests.ts';
 import { isInstalled, rootRelative } from '../../../project/paths.ts';
 import type { Scope } from '../../hosted/recorder.ts';
@@ -22,10 +23,10 @@ export function listingOf(
   const { vitest, filters } = instance;
   const projects = [...new Set([...vitest.projects, vitest.getRootProject()])];
   const relative = (path: string): string => rootRelative(root, path);
-  const files = found.map(({ project, moduleId }) => ({
-    file: { workspace, project: project.name, file: relative(moduleId) },
-    projectFolder: relative(project.config.root),
-    needs: unmetNeed(project),
+  const files = found.map((one) => ({
+    file: { workspace, project: one.project.name, file: relative(one.moduleId) },
+    projectFolder: relative(one.project.config.root),
+    needs: isTypeTest(one) ? NEEDS_TYPE_CHECK : unmetNeed(one.project),
   }));
   const setup = projects.flatMap(({ config }) => [config.setupFiles, config.globalSetup].flat());
 
@@ -35,16 +36,23 @@ export function listingOf(
     testFiles: files.flatMap(({ file, projectFolder, needs }) => (needs ? [] : [{ ...file, projectFolder }])),
     unsupported: files.flatMap(({ file, needs }) => (needs ? [{ ...file, needs }] : [])),
     setupFiles: [...new Set(setup.filter((path) => !isInstalled(path)).map(relative))],
-    patterns: vitest.projects.map(({ name, config }) => ({
-      project: name,
-      folder: relative(config.dir || config.root),
-      include: config.include.map((glob) => ({ glob })),
-      exclude: config.exclude.map((glob) => ({ glob })),
-      filters: filters.map((filter) => filter.replace(/^\.\//, '')),
-    })),
+    patterns: vitest.projects.flatMap(({ name, config }) =>
+      [config, ...(config.typecheck.enabled ? [config.typecheck] : [])].map(({ include, exclude }) => ({
+        project: name,
+        folder: relative(config.dir || config.root),
+        include: include.map((glob) => ({ glob })),
+        exclude: exclude.map((glob) => ({ glob })),
+        filters: filters.map((filter) => filter.replace(/^\.\//, '')),
+      })),
+    ),
     inputs: inputRecord(root, [...shared.observations, ...vitest.projects.flatMap(inSourceInputs)]),
     keepsBodiesLocal: vitest.projects.every(({ vite }) => hasOnlyKnownPlugins(vite)),
   };
+}
+
+/** Vitest hands such a file to a type checker, and does not execute it. */
+export function isTypeTest({ pool }: TestSpecification): boolean {
+  return pool === 'typescript';
 }
 
 /** What Vite takes in without `fs` or a named read showing it. */

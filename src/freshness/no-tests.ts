@@ -1,0 +1,81 @@
+// Finds what was asked for and holds no test: a path, a test script, a workspace or the whole project.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Problem } from '../model/problem.ts';
+import { isUnder } from '../project/paths.ts';
+import { uncollectedFiles } from './omissions.ts';
+import { isKnownGap } from './problems.ts';
+import type { Scope } from './scope.ts';
+import type { Suite } from './suite.ts';
+import type { Survey } from './survey.ts';
+
+const ADD_TESTS =
+  'If its tests are not collected, give their folder under "workspaces" in redproof.json the "scripts", "config" or "tests" that collect them.';
+
+/** `found` are the other problems in the scope. One that keeps tests from being listed already explains why there are none. */
+export function problemsOfNoTests(survey: Survey, scope: Scope, found: readonly Problem[]): Problem[] {
+  const { paths, workspace, files } = scope.selection;
+  const isExplained = found.some((problem) => !isKnownGap(problem));
+  const problems = [
+    ...(paths ?? []).flatMap((path) => problemOfPath(path, survey, scope, isExplained) ?? []),
+    ...scope.problems(survey.suites().flatMap((suite) => problemOfSuite(suite, survey) ?? [])),
+  ];
+  if (problems.length > 0 || isExplained || paths || files || scope.inAllShards().length > 0) return problems;
+  const subject = workspace === undefined ? 'The project' : `Workspace ${workspace}`;
+  return [noTests(workspace ?? '.', `${subject} has no test file that Redproof can run.`, ADD_TESTS)];
+}
+
+export function noTests(workspace: string, reason: string, next: string): Problem {
+  return { kind: 'no-tests', reason, next, workspace };
+}
+
+function problemOfPath(
+  path: string,
+  survey: Survey,
+  scope: Scope,
+  isExplained: boolean,
+): Problem | undefined {
+  const covering = scope.inAllShards(path);
+  if (covering.some(({ file }) => isUnder(path, file))) return undefined;
+  const workspace = survey.discovery.workspaces.findLast(({ name }) => isUnder(name, path))?.name ?? '.';
+  const uncollected = uncollectedFiles(survey).filter((file) => isUnder(path, file));
+  // A test that depends on the whole tree is no answer about a test file that nothing runs.
+  if (uncollected.includes(path))
+    return noTests(workspace, `${path} was asked for, and no workspace collects it.`, ADD_TESTS);
+  // A file that was deleted has nothing left to test.
+  if (covering.length > 0 || isExplained || !existsSync(join(survey.checker.disk.root, path)))
+    return undefined;
+  const where = scope.selection.workspace === undefined ? '' : ` in workspace ${scope.selection.workspace}`;
+  return noTests(
+    workspace,
+    `${path} was asked for, and holds no test that Redproof runs${where}. No test depends on it either.`,
+    uncollected.length > 0 ? ADD_TESTS : 'Leave the path out, or write a test for it.',
+  );
+}
+
+function problemOfSuite(suite: Suite, survey: Survey): Problem | undefined {
+  const { workspace, launch, listing, check, files } = suite;
+  const isScripted = !workspace.configOnly && !(workspace.name === '.' && survey.discovery.unmarkedRoot);
+  if (!listing || listing.problem || check?.freshness !== 'current') return undefined;
+  const which = workspace.launches.length > 1 ? `launch ${workspace.launches.indexOf(launch) + 1} of ` : '';
+  const lead = `No test ran under ${which}the test script of workspace ${workspace.name}`;
+  if (files.length === 0) {
+    if (!isScripted) return undefined;
+    const next =
+      'Correct the paths of the script or the patterns of its config, or remove the script if there are no tests.';
+    return noTests(workspace.name, `${lead}: it collects no test file.`, next);
+  }
+  const standings = survey.standings([suite]);
+  const isIdle =
+    standings.length === files.length &&
+    standings.every(
+      ({ result }) => result?.faults.length === 0 && result.tests.every(({ state }) => state === 'skipped'),
+    );
+  return isIdle
+    ? noTests(
+        workspace.name,
+        `${lead}: every test is skipped, or its files hold none.`,
+        'Correct the filter of the script, or what skips the tests.',
+      )
+    : undefined;
+}

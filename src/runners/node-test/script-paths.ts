@@ -1,0 +1,14 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import type { Launch } from '../../model/workspace.ts';
+import { readNodeCommand } from '../node-command.ts';
+
+/** The files and folders that a launch of `node --test` names outright, and that are not there. */
+export function missingPaths(folder: string, { args, patterns }: Launch): string[] {
+  const { rest } = readNodeCommand(patterns ? [] : args);
+  // A word that follows a late option may be its value.
+  return rest.filter(
+    (word, at) =>
+      !/^-|[*?[{(!]/.test(word) && !rest[at - 1]?.startsWith('-') && !existsSync(resolve(folder, word)),
+  );
+}
