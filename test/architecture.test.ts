@@ -17,6 +17,7 @@ const LAYERS = [
   ['experiment'],
   ['runners'],
   ['runtime'],
+  ['roles'],
   ['source'],
   ['project'],
   ['store'],

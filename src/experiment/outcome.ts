@@ -39,6 +39,8 @@ export interface Rules {
   assertionErrors: readonly string[];
   /** The files that the variant changes. They are the code under test wherever they lie. */
   underTest: readonly string[];
+  /** Whether a file's role is test code. Without it, the file's name decides. */
+  isTestCode?: (file: string) => boolean;
 }
 
 /**
@@ -109,5 +111,6 @@ function isUnderTest(frame: Frame, rules: Rules): boolean {
 /** Whether a project frame lies in a test, a set-up file or a helper. */
 export function isTestCode(frame: Frame, run: RunFacts, rules: Rules): boolean {
   if (isUnderTest(frame, rules)) return false;
-  return frame.file === run.file.file || run.setupFiles.includes(frame.file) || isTestSide(frame.file);
+  if (frame.file === run.file.file) return true;
+  return rules.isTestCode?.(frame.file) ?? (run.setupFiles.includes(frame.file) || isTestSide(frame.file));
 }

@@ -2,14 +2,17 @@ import { readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import type { Difference } from '../project/git-differences.ts';
 import { readBlobs } from '../project/git.ts';
+import { roleByName } from '../roles/names.ts';
 import { similarity } from '../source/line-changes.ts';
 import { isScript } from '../source/parse.ts';
 import type { Change } from './change.ts';
 import { isManifest } from './dependencies.ts';
-import { roleOf, type Role } from './roles.ts';
+import { changeRoleOf, type ChangeRole } from './roles.ts';
 
 export interface ChangedFile extends Difference {
-  role: Role;
+  role: ChangeRole;
+  /** It could be test code as well as source. */
+  inDoubt?: boolean;
   /** Read for scripts and manifests only. That of a renamed file is the text under its old name. */
   oldText?: string;
   newText?: string;
@@ -31,11 +34,16 @@ export async function changedFilesOf({ repository, fix, differences }: Change): 
   ]);
   const files = differences.map((difference): ChangedFile => {
     const { file, after, oldId = '', newId = '' } = difference;
-    if (!isReadable(difference)) return { ...difference, role: roleOf(file) };
+    if (!isReadable(difference)) return { ...difference, role: changeRoleOf({ file }, roleByName(file)) };
     const onDisk = fix === undefined && after === 'file';
     const oldText = blobs.get(oldId);
     const newText = onDisk ? readFileSync(join(repository.root, file), 'utf8') : blobs.get(newId);
-    return { ...difference, oldText, newText, role: roleOf(file, oldText, newText) };
+    return {
+      ...difference,
+      oldText,
+      newText,
+      role: changeRoleOf({ file, oldText, newText }, roleByName(file)),
+    };
   });
   return withRenames(files);
 }

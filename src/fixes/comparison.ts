@@ -3,13 +3,13 @@ import type { Context } from '../experiment/context.ts';
 import type { Target } from '../experiment/engine.ts';
 import type { Rules } from '../experiment/outcome.ts';
 import { orRefusal, type Refusal } from '../model/refusal.ts';
-import { isTestSide } from '../model/test-side.ts';
 import { rootRelative } from '../project/paths.ts';
 import type { Arm, Arms, Recipe } from './arms.ts';
 import type { Change } from './change.ts';
 import type { ChangedFile } from './changed-files.ts';
 import type { Surroundings } from './identity.ts';
 import { noveltyOf, type Novelty } from './novelty.ts';
+import type { Sides } from './sides.ts';
 import { Turns } from './turns.ts';
 
 /** An arm, or why it could not be made. */
@@ -49,11 +49,13 @@ export function testSideOf(files: readonly ChangedFile[]): ChangedFile[] {
 export function comparisonOf(
   context: Context,
   change: Change,
-  files: readonly ChangedFile[],
+  { files, roles }: Sides,
   { arms, fix, base }: { arms: Arms; fix: Arm; base: MaybeArm },
 ): Comparison {
   const novelty = noveltyOf(files, fix.modules);
-  const roles = new Map(files.map(({ file, role }) => [file, role]));
+  const changed = new Map(files.map(({ file, role }) => [file, role]));
+  // A file in doubt counts too: what it throws is then no evidence against the old code.
+  const isHelper = (file: string): boolean => (changed.get(file) ?? roles.roleOf(file).role) === 'test';
   const { root, top } = change.repository;
   const once = (recipe: () => Promise<Recipe>): (() => Promise<MaybeArm>) => {
     let arm: Promise<MaybeArm> | undefined;
@@ -66,7 +68,11 @@ export function comparisonOf(
     turns: new Turns(),
     files,
     novelty,
-    rules: { assertionErrors: context.settings.assertionErrors, underTest: product.map(({ file }) => file) },
+    rules: {
+      assertionErrors: context.settings.assertionErrors,
+      underTest: product.map(({ file }) => file),
+      isTestCode: isHelper,
+    },
     surroundings: {
       live: arms.live,
       arms: arms.folder,
@@ -76,7 +82,7 @@ export function comparisonOf(
     base,
     bridge: once(async () => (await import('./bridge.ts')).bridgeRecipe(baseRecipe(change, files), novelty)),
     old: once(async () => ({ name: 'old', commit: change.base })),
-    isHelper: (file) => (roles.has(file) ? roles.get(file) === 'test' : isTestSide(file)),
+    isHelper,
   };
 }
 

@@ -4,7 +4,9 @@ import { Refusal } from '../model/refusal.ts';
 import { git } from '../project/git-program.ts';
 import { isShallow, resolveCommit, type Repository } from '../project/git.ts';
 import { rootRelative, staysInside } from '../project/paths.ts';
-import { roleOf } from './roles.ts';
+import { FileRoles } from '../roles/file-roles.ts';
+import { Tree } from '../roles/tree.ts';
+import { changeRoleOf } from './roles.ts';
 
 export interface PastCommit {
   sha: string;
@@ -44,18 +46,19 @@ export async function historyOf(
   const options = ['-z', '--no-merges', '--no-renames', '--no-show-signature', '--name-only', format];
   const log = await git(top, ['log', ...options, `--since=${gitDate(since)}`, head, '--']);
   const commits = log.split(/\0{2,}(?=[0-9a-f]{40,} \d{4}-)/).slice(1);
+  // The present tree stands in for that of each commit. `verify` settles the roles of those that are drawn.
+  const present = new FileRoles(new Tree(root));
   const candidates = commits.flatMap((entry) => {
     const [header = '', subject = '', ...paths] = entry.split('\0');
     const [sha = '', date = '', parent] = header.split(' ');
+    if (!parent || !isWanted(subject)) return [];
     const roles = paths
       .map((path) => path.replace(/^\n/, ''))
       .filter(Boolean)
       .map((path) => rootRelative(root, join(top, path)))
       .filter(staysInside)
-      .map((file) => roleOf(file));
-    return parent && isWanted(subject) && roles.includes('source') && roles.includes('test')
-      ? [{ sha, date, subject }]
-      : [];
+      .map((file) => changeRoleOf({ file }, present.roleOf(file).role));
+    return roles.includes('source') && roles.includes('test') ? [{ sha, date, subject }] : [];
   });
   return { head, size: commits.length, shallow: await isShallow(repository), candidates };
 }

@@ -5,6 +5,8 @@ export interface ChangeFacts {
   dependencyChanged: boolean;
   /** False if, beside tests, only build files and texts changed. */
   sourceChanged: boolean;
+  /** A changed file could be test code as well as source, so the base arm may have the wrong version of it. */
+  roleInDoubt?: boolean;
 }
 
 export interface ChangeJudgement {
@@ -13,19 +15,26 @@ export interface ChangeJudgement {
 }
 
 /** The table of verdicts for a change whose tests were run. */
-export function judgeChange({ tests, dependencyChanged, sourceChanged }: ChangeFacts): ChangeJudgement {
+export function judgeChange({
+  tests,
+  dependencyChanged,
+  sourceChanged,
+  roleInDoubt,
+}: ChangeFacts): ChangeJudgement {
   const any = (verdict: VerifiedTest['verdict']): boolean => tests.some((test) => test.verdict === verdict);
   const inconclusive = (code: ChangeReasonCode): ChangeJudgement => ({ verdict: 'inconclusive', code });
   const changed = tests.filter((test) => test.changed);
 
   if (any('caught')) return { verdict: 'caught', code: 'caught' };
   if (any('flaky')) return { verdict: 'flaky', code: 'flaky' };
-  if (!sourceChanged && !dependencyChanged) return { verdict: 'skipped', code: 'only-docs-or-build' };
+  if (!sourceChanged && !dependencyChanged && !roleInDoubt)
+    return { verdict: 'skipped', code: 'only-docs-or-build' };
   if (tests.some(({ reasonCode }) => reasonCode === 'identity-unproven'))
     return inconclusive('identity-unproven');
   if (any('inconclusive')) return inconclusive('tests-inconclusive');
   if (changed.length === 0) return inconclusive('no-changed-test');
   if (changed.some(({ verdict }) => verdict === 'skipped')) return inconclusive('changed-test-skipped');
   if (dependencyChanged) return inconclusive('dependency-changed');
+  if (roleInDoubt) return inconclusive('role-in-doubt');
   return { verdict: 'blind', code: 'blind' };
 }

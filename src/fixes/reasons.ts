@@ -78,7 +78,8 @@ export function prepareHint(ignored: IgnoredFile | undefined): string {
   return ` ${need}; set \`prepare\` in redproof.json to a command that makes them.`;
 }
 
-export function changeReason(result: Omit<VerifyResult, 'reason'>): string {
+/** `inDoubt` are the changed files that could be test code as well as source. */
+export function changeReason(result: Omit<VerifyResult, 'reason'>, inDoubt: readonly string[]): string {
   const { reasonCode, tests, counts, dependencies, workspace } = result;
   const some = (count: number): string => (count === 1 ? '1 test' : `${count} tests`);
   const first = (wanted: (test: VerifiedTest) => boolean): string => {
@@ -100,6 +101,7 @@ export function changeReason(result: Omit<VerifyResult, 'reason'>): string {
     'changed-test-skipped': 'No test fails on the old code, but a test that was added or edited is skipped.',
     'no-changed-test': 'No test fails on the old code, but the change adds or edits no test itself.',
     'dependency-changed': `No test fails on the old code, but both arms share one install and the change alters ${dependencies.slice(0, 3).join(', ')}, so the fix may lie in a dependency.`,
+    'role-in-doubt': `No test shows the bug, but Redproof cannot tell whether ${inDoubt.slice(0, 3).join(', ')} is source or test code, and so whether the tests must run on its old or its new version.`,
   };
   const weak =
     result.newCode && (result.verdict === 'caught' || result.verdict === 'inconclusive')

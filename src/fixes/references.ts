@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { globSync } from 'tinyglobby';
+import { stemOf } from '../roles/names.ts';
 import { stringOf, walk } from '../source/nodes.ts';
 import { isScript } from '../source/parse.ts';
 import type { Modules } from './modules.ts';
@@ -58,8 +59,4 @@ export class References {
     });
     return [...strings];
   }
-}
-
-export function stemOf(path: string): string {
-  return posix.basename(path).replace(/\.(?:[cm]?[jt]sx?|json)$/, '');
 }

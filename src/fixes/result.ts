@@ -16,7 +16,8 @@ export type ChangeReasonCode =
   | 'tests-inconclusive'
   | 'changed-test-skipped'
   | 'no-changed-test'
-  | 'dependency-changed';
+  | 'dependency-changed'
+  | 'role-in-doubt';
 
 /** Why the tests of a whole file have no verdicts. */
 export type FileReasonCode = 'not-collected' | 'cannot-run' | 'tests-in-source' | 'no-tests-in-file';

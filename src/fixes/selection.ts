@@ -3,11 +3,12 @@ import type { Target } from '../experiment/engine.ts';
 import type { Refusal } from '../model/refusal.ts';
 import { hasTestSuffix, isTestSide } from '../model/test-side.ts';
 import { isUnder, staysInside } from '../project/paths.ts';
+import { stemOf } from '../roles/names.ts';
 import { isScript } from '../source/parse.ts';
 import type { Arm } from './arms.ts';
 import type { ChangedFile } from './changed-files.ts';
 import { collect, sessionsAround } from './collection.ts';
-import { stemOf, type References } from './references.ts';
+import type { References } from './references.ts';
 import type { FileReasonCode } from './result.ts';
 
 export interface SelectedFile {

@@ -4,6 +4,8 @@ import { sameTest } from '../model/identity.ts';
 import { orRefusal, Refusal } from '../model/refusal.ts';
 import { differencesBetween, type Difference } from '../project/git-differences.ts';
 import { resolveCommit } from '../project/git.ts';
+import { FileRoles } from '../roles/file-roles.ts';
+import { Tree } from '../roles/tree.ts';
 import type { Change } from './change.ts';
 import { collect, type Collected } from './collection.ts';
 import { comparisonOf, testSideOf, type Comparison } from './comparison.ts';
@@ -12,7 +14,7 @@ import { didNotLoad, HunkReach } from './hunk-reach.ts';
 import type { Hunk } from './hunk.ts';
 import { References } from './references.ts';
 import type { Today, VerifiedTest } from './result.ts';
-import { roleOf } from './roles.ts';
+import { changeRoleOf } from './roles.ts';
 import { testsReaching, type SelectedFile } from './selection.ts';
 
 /** Behind a barrel every test file imports the changed code. The nearest are tried. */
@@ -98,9 +100,10 @@ async function withPresentTests(change: Change, { context, arms, files }: Compar
   const { repository, base, fix = base } = change;
   const head = await resolveCommit(repository, 'HEAD');
   const roles = new Map(files.map(({ file, role }) => [file, role]));
+  const today = new FileRoles(new Tree(repository.root));
   const testsSince = async (commit: string): Promise<Difference[]> =>
     (await differencesBetween(repository, commit, head)).filter(
-      ({ file }) => (roles.get(file) ?? roleOf(file)) === 'test',
+      ({ file }) => (roles.get(file) ?? changeRoleOf({ file }, today.roleOf(file).role)) === 'test',
     );
   const [sinceFix, sinceBase] = await Promise.all([testsSince(fix), testsSince(base)]);
   const present = [
@@ -112,7 +115,12 @@ async function withPresentTests(change: Change, { context, arms, files }: Compar
     orRefusal(arms.build({ name: 'base', commit: base, overlay: testSideOf(present) })),
   ]);
   const impatient = { ...context, timeoutMs: Math.min(context.timeoutMs, MOST_SILENCE_MS) };
-  return comparisonOf(impatient, change, present, { arms, fix: onFix, base: onBase });
+  return comparisonOf(
+    impatient,
+    change,
+    { files: present, roles: today },
+    { arms, fix: onFix, base: onBase },
+  );
 }
 
 /** A file that does not load stands for all its tests, under the name `[]`. */

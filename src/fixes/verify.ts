@@ -57,8 +57,12 @@ async function compare(
   const early = declineOf(byName) ? undefined : startBase(arms, change, byName);
   const fix = await arms.build(fixRecipe(change));
   const references = new References(fix.modules);
-  const files = await settleSides(byName, fix, references);
+  const sides = await settleSides(byName, fix);
+  const { files } = sides;
+  const roleInDoubt = files.some(({ inDoubt }) => inDoubt);
   const decline = declineOf(files);
+  if (decline === 'only-tests' && roleInDoubt)
+    return { verdict: 'inconclusive', code: 'role-in-doubt', files, tests: [] };
   // Tests may stand in a source file, which only the selection finds.
   if (decline && decline !== 'no-tests') return declined(decline, files);
 
@@ -69,7 +73,7 @@ async function compare(
   refuseUnlessRunnable(selection, context, arms, fix);
   const sameSides = files.every(({ role }, index) => (role === 'test') === (byName[index]?.role === 'test'));
   const base = await ((sameSides && early) || startBase(arms, change, files));
-  const comparison = comparisonOf(context, change, files, { arms, fix, base });
+  const comparison = comparisonOf(context, change, sides, { arms, fix, base });
   const own = await verifyFiles(comparison, selection, rigour);
   if (own.length === 0) return declined('no-tests', files);
   const isCaught = own.some(({ verdict }) => verdict === 'caught');
@@ -80,6 +84,7 @@ async function compare(
     tests,
     dependencyChanged: has('dependency'),
     sourceChanged: has('source'),
+    roleInDoubt,
   });
   const reportOnly = selection.flatMap(({ targets }) =>
     targets.flatMap(({ session }) => session.readsReportOf ?? []),
@@ -96,7 +101,7 @@ function inOrder(tests: readonly VerifiedTest[]): VerifiedTest[] {
   return tests.toSorted((a, b) => order(a) - order(b));
 }
 
-/** A decline that no runner could overturn, since it can only turn code into tests. */
+/** A decline that follows from the changed files alone, with no arm and no runner. */
 function certainDecline(files: readonly ChangedFile[]): DeclineCode | undefined {
   const decline = declineOf(files);
   const open = files.filter((file) => isUnsettled(file) && (file.role === 'test' || decline === 'no-tests'));
@@ -164,7 +169,8 @@ function resultOf(
     todayDetail,
     save: finding.save ?? (save ? { saved: false as const, reason: 'The change was declined.' } : undefined),
   };
-  const reason = clipReason(changeReason({ verdict, reasonCode: code, ...result }));
+  const inDoubt = files.filter((changed) => changed.inDoubt).map(({ file }) => file);
+  const reason = clipReason(changeReason({ verdict, reasonCode: code, ...result }, inDoubt));
   return { verdict, reasonCode: code, reason, ...result };
 }
 

@@ -1,22 +1,49 @@
+// The names that people give to test code. A name is only a hint: `roles/` weighs it against evidence.
+
 const TEST_SUFFIX = /[._-](?:test|spec)(?:-d)?\.[cm]?[jt]sx?$/;
+const PLAIN_SUFFIX = /\.(?:(?:e2e-)?(?:test|spec)(?:-d)?|cy|e2e)\.[cm]?[jt]sx?$|\.snap(?:shot)?$/;
 const SUPPORT_FILE =
-  /(?:^|[/.])(?:test[._-]?(?:utils?|helpers?|setup)|setup[._-]?tests?|(?:vitest|jest)[._-]setup|(?<=\.)(?:fixtures?|mocks?))\.[cm]?[jt]sx?$|\.snap(?:shot)?$/i;
-const TEST_FOLDER =
-  /(?:^|\/)(?:tests?|specs?|e2e|fixtures|[\w.]+-tests|test[_-]?(?:utils?|helpers?|support|data|fixtures)|__(?:tests?|specs?|mocks|fixtures|snapshots|helpers|utils)__)\//i;
-const ONLY_FOR_TESTS =
-  /\.(?:test|spec)(?:-d)?\.[cm]?[jt]sx?$|\.snap(?:shot)?$|(?:^|\/)__\w+__\/|^(?:(?!(?:src|lib|app)\/)[^/]+\/)*?tests?\//;
+  /(?:^|[/.])(?:test[._-]?(?:utils?|helpers?|setup)|setup[._-]?tests?|(?:vitest|jest)[._-]setup|(?<=\.)(?:fixtures?|mocks?))\.[cm]?[jt]sx?$/i;
+const PLAIN_FOLDER =
+  /(?:^|\/)(?:test[_-]?(?:utils?|helpers?|support|data|fixtures)|__(?:tests?|specs?|mocks|fixtures|snapshots|helpers|utils)__)\//i;
+/** Such a folder beside the source, or at its top. Deeper down, it may hold a command or a page called "test". */
+const OUTER_FOLDER = /^(?:(?!(?:src|lib|app)\/)[^/]+\/)*?(?:src\/)?(?:tests?|cypress)\//;
+const AMBIGUOUS_FOLDER = /^(?:.*?\/)??(?:tests?|specs?|e2e|cypress|fixtures|[\w.]+-tests)(?=\/)/i;
+
+const TEST_LIBRARY =
+  /^(?:node:test|(?:vitest|@jest|@testing-library|@playwright\/test|bun:test|chai|sinon|supertest|mocha|ava|tape|tap|cypress)(?:\/.*)?)$/;
+/** What runners give to tests without an import. */
+export const TEST_GLOBALS =
+  'expect describe it test beforeEach afterEach beforeAll afterAll jest vi cy'.split(' ');
+
+export type TestName =
+  /** Such as `fee.test.js` or `test/data.js`, which a product seldom uses. */
+  | { kind: 'plain' }
+  /** Such as `src/pages/fixtures/list.js`. */
+  | { kind: 'ambiguous-folder'; folder: string }
+  /** Such as `src/ab-test.js`. */
+  | { kind: 'ambiguous-suffix' };
+
+/** In what way a path reads as a test, helper, fixture or snapshot, if it does. */
+export function testNameOf(file: string): TestName | undefined {
+  if ([PLAIN_SUFFIX, SUPPORT_FILE, PLAIN_FOLDER, OUTER_FOLDER].some((pattern) => pattern.test(file)))
+    return { kind: 'plain' };
+  const folder = AMBIGUOUS_FOLDER.exec(file)?.[0];
+  if (folder !== undefined) return { kind: 'ambiguous-folder', folder };
+  return hasTestSuffix(file) ? { kind: 'ambiguous-suffix' } : undefined;
+}
 
 /** Whether a file is named like a test, whatever a runner makes of it. */
 export function hasTestSuffix(file: string): boolean {
   return TEST_SUFFIX.test(file);
 }
 
-/** Whether a root-relative path is, by its name or folder, a test, helper, fixture or snapshot. */
+/** Whether a path reads as test code in any way. No verdict may rest on this alone. */
 export function isTestSide(file: string): boolean {
-  return hasTestSuffix(file) || SUPPORT_FILE.test(file) || TEST_FOLDER.test(file);
+  return testNameOf(file) !== undefined;
 }
 
-/** Whether a name that reads as test side could also be the product's own, as `src/spec/parser.ts` could. */
-export function mayBeProduct(file: string): boolean {
-  return isTestSide(file) && !ONLY_FOR_TESTS.test(file);
+/** Whether an import names a well-known library for tests. */
+export function isTestLibrary(specifier: string): boolean {
+  return TEST_LIBRARY.test(specifier);
 }

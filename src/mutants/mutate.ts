@@ -15,7 +15,8 @@ import { Campaign } from './campaign.ts';
 import { Contacts } from './contacts.ts';
 import { Ledger } from './ledger.ts';
 import type { Mutant } from './mutant.ts';
-import { chooseMutants, type Chosen, type MutantScope, type SkippedFile } from './sources.ts';
+import type { SkippedFile } from './skipped.ts';
+import { chooseMutants, type Chosen, type MutantScope } from './sources.ts';
 import { isDecided, MUTANT_STATES, resultOf, type MutantResult, type MutantState } from './verdict.ts';
 
 export interface MutateRequest extends MutantScope {
@@ -68,10 +69,8 @@ export async function mutateProject(
     let chosen = await chooseMutants(context, survey, request);
     if (chosen.mutants.length > 0 && survey.suites().some(needsListing)) {
       await inTime(listAll(survey, { context, store, engine }));
-      const tests = new Set(survey.standings().map(({ file }) => file));
-      // Only a runner knows a test file that is not named like one.
-      if (chosen.sources.some(({ file }) => tests.has(file)))
-        chosen = await chooseMutants(context, survey, request);
+      // Only a runner knows the test and set-up files that are not named like such.
+      chosen = await chooseMutants(context, survey, request, chosen.sources);
     }
     const { sources } = chosen;
     const mutants = chosen.mutants.filter(({ id }) => inShard(id, request.shard));

@@ -1,10 +1,10 @@
+// Chooses the files and the mutants that `mutate` tries, and accounts for the paths that have none.
 import { readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import type { Context } from '../experiment/context.ts';
 import { matching } from '../freshness/measure.ts';
 import type { Survey } from '../freshness/survey.ts';
 import { Refusal } from '../model/refusal.ts';
-import { isTestSide } from '../model/test-side.ts';
 import { digestOf } from '../project/digests.ts';
 import { differencesFrom } from '../project/git-differences.ts';
 import { mergeBase, openRepository, readBlobs } from '../project/git.ts';
@@ -13,24 +13,23 @@ import { Lines } from '../project/lines.ts';
 import { isUnder } from '../project/paths.ts';
 import { kindOf, realFile } from '../project/real-file.ts';
 import { nearestWord } from '../project/suggestion.ts';
+import { FileRoles } from '../roles/file-roles.ts';
+import { isSetApartByFolder } from '../roles/names.ts';
+import type { FileRole } from '../roles/role.ts';
+import { Tree } from '../roles/tree.ts';
 import { lineChanges } from '../source/line-changes.ts';
 import { isScript } from '../source/parse.ts';
 import { readEquivalents } from './equivalents.ts';
 import { COMPONENT, mutantsOf } from './generate.ts';
 import type { Mutant, Source } from './mutant.ts';
 import { operatorNamed, OPERATORS } from './operators/index.ts';
+import { skip, skipForRole, type SkippedFile } from './skipped.ts';
 
 export interface MutantScope {
   /** Root-relative. */
   paths?: readonly string[];
   /** Keep to mutants that start on a line which differs from the merge base with this ref. */
   against?: string;
-}
-
-export interface SkippedFile {
-  file: string;
-  reasonCode: 'not-a-script' | 'generated' | 'unparsable' | 'too-large' | 'not-source';
-  reason: string;
 }
 
 export interface Chosen {
@@ -40,63 +39,63 @@ export interface Chosen {
   skipped: SkippedFile[];
 }
 
-const NOT_SOURCE =
-  /\.d\.[cm]?ts$|(?:^|\/)(?:\.[^/]+|[^/]+\.(?:config|conf|workspace|bench|stories|setup)(?:\.\w+)*\.[cm]?[jt]sx?$)/;
-/** Unless they are asked for by name. */
-const BESIDE_SOURCE =
-  /^(?:(?!(?:src|lib|app)\/)[^/]+\/)*?(?:docs?|examples?|bench(?:marks?)?|scripts|playgrounds?|vendor|dist|build|coverage)\//;
+/** Each of these may hide source that has no mutants. */
+const ALWAYS_TOLD = new Set<SkippedFile['reasonCode']>(['unparsable', 'too-large', 'role-in-doubt']);
 const GENERATED =
   /^[^]{0,500}?(?:\/\/|\/?\*|<!--)[^\n]*(?:@generated|do not edit|auto-?generated|generated (?:by|from|file))/i;
 
-/** The project's source in scope, with its mutants. Throws a `Refusal` for a bad ref or setting. */
+/**
+ * The project's source in scope, with its mutants. `known` are sources that need not be read again.
+ * Throws a `Refusal` for a bad ref or setting.
+ */
 export async function chooseMutants(
   context: Context,
   survey: Survey,
   { paths, against }: MutantScope,
+  known: readonly Source[] = [],
 ): Promise<Chosen> {
-  const { root, settings, workspace } = context;
+  const { root, settings, workspace = '.' } = context;
   const { include, exclude, logging } = settings.mutate;
   const operators = operatorsOf(settings.mutate.operators);
   const changed = against === undefined ? undefined : await changedLines(root, against);
   const [isIncluded, isExcluded] = [matching(include ?? ['**']), matching(exclude)];
-  const tests = new Set(survey.suites().flatMap(({ files }) => files.map(({ file }) => file)));
-  const isNamed = (file: string): boolean =>
-    include !== undefined ||
-    !!paths?.some((path) => path !== '.' && BESIDE_SOURCE.test(`${path}/`) && isUnder(path, file));
+  const roles = rolesOf(root, survey);
   const inScope = survey.checker
     .files()
-    .filter(
-      (file) =>
-        (changed?.has(file) ?? true) &&
-        (paths?.some((path) => isUnder(path, file)) ?? true) &&
-        isUnder(workspace ?? '.', file),
-    )
-    .filter((file) => isIncluded(file) && !isExcluded(file) && !isTestSide(file));
-  const ignored = await ignoredAmong(root, inScope);
+    .filter((file) => (changed?.has(file) ?? true) && (paths?.some((path) => isUnder(path, file)) ?? true))
+    .filter((file) => isUnder(workspace, file));
+  const isWanted = (file: string): boolean => isIncluded(file) && !isExcluded(file);
+  const ignored = await ignoredAmong(root, inScope.filter(isWanted));
   const equivalents = readEquivalents(root);
-  const chosen: Chosen = { sources: [], mutants: [], skipped: [] };
+  const read = new Map(known.map((source) => [source.file, source]));
 
-  for (const file of inScope.filter((one) => !ignored.has(one))) {
-    const asked = changed !== undefined || paths?.includes(file);
-    const isSource =
-      !NOT_SOURCE.test(file) && (isNamed(file) || !BESIDE_SOURCE.test(file)) && realFile(root, file) === file;
-    const source =
-      !isScript(file) && !COMPONENT.test(file)
-        ? skip(file, 'not-a-script', `${posix.extname(file) || 'Such'} files are not mutated.`)
-        : isSource
-          ? sourceOf(root, file, logging)
-          : skip(
-              file,
-              'not-source',
-              'It is a config, a declaration of types, a link or no part of the product.',
-            );
+  /** A user may ask for a file whose role is in doubt, or for a folder such as `scripts/`. */
+  const isAskedFor = (file: string, { role, inDoubt }: FileRole): boolean => {
+    if (role === 'test') return inDoubt && !!paths?.includes(file);
+    const namesItsFolder = (path: string): boolean =>
+      isUnder(path, file) && isSetApartByFolder(`${path}/a.js`);
+    return isSetApartByFolder(file) && (include !== undefined || !!paths?.some(namesItsFolder));
+  };
+  const sourceAt = (file: string): Source | SkippedFile => {
+    if (!isWanted(file))
+      return skip(file, 'not-included', 'The `mutate` settings in redproof.json leave it out.');
+    if (ignored.has(file)) return skip(file, 'not-included', 'Git ignores it.');
+    if (!isMutable(file))
+      return skip(file, 'not-a-script', `${posix.extname(file) || 'Such'} files are not mutated.`);
+    const role = roles.roleOf(file);
+    if (role.role !== 'source' && !isAskedFor(file, role)) return skipForRole(file, role);
+    if (realFile(root, file) !== file) return skip(file, 'not-source', 'It is a link to another file.');
+    return read.get(file) ?? sourceOf(root, file, logging);
+  };
+
+  const chosen: Chosen = { sources: [], mutants: [], skipped: [] };
+  const passedOver: SkippedFile[] = [];
+  for (const file of inScope) {
+    const source = sourceAt(file);
     if ('reasonCode' in source) {
-      if (asked || source.reasonCode === 'unparsable' || source.reasonCode === 'too-large')
-        chosen.skipped.push(source);
+      passedOver.push(source);
       continue;
     }
-    // A runner may collect a test file by a pattern of its own, or a source file for the tests that stand in it.
-    if (tests.has(file) && !/^export\b/m.test(source.text)) continue;
     const isChanged = changed?.get(file)?.(source.text);
     const wanted = source.mutants.filter(
       ({ line, operator }) => operators.has(operator) && (isChanged?.(line) ?? true),
@@ -107,8 +106,48 @@ export async function chooseMutants(
       chosen.mutants.push(mutant);
     }
     if (wanted.length > 0) chosen.sources.push(source);
+    else
+      passedOver.push(
+        skip(
+          file,
+          'not-mutable',
+          `No operator in use applies to its ${isChanged ? 'changed lines' : 'code'}.`,
+        ),
+      );
   }
+
+  const emptyPaths = [...new Set(paths)].filter(
+    (path) => !chosen.sources.some(({ file }) => isUnder(path, file)),
+  );
+  const isWorthTelling = ({ file, reasonCode }: SkippedFile): boolean => {
+    if (ALWAYS_TOLD.has(reasonCode) || emptyPaths.includes(file)) return true;
+    if (reasonCode === 'not-included') return false;
+    if (isMutable(file) && emptyPaths.some((path) => isUnder(path, file))) return true;
+    // Of a change, every file is accounted for but its tests.
+    return changed !== undefined && reasonCode !== 'not-mutable' && !roles.isTestCode(file);
+  };
+  const skipEmptyPath = (path: string): SkippedFile => {
+    if (!isUnder(workspace, path) && !isUnder(path, workspace))
+      return skip(path, 'not-included', `It lies outside the workspace ${workspace}.`);
+    return skip(path, 'not-mutable', `It holds no ${changed ? 'changed ' : ''}source that can be mutated.`);
+  };
+  chosen.skipped = [
+    ...emptyPaths.filter((path) => !inScope.includes(path)).map(skipEmptyPath),
+    ...passedOver.filter(isWorthTelling),
+  ];
   return chosen;
+}
+
+/** Only what a runner has listed is evidence. The files of a suite without a listing are a guess by name. */
+export function rolesOf(root: string, survey: Survey): FileRoles {
+  const runners = survey
+    .suites()
+    .flatMap(({ listing, files }) => (listing ? [{ ...listing, testFiles: files }] : []));
+  return new FileRoles(new Tree(root, { files: survey.checker.files() }), runners);
+}
+
+function isMutable(file: string): boolean {
+  return isScript(file) || COMPONENT.test(file);
 }
 
 function sourceOf(root: string, file: string, logging: readonly string[]): Source | SkippedFile {
@@ -130,10 +169,6 @@ function sourceOf(root: string, file: string, logging: readonly string[]): Sourc
     'unparsable',
     `It does not parse at line ${new Lines(text).at(mutants.offset).line}: ${mutants.message}`,
   );
-}
-
-function skip(file: string, reasonCode: SkippedFile['reasonCode'], reason: string): SkippedFile {
-  return { file, reasonCode, reason };
 }
 
 function operatorsOf(names: readonly string[] | undefined): Set<string> {
@@ -159,11 +194,10 @@ async function changedLines(
 ): Promise<Map<string, (text: string) => (line: number) => boolean>> {
   const repository = await openRepository(root);
   const differences = await differencesFrom(repository, await mergeBase(repository, ref));
-  const isCode = (file: string): boolean => isScript(file) || COMPONENT.test(file);
   const blobs = await readBlobs(
     repository,
     differences.flatMap(({ file, before, oldId }) =>
-      before === 'file' && oldId && isCode(file) ? [oldId] : [],
+      before === 'file' && oldId && isMutable(file) ? [oldId] : [],
     ),
   );
   const present = differences.filter(({ file }) => kindOf(join(root, file)) === 'file');

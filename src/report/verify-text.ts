@@ -28,6 +28,8 @@ const NEXT: Partial<Record<ChangeReasonCode, string>> = {
   'changed-test-skipped': 'Let the skipped test run.',
   'no-changed-test': 'Add a test that fails without the fix.',
   'dependency-changed': 'Verify the change of code apart from the change of dependencies.',
+  'role-in-doubt':
+    'If that file is source, import it from the product or name it in `exports` of package.json. If not, move it into a test folder.',
   'no-tests': 'If this is a fix, add a test that fails without it.',
 };
 

@@ -1,6 +1,9 @@
 import { expect, test } from 'vitest';
-import { roleOf } from '../../src/fixes/roles.ts';
-import { mayBeProduct } from '../../src/model/test-side.ts';
+import { changeRoleOf } from '../../src/fixes/roles.ts';
+import { roleByName } from '../../src/roles/names.ts';
+
+const roleOf = (file: string, oldText?: string, newText?: string): string =>
+  changeRoleOf({ file, oldText, newText }, roleByName(file));
 
 test.each([
   [
@@ -39,16 +42,4 @@ test.each([
   ],
 ])('gives the role %s to this edit of %s', (role, file, before, after) => {
   expect(roleOf(file, JSON.stringify(before), JSON.stringify(after))).toBe(role);
-});
-
-test('asks the importers only about names that a product could have', () => {
-  const files = [
-    'src/spec/a.js',
-    'src/ab-test.js',
-    'lib/test/a.js',
-    'test/a.js',
-    'apps/a/tests/b.js',
-    'src/a.test.js',
-  ];
-  expect(files.filter(mayBeProduct)).toEqual(files.slice(0, 3));
 });

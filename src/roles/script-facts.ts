@@ -1,0 +1,59 @@
+// What the text of one script shows about its role.
+import type { Node } from 'oxc-parser';
+import { isTestLibrary, TEST_GLOBALS } from '../model/test-side.ts';
+import { outlineOf } from '../source/declarations.ts';
+import { isTypeOnly } from '../source/erased.ts';
+import { isPropertyName, pathOf, scriptOf, stringOf, walk } from '../source/nodes.ts';
+
+export interface ScriptFacts {
+  /** It exports a value. */
+  exports: boolean;
+  /** It imports a library for tests, or calls a runner's global such as `expect`. */
+  usesTestLibrary: boolean;
+  /** The strings in its code, apart from those in types. Absent if it is no script that parses. */
+  strings?: ReadonlySet<string>;
+}
+
+export function scriptFactsOf(file: string, text: string | undefined): ScriptFacts {
+  const script = scriptOf(file, text);
+  if (!script) return { exports: false, usesTestLibrary: false };
+  const strings = new Set<string>();
+  const imported: string[] = [];
+  const globals = new TestGlobals();
+  walk(script.program, (node, parent) => {
+    if (isTypeOnly(node)) return false;
+    const string = node.type === 'TemplateElement' ? node.value.cooked : stringOf(node);
+    if (string) strings.add(string);
+    if (string && parent && namesModule(parent)) imported.push(string);
+    globals.visit(node, parent);
+    return true;
+  });
+  return {
+    exports: outlineOf(script).declarations.some(({ kind, typeOnly }) => kind === 'export' && !typeOnly),
+    usesTestLibrary: imported.some(isTestLibrary) || globals.areCalled(),
+    strings,
+  };
+}
+
+function namesModule(node: Node): boolean {
+  return node.type === 'CallExpression' ? pathOf(node.callee).join('.') === 'require' : 'source' in node;
+}
+
+/** Finds calls of a runner's globals. A name that is also used in another way may be the script's own variable. */
+class TestGlobals {
+  readonly #called = new Set<string>();
+  readonly #usedOtherwise = new Set<string>();
+
+  visit(node: Node, parent: Node | undefined): void {
+    if (node.type !== 'Identifier' || !TEST_GLOBALS.includes(node.name) || isPropertyName(node, parent))
+      return;
+    const isCalled =
+      (parent?.type === 'CallExpression' && parent.callee === node) ||
+      (parent?.type === 'MemberExpression' && parent.object === node);
+    (isCalled ? this.#called : this.#usedOtherwise).add(node.name);
+  }
+
+  areCalled(): boolean {
+    return [...this.#called].some((name) => !this.#usedOtherwise.has(name));
+  }
+}
