@@ -1,41 +1,35 @@
+// The formats as the command line offers them: text and JSON, and those of `report/formats/`.
+import { REPORT_FORMATS, type ReportFormatName } from '../report/formats/index.ts';
 import type { Shared } from './command.ts';
 
-/** Every command has the first two. */
-export const FORMATS = [
-  'text',
-  'json',
-  'markdown',
-  'html',
-  'csv',
-  'junit',
-  'github',
-  'mutation-report',
-] as const;
+export type Format = 'text' | 'json' | ReportFormatName;
 
-export type Format = (typeof FORMATS)[number];
+export const FORMATS: readonly Format[] = ['text', 'json', ...REPORT_FORMATS.map(({ name }) => name)];
 
-export type FurtherFormat = Exclude<Format, 'text' | 'json'>;
-
-/**
- * The formats that a command has beside text and JSON, each as a function from its document to
- * the whole report. A heavy one imports its renderer when it is called.
- */
+/** The formats that a command has beside text and JSON, each as a function from its document to the whole report. */
 export type Reports<Document> = Partial<
-  Record<FurtherFormat, (document: Document, shared: Shared) => string | Promise<string>>
+  Record<ReportFormatName, (document: Document, shared: Shared) => string | Promise<string>>
 >;
 
-export const EXTENSIONS: Readonly<Record<string, Format>> = {
-  '.json': 'json',
-  '.md': 'markdown',
-  '.markdown': 'markdown',
-  '.html': 'html',
-  '.htm': 'html',
-  '.csv': 'csv',
-  '.xml': 'junit',
-};
+const BY_EXTENSION: readonly { name: Format; extensions: readonly string[] }[] = [
+  { name: 'json', extensions: ['.json'] },
+  ...REPORT_FORMATS,
+];
+
+export const EXTENSIONS: readonly string[] = [
+  ...new Set(BY_EXTENSION.flatMap(({ extensions }) => extensions)),
+];
 
 /** A file with one of these takes whatever `--format` says. */
 export const NEUTRAL_EXTENSIONS: readonly string[] = ['', '.txt', '.log'];
+
+/** The format that an extension names. `preferred` decides between formats that share it. */
+export function formatOfExtension(extension: string, preferred?: Format): Format | undefined {
+  const names = BY_EXTENSION.filter(({ extensions }) => extensions.includes(extension)).map(
+    ({ name }) => name,
+  );
+  return names.find((name) => name === preferred) ?? names[0];
+}
 
 export function formatsOf(reports: Reports<never> = {}): Format[] {
   return FORMATS.filter((format) => format === 'text' || format === 'json' || format in reports);

@@ -1,10 +1,13 @@
 import { accessSync, constants, existsSync, promises as fs, statSync } from 'node:fs';
 import { dirname, extname, resolve } from 'node:path';
+import type { Refused } from '../commands/answer.ts';
 import { Refusal } from '../model/refusal.ts';
 import { errorCode } from '../project/mistake.ts';
+import { reportFormatNamed, type ReportFormatName } from '../report/formats/index.ts';
+import { refusalText } from '../report/refusal-text.ts';
 import { PLAIN, styleFor, type Style } from '../report/style.ts';
 import type { Reply } from './command.ts';
-import { EXTENSIONS, NEUTRAL_EXTENSIONS, type Format, type FurtherFormat } from './formats.ts';
+import { EXTENSIONS, formatOfExtension, NEUTRAL_EXTENSIONS, type Format } from './formats.ts';
 
 export interface OutputFlags {
   json?: boolean;
@@ -19,7 +22,7 @@ export interface Output {
 
 /** An answer or a refusal, ready to be put into any format that was asked for. */
 export interface Printable extends Pick<Reply, 'document' | 'text'> {
-  further?(format: FurtherFormat): string | Promise<string> | undefined;
+  further?(format: ReportFormatName): string | Promise<string> | undefined;
 }
 
 /** Whether a line asks for JSON, even if the rest of it is wrong. */
@@ -47,6 +50,27 @@ export function outputOf({ json, format, out = [] }: OutputFlags, command: strin
   return { stdout, files };
 }
 
+/** Whether any format that was asked for lists every test. */
+export function needsAllTests({ stdout, files }: Output): boolean {
+  return [stdout, ...files.map(({ format }) => format)].some(
+    (name) => reportFormatNamed(name)?.needsAllTests,
+  );
+}
+
+/** Prints a refusal where its reader looks for it, and puts it in each file, so that no earlier report is taken for this run's. */
+export async function reportRefusal(output: Output, document: Refused): Promise<void> {
+  const printable: Printable = {
+    document,
+    text: (style) => refusalText(document, style),
+    further: (format) => reportFormatNamed(format)?.renderRefusal(document),
+  };
+  const onStdout = output.stdout === 'json' || reportFormatNamed(output.stdout)?.refusesOnStdout;
+  await Promise.allSettled([
+    writeFiles(output, printable),
+    onStdout ? print(process.stdout, output.stdout, printable) : print(process.stderr, 'text', printable),
+  ]);
+}
+
 export async function writeFiles({ files }: Output, printable: Printable): Promise<void> {
   for (const { path, format } of files) {
     const text = await render(printable, format, PLAIN);
@@ -66,13 +90,13 @@ export async function print(stream: NodeJS.WriteStream, format: Format, printabl
 function formatOfFile(file: string, { json, format }: OutputFlags): Format {
   const extension = extname(file).toLowerCase();
   const plain = json && extension === '' ? 'json' : 'text';
-  const named = extension === '.json' && format === 'mutation-report' ? format : EXTENSIONS[extension];
+  const named = formatOfExtension(extension, format);
   const chosen = named ?? format ?? (NEUTRAL_EXTENSIONS.includes(extension) ? plain : undefined);
   if (chosen) return chosen;
   throw new Refusal(
     'usage',
     `The extension of ${file} names no format.`,
-    `Use ${[...Object.keys(EXTENSIONS), '.txt'].join(', ')}, or add --format.`,
+    `Use ${[...EXTENSIONS, '.txt'].join(', ')}, or add --format.`,
   );
 }
 

@@ -1,50 +1,33 @@
+// Gives a command its report formats, and each format what it needs from the disk.
 import { readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { Refusal } from '../model/refusal.ts';
 import { Lines } from '../project/lines.ts';
 import { staysInside } from '../project/paths.ts';
 import { findRoot } from '../project/root.ts';
+import { REPORT_FORMATS, type ReportFormatName } from '../report/formats/index.ts';
 import { partsOf, type Reportable } from '../report/parts.ts';
 import { checkoutFolder } from './checkout-folder.ts';
 import type { Shared } from './command.ts';
-import type { FurtherFormat, Reports } from './formats.ts';
+import type { Reports } from './formats.ts';
 
-const ALL: Required<Reports<Reportable>> = {
-  markdown: async (answer) => (await import('../report/comment.ts')).commentOf(answer),
-  html: async (answer, shared) =>
-    (await import('../report/html/page.ts')).htmlPage(answer, sourcesOf(answer, shared)),
-  async csv(answer) {
-    if (answer.command !== 'audit')
-      throw new Refusal('usage', 'Only an audit has a CSV report.', 'Choose another format.');
-    return (await import('../report/audit-documents.ts')).auditCsv(answer);
-  },
-  async junit(answer) {
-    const [{ junit }, { testCasesOf }] = await Promise.all([
-      import('../report/junit.ts'),
-      import('../report/findings.ts'),
-    ]);
-    return junit(`redproof ${answer.command}`, testCasesOf(partsOf(answer)));
-  },
-  async github(answer, shared) {
-    const [{ annotations }, { annotationsOf }] = await Promise.all([
-      import('../report/annotations.ts'),
-      import('../report/findings.ts'),
-    ]);
-    return annotations(annotationsOf(partsOf(answer)), checkoutFolder(shared));
-  },
-  async 'mutation-report'(answer, shared) {
-    const { mutationReport } = await import('../report/mutation-report.ts');
-    return JSON.stringify(mutationReport(partsOf(answer).mutate?.mutants ?? [], sourcesOf(answer, shared)));
-  },
-};
-
-/** The formats that a command with findings has, and those given. */
-export function usualReports(...more: FurtherFormat[]): Reports<Reportable> {
-  return reportsIn('markdown', 'html', 'junit', 'github', ...more);
+/** The formats that every command with results or findings has, and the specialised ones given. */
+export function usualReports(...specialised: ReportFormatName[]): Reports<Reportable> {
+  const usual = REPORT_FORMATS.filter(({ isSpecialised }) => !isSpecialised).map(({ name }) => name);
+  return reportsIn(...usual, ...specialised);
 }
 
-export function reportsIn(...formats: FurtherFormat[]): Reports<Reportable> {
-  return Object.fromEntries(formats.map((format) => [format, ALL[format]]));
+export function reportsIn(...names: ReportFormatName[]): Reports<Reportable> {
+  return Object.fromEntries(
+    REPORT_FORMATS.filter(({ name }) => names.includes(name)).map(({ name, render }) => [
+      name,
+      (answer: Reportable, shared: Shared) =>
+        render(answer, {
+          sources: () => sourcesOf(answer, shared),
+          checkoutFolder: () => checkoutFolder(shared),
+        }),
+    ]),
+  );
 }
 
 /** An answer holds no whole files. Merged shards may be of another commit than the one that is checked out. */
