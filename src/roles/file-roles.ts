@@ -81,7 +81,7 @@ export class FileRoles {
       hasHelperWord(`${posix.dirname(this.#pathOf(file))}/`) && !isInSourceFolder(file);
     const isProduct = (other: string): boolean =>
       hasWord ? this.#isPlainlySource(other) : this.#isReachedFromEntry(other);
-    const wrapsProduct = isInHelperFolder && this.#tree.importsOf(file).some(isProduct);
+    const wrapsProduct = isInHelperFolder && this.#importsPlainSource(file);
     // A test that imports nothing else of the product can only be testing this file.
     if (!wrapsProduct && !this.#itsTestsAlsoImport(file, isProduct)) return certain('source', 'name');
     return (isInHelperFolder ? certain : doubtful)('test', 'imported-only-by-tests');
@@ -92,9 +92,14 @@ export class FileRoles {
     const name = testNameOf(this.#pathOf(file));
     const { exports, usesTestLibrary } = this.#tree.facts(file);
     const isCollected = this.#collected.has(file);
-    if (name?.kind === 'plain' || (isCollected && !exports))
-      return certain('test', isCollected ? 'collected' : 'name');
+    if (isCollected && !exports) return certain('test', 'collected');
     if (usesTestLibrary) return certain('test', 'uses-test-library');
+    const isAllThatIsTested = (): boolean =>
+      exports && !this.#itsTestsAlsoImport(file, (other) => this.#isPlainlySource(other));
+    if (name?.kind === 'plain') {
+      const mayBeSource = isInSourceFolder(file) && isAllThatIsTested() && !this.#importsPlainSource(file);
+      return (mayBeSource ? doubtful : certain)('test', 'name');
+    }
     if (this.#packages.of(file).isOutput(file)) return certain('auxiliary', 'name');
     if (exports && this.#hasOwnTest(file)) return certain('source', 'has-own-test');
     // A test file has nothing to export, and a helper is not named like one.
@@ -109,9 +114,7 @@ export class FileRoles {
     const mayBeLoaded =
       (isCode(file) && isInSourceFolder(file)) ||
       this.#tree.namersOf(posix.basename(folder)).some((namer) => this.#isPlainlySource(namer));
-    const mayBeTested =
-      isCode(file) && !this.#itsTestsAlsoImport(file, (other) => this.#isPlainlySource(other));
-    return (mayBeLoaded || mayBeTested ? doubtful : certain)('test', 'name');
+    return (mayBeLoaded || isAllThatIsTested() ? doubtful : certain)('test', 'name');
   }
 
   /** A runner may collect a source file for the tests that stand in it, or because its name fits a pattern. */
@@ -141,6 +144,10 @@ export class FileRoles {
           (!needsMore || isInSourceFolder(user)) &&
           this.roleOf(user).role === 'source'),
     );
+  }
+
+  #importsPlainSource(file: string): boolean {
+    return this.#tree.importsOf(file).some((other) => isCode(other) && this.#isPlainlySource(other));
   }
 
   #isReachedFromEntry(file: string): boolean {
