@@ -17,6 +17,8 @@ export interface ListedFile {
 export interface Listing {
   files: ListedFile[];
   patterns: readonly TestPatterns[];
+  /** Absent in a listing that release 0.1.0 stored. */
+  setupFiles?: readonly string[];
   /** Files that the patterns match and the runner passed over all the same. They are not new. */
   passedOver: ListedFile[];
   /** Why the workspace did not load when it was last tried. The rest is then from before. */
@@ -40,7 +42,12 @@ export function listingOf(session: Session, root: string, files: readonly string
       needs,
     })),
   ];
-  const listing = { files: listed, patterns: session.patterns, passedOver: [] };
+  const listing = {
+    files: listed,
+    patterns: session.patterns,
+    setupFiles: session.setupFiles,
+    passedOver: [],
+  };
   return { ...listing, passedOver: addedTo(listing, root, files) };
 }
 
