@@ -29,7 +29,13 @@ export type Observation = { by?: Actor } & (
   | { kind: 'variables'; prefix: string }
   | { kind: 'command'; words: string[] }
   /** It changed a file in place other than by appending, or used what may keep a state: a socket, a native addon or a database. */
-  | { kind: 'trace' }
+  | {
+      kind: 'trace';
+      /** It used a native addon or a built-in database, whose writes are not seen. */
+      addon?: boolean;
+      /** The other machine that it connected to. */
+      remoteHost?: string;
+    }
 );
 
 /**

@@ -30,6 +30,10 @@ export type RunEvent =
   | { type: 'detached'; pid: number }
   /** It waits for one byte on this descriptor, sent once the module is ready with its function probes. */
   | { type: 'wanted'; path: string }
+  /** The guard has refused something that the code which runs now tried. */
+  | { type: 'refused' }
+  /** The test process is about to send a signal to itself. */
+  | { type: 'signalling' }
   /** The current step can never end. */
   | { type: 'stalled' }
   /** The run is over, and the process ends by itself with an exit code that counts. */

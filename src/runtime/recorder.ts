@@ -32,7 +32,7 @@ export class Recorder {
 
   readonly functions = new FunctionHits((observation) => this.observe(observation));
   readonly #options: RecorderOptions;
-  readonly #reachedOutside: () => boolean;
+  readonly #reachedOutside: () => Observation[];
   #variant: ReadonlyMap<string, string> = new Map();
   #log: FileLog | undefined;
   #diverted: FileLog | undefined;
@@ -109,7 +109,7 @@ export class Recorder {
   end(): void {
     this.#step = 'load';
     this.functions.report();
-    if (this.#reachedOutside()) this.observe({ kind: 'trace' });
+    for (const seen of this.#reachedOutside()) this.observe(seen);
     this.#flush();
     this.#log = undefined;
   }
