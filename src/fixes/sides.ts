@@ -2,7 +2,7 @@
 import { testNameOf } from '../model/test-side.ts';
 import { FileRoles } from '../roles/file-roles.ts';
 import { isInSourceFolder } from '../roles/names.ts';
-import { scriptFactsOf } from '../roles/script-facts.ts';
+import { ScriptFacts } from '../roles/script-facts.ts';
 import { Tree } from '../roles/tree.ts';
 import { isScript } from '../source/parse.ts';
 import type { Arm } from './arms.ts';
@@ -20,7 +20,7 @@ export interface Sides {
 export function isUnsettled({ file, role, after, newText }: ChangedFile): boolean {
   if (role !== 'test') return after === 'file' && isScript(file) && role !== 'build' && role !== 'dependency';
   return (
-    testNameOf(file)?.kind !== 'plain' || (isInSourceFolder(file) && scriptFactsOf(file, newText).exports)
+    testNameOf(file)?.kind !== 'plain' || (isInSourceFolder(file) && new ScriptFacts(file, newText).exports)
   );
 }
 

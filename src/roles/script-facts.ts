@@ -5,16 +5,51 @@ import { outlineOf } from '../source/declarations.ts';
 import { isTypeOnly } from '../source/erased.ts';
 import { isPropertyName, pathOf, scriptOf, stringOf, walk } from '../source/nodes.ts';
 
-export interface ScriptFacts {
-  /** It exports a value. */
+const GLOBAL_CALL = new RegExp(`(?<![\\w.$])(?:${TEST_GLOBALS.join('|')})(?:\\s*\\(|\\.\\w)`);
+const QUOTED_NAME = /['"`]([\w@:/.-]+)['"`]/g;
+
+interface Parsed {
   exports: boolean;
-  /** It imports a library for tests, or calls a runner's global such as `expect`. */
   usesTestLibrary: boolean;
-  /** The strings in its code, apart from those in types. Absent if it is no script that parses. */
   strings?: ReadonlySet<string>;
 }
 
-export function scriptFactsOf(file: string, text: string | undefined): ScriptFacts {
+/** Parses the script only where a search of its text leaves the answer open. */
+export class ScriptFacts {
+  readonly #file: string;
+  readonly #text: string;
+  #parsed: Parsed | undefined;
+  #namesTestLibrary: boolean | undefined;
+
+  constructor(file: string, text = '') {
+    this.#file = file;
+    this.#text = text;
+  }
+
+  /** It exports a value. */
+  get exports(): boolean {
+    return this.#text.includes('export') && this.#parse().exports;
+  }
+
+  /** It imports a library for tests, or calls a runner's global such as `expect`. */
+  get usesTestLibrary(): boolean {
+    this.#namesTestLibrary ??=
+      GLOBAL_CALL.test(this.#text) ||
+      [...this.#text.matchAll(QUOTED_NAME)].some(([, name = '']) => isTestLibrary(name));
+    return this.#namesTestLibrary && this.#parse().usesTestLibrary;
+  }
+
+  /** The strings in its code, apart from those in types. Absent if it is no script that parses. */
+  get strings(): ReadonlySet<string> | undefined {
+    return this.#parse().strings;
+  }
+
+  #parse(): Parsed {
+    return (this.#parsed ??= parseFacts(this.#file, this.#text));
+  }
+}
+
+function parseFacts(file: string, text: string): Parsed {
   const script = scriptOf(file, text);
   if (!script) return { exports: false, usesTestLibrary: false };
   const strings = new Set<string>();

@@ -6,7 +6,7 @@ import { kindOf } from '../project/real-file.ts';
 import { Resolver, type Resolution } from '../project/resolver.ts';
 import { isScript } from '../source/parse.ts';
 import { stemOf } from './names.ts';
-import { scriptFactsOf, type ScriptFacts } from './script-facts.ts';
+import { ScriptFacts } from './script-facts.ts';
 
 const MARKUP = /\.(?:vue|svelte|astro|html|mdx)$/;
 const HIDDEN_FOLDER = /(?:^|\/)\.[^/]+\//;
@@ -33,6 +33,7 @@ export class Tree {
   readonly #resolver: Resolver;
   readonly #texts = new Map<string, string | undefined>();
   readonly #facts = new Map<string, ScriptFacts>();
+  readonly #incoming = new Map<string, Reference[]>();
   readonly #resolved = new Map<Reference, Resolution>();
   #code: string[] | undefined;
   #byStem: Map<string, Reference[]> | undefined;
@@ -53,23 +54,23 @@ export class Tree {
   }
 
   facts(file: string): ScriptFacts {
-    const facts = this.#facts.get(file) ?? scriptFactsOf(file, isScript(file) ? this.text(file) : undefined);
+    const facts =
+      this.#facts.get(file) ?? new ScriptFacts(file, isScript(file) ? this.text(file) : undefined);
     this.#facts.set(file, facts);
     return facts;
   }
 
-  /**
-   * The code that imports a file or spells out its relative path. Comments and imports of types do
-   * not count. Each importer is parsed only when the caller gets to it.
-   */
-  *importersOf(file: string): Generator<string> {
-    // An import may name a folder or a package in place of the file.
-    const stems = new Set([stemOf(file), ...posix.dirname(file).split('/'), '.', '..']);
-    for (const reference of [...stems].flatMap((stem) => this.#references().get(stem) ?? [])) {
-      const { from, specifier } = reference;
-      if (from === file || !this.#leadsTo(reference, file)) continue;
-      if (this.facts(from).strings?.has(specifier) ?? true) yield from;
-    }
+  /** The code that imports a file or spells out its relative path, if only in a comment or a type. */
+  importersOf(file: string): string[] {
+    return this.#referencesTo(file).map(({ from }) => from);
+  }
+
+  /** Whether one of a file's importers refers to it in code that runs. */
+  importsAtRunTime(importer: string, file: string): boolean {
+    const { strings } = this.facts(importer);
+    return this.#referencesTo(file).some(
+      ({ from, specifier }) => from === importer && (strings?.has(specifier) ?? true),
+    );
   }
 
   /** The project's files that a file refers to. */
@@ -86,6 +87,18 @@ export class Tree {
     return this.#codeFiles().filter(
       (file) => this.text(file)?.includes(name) && [...(this.facts(file).strings ?? [name])].some(hasName),
     );
+  }
+
+  #referencesTo(file: string): Reference[] {
+    // An import may name a folder or a package in place of the file.
+    const stems = new Set([stemOf(file), ...posix.dirname(file).split('/'), '.', '..']);
+    const references =
+      this.#incoming.get(file) ??
+      [...stems]
+        .flatMap((stem) => this.#references().get(stem) ?? [])
+        .filter((reference) => reference.from !== file && this.#leadsTo(reference, file));
+    this.#incoming.set(file, references);
+    return references;
   }
 
   #leadsTo(reference: Reference, file: string): boolean {

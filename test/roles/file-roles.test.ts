@@ -113,6 +113,7 @@ test.each<[string, Layout]>([
         'src/Button.cy.jsx': ['test', 'run();'],
         'src/login.e2e.ts': ['test', 'run();'],
         'e2e/pages/login.js': ['test', VALUE],
+        'browser/login.js': ['test', imports('@playwright/test')],
       },
       collected: ['checks/fee.js', 'checks/shared.js', 'src/inline.js'],
       setUp: ['src/boot.js'],
