@@ -18,5 +18,9 @@ export async function run(command: Command, { options }: Shared): Promise<Reply>
   const own = command.opts<DefectsOptions>();
   const document = await defects({ ...options, ...own, paths: command.args });
   const faulty = document.counts['anchor-missing'] + document.counts['invalid-definition'];
-  return { document, text: (style) => defectsText(document, style), gates: !!own.check && faulty > 0 };
+  return {
+    document,
+    text: (style) => defectsText(document, style),
+    gates: !!own.check && (faulty > 0 || document.total === 0),
+  };
 }

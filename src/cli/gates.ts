@@ -3,7 +3,7 @@ import type { AuditAnswer } from '../commands/audit.ts';
 import type { MutateAnswer } from '../commands/mutate.ts';
 import type { ProveAnswer } from '../commands/prove.ts';
 import type { ChangeVerdict, VerifyResult } from '../fixes/result.ts';
-import { isKnownGap } from '../freshness/problems.ts';
+import { isOutOfReach } from '../freshness/problems.ts';
 import { isTestSide } from '../model/test-side.ts';
 import type { Finding } from './command.ts';
 
@@ -31,7 +31,7 @@ export function mutateGates(
   const unnoticed = counts.survived + counts['not-reached'];
   // Where tests could not be loaded, a mutant that would survive has no verdict. A spent budget is no such fault.
   const lacksTests =
-    counts.error > 0 && problems.some((one) => !isKnownGap(one) && one.kind !== 'not-listed');
+    counts.error > 0 && problems.some((one) => !isOutOfReach(one) && one.kind !== 'not-listed');
   // Paths that give no mutant gate if they name tests in place of source, or if survivors would gate.
   const isEmpty = mutants.length === 0 && filter?.against === undefined && filter?.shard === undefined;
   const namesTests = filter?.paths?.some((path) => isTestSide(path) || isTestSide(`${path}/`)) ?? false;

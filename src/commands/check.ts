@@ -1,4 +1,4 @@
-import { isKnownGap } from '../freshness/problems.ts';
+import { isOutOfReach } from '../freshness/problems.ts';
 import { orRefusal, Refusal } from '../model/refusal.ts';
 import { defaultBranch, isEmpty } from '../project/git-default-branch.ts';
 import { liesInRepository, mergeBase, openRepository } from '../project/git.ts';
@@ -92,7 +92,7 @@ export async function check({
 /** Tests that are known to be left out gate, but are no reason to withhold the later parts. */
 function isRed({ gates, counts: { states }, notCurrent, problems, leftOut }: RunAnswer): boolean {
   const open = states.failed + states.crashed + states.interrupted + states['not-run'] + notCurrent.length;
-  return gates && (open + leftOut.problems > 0 || !problems.every(isKnownGap));
+  return gates && (open + leftOut.problems > 0 || !problems.every(isOutOfReach));
 }
 
 /**

@@ -4,6 +4,7 @@ import * as v from 'valibot';
 import { totalsOf as defectTotals } from '../defects/tally.ts';
 import { tallyAudit } from '../fixes/audit-tally.ts';
 import { noTests } from '../freshness/no-tests.ts';
+import { omissionNotes } from '../freshness/omissions.ts';
 import { Refusal } from '../model/refusal.ts';
 import { totalsOf as mutantTotals } from '../mutants/mutate.ts';
 import type { AuditAnswer } from './audit.ts';
@@ -158,6 +159,9 @@ function joinedRuns(runs: RunAnswer[]): Partial<RunAnswer> {
     problems.push(
       noTests('.', 'No test ran in any shard.', 'Run `redproof run` without --shard to see why.'),
     );
+  const notCollected = (first.notCollected ?? []).filter((file) =>
+    runs.every((run) => run.notCollected?.includes(file)),
+  );
   const gates = isIdle || runs.some((run) => run.gates);
   return {
     counts,
@@ -167,9 +171,12 @@ function joinedRuns(runs: RunAnswer[]): Partial<RunAnswer> {
     failures: runs.flatMap((run) => run.failures),
     notCurrent: runs.flatMap((run) => run.notCurrent),
     tests: runs.every(({ tests }) => tests) ? runs.flatMap(({ tests = [] }) => tests) : undefined,
-    warnings: distinct(runs, (run) => run.warnings),
-    // Every shard names the same omissions. A shard of an earlier version names none.
-    notCollected: first.notCollected ?? [],
+    warnings: [
+      ...omissionNotes({ notCollected, notFollowed: [] }),
+      ...distinct(runs, (run) => run.warnings).filter(({ kind }) => kind !== 'not-collected'),
+    ],
+    // A file that a test of one shard loads is not left out. A shard of an earlier version names no omission.
+    notCollected,
     notFollowed: first.notFollowed ?? [],
     leftOut: {
       ...added((run) => run.leftOut),

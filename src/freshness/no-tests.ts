@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { Problem } from '../model/problem.ts';
 import { isUnder } from '../project/paths.ts';
 import { uncollectedFiles } from './omissions.ts';
-import { isKnownGap } from './problems.ts';
+import { isOutOfReach } from './problems.ts';
 import type { Scope } from './scope.ts';
 import type { Suite } from './suite.ts';
 import type { Survey } from './survey.ts';
@@ -15,7 +15,7 @@ const ADD_TESTS =
 /** `found` are the other problems in the scope. One that keeps tests from being listed already explains why there are none. */
 export function problemsOfNoTests(survey: Survey, scope: Scope, found: readonly Problem[]): Problem[] {
   const { paths, workspace, files } = scope.selection;
-  const isExplained = found.some((problem) => !isKnownGap(problem));
+  const isExplained = found.some((problem) => !isOutOfReach(problem));
   const problems = [
     ...(paths ?? []).flatMap((path) => problemOfPath(path, survey, scope, isExplained) ?? []),
     ...scope.problems(survey.suites().flatMap((suite) => problemOfSuite(suite, survey) ?? [])),
@@ -35,7 +35,10 @@ function problemOfPath(
   scope: Scope,
   isExplained: boolean,
 ): Problem | undefined {
-  const covering = scope.inAllShards(path);
+  // A file that ran and declared no test, such as a helper under `test/`, says nothing about the path.
+  const covering = scope
+    .inAllShards(path)
+    .filter(({ result }) => !result || result.tests.length + result.faults.length > 0);
   if (covering.some(({ file }) => isUnder(path, file))) return undefined;
   const workspace = survey.discovery.workspaces.findLast(({ name }) => isUnder(name, path))?.name ?? '.';
   const uncollected = uncollectedFiles(survey).filter((file) => isUnder(path, file));

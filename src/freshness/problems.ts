@@ -7,7 +7,7 @@ import type { Suite } from './suite.ts';
 import type { Standing, Survey } from './survey.ts';
 
 /** What Redproof cannot run at all. No `run` could close such a hole, so it is named and does not gate. */
-const OUT_OF_REACH = new Set(['unsupported-runner', 'unsupported-file', 'outside-root']);
+const UNSUPPORTED = new Set(['unsupported-runner', 'unsupported-file', 'outside-root']);
 
 /** Tests that were asked for and did not run. They gate, and the results of the other tests stand. */
 const NOT_RUN = new Set(['type-tests', 'no-tests']);
@@ -22,13 +22,14 @@ const FAULTS: Record<Fault['kind'], { what: string; next: string }> = {
   },
 };
 
+/** Whether no run could close a problem. It is then known which tests are left out, and work with the others goes on. */
 export function isOutOfReach({ kind }: Problem): boolean {
-  return OUT_OF_REACH.has(kind);
+  return UNSUPPORTED.has(kind) || NOT_RUN.has(kind);
 }
 
-/** Whether it is known which tests a problem leaves out, so that work with the others can go on. */
-export function isKnownGap(problem: Problem): boolean {
-  return isOutOfReach(problem) || NOT_RUN.has(problem.kind);
+/** Whether a problem gives exit code 1. */
+export function isGating({ kind }: Problem): boolean {
+  return !UNSUPPORTED.has(kind);
 }
 
 /** A file that a runner collects and Redproof cannot run. */

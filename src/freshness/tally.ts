@@ -4,7 +4,7 @@ import type { Problem } from '../model/problem.ts';
 import type { Freshness } from '../model/verdicts.ts';
 import { causesOf, worstFreshness } from './causes.ts';
 import { problemsOfNoTests } from './no-tests.ts';
-import { isOutOfReach, problemsOfFile, problemsOfProject } from './problems.ts';
+import { isGating, problemsOfFile, problemsOfProject } from './problems.ts';
 import { TEST_STATES, type TestResult, type TestState } from './result.ts';
 import type { Scope } from './scope.ts';
 import type { Standing, Survey } from './survey.ts';
@@ -72,7 +72,7 @@ export function tally(survey: Survey, scope: Scope, known: readonly Problem[] = 
   found.push(...problemsOfNoTests(survey, scope, found));
   const problems = [...new Map(found.map((problem) => [JSON.stringify(problem), problem])).values()];
   const open = failures.length + notCurrent.length + states['not-run'] + states.interrupted;
-  const gates = open > 0 || !problems.every(isOutOfReach);
+  const gates = open > 0 || problems.some(isGating);
   return {
     passing: !gates && problems.length === 0 && states.passed > 0,
     gates,

@@ -5,10 +5,13 @@ type Scripts = ReadonlyMap<string, string>;
 
 /** Programs that test scripts call for something other than this package's tests: to build, lint, delegate or say that there are none. */
 const RUNS_NO_TESTS = new Set(
-  `: true false echo exit export set rm rimraf mkdir cp tsc tsgo vue-tsc svelte-check tsd attw publint knip
+  `: true false echo exit export set rm rimraf mkdir cp tsc tsgo vue-tsc svelte-check attw publint knip
   eslint oxlint biome prettier oxfmt standard xo stylelint tsup tsdown rollup webpack vite esbuild
   turbo nx lerna moon rush lage wsrun ultra workspace workspaces recursive`.split(/\s+/),
 );
+
+/** Tools that run type tests. A script may start one beside its runner. */
+export const TYPE_TEST_TOOL = /^(?:tsd|tstyche)$/;
 
 /** The commands of a package's script that may run tests, whether or not they start a known runner. */
 export function otherCommandsOf(scripts: Scripts, script: string): string[][] {

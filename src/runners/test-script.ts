@@ -67,7 +67,8 @@ function inLine(line: string, args: string[], scope: Scope): Invocation[] {
   const env = { ...scope.env };
   let elsewhere = false;
   for (const command of commands) {
-    const words = expand(command, { ...process.env, PWD: scope.folder, ...env });
+    // Copying the environment is slow, and every script of every package is read.
+    const words = expand(command, line.includes('$') ? { ...process.env, PWD: scope.folder, ...env } : {});
     const [name, ...rest] = command === commands.at(-1) ? [...words, ...args] : words;
     if (name === 'cd') elsewhere = !/^\.\/?$/.test(rest[0] ?? '');
     else if (name === 'export' || name === 'set') Object.assign(env, ...rest.map(assignmentIn));

@@ -6,7 +6,7 @@ import type { Settings } from '../project/settings.ts';
 import { followedScripts } from './discovery.ts';
 import { DEFAULT_RUNNER, isSupported } from './markers.ts';
 import { missingPaths } from './node-test/script-paths.ts';
-import { otherCommandsOf } from './other-tools.ts';
+import { otherCommandsOf, TYPE_TEST_TOOL } from './other-tools.ts';
 import { invocationsOf } from './test-script.ts';
 
 const NAME_THE_RUNNER =
@@ -30,6 +30,9 @@ export function uncoveredIn(
         ...followed
           .flatMap((script) => invocationsOf(folder, scripts, script))
           .flatMap(({ runner }) => (runner === workspace.runner ? [] : [runner])),
+        ...followed
+          .flatMap((script) => otherCommandsOf(scripts, script))
+          .flatMap(([program = '']) => (TYPE_TEST_TOOL.test(program) ? program : [])),
       ]
     : (otherCommandsOf(scripts, 'test')[0] ?? []).slice(0, 1);
   const unsupported = [...new Set(tools)].map((tool) => ({

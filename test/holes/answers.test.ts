@@ -44,14 +44,17 @@ test('a suite behind a second script is named in each answer, and the setting in
 test('a path, workspace or filter that leaves nothing to look at does not exit with 0', async () => {
   const project = shopOf(NODE_TEST, {
     'src/unused.js': '',
+    'test/helper.js': 'export const one = 1;',
     'examples/a/package.json': scripted({ test: 'node --test' }),
     'a.defects.json': { defects: [MINUS] },
   });
   expect(await outcome(project, 'run', 'src/add.js', 'src/unused.js')).toBe('1 no-tests');
   expect(await outcome(project, 'run', 'src')).toBe('0');
+  expect(await outcome(project, 'run', 'test/helper.js')).toBe('1 no-tests');
   expect(await outcome(project, 'run', '--failed')).toBe('0');
   expect(await outcome(project, 'run', '--workspace', 'examples/a')).toBe('1 no-tests');
   expect(await outcome(project, 'prove', '--workspace', 'examples/a')).toBe('1');
+  expect(await outcome(project, 'defects', '--check', '--workspace', 'examples/a')).toBe('1');
   expect(await outcome(project, 'mutate', 'test')).toBe('1');
 });
 
@@ -82,14 +85,15 @@ describe.each(VITESTS)('on %s', (title) => {
       expect(await outcome(project, 'run')).toBe('0');
       project.commit('Test the types', { 'test/add.test-d.ts': '' });
       expect(await project.json('summary')).toMatchObject({ passing: false });
-      replace(project, 'src/add.js', 'a + b', 'b + a');
-      expect(await project.json<CheckAnswer>('check', '--budget', '0')).toMatchObject({
+      replace(project, 'src/neg.js', '-a', '0 - a');
+      expect(await project.json<CheckAnswer>('check')).toMatchObject({
         exit: 1,
         run: {
           counts: { states: { passed: 1 } },
           problems: [{ kind: 'type-tests', file: 'test/add.test-d.ts' }],
         },
         verify: { verdict: 'skipped' },
+        mutate: { counts: { error: 0 }, score: 0 },
       });
       project.write({ 'package.json': scripted({ test: 'vitest run --nonsense add' }) });
       expect(await project.json('run')).toMatchObject({

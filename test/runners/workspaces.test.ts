@@ -108,6 +108,11 @@ test.each<[string, Files, string[]]>([
     ],
   ],
   [
+    'a tool for type tests beside the runner',
+    { 'package.json': scripted('jest && tsd') },
+    ['. jest', '. problem: unsupported-runner'],
+  ],
+  [
     'a broken pnpm manifest',
     { 'pnpm-workspace.yaml': 'packages: [' },
     ['. node-test', '. problem: bad-manifest'],
