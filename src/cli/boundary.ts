@@ -2,10 +2,18 @@ import { constants } from 'node:os';
 import { answer, refused } from '../commands/answer.ts';
 import { Refusal, refusalOf } from '../model/refusal.ts';
 import { ProgressBar } from '../report/progress-bar.ts';
-import { refusalText } from '../report/refusal-text.ts';
 import type { Reply, Shared } from './command.ts';
 import { formatsOf } from './formats.ts';
-import { asksForJson, outputOf, print, writeFiles, type Output, type Printable } from './output.ts';
+import {
+  asksForJson,
+  needsAllTests,
+  outputOf,
+  print,
+  reportRefusal,
+  writeFiles,
+  type Output,
+  type Printable,
+} from './output.ts';
 import { commandIn, readCommandLine, type Request } from './program.ts';
 
 const EXIT = { answered: 0, gated: 1, usage: 2, refused: 3 };
@@ -53,17 +61,14 @@ export async function runCli(argv: string[]): Promise<number> {
 
 async function perform(
   { command, module, flags }: Extract<Request, { kind: 'command' }>,
-  { stdout, files }: Output,
+  output: Output,
   signal: AbortSignal,
 ): Promise<Reply & Printable> {
   const { root, stateDir, workspace, jobs, timeout: timeoutMs, isolate, failOn = [] } = flags;
   const bar = new ProgressBar(process.stderr);
   try {
     const options = { root, stateDir, workspace, jobs, timeoutMs, isolate, signal, onProgress: bar.update };
-    const listsTests = [stdout, ...files.map(({ format }) => format)].some(
-      (one) => one === 'junit' || one === 'html',
-    );
-    const shared: Shared = { options, failOn, listsTests };
+    const shared: Shared = { options, failOn, listsTests: needsAllTests(output) };
     const reply = await module.run(command, shared);
     // A module's reports take the document that its own `run` gives.
     return { ...reply, further: (format) => module.reports?.[format]?.(reply.document as never, shared) };
@@ -96,19 +101,8 @@ function overdue(signal: AbortSignal): Promise<never> {
 
 async function refuse(error: unknown, command: string | null, output: Output): Promise<number> {
   const refusal = refusalOf(error);
-  const document = refused(command, refusal);
-  const reply: Printable = {
-    document,
-    text: (style) => refusalText(document, style),
-    further: async (format) => (await import('../report/refusal-reports.ts')).REFUSALS[format](document),
-  };
-  const onStdout = output.stdout === 'json' || output.stdout === 'github';
   if (process.env.REDPROOF_DEBUG) console.error(error);
-  await Promise.allSettled([
-    // The report of an earlier run must not be taken for this one's.
-    writeFiles(output, reply),
-    onStdout ? print(process.stdout, output.stdout, reply) : print(process.stderr, 'text', reply),
-  ]);
+  await reportRefusal(output, refused(command, refusal));
   if (refusal instanceof Interruption) return refusal.exitCode;
   return refusal.code === 'usage' ? EXIT.usage : EXIT.refused;
 }
