@@ -9,6 +9,8 @@ import { defineConfig, type Plugin, type RolldownOptions } from 'rolldown';
 export const standalone: Record<string, string> = {
   'bin.cjs': 'src/cli/bin.ts',
   'child-tracer.cjs': 'src/runtime/child-tracer.ts',
+  'guard.cjs': 'src/runtime/guard/main.ts',
+  'recover.cjs': 'src/runtime/guard/recover-main.ts',
   'jest-executor': 'src/runners/jest/executor/main.ts',
   'jest-worker': 'src/runtime/jest/main.ts',
   'node-test-preload.cjs': 'src/runtime/node-test/main.ts',

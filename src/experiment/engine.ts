@@ -8,6 +8,7 @@ import type { RunRequest, Session } from '../runners/contract.ts';
 import { workspacesAbove } from '../runners/discovery.ts';
 import { runnerOf } from '../runners/registry.ts';
 import { checkCanaries } from './canaries.ts';
+import { guarding } from './guarding.ts';
 import { recording } from './recording.ts';
 import type { Slots } from './slots.ts';
 
@@ -115,7 +116,15 @@ export class Engine {
       throw trusted.reason;
     }
     if (opened.status === 'rejected') throw opened.reason;
-    return recording(opened.value, root, times);
+    const {
+      slots,
+      settings: { allowPrograms },
+    } = this.options;
+    return recording(
+      guarding(opened.value, { root, slots, allowPrograms, timeoutMs: limitMs, signal }),
+      root,
+      times,
+    );
   }
 
   async #targetsIn(workspace: Workspace, file: string, projectFolder?: string): Promise<Target[]> {

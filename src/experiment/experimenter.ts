@@ -60,7 +60,11 @@ export class Experimenter {
 
   /** The whole file without a mutation. As the first call, it gets a fresh process and leaves it warm. */
   baseline(): Promise<RunFacts> {
-    const request = { variant: [], limit: firstRunLimit(this.#options.timeoutMs) };
+    const request = {
+      variant: [],
+      limit: firstRunLimit(this.#options.timeoutMs),
+      guard: 'baseline' as const,
+    };
     return this.#options.isolate ? runFresh(this.#target, request) : this.#hand.run(this.#target, request);
   }
 
@@ -179,7 +183,12 @@ export class Experimenter {
     };
     const [experiment, limit] = [{ ...start }, hangLimit(start.before)];
     for (let next = needOf(experiment); next; next = needOf(experiment))
-      experiment[next] = await runFresh(this.#target, { ...tests, variant: variants[next], limit });
+      experiment[next] = await runFresh(this.#target, {
+        ...tests,
+        variant: variants[next],
+        limit,
+        guard: 'changed',
+      });
     return experiment;
   }
 }

@@ -19,7 +19,7 @@ export class Hand {
   async run({ session, file }: Target, request: Omit<RunRequest, 'file'>): Promise<RunFacts> {
     if (this.#isolate || this.#held?.session !== session) this.close();
     this.#held ??= { session, worker: session.worker() };
-    const facts = await this.#held.worker.run({ ...request, file });
+    const facts = await this.#held.worker.run({ guard: 'changed', ...request, file });
     if (facts.runInProcess === 1) this.process++;
     this.tracesOf(file.file).take(facts.inputs);
     return facts;

@@ -1,10 +1,13 @@
 import { availableParallelism } from 'node:os';
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { Workspace } from '../model/workspace.ts';
+import { RunLock } from './run-lock.ts';
 
 /** Keeps the number of test processes at work within `--jobs` and within each workspace's own limit. */
 export class Slots {
   readonly jobs: number;
+  /** Keeps a guarded run that shares something apart from all other guarded runs. */
+  readonly runLock = new RunLock();
   readonly #all: LimitFunction;
   readonly #byWorkspace = new Map<string, LimitFunction>();
 

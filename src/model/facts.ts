@@ -1,3 +1,4 @@
+import type { SideEffects } from './guard.ts';
 import type { TestFile, TestName } from './identity.ts';
 import type { InputRecord } from './inputs.ts';
 
@@ -65,7 +66,8 @@ export interface TestFacts extends TestName {
 export type Ending =
   | { kind: 'finished' }
   | { kind: 'hung'; step: Step }
-  | { kind: 'crashed'; step: Step; detail: string };
+  /** `fromOutside`: a signal ended it that neither Redproof nor the run had sent. */
+  | { kind: 'crashed'; step: Step; detail: string; fromOutside?: boolean };
 
 export type Step = 'load' | 'hook' | 'body';
 
@@ -84,6 +86,10 @@ export interface RunFacts {
   inputs: InputRecord;
   /** What a plain run printed, up to 1 MiB. */
   output?: string;
+  /** Given for a guarded run. */
+  effects?: SideEffects;
+  /** The test that was running when the guard first refused something in the test process. */
+  refusedIn?: TestName;
   /** Counts the runs of this operating-system process, from 1. A first run inherits no state. */
   runInProcess: number;
   /** It used an installed package that an earlier run had loaded, and which may remember that run's values. */

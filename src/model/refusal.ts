@@ -22,9 +22,21 @@ export async function orRefusal<T>(work: Promise<T>): Promise<T | Refusal> {
   }
 }
 
+/** `place` completes the sentence, as in `at /tmp`. */
+export function diskFull(place: string): Refusal {
+  return new Refusal(
+    'disk-full',
+    `The disk is full ${place}.`,
+    'Make room on it, and run the command again.',
+  );
+}
+
 /** Any other error is a fault of Redproof's own. */
 export function refusalOf(error: unknown): Refusal {
   if (error instanceof Refusal) return error;
+  const { code, path } = (error ?? {}) as NodeJS.ErrnoException;
+  if (code === 'ENOSPC' || code === 'EDQUOT')
+    return diskFull(`at ${path ?? 'a folder that Redproof writes to'}`);
   return new Refusal(
     'internal-error',
     `Redproof failed unexpectedly: ${error instanceof Error ? error.message : String(error)}`,

@@ -1,23 +1,4 @@
-export const OPERATORS = [
-  'arithmetic',
-  'equality',
-  'logical',
-  'conditional',
-  'boolean',
-  'unary',
-  'update',
-  'assignment',
-  'string',
-  'array',
-  'object',
-  'block',
-  'arrow-function',
-  'optional-chaining',
-  'method',
-  'regex',
-  'call',
-] as const;
-export type Operator = (typeof OPERATORS)[number];
+import type { OperatorName } from './operators/index.ts';
 
 export interface Range {
   start: number;
@@ -26,7 +7,7 @@ export interface Range {
 
 /** What an operator proposes: other text for a range. */
 export interface Proposal extends Range {
-  operator: Operator;
+  operator: OperatorName;
   text: string;
 }
 

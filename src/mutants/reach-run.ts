@@ -23,11 +23,12 @@ export async function learnReach(
 ): Promise<{ reach: Reach; run: RunFacts }> {
   const limit = firstRunLimit(timeoutMs);
   const variant = all.map((texts) => texts.probed(target.session.keepsBodiesLocal ?? false));
-  let run = await hand.run(target, { variant, limit });
+  let run = await hand.run(target, { variant, limit, guard: 'baseline' });
   // What an earlier file left in the process must not pass for this file's fault.
-  if (redIn(run) !== '' && run.runInProcess > 1) run = await hand.runFresh(target, { variant, limit });
+  if (redIn(run) !== '' && run.runInProcess > 1)
+    run = await hand.runFresh(target, { variant, limit, guard: 'baseline' });
   if (redIn(run) === '') return { reach: reachOf(target, run, all, true), run };
-  const plain = await hand.runFresh(target, { variant: [], limit });
+  const plain = await hand.runFresh(target, { variant: [], limit, guard: 'baseline' });
   const isTrue = redIn(plain) === redIn(run);
   return { reach: reachOf(target, isTrue ? run : plain, all, isTrue), run: isTrue ? run : plain };
 }

@@ -3,7 +3,8 @@ import type { TestFile, TestName } from '../model/identity.ts';
 import { clipReason } from '../model/reason.ts';
 import type { Contact, Contacts } from './contacts.ts';
 import type { Encounter, Ledger } from './ledger.ts';
-import type { Mutant, Operator } from './mutant.ts';
+import type { Mutant } from './mutant.ts';
+import type { OperatorName } from './operators/index.ts';
 import { isCompared } from './texts.ts';
 
 export const MUTANT_STATES = ['survived', 'not-reached', 'killed', 'timeout', 'ignored', 'error'] as const;
@@ -17,7 +18,7 @@ export interface MutantResult {
   /** The exact text at that place. Writing `new` there gives the mutant. */
   old: string;
   new: string;
-  operator: Operator;
+  operator: OperatorName;
   /** Empty outside any named function. */
   function: string;
   state: MutantState;

@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { rmSync } from 'node:fs';
+import { rmdirSync, rmSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { startOwnProcess } from './own-start.ts';
 
@@ -7,15 +7,17 @@ import { startOwnProcess } from './own-start.ts';
 // kernel does however this process dies. The pause lets dying processes stop writing to the folder.
 const REAPER = `
 while IFS= read -r line; do
-  case $line in g*) groups=\${line#g};; d*) folder=\${line#d};; esac
+  case $line in g*) groups=\${line#g};; d*) folder=\${line#d};; j*) journals=\${line#j};; r*) recover=\${line#r};; esac
 done
 for group in $groups; do kill -s KILL -- "-$group"; done
+if [ -d "$journals" ]; then NODE_OPTIONS= "$0" "$recover" "$journals"; fi
 if [ -d "$folder" ]; then sleep 0.2; rm -rf -- "$folder"; fi`;
 
 export const HAS_PROCESS_GROUPS = process.platform !== 'win32';
 
 const trees = new Set<number>();
 let folder: string | undefined;
+let journals: string | undefined;
 let reaper: Socket | undefined;
 let watching = false;
 
@@ -43,6 +45,12 @@ export function ownFolder(path: string): void {
   if (!path.includes('\n')) tell(`d${path}`);
 }
 
+/** Has Node run a script on the folder of this process's journals, unless this process leaves that folder empty. */
+export function undoAfterDeath(path: string, script: string): void {
+  journals = path;
+  if (!`${path}${script}`.includes('\n')) tell(`r${script}\nj${path}`);
+}
+
 function tell(line: string): void {
   if (!watching) watch();
   reaper?.write(`${line}\n`);
@@ -53,9 +61,14 @@ function watch(): void {
   process.once('exit', () => {
     for (const pid of trees) killTree(pid);
     if (folder) rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+    try {
+      if (journals) rmdirSync(journals);
+    } catch {
+      // A run has not been undone yet, which is left to the reaper.
+    }
   });
   if (!HAS_PROCESS_GROUPS) return;
-  const child = startOwnProcess('/bin/sh', ['-c', REAPER], {
+  const child = startOwnProcess('/bin/sh', ['-c', REAPER, process.execPath], {
     cwd: '/',
     detached: true,
     stdio: ['pipe', 'ignore', 'ignore'],

@@ -15,10 +15,14 @@ let parent: string | undefined;
 
 /** A new, empty folder outside the project, which is removed even if this process is killed. */
 export function scratchFolder(purpose: string): Scratch {
-  parent ??= makeParent();
-  mkdirSync(parent, { recursive: true, mode: 0o700 });
-  const path = mkdtempSync(join(parent, `${purpose}-`));
+  mkdirSync(ownScratch(), { recursive: true, mode: 0o700 });
+  const path = mkdtempSync(join(ownScratch(), `${purpose}-`));
   return { path, remove: () => remove(path) };
+}
+
+/** The folder that holds all the scratch folders of this process. */
+export function ownScratch(): string {
+  return (parent ??= makeParent());
 }
 
 function makeParent(): string {
@@ -40,7 +44,7 @@ function sweep(temp: string, prefix: string): void {
 }
 
 /** Containers may share a temporary folder, and a process id means something only within one of them. */
-function pidSpace(): string {
+export function pidSpace(): string {
   let namespace = '';
   try {
     namespace = readlinkSync('/proc/self/ns/pid');

@@ -1,5 +1,5 @@
 import type { Ending, ErrorFacts, RunFacts, Step, TestFacts } from '../model/facts.ts';
-import { Namesakes, type TestFile } from '../model/identity.ts';
+import { bareName, Namesakes, type TestFile, type TestName } from '../model/identity.ts';
 import type { Observation } from '../model/inputs.ts';
 import { rootRelative } from '../project/paths.ts';
 import type { RunEvent } from '../runtime/events.ts';
@@ -20,6 +20,7 @@ export class Collector {
   readonly #tests: TestFacts[] = [];
   readonly #namesakes = new Namesakes();
   #packages: Pick<RunFacts, 'inheritedPackages' | 'keptPackages'> = {};
+  #refusedIn: TestName | undefined;
   #output = '';
   #outputLeftOut = 0;
 
@@ -64,6 +65,9 @@ export class Collector {
       const kept = event.text.slice(0, MAX_OUTPUT - this.#output.length);
       this.#output += kept;
       this.#outputLeftOut += event.text.length - kept.length;
+    } else if (event.type === 'refused') {
+      const innermost = [...this.running].at(-1);
+      this.#refusedIn ??= innermost && bareName(innermost);
     } else if (event.type === 'applied') {
       this.#applied.add(rootRelative(this.#root, event.path));
     }
@@ -75,6 +79,7 @@ export class Collector {
       ending,
       tests: this.#tests,
       errors: this.#errors,
+      refusedIn: this.#refusedIn,
       applied: [...this.#applied],
       inputs: inputRecord(this.#root, this.#observations),
       output:

@@ -1,5 +1,6 @@
 import type { Choice } from '../model/choice.ts';
 import type { RunFacts } from '../model/facts.ts';
+import type { GuardRules, SideEffects } from '../model/guard.ts';
 import type { TestFile } from '../model/identity.ts';
 import type { InputRecord } from '../model/inputs.ts';
 import type { TestPatterns } from '../model/record.ts';
@@ -107,6 +108,15 @@ export interface RunRequest extends Choice {
   file: TestFile;
   variant: Variant;
   limit: Limit;
+  /**
+   * Has the engine guard the run and undo what it changes. A `baseline` is unmutated and may do
+   * anything. A `changed` run may do only what the baselines of its test file did.
+   */
+  guard?: 'baseline' | 'changed';
+  /** What the baseline did, where that ran in another session. */
+  effects?: SideEffects;
+  /** Set by the engine for a guarded run. An adapter only hands it to its `TestProcess`. */
+  rules?: GuardRules;
 }
 
 /** When the watchdog ends a run that reports nothing. */

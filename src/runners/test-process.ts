@@ -1,12 +1,15 @@
+import { dirname } from 'node:path';
 import { createInterface } from 'node:readline';
 import type { Duplex } from 'node:stream';
 import type { Ending } from '../model/facts.ts';
+import type { GuardRules } from '../model/guard.ts';
 import { testKey } from '../model/identity.ts';
 import { spawnOwned, type Owned } from '../process/owned.ts';
 import { EVENTS_FD, type Reuse, type RunEvent } from '../runtime/events.ts';
 import { ChildLog } from './child-log.ts';
 import type { Collector } from './collector.ts';
-import type { Limit } from './contract.ts';
+import type { Limit, RunRequest } from './contract.ts';
+import { GuardFiles, type RunnerExemptions } from './guard-files.ts';
 
 /** A test that has outlasted its timeout has failed, but may still be about to fail an assertion. */
 const TIMEOUT_FACTOR = 1.05;
@@ -14,12 +17,18 @@ const TIMEOUT_GRACE_MS = 500;
 /** Starting the runner runs none of the code under test, so being slow at it is never a hang. */
 const START_LIMIT_MS = 120_000;
 
+/** The signals with which a person, a service manager or the kernel ends a process. */
+const ENDING_SIGNALS = new Set(['SIGKILL', 'SIGTERM', 'SIGINT', 'SIGHUP']);
+
 export interface TestProcessOptions {
   /** Node's arguments and variables, given the file that the process must have its own children preload. */
   command: (childPreload: string) => { args: string[]; env: NodeJS.ProcessEnv };
   cwd: string;
   /** False where the plain runner gives a test no `process.send`. */
   ipc?: boolean;
+  exemptions?: RunnerExemptions;
+  /** For a process that begins its run without being asked. */
+  rules?: GuardRules;
   /** Makes ready a module that the process waits for. */
   provide?: (path: string) => void;
 }
@@ -31,16 +40,20 @@ export class TestProcess {
   runs = 0;
   reuse: Reuse = 'any-file';
   readonly #childLog = new ChildLog();
+  readonly #guard: GuardFiles;
+  /** Redproof or the run itself has sent the process a signal. */
+  #signalled = false;
   readonly #provide: (path: string) => void;
   #onClose: ((how: string) => void) | undefined;
   #listener: ((event: RunEvent) => void) | undefined;
 
-  constructor({ command, cwd, ipc = true, provide }: TestProcessOptions) {
+  constructor({ command, cwd, ipc = true, exemptions, rules, provide }: TestProcessOptions) {
+    this.#guard = new GuardFiles(dirname(this.#childLog.preload), rules ?? 'off', exemptions);
     const { args, env } = command(this.#childLog.preload);
     const stdio = ['ignore', 'pipe', 'pipe', 'pipe'] as const;
     this.owned = spawnOwned(process.execPath, args, {
       cwd,
-      env,
+      env: this.#guard.withPreload(env),
       stdio: ipc ? [...stdio, 'ipc'] : [...stdio],
       serialization: 'advanced',
     });
@@ -67,11 +80,19 @@ export class TestProcess {
   }
 
   /** Feeds one run's events to the collector. `begin` asks the process for the run. */
-  async watch(collector: Collector, limit: Limit, begin: () => Promise<unknown>): Promise<Ending> {
+  async watch(
+    collector: Collector,
+    { limit, rules }: RunRequest,
+    begin: () => Promise<unknown>,
+  ): Promise<Ending> {
     this.runs++;
+    this.#guard.set(rules ?? 'off');
     let timer: NodeJS.Timeout | undefined;
     const ending = await new Promise<Ending>((resolve) => {
-      const crashed = (detail: string): void => resolve({ kind: 'crashed', step: collector.step, detail });
+      const crashed = (detail: string): void => {
+        const fromOutside = !this.#signalled && ENDING_SIGNALS.has(this.owned.child.signalCode ?? '');
+        resolve({ kind: 'crashed', step: collector.step, detail, ...(fromOutside && { fromOutside }) });
+      };
       const allow = (ms: number): void => {
         clearTimeout(timer);
         // If this process was the one held up, events are waiting to be read first.
@@ -99,12 +120,19 @@ export class TestProcess {
     this.#onClose = undefined;
     collector.take({ type: 'inputs', inputs: this.#childLog.read() });
     this.#childLog.clear();
-    if (ending.kind !== 'finished' || this.reuse === 'none') this.close();
+    if (ending.kind !== 'finished' || this.reuse === 'none') {
+      this.close();
+      // Its changes are undone next, and it must make no more.
+      if (rules) await this.owned.ended;
+    } else if (rules) {
+      this.#guard.set('closed');
+    }
     return ending;
   }
 
   close(): void {
     this.reuse = 'none';
+    this.#signalled = true;
     this.owned.kill();
   }
 
@@ -117,6 +145,7 @@ export class TestProcess {
       return this.close();
     }
     if (event.type === 'detached') this.owned.adopt(event.pid);
+    else if (event.type === 'signalling') this.#signalled = true;
     else if (event.type === 'wanted') this.#provide(event.path);
     // Between runs, an event means that something of the last run is still going on.
     else if (this.#listener) this.#listener(event);

@@ -51,6 +51,7 @@ export async function runFile(setting: Setting, request: RunRequest, signal: Abo
     },
     cwd: join(root, workspace.name),
     ipc: false,
+    rules: request.rules,
     provide: (path) => probed?.provide(path),
   });
 
@@ -58,7 +59,7 @@ export async function runFile(setting: Setting, request: RunRequest, signal: Abo
   const close = (): void => child.close();
   const timer = args.fileTimeoutMs && setTimeout(() => ((overdue = true), close()), args.fileTimeoutMs);
   signal.addEventListener('abort', close);
-  let ending: Ending = await child.watch(collector, request.limit, () => Promise.resolve());
+  let ending: Ending = await child.watch(collector, request, () => Promise.resolve());
   signal.removeEventListener('abort', close);
   clearTimeout(timer);
   close();

@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import type { Ending, RunFacts } from '../../model/facts.ts';
 import { Refusal } from '../../model/refusal.ts';
 import { spawnOwned } from '../../process/owned.ts';
@@ -10,6 +10,7 @@ import { ChildLog } from '../child-log.ts';
 import { Collector } from '../collector.ts';
 import type { RunRequest, Session, SessionOptions } from '../contract.ts';
 import { scriptEnvironment } from '../environment.ts';
+import { GuardFiles } from '../guard-files.ts';
 import { inputRecord } from '../input-record.ts';
 import { eventsOfReport } from './facts.ts';
 
@@ -51,7 +52,7 @@ export async function openReported(runner: OldRunner, options: SessionOptions): 
   };
   const files = (await runner.list(ask, cache)).map((path) => rootRelative(root, path)).filter(staysInside);
 
-  const run = async ({ file, variant, limit }: RunRequest): Promise<RunFacts> => {
+  const run = async ({ file, variant, limit, rules }: RunRequest): Promise<RunFacts> => {
     const collector = new Collector(root);
     const facts = (ending: Ending): RunFacts =>
       collector.facts(file, ending, { setupFiles: [], runInProcess: 1 });
@@ -63,12 +64,14 @@ export async function openReported(runner: OldRunner, options: SessionOptions): 
       new ChildLog(),
     ];
     const args = runner.run(path, report, cache);
-    const called = await call(
-      args,
-      { ...options, signal },
-      Math.max(LEAST_LIMIT_MS, limit.stepMs),
-      log.preload,
-    );
+    const called = await call(args, { ...options, signal }, Math.max(LEAST_LIMIT_MS, limit.stepMs), (env) => {
+      const traced = {
+        ...env,
+        NODE_OPTIONS: `${preloadOption(log.preload)} ${env['NODE_OPTIONS'] ?? ''}`.trim(),
+      };
+      const exemptions = { folders: [scratch.path], hasEvents: false };
+      return rules ? new GuardFiles(dirname(log.preload), rules, exemptions).withPreload(traced) : traced;
+    });
     collector.take({ type: 'inputs', inputs: log.read() });
     log.remove();
     const events =
@@ -114,20 +117,19 @@ async function call(
   args: string[],
   options: SessionOptions,
   limitMs: number,
-  preload?: string,
+  withPreloads?: (env: NodeJS.ProcessEnv) => NodeJS.ProcessEnv,
 ): Promise<Called> {
   const { root, workspace, launch, env: given, signal } = options;
   signal.throwIfAborted();
   const cwd = join(root, workspace.name);
   const env = scriptEnvironment(cwd, given, launch.env);
-  if (preload) env['NODE_OPTIONS'] = `${preloadOption(preload)} ${env['NODE_OPTIONS'] ?? ''}`.trim();
   const owned = spawnOwned(process.execPath, [...launch.nodeOptions, ...args], {
     cwd,
-    env,
+    env: withPreloads?.(env) ?? env,
     stdio: ['ignore', 'pipe', 'pipe'],
   });
   let [stdout, overdue] = ['', false];
-  if (!preload) owned.child.stdout?.on('data', (text: string) => (stdout += text));
+  if (!withPreloads) owned.child.stdout?.on('data', (text: string) => (stdout += text));
   const kill = (): void => owned.kill();
   const timer = setTimeout(() => ((overdue = true), kill()), limitMs);
   signal.addEventListener('abort', kill);

@@ -3,7 +3,8 @@ import { choiceOf } from '../../../model/choice.ts';
 import type { RunFacts } from '../../../model/facts.ts';
 import { openChannel, type Channel } from '../../../process/channel.ts';
 import { entryPath } from '../../../process/entry.ts';
-import { checksTypes, type WorkerApi } from '../../../runtime/jest/protocol.ts';
+import { ownScratch } from '../../../process/scratch.ts';
+import { checksTypes, TOOLCHAIN, type WorkerApi } from '../../../runtime/jest/protocol.ts';
 import type { Collector } from '../../collector.ts';
 import type { RunRequest } from '../../contract.ts';
 import { nextCompileCache } from '../../hosted/compile-cache.ts';
@@ -54,7 +55,7 @@ export class Workers {
       ...choiceOf(request),
     };
     Object.assign(started, { project, shareable: false });
-    const ending = await testProcess.watch(collector, request.limit, () => channel.run(sent));
+    const ending = await testProcess.watch(collector, request, () => channel.run(sent));
     started.shareable = shareable && request.plain !== undefined;
     return { ending, runInProcess: testProcess.runs };
   }
@@ -99,6 +100,7 @@ export class Workers {
     const testProcess = new TestProcess({
       command: (preload) => ({ args: [...entry, preload, nextCompileCache()], env: process.env }),
       cwd: process.cwd(),
+      exemptions: { folders: [ownScratch()], packages: TOOLCHAIN },
     });
     return { process: testProcess, channel: openChannel(testProcess.owned.child, {}), shareable: true };
   }

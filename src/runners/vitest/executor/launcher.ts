@@ -1,4 +1,5 @@
 import { entryPath } from '../../../process/entry.ts';
+import { RUNNER_FILES } from '../../../runtime/vitest/protocol.ts';
 import { nextCompileCache } from '../../hosted/compile-cache.ts';
 import { TestProcess } from '../../test-process.ts';
 import type { Recipe } from './listening-pool.ts';
@@ -40,6 +41,7 @@ export class Launcher {
         env,
       }),
       cwd: process.cwd(),
+      exemptions: { packages: RUNNER_FILES },
     });
   }
 }

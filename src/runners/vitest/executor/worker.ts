@@ -44,7 +44,7 @@ export class VitestWorker {
     const variant = request.variant.map(({ file, text }): [string, string] => [join(this.#root, file), text]);
     Object.assign(started, { job, variant: new Map(variant) });
 
-    const ending = await started.process.watch(collector, request.limit, () =>
+    const ending = await started.process.watch(collector, request, () =>
       started.channel.run({
         start: recipe.start,
         run: recipe.run,

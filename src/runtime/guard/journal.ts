@@ -1,0 +1,187 @@
+// The journal of one guarded run: a file to which all its processes append each change before they make it.
+import { join } from 'node:path';
+import type { ProgramStart, Refused } from '../../model/guard.ts';
+import { bytesFrom, closeSync, mkdirSync, openSync, pathAndParents, writeSync } from './disk.ts';
+
+// Taken before any test can replace them.
+const { parse, stringify } = JSON;
+
+/** What lay at a path before the run changed it. */
+export interface Original {
+  type: 'file' | 'folder' | 'link' | 'other';
+  signature: string;
+  mode: number;
+  uid: number;
+  gid: number;
+  /** In seconds. */
+  accessed: number;
+  modified: number;
+  /** For a file, the name of its copy in the journal's folder. For a link, its target. */
+  content?: string;
+}
+
+/** A call, a child process or a server, from its start to its end. Times are in epoch milliseconds. */
+export interface Activity {
+  began: number;
+  ended?: number;
+  /** The paths that it changes, with all that lies under them. */
+  paths?: string[];
+  /** It only appends to those paths. */
+  appends?: boolean;
+  /** It makes a temporary folder whose name begins with this. */
+  prefix?: string;
+  /** It may write files in ways that the guard cannot see. */
+  unseen?: boolean;
+  program?: ProgramStart;
+}
+
+export type JournalEntry =
+  | { kind: 'process'; pid: number }
+  | { kind: 'created' | 'temporary' | 'read'; path: string }
+  /** With `anew`, someone else has edited the path since it was first saved, and that edit is the one to keep. */
+  | { kind: 'saved'; path: string; original: Original; anew: boolean }
+  /** The run has made a hard link to a file that is not its own. */
+  | { kind: 'linked'; inode: string; path: string }
+  | { kind: 'began'; id: string; activity: Activity }
+  | { kind: 'input'; id: string; text: string }
+  | { kind: 'ended'; id: string; at: number; signatures?: [path: string, signature: string][] }
+  | { kind: 'port'; port: number }
+  | { kind: 'socket' | 'crowded' }
+  | { kind: 'refused'; refused: Refused }
+  | { kind: 'fault'; code: string };
+
+/** Reads and writes a journal, and sums up its entries. */
+export class Journal {
+  readonly folder: string;
+  readonly processes = new Set<number>();
+  /** By each path that the run changed: what lay there, or null if the run created it. */
+  readonly originals = new Map<string, Original | null>();
+  /** Folders with a random name, made by `mkdtemp`. All that lies in them is the run's own. */
+  readonly temporaries = new Set<string>();
+  /** By path: its signature after the run last changed it. */
+  readonly signatures = new Map<string, string>();
+  /** The paths that were read after they were appended to. */
+  readonly read = new Set<string>();
+  /** By inode: the path of a file to which the run made a hard link. */
+  readonly links = new Map<string, string>();
+  readonly activities = new Map<string, Activity>();
+  readonly unfinished = new Set<Activity>();
+  readonly ports = new Set<number>();
+  /** The run listened on a fixed port or opened a connection. */
+  usedSocket = false;
+  /** The run stopped itself, since it needed something that the runs beside it could use too. */
+  crowded = false;
+  refused: Refused | undefined;
+  /** The code of an error that the machine caused, such as `ENOSPC`. */
+  fault: string | undefined;
+  readonly file: string;
+  #offset = 0;
+
+  constructor(folder: string) {
+    this.folder = folder;
+    this.file = join(folder, 'journal');
+  }
+
+  get isEmpty(): boolean {
+    return this.#offset === 0;
+  }
+
+  /** Takes in what any process has appended since the last call. */
+  refresh(): this {
+    const bytes = bytesFrom(this.file, this.#offset);
+    // A line that lacks its end is still being written.
+    const length = bytes ? bytes.lastIndexOf('\n') + 1 : 0;
+    this.#offset += length;
+    for (const line of bytes?.toString('utf8', 0, length).split('\n') ?? []) {
+      const entry = entryOf(line);
+      if (entry) this.#take(entry);
+    }
+    return this;
+  }
+
+  makeFolder(): void {
+    mkdirSync(this.folder, { recursive: true, mode: 0o700 });
+  }
+
+  append(...entries: JournalEntry[]): void {
+    // The line break in front keeps these apart from a line that a kill cut short.
+    const bytes = Buffer.from(`\n${entries.map((entry) => stringify(entry)).join('\n')}\n`);
+    const descriptor = openSync(this.file, 'a', 0o600);
+    try {
+      for (let done = 0; done < bytes.length;) done += writeSync(descriptor, bytes, done);
+    } finally {
+      closeSync(descriptor);
+    }
+    this.refresh();
+  }
+
+  isTemporary(path: string): boolean {
+    return this.temporaries.size > 0 && [...pathAndParents(path)].some((one) => this.temporaries.has(one));
+  }
+
+  /** The outermost path that the run created and that is this path or holds it. */
+  createdAround(path: string): string | undefined {
+    return [...pathAndParents(path)].findLast(
+      (one) => this.originals.get(one) === null || this.temporaries.has(one),
+    );
+  }
+
+  #take(entry: JournalEntry): void {
+    switch (entry.kind) {
+      case 'process':
+        return void this.processes.add(entry.pid);
+      case 'created':
+        return void (this.originals.has(entry.path) || this.originals.set(entry.path, null));
+      case 'saved':
+        if (entry.anew || !this.originals.has(entry.path)) this.originals.set(entry.path, entry.original);
+        return;
+      case 'temporary':
+        return void this.temporaries.add(entry.path);
+      case 'read':
+        return void this.read.add(entry.path);
+      case 'linked':
+        return void this.links.set(entry.inode, entry.path);
+      case 'began':
+        this.activities.set(entry.id, entry.activity);
+        return void this.unfinished.add(entry.activity);
+      case 'input': {
+        const program = this.activities.get(entry.id)?.program;
+        if (program) program.input += entry.text;
+        return;
+      }
+      case 'ended': {
+        const activity = this.activities.get(entry.id);
+        if (activity) this.unfinished.delete(Object.assign(activity, { ended: entry.at }));
+        for (const [path, signature] of entry.signatures ?? []) this.signatures.set(path, signature);
+        return;
+      }
+      case 'port':
+        return void this.ports.add(entry.port);
+      case 'socket':
+        return void (this.usedSocket = true);
+      case 'crowded':
+        return void (this.crowded = true);
+      case 'refused':
+        return void (this.refused ??= entry.refused);
+      case 'fault':
+        return void (this.fault ??= entry.code);
+    }
+  }
+}
+
+function entryOf(line: string): JournalEntry | undefined {
+  try {
+    return line === '' ? undefined : (parse(line) as JournalEntry);
+  } catch {
+    // A kill cut the line short, and so the change that it announced was never made.
+    return undefined;
+  }
+}
+
+/** File times come from a coarser clock than `Date.now()`. */
+const CLOCK_SLACK_MS = 20;
+
+/** Whether a file time lies within an activity. One that has not ended lasts until `until`. */
+export function isDuring({ began, ended }: Activity, timeMs: number, until = Infinity): boolean {
+  return timeMs >= began - CLOCK_SLACK_MS && timeMs <= (ended ?? until) + CLOCK_SLACK_MS;
+}

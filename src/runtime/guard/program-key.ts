@@ -1,0 +1,76 @@
+// Describes the start of a program so that two runs which start it in the same way give the same text.
+import { tmpdir } from 'node:os';
+import { basename, dirname, isAbsolute, relative, resolve } from 'node:path';
+import { liesIn, pathAndParents, realPlace, statusAt } from './disk.ts';
+import type { GuardedRun } from './guarded-run.ts';
+
+/** One start of a child process. */
+export interface Start {
+  file: string;
+  args: string[];
+  cwd: string;
+  env: Record<string, unknown>;
+}
+
+/** Runners number their workers in these, and Node and Redproof pass their own settings in them. */
+const BOOKKEEPING = /_(?:WORKER|POOL)_ID$|^NODE_(?:OPTIONS|CHANNEL_\w+|V8_COVERAGE)$/;
+/** A word that may be a path. It includes what a shell would expand, so that a pattern is never taken for a path. */
+const WORD = /[^\s'"=:;,|&<>()]+/g;
+const EXPANDS = /[*?[\]{}$`~%]/;
+
+const inherited = { ...process.env };
+const temporaryFolder = realPlace(tmpdir(), true);
+const { stringify } = JSON;
+
+/** A variable that the code sets is an input of the program like any argument. */
+export function programKey({ file, args, cwd, env }: Start, run: GuardedRun): string {
+  const variables = [...new Set([...Object.keys(inherited), ...Object.keys(env)])]
+    .filter((name) => env[name] !== inherited[name] && !BOOKKEEPING.test(name))
+    .toSorted()
+    .map((name) => (name in env ? `${name}=${String(env[name])}` : name));
+  const general = (text: string): string => generalised(text, cwd, run);
+  return stringify([general(cwd), [file, ...args].map(general), variables.map(general)]);
+}
+
+/** Puts fixed words in the place of the root, and of the paths and ports that are the run's own. */
+export function generalised(text: string, cwd: string, run: GuardedRun): string {
+  const { journal, rules } = run;
+  // These may hold spaces, and so be more than one word.
+  const own = [...journal.temporaries].reduce((rest, path) => rest.replaceAll(path, '$OWN'), text);
+  return own
+    .replaceAll(rules.root, '\0')
+    .replace(
+      WORD,
+      (word) =>
+        ownPathIn(
+          word.replace('\0', () => rules.root),
+          cwd,
+          run,
+        ) ?? word,
+    )
+    .replaceAll('\0', '$ROOT')
+    .replace(/\b\d{4,5}\b/g, (digits) => (journal.ports.has(Number(digits)) ? '$PORT' : digits));
+}
+
+function ownPathIn(word: string, cwd: string, { journal, rules }: GuardedRun): string | undefined {
+  if (EXPANDS.test(word) || word.includes('\0')) return undefined;
+  if (!isAbsolute(word) && journal.createdAround(realPlace(cwd, true))) return undefined;
+  const path = realPlace(resolve(cwd, word), true);
+  const created = journal.createdAround(path);
+  if (created !== undefined) return `$OWN/${relative(created, path)}`;
+  // The program itself may be the one to create a path with a random name.
+  if (!isAbsolute(word) || !liesIn(temporaryFolder, path) || liesIn(rules.root, path)) return undefined;
+  const outermost = [...pathAndParents(path)].find((one) => dirname(one) === temporaryFolder);
+  return outermost && !statusAt(outermost) ? `$OWN/${relative(outermost, path)}` : undefined;
+}
+
+const SHELL = /^(?:(?:ba|da|z)?sh|cmd)(?:\.exe)?$/i;
+const SHELL_SYNTAX = /[;&|<>$`()\n]/;
+
+/** The words of the program that really runs: a shell that is given one plain command only starts that. */
+export function wordsOf({ file, args }: Start): string[] {
+  const line = args.at(-1) ?? '';
+  const runsLine = SHELL.test(basename(file)) && /^(?:-c|\/c)$/.test(args.at(-2) ?? '');
+  if (!runsLine || SHELL_SYNTAX.test(line)) return [file, ...args];
+  return (line.match(/(?:"[^"]*"|'[^']*'|[^\s"'])+/g) ?? []).map((word) => word.replace(/["']/g, ''));
+}

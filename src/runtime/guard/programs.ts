@@ -1,0 +1,138 @@
+// Puts the guard in front of every way to start a process or a thread.
+import childProcess, { ChildProcess } from 'node:child_process';
+import { basename, dirname, resolve } from 'node:path';
+import threads from 'node:worker_threads';
+import { intercept, isRecord } from '../intercept.ts';
+import { withRealFiles } from '../real-files.ts';
+import { preloadOption } from '../trace-children.ts';
+import { bytesFrom, cwd } from './disk.ts';
+import { optionIn, pathIn } from './fs-functions.ts';
+import type { Guard } from './guard.ts';
+import type { GuardedRun } from './guarded-run.ts';
+import { wordsOf, type Start } from './program-key.ts';
+import { OtherProgram } from './other-program.ts';
+
+/** With these options Node loads no preload, or may not read one. */
+const LOADS_NO_GUARD = /^--(?:(?:experimental-)?permission|run)(?:=|$)/;
+const NODE_SHEBANG = /^#!\s*(?:\S*env\s+(?:-S\s+)?|\S*\/)node\s/;
+
+const { execPath } = process;
+
+/** A start that the guard has allowed. */
+interface Allowed {
+  run: GuardedRun;
+  id: string;
+  env: Start['env'];
+  other?: OtherProgram;
+}
+
+export function guardPrograms(guard: Guard): void {
+  // `spawn`, `exec`, `execFile` and `fork` all end here.
+  intercept(ChildProcess.prototype, 'spawn', (args, call, self) => {
+    const options = args[0] as { file: string; args?: string[]; envPairs?: string[]; stdio?: unknown };
+    const pairs = options.envPairs?.map((pair) => /^(.[^=]*)=(.*)$/s.exec(pair)?.slice(1) ?? [pair, '']);
+    const env = pairs ? (Object.fromEntries(pairs) as Start['env']) : process.env;
+    const start = { file: options.file, args: options.args?.slice(1) ?? [], cwd: folderIn(options), env };
+    const allowed = allow(guard, start, options.stdio);
+    if (!allowed) return call(args);
+    const { run, id, other } = allowed;
+    const child = self as ChildProcess;
+    const envPairs = Object.entries(allowed.env).map(([name, value]) => `${name}=${String(value)}`);
+    const ended = (): void => withRealFiles(() => run.end(id));
+    try {
+      return call([{ ...options, envPairs }]);
+    } finally {
+      const { pid } = child;
+      if (pid === undefined) ended();
+      else {
+        withRealFiles(() => run.note({ kind: 'process', pid }));
+        other?.guardInputOf(child, id);
+        child.prependOnceListener('exit', ended);
+      }
+    }
+  });
+
+  for (const name of ['spawnSync', 'execSync', 'execFileSync']) {
+    intercept(childProcess, name, ([command, ...rest], call) => {
+      const words = Array.isArray(rest[0]) ? rest[0].map(String) : undefined;
+      const options = (rest.find((value) => isRecord(value) && !Array.isArray(value)) ?? {}) as Start['env'];
+      const shell = options['shell'] || name === 'execSync';
+      const env = isRecord(options['env']) ? options['env'] : process.env;
+      const line = [String(command), ...(words ?? [])];
+      const [file = '', ...args] = shell
+        ? [typeof shell === 'string' ? shell : 'sh', '-c', line.join(' ')]
+        : line;
+      const start = { file, args, cwd: folderIn(options), env };
+      const allowed = allow(guard, start, options['stdio'], pathIn(options['input']) ?? '');
+      if (!allowed) return call([command, ...rest]);
+      try {
+        return call([command, ...(words ? [words] : []), { ...options, env: allowed.env }]);
+      } finally {
+        withRealFiles(() => allowed.run.end(allowed.id));
+      }
+    });
+  }
+
+  intercept(process, 'execve', ([file, args, env], call) => {
+    const words = Array.isArray(args) ? args.slice(1).map(String) : [];
+    const start = { file: String(file), args: words, cwd: cwd(), env: isRecord(env) ? env : process.env };
+    return call([file, args, allow(guard, start, undefined, '')?.env ?? env]);
+  });
+
+  threads.Worker = new Proxy(threads.Worker, {
+    construct(target, [entry, options]: [unknown, Record<string, unknown>?], newTarget): object {
+      const guarded = guard.judge(() => !guard.isCompiling()) ? threadOptions(guard, options ?? {}) : options;
+      return Reflect.construct(target, [entry, guarded], newTarget) as object;
+    },
+  });
+}
+
+/** Throws if the run may not start the program. `input` is given if all of it is known at the start. */
+function allow(guard: Guard, start: Start, stdio: unknown, input?: string): Allowed | undefined {
+  return guard.judge((run) => {
+    if (guard.isCompiling()) return undefined;
+    if (loadsGuard(start)) {
+      // It writes to a file that was opened for it without knowing its path.
+      const unseen = Array.isArray(stdio) && stdio.some((one) => isRecord(one) || Number(one) > 2);
+      return { run, id: run.begin({ unseen }), env: withGuard(guard, start.env) };
+    }
+    const other = new OtherProgram(run, start);
+    const id = other.begin(input);
+    // Where the program's own children are traced they are guarded too. Exact variables stay as they were given.
+    const isTraced = String(start.env['NODE_OPTIONS']).includes(basename(dirname(guard.preload)));
+    return { run, id, other, env: isTraced ? withGuard(guard, start.env) : start.env };
+  });
+}
+
+/** Whether the program is Node, and will load a preload before any code of the project. */
+function loadsGuard(start: Start): boolean {
+  const [program = '', ...args] = wordsOf(start);
+  const options = [...args, ...String(start.env['NODE_OPTIONS']).split(' ')];
+  if (options.some((option) => LOADS_NO_GUARD.test(option))) return false;
+  if (program === execPath || /^node(?:\.exe)?$/.test(program)) return true;
+  try {
+    return /[\\/]/.test(program) && NODE_SHEBANG.test(String(bytesFrom(resolve(start.cwd, program), 0, 200)));
+  } catch {
+    // It is a folder, and will not start.
+    return false;
+  }
+}
+
+function withGuard({ preload }: Guard, env: Start['env']): Start['env'] {
+  const given = env['NODE_OPTIONS'];
+  return {
+    ...env,
+    NODE_OPTIONS: [preloadOption(preload), ...(typeof given === 'string' ? [given] : [])].join(' '),
+  };
+}
+
+function threadOptions(guard: Guard, options: Record<string, unknown>): Record<string, unknown> {
+  if (options['env'] !== threads.SHARE_ENV)
+    return { ...options, env: withGuard(guard, isRecord(options['env']) ? options['env'] : process.env) };
+  const execArgv = (options['execArgv'] ?? []) as string[];
+  return { ...options, execArgv: ['--require', guard.preload, ...execArgv] };
+}
+
+function folderIn(options: object): string {
+  return resolve(cwd(), pathIn(optionIn(options, 'cwd')) ?? '');
+}

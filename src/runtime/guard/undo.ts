@@ -1,0 +1,168 @@
+// Puts back what a guarded run changed, by its journal. It never overwrites what someone else changed meanwhile.
+import fs, { type BigIntStats } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { inodeOf, pathAndParents, pathsIn, realPlace, signatureOf, statusAt, treeAt } from './disk.ts';
+import { isDuring, type Activity, type Journal, type Original } from './journal.ts';
+
+export interface UndoOptions {
+  /** The logs, which stay as the run left them. */
+  keep?: readonly string[];
+  /** The run had a native addon, which may have written to the paths that the run created. */
+  hadAddon?: boolean;
+  /** When the last process of the run ended at the latest, in epoch milliseconds. */
+  until: number;
+}
+
+/** The random part that `mkdtemp` adds to a name. */
+const RANDOM_LENGTH = 6;
+
+/** Gives the paths that someone else changed after the run did, whose earlier content was not put back. */
+export function undo(journal: Journal, options: UndoOptions): string[] {
+  return new Undoing(journal, options).run();
+}
+
+class Undoing {
+  readonly #journal: Journal;
+  readonly #options: UndoOptions;
+  readonly #unseen: Activity[];
+  readonly #left: Set<string>;
+  /** By each path that a call was changing when its process ended. */
+  readonly #cutShort = new Map<string, Activity>();
+
+  constructor(journal: Journal, options: UndoOptions) {
+    this.#journal = journal;
+    this.#options = options;
+    this.#left = new Set(journal.signatures.values());
+    this.#unseen = [...journal.activities.values()].filter(({ unseen }) => unseen);
+    for (const activity of journal.unfinished)
+      for (const path of activity.paths ?? [])
+        if (!this.#cutShort.has(path)) this.#cutShort.set(path, activity);
+  }
+
+  run(): string[] {
+    const { originals, temporaries, unfinished } = this.#journal;
+    for (const [path, original] of originals) {
+      const status = original?.type !== 'file' && statusAt(path);
+      if (status && status.isDirectory() && signatureOf(status) !== original?.signature)
+        makeWritable(path, status);
+    }
+    for (const path of temporaries) if (isInPlace(path)) removeTree(path);
+    for (const activity of unfinished) this.#removeUnnamedTemporary(activity);
+
+    const [edited, folders]: [string[], [string, Original][]] = [[], []];
+    // Parents come first, so that a link which took the place of a folder is gone before anything goes through it.
+    for (const [path, original] of [...originals].toSorted(([a], [b]) => a.length - b.length)) {
+      if (this.#options.keep?.includes(path)) continue;
+      if (!original) this.#removeCreated(path);
+      else if (!this.#putBack(path, original)) edited.push(path);
+      else if (original.type === 'folder') folders.push([path, original]);
+    }
+    for (const [path, original] of folders.reverse()) setAttributes(path, original);
+    return edited;
+  }
+
+  /** Whether the path is as the run left it. */
+  #isRunsOwn(path: string, status: BigIntStats | undefined): boolean {
+    if (this.#journal.signatures.get(path) === signatureOf(status)) return true;
+    const cutShort = [...pathAndParents(path)].flatMap((one) => this.#cutShort.get(one) ?? []);
+    return [...cutShort, ...this.#unseen].some(
+      (activity) => !status || isDuring(activity, Number(status.ctimeMs), this.#options.until),
+    );
+  }
+
+  #removeCreated(path: string): void {
+    const status = statusAt(path);
+    if (!status || !isInPlace(path) || this.#options.keep?.includes(path)) return;
+    if (status.isDirectory()) {
+      makeWritable(path, status);
+      for (const inner of pathsIn(path)) this.#removeCreated(inner);
+      if (pathsIn(path).length === 0) fs.rmdirSync(path);
+    } else if (this.#options.hadAddon || this.#isRunsOwn(path, status) || this.#isOwnByAnotherName(status)) {
+      fs.unlinkSync(path);
+    }
+  }
+
+  /** Whether a file is one that the run left, under a hard link or inside a folder that it moved. */
+  #isOwnByAnotherName(status: BigIntStats): boolean {
+    return this.#journal.links.has(inodeOf(status)) || this.#left.has(signatureOf(status));
+  }
+
+  /** False if someone else has changed the path since the run did. */
+  #putBack(path: string, original: Original): boolean {
+    if (!isInPlace(path)) return false;
+    let status = statusAt(path);
+    if (signatureOf(status) === original.signature || original.type === 'other') return true;
+    const isSameType =
+      original.type === 'folder' ? status?.isDirectory() : original.type === 'file' && status?.isFile();
+    if (original.type === 'folder' && isSameType) return true;
+    if (!this.#isRunsOwn(path, status)) return false;
+    // A kill from here on leaves the path half restored, which must not pass for someone's edit.
+    this.#noteRestoring(path);
+    // The same file is restored in place, so that its other hard links get their content back too.
+    if (status && !(isSameType && original.signature.startsWith(`${inodeOf(status)} `))) {
+      if (status.isDirectory()) this.#removeCreated(path);
+      else fs.unlinkSync(path);
+      if ((status = statusAt(path))) return false;
+    }
+    if (status) makeWritable(path, status);
+    if (original.type === 'folder') fs.mkdirSync(path);
+    else if (original.type === 'link') fs.symlinkSync(original.content ?? '', path);
+    else fs.copyFileSync(join(this.#journal.folder, original.content ?? ''), path);
+    if (original.type === 'file') setAttributes(path, original);
+    return true;
+  }
+
+  #noteRestoring(path: string): void {
+    try {
+      this.#journal.append({
+        kind: 'began',
+        id: `undo ${path}`,
+        activity: { began: Date.now(), paths: [path] },
+      });
+    } catch {
+      // On a full disk it is still better to try.
+    }
+  }
+
+  /** A process may have ended between making a temporary folder and noting its name. The folder is then empty. */
+  #removeUnnamedTemporary(activity: Activity): void {
+    const { prefix } = activity;
+    if (prefix === undefined) return;
+    for (const path of pathsIn(dirname(`${prefix}X`))) {
+      if (!path.startsWith(prefix) || path.length !== prefix.length + RANDOM_LENGTH) continue;
+      const status = statusAt(path);
+      const isNew = status?.isDirectory() && isDuring(activity, Number(status.ctimeMs), this.#options.until);
+      if (isNew && pathsIn(path).length === 0) fs.rmdirSync(path);
+    }
+  }
+}
+
+/** Whether the folder above a path exists, and no link has taken the place of that or of one above it. */
+function isInPlace(path: string): boolean {
+  return !!statusAt(dirname(path))?.isDirectory() && realPlace(path, false) === path;
+}
+
+function removeTree(root: string): void {
+  for (const path of treeAt(root)) {
+    const status = statusAt(path);
+    if (status?.isDirectory()) makeWritable(path, status);
+  }
+  fs.rmSync(root, { recursive: true, force: true });
+}
+
+function makeWritable(path: string, status: BigIntStats): void {
+  const [mode, needed] = [Number(status.mode) & 0o7777, status.isDirectory() ? 0o700 : 0o600];
+  if ((mode & needed) !== needed) fs.chmodSync(path, mode | needed);
+}
+
+function setAttributes(path: string, { mode, uid, gid, accessed, modified }: Original): void {
+  const status = fs.statSync(path);
+  try {
+    if (status.uid !== uid || status.gid !== gid) fs.chownSync(path, uid, gid);
+    if ((status.mode & 0o7777) !== mode) fs.chmodSync(path, mode);
+    fs.utimesSync(path, accessed, modified);
+  } catch (error) {
+    // Only its owner may set these, and whoever may write to another's file could not have changed them.
+    if ((error as NodeJS.ErrnoException).code !== 'EPERM') throw error;
+  }
+}
