@@ -92,6 +92,8 @@ export interface RunFacts {
   refusedIn?: TestName;
   /** Counts the runs of this operating-system process, from 1. A first run inherits no state. */
   runInProcess: number;
+  /** Its process was shown to hold nothing of the run afterwards, so a later run in it inherits nothing. */
+  leftClean?: boolean;
   /** It used an installed package that an earlier run had loaded, and which may remember that run's values. */
   inheritedPackages?: boolean;
   /** It used an installed package, other than the runner, that its process keeps for later runs. */

@@ -20,6 +20,7 @@ export class Collector {
   readonly #tests: TestFacts[] = [];
   readonly #namesakes = new Namesakes();
   #packages: Pick<RunFacts, 'inheritedPackages' | 'keptPackages'> = {};
+  #leftClean: boolean | undefined;
   #refusedIn: TestName | undefined;
   #output = '';
   #outputLeftOut = 0;
@@ -45,6 +46,7 @@ export class Collector {
       }
     } else if (event.type === 'done') {
       this.#packages = { inheritedPackages: event.inheritedPackages, keptPackages: event.keptPackages };
+      this.#leftClean = event.clean;
       if (event.lingered) for (const test of this.#tests) test.lingered = true;
     } else if (event.type === 'step') {
       this.step = event.step;
@@ -85,6 +87,7 @@ export class Collector {
       output:
         this.#output + (this.#outputLeftOut > 0 ? `\n[${this.#outputLeftOut} more characters left out]` : ''),
       durationMs: performance.now() - this.#started,
+      leftClean: this.#leftClean,
       ...this.#packages,
       ...more,
     };

@@ -38,8 +38,15 @@ export type RunEvent =
   | { type: 'stalled' }
   /** The run is over, and the process ends by itself with an exit code that counts. */
   | { type: 'exiting' }
-  /** `lingered`: every test has ended, and the process would not. */
-  | { type: 'done'; inheritedPackages?: boolean; keptPackages?: boolean; reuse: Reuse; lingered?: boolean };
+  /** `lingered`: every test has ended, and the process would not. `clean`: see `RunFacts.leftClean`. */
+  | {
+      type: 'done';
+      clean?: boolean;
+      inheritedPackages?: boolean;
+      keptPackages?: boolean;
+      reuse: Reuse;
+      lingered?: boolean;
+    };
 
 // Taken before any test can replace them.
 const write = writeSync;
