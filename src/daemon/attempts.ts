@@ -2,7 +2,7 @@ import { join, posix } from 'node:path';
 import type { Check } from '../freshness/checker.ts';
 import type { StoredRun } from '../freshness/steps.ts';
 import type { Standing } from '../freshness/survey.ts';
-import { fileDigest, folderDigest, namesIn } from '../project/digests.ts';
+import { fileDigest, folderDigest, membersOf } from '../project/digests.ts';
 import { staysInside } from '../project/paths.ts';
 
 /** A test that keeps changing its own inputs is held after this many runs. */
@@ -94,7 +94,7 @@ export class Attempts {
   #stateOf(file: string): string {
     const path = join(this.#root, file);
     const digest = fileDigest(path);
-    return digest === 'folder' ? folderDigest(namesIn(path)) : digest;
+    return digest === 'folder' ? folderDigest(membersOf(path)) : digest;
   }
 }
 

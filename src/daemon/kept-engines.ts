@@ -10,7 +10,7 @@ import { digestOf } from '../project/digests.ts';
 const MOST_KEPT = 3;
 /** A runner's own memory grows with each run. */
 const MOST_USES = 500;
-const READ_BY_TESTS = /^(?:module|file|folder|entry|size|names|tree|declared)$/;
+const READ_BY_TESTS = /^(?:module|file|folder|entry|size|status|git|names|tree|declared)$/;
 
 interface Kept {
   engine: Engine;
@@ -122,5 +122,10 @@ export class KeptEngines {
 
 /** A session remembers how imports resolved, and what its config and plugins read. */
 function isFollowed({ input: { kind, widened } }: Change): boolean {
-  return READ_BY_TESTS.test(kind) && widened !== 'shared' && widened !== 'read-by-plugin';
+  return (
+    READ_BY_TESTS.test(kind) &&
+    widened !== 'shared' &&
+    widened !== 'read-by-plugin' &&
+    widened !== 'failed-lookup'
+  );
 }

@@ -1,9 +1,10 @@
 import { readFileSync } from 'node:fs';
+import { ABSENT } from '../model/inputs.ts';
 import type { CheckerMemory, Doubt, Fingerprint, Input, SealedRecord } from '../model/record.ts';
 import type { Freshness } from '../model/verdicts.ts';
 import { digestOf, UNREADABLE } from '../project/digests.ts';
 import type { Settings } from '../project/settings.ts';
-import { fingerprintOf } from '../source/fingerprint.ts';
+import { FINGERPRINT_VERSION, fingerprintOf } from '../source/fingerprint.ts';
 import { Disk, type Place } from './disk.ts';
 import { measure } from './measure.ts';
 
@@ -60,18 +61,22 @@ export class Checker {
   }
 
   #compare(input: Input): Change | 'same' | 'unreadable' {
-    const question = `${input.kind}\0${input.key}\0${input.own?.join('/')}\0${input.widened}`;
+    const question = `${input.kind}\0${input.key}\0${input.own?.join('/')}\0${input.member}\0${input.widened}`;
     const now = this.#measured.get(question) ?? measure(input, this.disk, this.#settings);
     this.#measured.set(question, now);
     if (now === UNREADABLE) return 'unreadable';
-    if (now === input.digest) return 'same';
+    if (now === input.digest || (input.orAbsent && now === ABSENT)) return 'same';
     const functions = input.functions && this.#changedFunctions(input, input.functions, now);
     if (!functions) return { input, now };
     return functions.length === 0 ? 'same' : { input, now, functions };
   }
 
   /** Nothing if the change concerns every loader of the module. */
-  #changedFunctions({ key, digest }: Input, ran: readonly number[], digestNow: string): string[] | undefined {
+  #changedFunctions(
+    { key, digest, widened }: Input,
+    ran: readonly number[],
+    digestNow: string,
+  ): string[] | undefined {
     const then = this.#memory.fingerprint(digest);
     if (then && !this.#fingerprints.has(key)) {
       this.#fingerprints.set(key, fingerprintOnDisk(this.disk, key, digestNow, this.#memory));
@@ -81,8 +86,18 @@ export class Checker {
     const digests = new Map(now.functions.map((found) => [found.key, found.digest]));
     const functions = ran.map((index) => then.functions[index]);
     if (!functions.every((found) => found !== undefined)) return undefined;
+    if (widened === 'stack-read' && haveLinesMoved(then, now, functions)) return undefined;
     return functions.filter((found) => digests.get(found.key) !== found.digest).map(({ name }) => name);
   }
+}
+
+/** Whether code that ran may stand on other lines: a function beside it, at the top level or in one that ran, ends elsewhere. */
+function haveLinesMoved(then: Fingerprint, now: Fingerprint, ran: Fingerprint['functions']): boolean {
+  const ends = new Map(now.functions.map(({ key, end }) => [key, end]));
+  const outer = new Set(['', ...ran.map(({ key }) => key)]);
+  return then.functions.some(
+    ({ key, end }) => outer.has(key.replace(/\.?\d+$/, '')) && ends.get(key) !== end,
+  );
 }
 
 /** The fingerprint of a module's text that has this digest: as remembered, or from disk if that text is still there. */
@@ -93,7 +108,7 @@ export function fingerprintOnDisk(
   memory: CheckerMemory,
 ): Fingerprint | undefined {
   const known = memory.fingerprint(digest);
-  if (known) return known;
+  if (known?.version === FINGERPRINT_VERSION) return known;
   let bytes: Buffer;
   try {
     bytes = readFileSync(disk.path(file));

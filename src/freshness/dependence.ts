@@ -24,6 +24,7 @@ export function dependenceOn(
       case 'file':
       case 'entry':
       case 'size':
+      case 'status':
         return isUnder(path, key);
       case 'tree':
         return (

@@ -4,12 +4,14 @@ import type { CheckerMemory } from '../model/record.ts';
 import { fileDigest, namesIn, signatureOf, statusOf, UNREADABLE } from '../project/digests.ts';
 import { projectFiles } from '../project/files.ts';
 import { isInstalled } from '../project/paths.ts';
+import { walk, type Found } from './walk.ts';
 
 export interface Place {
   root: string;
   stateDir: string;
 }
 
+const OWNER_MAY_RUN = 0o100n;
 const SECOND_NS = 1_000_000_000n;
 /** A second write within this time of the first may leave a file's times as they are. */
 const FINE_CLOCK_MS = 50;
@@ -24,14 +26,15 @@ export class Disk {
   readonly #memory: CheckerMemory;
   readonly #digests = new Map<string, { digest: string; status: BigIntStats | string }>();
   readonly #names = new Map<string, string[] | string>();
-  readonly #files = new Map<string, readonly string[]>();
+  #files: readonly string[] | undefined;
+  readonly #walks = new Map<string, readonly Found[]>();
   #byStem: Map<string, string[]> | undefined;
 
   constructor({ root, stateDir }: Place, memory: CheckerMemory, files?: readonly string[]) {
     this.root = root;
     this.#stateDir = stateDir;
     this.#memory = memory;
-    if (files) this.#files.set('.', files);
+    this.#files = files;
   }
 
   path(file: string): string {
@@ -51,6 +54,12 @@ export class Disk {
     return known.digest;
   }
 
+  /** Whether its owner may run it. */
+  isExecutable(file: string): boolean {
+    const status = this.#digests.get(file)?.status ?? statusOf(this.path(file));
+    return typeof status !== 'string' && status.isFile() && (status.mode & OWNER_MAY_RUN) !== 0n;
+  }
+
   /** For a file that counts by its name alone. */
   consult(file: string): void {
     const status = this.onConsulted && statusOf(this.path(file));
@@ -63,11 +72,16 @@ export class Disk {
     return names;
   }
 
-  /** Sorted. */
-  files(folder = '.'): readonly string[] {
-    const files = this.#files.get(folder) ?? projectFiles(this.root, this.#stateDir, folder).toSorted();
-    this.#files.set(folder, files);
-    return files;
+  /** Every file of the project, sorted. */
+  files(): readonly string[] {
+    return (this.#files ??= projectFiles(this.root, this.#stateDir).toSorted());
+  }
+
+  /** What a test would find below a folder. */
+  walk(folder: string): readonly Found[] {
+    const found = this.#walks.get(folder) ?? walk({ root: this.root, stateDir: this.#stateDir }, folder);
+    this.#walks.set(folder, found);
+    return found;
   }
 
   /** The files whose name up to its first dot is `stem`. An index file also goes by its folder's name. */

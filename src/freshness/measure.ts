@@ -1,37 +1,54 @@
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
+import { ABSENT } from '../model/inputs.ts';
 import type { Input } from '../model/record.ts';
 import { buildDigest } from '../process/entry.ts';
-import { digestOf, entryDigest, folderDigest, sizeDigest, UNREADABLE } from '../project/digests.ts';
+import {
+  digestOf,
+  entryDigest,
+  folderDigest,
+  memberDigest,
+  membersOf,
+  sizeDigest,
+  statusOf,
+  UNREADABLE,
+} from '../project/digests.ts';
 import type { Settings } from '../project/settings.ts';
 import { workspacesAbove } from '../runners/discovery.ts';
 import type { Disk } from './disk.ts';
+import { gitDigest } from './git-state.ts';
 import { importDigest, namesakesDigest, packageDigest } from './resolution.ts';
 import { variableDigest, variablesDigest } from './variables.ts';
+import type { Found } from './walk.ts';
 
 export type Unmeasured = Omit<Input, 'digest'>;
 
 /** The digest that an input has now. */
-export function measure({ kind, key, own, widened }: Unmeasured, disk: Disk, settings: Settings): string {
+export function measure(
+  { kind, key, own, member, widened }: Unmeasured,
+  disk: Disk,
+  settings: Settings,
+): string {
   switch (kind) {
     case 'module':
     case 'file':
       return disk.digest(key);
     case 'folder':
-      return folderDigest(disk.names(key), own);
+      return folderDigest(membersOf(disk.path(key)), own);
     case 'entry':
       return entryDigest(disk.path(key));
     case 'size':
       return sizeDigest(disk.path(key));
+    case 'status':
+      return memberDigest(statusOf(disk.path(key)), member ?? 'mode');
+    case 'git':
+      return gitDigest(disk, key);
     case 'names':
-      for (const file of disk.files(key)) disk.consult(file);
-      return digestOf(disk.files(key).join('\0'));
+      return walkDigest(disk, key, disk.walk(key), () => '');
     case 'tree': {
       const trimmed = matching(widened === 'unrecorded-process' ? settings.nonInputs : []);
-      return contentsDigest(
-        disk,
-        disk.files(key).filter((file) => !trimmed(file)),
-      );
+      const found = disk.walk(key).filter(({ path }) => !trimmed(path));
+      return walkDigest(disk, key, found, (file) => disk.digest(file) + (disk.isExecutable(file) ? '*' : ''));
     }
     case 'import':
       return importDigest(disk, key);
@@ -60,6 +77,22 @@ export function declaredFor(testFile: string, disk: Disk, settings: Settings): s
     matching([tests])(testFile) ? inputs : [],
   );
   return patterns.length === 0 ? [] : disk.files().filter(matching(patterns));
+}
+
+/** `contentOf` gives what counts of a file beside its name. */
+function walkDigest(
+  disk: Disk,
+  folder: string,
+  found: readonly Found[],
+  contentOf: (file: string) => string,
+): string {
+  if (found.length === 0 && disk.names(folder) === ABSENT) return ABSENT;
+  for (const { path } of found) disk.consult(path);
+  const names = found.map(({ path, kind }) => [path, kind === 'link' ? entryDigest(disk.path(path)) : kind]);
+  const contents = found.map(({ path, kind }) => (kind === 'folder' ? '' : contentOf(path)));
+  return contents.some((digest) => digest.startsWith(UNREADABLE))
+    ? UNREADABLE
+    : digestOf(JSON.stringify([names, contents]));
 }
 
 function contentsDigest(disk: Disk, files: readonly string[]): string {

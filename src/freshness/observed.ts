@@ -1,12 +1,10 @@
 import { posix } from 'node:path';
 import type { Actor, Observation } from '../model/inputs.ts';
-import type { Input, Widening } from '../model/record.ts';
+import type { Seen, Widening } from '../model/record.ts';
 import { isTestSide } from '../model/test-side.ts';
 import { isScript } from '../source/parse.ts';
+import { inputsOfCommand, type RunPlace } from './command-inputs.ts';
 import { questionOfMock } from './resolution.ts';
-
-/** An input as a run saw it. Without a digest, it is measured when the record is sealed. */
-export type Seen = Omit<Input, 'digest'> & { digest?: string; by?: Actor };
 
 const WIDENING_BY: Record<Actor, Widening> = {
   child: 'loaded-elsewhere',
@@ -14,16 +12,14 @@ const WIDENING_BY: Record<Actor, Widening> = {
   checker: 'read-by-plugin',
   shared: 'shared',
 };
-/** Caches among the installed packages. */
-const CACHE = /(?:^|\/)node_modules\/\.(?:vite|cache|tmp)/;
-const SHELL = /^(?:sh|bash|dash|zsh|cmd(?:\.exe)?)$/;
 
-/** The inputs that the observations name directly. `byFunction` is false if some may be missing. */
+/** The inputs that the observations name directly. `whole` says why no module can count by its functions, if none can. */
 export function inputsSeen(
   observations: readonly Observation[],
-  workspace: string,
-  byFunction: boolean,
+  place: RunPlace,
+  whole?: 'cut-short' | 'load-failed',
 ): Seen[] {
+  const inStacks = new Set(observations.flatMap((seen) => (seen.kind === 'stack' ? [seen.path] : [])));
   const ran = new Map<string, Set<number>>();
   const sourceRead = new Set<string>();
   for (const seen of observations) {
@@ -37,11 +33,20 @@ export function inputsSeen(
       case 'module': {
         const { path: key, stamp: { digest = '', probed = false } = {} } = seen;
         const functions = [...(ran.get(digest) ?? [])].toSorted((a, b) => a - b);
-        if (probed && byFunction && !sourceRead.has(digest))
-          return [{ kind: 'module', key, digest, functions }];
+        if (probed && !whole && !sourceRead.has(digest))
+          return [
+            { kind: 'module', key, digest, functions, widened: inStacks.has(key) ? 'stack-read' : undefined },
+          ];
+        if (probed && whole === 'load-failed') return [{ kind: 'module', key, digest, widened: whole }];
         const widened = about.widened ?? (sourceRead.has(digest) ? 'source-read' : whyWhole(key));
         return [{ kind: 'module', key, digest, by: seen.by, widened }];
       }
+      case 'status':
+        return [{ kind: 'status', key: seen.path, member: seen.member, digest: seen.digest, ...about }];
+      case 'needed':
+        return [{ kind: 'entry', key: seen.path, ...about }];
+      case 'left':
+        return [{ kind: seen.as, key: seen.path, own: seen.own, orAbsent: true, ...about }];
       case 'file':
       case 'entry':
       case 'size':
@@ -52,7 +57,7 @@ export function inputsSeen(
       case 'tree':
         return [{ kind: seen.kind, key: seen.path, ...about }];
       case 'installed':
-        return CACHE.test(seen.path) ? [] : [{ kind: 'file', key: seen.path, ...about }];
+        return [{ kind: 'file', key: seen.path, ...about }];
       case 'mockable':
         return [questionOfMock(seen.name)];
       case 'variable':
@@ -62,7 +67,7 @@ export function inputsSeen(
           { kind: 'variables', key: seen.prefix, widened: seen.prefix ? about.widened : 'variables-listed' },
         ];
       case 'command':
-        return inputsOfCommand(seen.words, workspace);
+        return inputsOfCommand(seen, place);
       default:
         return [];
     }
@@ -74,31 +79,21 @@ function whyWhole(file: string): Widening {
   return isScript(file) ? 'unknown-transform' : 'not-a-script';
 }
 
-/** Node reports what it reads, apart from the files that its options name. Any other program may read anything. */
-function inputsOfCommand(given: readonly string[], workspace: string): Seen[] {
-  const programOf = (word = ''): string => posix.basename(word.replaceAll('\\', '/').replaceAll(/["']/g, ''));
-  const line = SHELL.test(programOf(given[0])) ? given.at(-1) : given.length === 1 ? given[0] : undefined;
-  const words = line === undefined ? given : line.split(/\s+/);
-  const plainNode = /^node(?:js|\.exe)?$/.test(programOf(words[0])) && !/[|;&<>$`*?\n]/.test(line ?? '');
-  // With `--run`, Node starts a script of the manifest in a shell.
-  if (!plainNode || words.some((word) => /^--run(?:=|$)/.test(word)))
-    return [{ kind: 'tree', key: '.', widened: 'unrecorded-process' }];
-  const envFiles = [...words.join(' ').matchAll(/--env-file(?:-if-exists)?[= ](\S+)/g)];
-  return envFiles.map(([, file = '']) => ({
-    kind: 'file',
-    key: posix.join(workspace, file),
-    widened: 'loaded-elsewhere',
-  }));
-}
-
 /** Who wrote each path during the runs. */
 export class Writes {
-  readonly #actors = new Map<string, Set<Actor | undefined>>();
+  readonly #actors = new Map<string, (Actor | undefined)[]>();
+  /** The paths that were appended to, and the folders that got or lost a member. */
+  readonly #touched = new Set<string>();
 
   constructor(observations: readonly Observation[]) {
     for (const seen of observations) {
-      if (seen.kind === 'written')
-        this.#actors.set(seen.path, (this.#actors.get(seen.path) ?? new Set()).add(seen.by));
+      if (seen.kind === 'appended') this.#touched.add(seen.path);
+      if (seen.kind !== 'written' && seen.kind !== 'unchanged') continue;
+      const actors = this.#actors.get(seen.path) ?? [];
+      this.#actors.set(seen.path, actors);
+      this.#touched.add(posix.dirname(seen.path));
+      if (seen.kind === 'written') actors.push(seen.by);
+      else if (actors.includes(seen.by)) actors.splice(actors.indexOf(seen.by), 1);
     }
   }
 
@@ -107,5 +102,10 @@ export class Writes {
     if (this.#actors.size === 0) return [];
     const folder = posix.dirname(path);
     return [...(this.#actors.get(path) ?? []), ...(folder === path || folder === '.' ? [] : this.of(folder))];
+  }
+
+  /** Whether the runs themselves have moved the path's times. */
+  hasTouched(path: string): boolean {
+    return this.#touched.has(path) || this.of(path).length > 0;
   }
 }

@@ -7,6 +7,8 @@ const CHANGES: Record<InputKind, (key: string) => string> = {
   folder: (key) => `the entries of the folder ${key} changed`,
   entry: (key) => `${key} appeared, was removed or leads elsewhere`,
   size: (key) => `${key} appeared, was removed or changed its size`,
+  status: (key) => `the mode, owner or times of ${key} changed`,
+  git: (key) => `HEAD, a ref or the index of the repository${key === '.' ? '' : ` at ${key}`} changed`,
   names: (key) => `a file below ${key} appeared or was removed`,
   tree: (key) => `a file ${key === '.' ? 'in the project' : `below ${key}`} changed`,
   import: (key) => `an import of ${key} may now mean another file`,
@@ -27,6 +29,9 @@ const WIDENINGS: Record<Widening, string> = {
   'loaded-elsewhere': 'a child process or a worker thread used it',
   'read-by-plugin': 'a plugin used it while transforming a module',
   'unrecorded-process': 'a program that reports nothing was started, and it may read any file',
+  'load-failed': 'the test file failed to load, so every module counts as a whole',
+  'failed-lookup': 'an import found no module',
+  'stack-read': 'the text of a stack was read, so its line numbers count too',
   'variables-listed': 'the variables were listed or passed on',
   shared: 'the whole workspace depends on it',
 };

@@ -26,9 +26,13 @@ export function questionsOfImport(root: string, importer: string, given: string)
   const folder = posix.dirname(importer);
   if (isAbsolute(specifier)) return [importOf(rootRelative(root, specifier))];
   if (/^\.\.?(?:\/|$)/.test(specifier)) return [importOf(posix.join(folder, specifier))];
-  const name = PACKAGE_NAME.exec(specifier)?.[0];
+  const name = packageNameOf(specifier);
   const namesakes: Question = { kind: 'namesakes', key: stemOf(specifier).replace(/^[#~$]/, '') };
   return name ? [namesakes, { kind: 'package', key: `${folder} ${name}` }] : [namesakes];
+}
+
+export function packageNameOf(specifier: string): string | undefined {
+  return PACKAGE_NAME.exec(specifier)?.[0];
 }
 
 /** What could take the place of a module, however the import that found it was spelled. */

@@ -1,24 +1,37 @@
-import { existsSync } from 'node:fs';
-import { dirname, join, posix } from 'node:path';
+import { join, posix } from 'node:path';
 import type { RunFacts } from '../model/facts.ts';
 import type { InputRecord, Observation } from '../model/inputs.ts';
-import type { CheckerMemory, Doubt, Input, SealedRecord } from '../model/record.ts';
+import type { CheckerMemory, Doubt, Input, SealedRecord, Seen } from '../model/record.ts';
 import { UNREADABLE } from '../project/digests.ts';
 import { isInstalled, isUnder, rootRelative } from '../project/paths.ts';
+import { Resolver } from '../project/resolver.ts';
 import { SETTINGS_FILE } from '../project/root.ts';
 import type { Session } from '../runners/contract.ts';
 import { isScript } from '../source/parse.ts';
 import { fingerprintOnDisk, type CheckerContext } from './checker.ts';
 import { Disk } from './disk.ts';
+import { inputsOfFailedLookup, type Lookup } from './failed-lookups.ts';
+import { repositoryTopOf } from './git-state.ts';
 import { measure } from './measure.ts';
-import { inputsSeen, Writes, type Seen } from './observed.ts';
+import { inputsSeen, Writes } from './observed.ts';
 import { questionsOfImport, questionsOfModule, type Question } from './resolution.ts';
 import { questionsOfFolders, questionsOfWorkspace } from './surroundings.ts';
 import { withTypesNarrowed } from './type-reach.ts';
+import { CACHE } from './walk.ts';
 
-const NAMES_PATH = /^(?:file|folder|entry|size|names|tree|import)$/;
+const NAMES_PATH = /^(?:file|folder|entry|size|status|names|tree|import)$/;
+const MISSING_MODULE = /^(?:ERR_)?MODULE_NOT_FOUND$/;
 /** Listing the project for every test file would cost more than the tests, so one listing serves a moment. */
 const LISTING_LIFE_FACTOR = 20;
+
+/** How the runs of a test file went, as far as that decides what they depended on. */
+interface Course {
+  /** Why no module can count by the functions that ran, if none can. */
+  whole?: 'cut-short' | 'load-failed';
+  hasErrors?: boolean;
+  /** The file did not load for want of a module. */
+  lacksModule?: boolean;
+}
 
 const listings = new WeakMap<CheckerContext, { files: readonly string[]; until: number }>();
 
@@ -42,9 +55,21 @@ export function seal(
     context,
     memory,
   );
-  // A run that was cut short never said which functions ran.
-  const record = sealing.seal(own, finished.length === runs.length);
+  const record = sealing.seal(own, courseOf(runs));
   return finished.length > 0 ? record : { ...record, doubt: { code: 'incomplete' } };
+}
+
+/** A variant that does not load says nothing about the files on disk, so only a run without one counts as a failure to load. */
+function courseOf(runs: readonly RunFacts[]): Course {
+  const plain = runs.filter(({ applied }) => applied.length === 0);
+  const loadErrors = plain.flatMap(({ errors }) => errors.filter(({ phase }) => phase === 'load'));
+  // A run that was cut short never said which functions ran.
+  const isCutShort = runs.some(({ ending }) => ending.kind !== 'finished');
+  return {
+    whole: loadErrors.length > 0 ? 'load-failed' : isCutShort ? 'cut-short' : undefined,
+    hasErrors: plain.some((run) => [run, ...run.tests].some(({ errors }) => errors.length > 0)),
+    lacksModule: loadErrors.some(({ code = '' }) => MISSING_MODULE.test(code)),
+  };
 }
 
 /** What a session's list of test files and its patterns depend on. */
@@ -54,12 +79,12 @@ export function sealListing(
   context: CheckerContext,
   memory: CheckerMemory,
 ): SealedRecord {
-  return new Sealing([session.inputs], workspace, context, memory).seal([], true);
+  return new Sealing([session.inputs], workspace, context, memory).seal([], {});
 }
 
 /** What a verdict on committed code depends on: the settings, the installed packages and the versions. */
 export function sealSurroundings(context: CheckerContext, memory: CheckerMemory): SealedRecord {
-  return new Sealing([], '.', context, memory).seal([{ kind: 'file', key: SETTINGS_FILE }], true);
+  return new Sealing([], '.', context, memory).seal([{ kind: 'file', key: SETTINGS_FILE }], {});
 }
 
 class Sealing {
@@ -89,12 +114,13 @@ class Sealing {
     this.#context = context;
     this.#memory = memory;
     this.#disk = new Disk(context, memory, recentListing(context, memory));
-    this.#top = rootRelative(context.root, repositoryTop(context.root));
+    this.#top = rootRelative(context.root, repositoryTopOf(context.root) ?? context.root);
     this.#writes = new Writes(this.#observations);
   }
 
-  seal(own: Question[], byFunction: boolean): SealedRecord {
-    const observed = inputsSeen(this.#observations, this.#workspace, byFunction);
+  seal(own: Question[], course: Course): SealedRecord {
+    const place = { root: this.#context.root, workspace: this.#workspace, top: this.#top };
+    const observed = inputsSeen(this.#observations, place, course.whole);
     for (const seen of withTypesNarrowed(observed, this.#disk)) this.#add(seen);
     const modules = [...this.#inputs.values()].filter(({ kind }) => kind === 'module');
     const folders = new Set([this.#workspace, ...modules.map(({ key }) => posix.dirname(key))]);
@@ -102,42 +128,57 @@ class Sealing {
       ...questionsOfWorkspace(this.#workspace, this.#top),
       ...questionsOfFolders(folders, this.#top, this.#disk),
     ];
-    for (const question of [...own, ...this.#importQuestions(modules)]) this.#add(question);
+    const imports = this.#importsOf(modules);
+    const asked = [
+      ...modules.flatMap(({ key }) => questionsOfModule(key)),
+      ...imports.flatMap(({ path, specifier }) => questionsOfImport(place.root, path, specifier)),
+    ];
+    for (const question of [...own, ...asked, ...this.#inputsOfFailedLookups(imports, course)])
+      this.#add(question);
     for (const question of shared) this.#add({ ...question, widened: 'shared' });
     return { inputs: [...this.#inputs.values()], doubt: this.#doubt };
   }
 
-  #importQuestions(modules: readonly Input[]): Question[] {
-    const { root } = this.#context;
+  /** What the project's modules import, spelled out or computed. */
+  #importsOf(modules: readonly Input[]): Lookup[] {
     const spelled = modules.flatMap((module) => {
       const { key, digest } = module;
       const fingerprint = isScript(key)
         ? fingerprintOnDisk(this.#disk, key, digest, this.#memory)
         : undefined;
       if (!fingerprint) delete module.functions;
-      return [
-        ...questionsOfModule(key),
-        ...(fingerprint?.imports ?? []).flatMap((name) => questionsOfImport(root, key, name)),
-      ];
+      return (fingerprint?.imports ?? []).map((specifier) => ({ path: key, specifier }));
     });
-    const computed = this.#observations.flatMap((seen) =>
-      seen.kind === 'import' ? questionsOfImport(root, seen.path, seen.specifier) : [],
-    );
-    return [...spelled, ...computed];
+    return [...spelled, ...this.#observations.filter((seen) => seen.kind === 'import')];
+  }
+
+  #inputsOfFailedLookups(imports: readonly Lookup[], { hasErrors = false, lacksModule }: Course): Seen[] {
+    const { root } = this.#context;
+    const failed: Lookup[] = this.#observations.filter((seen) => seen.kind === 'unresolved');
+    if (hasErrors) {
+      // Not every resolver is seen to fail, so each import is looked up once more.
+      const resolver = new Resolver(root);
+      failed.push(
+        ...imports.filter(({ path, specifier }) => resolver.resolve(path, specifier).kind === 'unresolved'),
+      );
+    }
+    if (lacksModule && failed.length === 0) this.#doubt ??= { code: 'incomplete' };
+    return failed.flatMap((lookup) => inputsOfFailedLookup(lookup, root, this.#top, hasErrors));
   }
 
   #add({ by, digest: seen, ...input }: Seen): void {
-    const { kind, key } = input;
-    const identity = `${kind === 'module' ? 'file' : kind}\0${key}${kind === 'tree' ? input.widened : ''}`;
+    const { kind, key, member = '', orAbsent } = input;
+    const identity = `${kind === 'module' ? 'file' : kind}\0${key}\0${kind === 'tree' ? input.widened : member}`;
     const known = this.#inputs.get(identity);
     const isPath = kind === 'module' || NAMES_PATH.test(kind);
-    const writers = isPath ? this.#writes.of(key) : [];
+    const writers = isPath || kind === 'git' ? this.#writes.of(key) : [];
     if ((known && seen === undefined && !known.functions) || writers.includes('shared')) return;
     if (NAMES_PATH.test(kind) && !this.#inRepository(key)) return;
-    if (seen === undefined && writers.length > 0) return;
+    if (seen === undefined && writers.length > 0 && !orAbsent) return;
 
-    const digest = this.#measure(input, seen === undefined);
+    const digest = this.#measure(input, seen === undefined && !orAbsent);
     if (seen !== undefined && seen !== digest) {
+      if (kind === 'status' && this.#writes.hasTouched(key)) return;
       // One process cannot know what another wrote for it.
       if (writers.some((writer) => writer !== by || by === 'child')) return;
       this.#doubt ??= { code: seen === '' ? 'incomplete' : 'changed-while-running', key };
@@ -152,7 +193,7 @@ class Sealing {
           kind: 'module',
           key,
           digest: known.digest,
-          widened: known.widened ?? input.widened ?? 'source-read',
+          widened: (known.functions ? undefined : known.widened) ?? input.widened ?? 'source-read',
         }),
       );
     }
@@ -173,19 +214,21 @@ class Sealing {
 
   #inRepository(path: string): boolean {
     const { root, stateDir } = this.#context;
-    if (isUnder(rootRelative(root, stateDir), path)) return false;
+    if (isUnder(rootRelative(root, stateDir), path) || CACHE.test(path)) return false;
     return isInstalled(path) || isUnder('.', rootRelative(join(root, this.#top), join(root, path)));
   }
 }
 
 function withoutBlanks(input: Input): Input {
-  const { kind, key, digest, functions, own, widened } = input;
+  const { kind, key, digest, functions, own, member, orAbsent, widened } = input;
   return {
     kind,
     key,
     digest,
     ...(functions && { functions }),
     ...(own && { own }),
+    ...(member && { member }),
+    ...(orAbsent && { orAbsent }),
     ...(widened && { widened }),
   };
 }
@@ -197,11 +240,4 @@ function recentListing(context: CheckerContext, memory: CheckerMemory): readonly
   const files = new Disk(context, memory).files();
   listings.set(context, { files, until: started + LISTING_LIFE_FACTOR * (performance.now() - started) });
   return files;
-}
-
-function repositoryTop(root: string): string {
-  for (let folder = root; ; folder = dirname(folder)) {
-    if (existsSync(join(folder, '.git'))) return folder;
-    if (dirname(folder) === folder) return root;
-  }
 }

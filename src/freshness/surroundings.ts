@@ -9,14 +9,15 @@ import { findPackage } from '../runners/packages.ts';
 import type { Disk } from './disk.ts';
 import type { Question } from './resolution.ts';
 import { AMBIENT_VARIABLES } from './variables.ts';
+import { INSTALL_MARKS } from './walk.ts';
 
 /** What each package manager writes about the packages that it was asked for, and those that it installed. */
 const INSTALL_STATE = [
-  'package-lock.json npm-shrinkwrap.json node_modules/.package-lock.json',
-  'pnpm-lock.yaml pnpm-workspace.yaml node_modules/.pnpm/lock.yaml',
-  'yarn.lock .pnp.cjs node_modules/.yarn-state.yml node_modules/.yarn-integrity',
-  'bun.lock bun.lockb',
-].flatMap((line) => line.split(' '));
+  ...'package-lock.json npm-shrinkwrap.json pnpm-lock.yaml pnpm-workspace.yaml yarn.lock .pnp.cjs bun.lock bun.lockb'.split(
+    ' ',
+  ),
+  ...INSTALL_MARKS.map((name) => `node_modules/${name}`),
+];
 
 /** Shared by all test files of a workspace. `top` is the root-relative top of the repository. */
 export function questionsOfWorkspace(workspace: string, top: string): Question[] {
@@ -50,7 +51,7 @@ export function questionsOfFolders(folders: Iterable<string>, top: string, disk:
   return [...manifests, ...configs].map((key) => ({ kind: 'file', key }));
 }
 
-function foldersUpFrom(folder: string, top: string): string[] {
+export function foldersUpFrom(folder: string, top: string): string[] {
   const folders = [folder];
   for (let at = folder; at !== top && !(/^[./]+$/.test(at) && at.length >= top.length); folders.push(at)) {
     at = posix.join(at, '..').replace(/\/$/, '');

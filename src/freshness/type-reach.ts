@@ -1,12 +1,12 @@
 // A type checker reads every file of its program, though most of them can say nothing of one test.
 import { readFileSync } from 'node:fs';
 import { posix } from 'node:path';
+import type { Seen } from '../model/record.ts';
 import { digestOf } from '../project/digests.ts';
 import { Resolver } from '../project/resolver.ts';
 import { findPackage } from '../runners/packages.ts';
 import { scriptOf, stringOf, walk } from '../source/nodes.ts';
 import type { Disk } from './disk.ts';
-import type { Seen } from './observed.ts';
 
 const TYPESCRIPT = /\.[cm]?tsx?$/;
 const DECLARATIONS = /\.d\.[cm]?ts$/;

@@ -7,18 +7,48 @@ export interface ModuleStamp {
 /** Who did it, if not the test process: its child or thread, a transform, a transform's type checker, or the config and global set-up. */
 export type Actor = 'child' | 'plugin' | 'checker' | 'shared';
 
+/** What a `stat` tells beside a path's kind and size. The time of last access is left out: every read moves it. */
+export const STATUS_MEMBERS = [
+  'mode',
+  'uid',
+  'gid',
+  'nlink',
+  'ino',
+  'dev',
+  'blocks',
+  'mtime',
+  'ctime',
+  'birthtime',
+] as const;
+
+export type StatusMember = (typeof STATUS_MEMBERS)[number];
+
+/** The ways in which a run can use a path that it created. */
+export type LeftKind = 'file' | 'entry' | 'size' | 'folder' | 'names' | 'tree';
+
 /** One thing that a run was seen to do. A `digest` is of what it found at that moment. */
 export type Observation = { by?: Actor } & (
   | { kind: 'module'; path: string; stamp?: ModuleStamp }
   | { kind: 'file' | 'entry' | 'size'; path: string; digest: string }
   | { kind: 'folder'; path: string; digest: string; own?: string[] }
+  | { kind: 'status'; path: string; member: StatusMember; digest: string }
+  /** The outcome of a write depended on whether this path exists. */
+  | { kind: 'needed'; path: string }
+  /** It used a path that it had created only because nothing was there. A later run would use what this one leaves. */
+  | { kind: 'left'; as: LeftKind; path: string; own?: string[] }
   /** It listed, or read, everything below a folder. */
   | { kind: 'names' | 'tree'; path: string }
   /** It read a file of an installed package. */
   | { kind: 'installed'; path: string }
   | { kind: 'written' | 'appended'; path: string }
+  /** The call for which the path was reported as `written` has left it as it was. */
+  | { kind: 'unchanged'; path: string }
   /** The module at `path` imported something that its text may not spell out. */
   | { kind: 'import'; path: string; specifier: string }
+  /** The module at `path`, which may be an installed one, looked for a module and found none. */
+  | { kind: 'unresolved'; path: string; specifier: string }
+  /** It read the text of a stack that has a frame in this module. */
+  | { kind: 'stack'; path: string }
   /** An installed package imported one of this name, whose place a manual mock would take. */
   | { kind: 'mockable'; name: string }
   /** The functions that ran, of the module whose stamp has this digest. */
@@ -27,7 +57,14 @@ export type Observation = { by?: Actor } & (
   | { kind: 'source-read'; digest: string }
   | { kind: 'variable'; name: string }
   | { kind: 'variables'; prefix: string }
-  | { kind: 'command'; words: string[] }
+  | {
+      kind: 'command';
+      words: string[];
+      /** Where it was started, spelled as a `path` is. */
+      folder?: string;
+      /** It was given no preload, so it reports nothing even if it is Node. */
+      untraced?: boolean;
+    }
   /** It changed a file in place other than by appending, or used what may keep a state: a socket, a native addon or a database. */
   | {
       kind: 'trace';

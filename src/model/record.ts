@@ -1,3 +1,5 @@
+import type { Actor, StatusMember } from './inputs.ts';
+
 /** What an input stands for. `key` says which one, and holds no absolute path. */
 export type InputKind =
   /** A module's text; with `functions`, only what lies outside function bodies and those bodies. */
@@ -9,9 +11,13 @@ export type InputKind =
   /** Whether a path exists, as what, and where it links to. */
   | 'entry'
   | 'size'
-  /** The names of all files below a folder. */
+  /** One member of a path's `stat`. */
+  | 'status'
+  /** HEAD, the refs and the index of the repository whose top is the key. */
+  | 'git'
+  /** The names of all files, links and empty folders below a folder. */
   | 'names'
-  /** The content of all files below a folder. A guess, which `nonInputs` trims. */
+  /** The same with each file's content and executable bit. Where it is a guess, `nonInputs` trims it. */
   | 'tree'
   /** The files that an import of this path could mean. */
   | 'import'
@@ -38,6 +44,9 @@ export type Widening =
   | 'loaded-elsewhere'
   | 'read-by-plugin'
   | 'unrecorded-process'
+  | 'load-failed'
+  | 'failed-lookup'
+  | 'stack-read'
   | 'variables-listed'
   | 'shared';
 
@@ -51,8 +60,15 @@ export interface Input {
   functions?: number[];
   /** For a folder: names that the test made itself, which do not count. */
   own?: string[];
+  /** For a status: the member that counts. */
+  member?: StatusMember;
+  /** The run found the path missing and created it. `digest` is of what it left, and a path that is missing again is no change. */
+  orAbsent?: true;
   widened?: Widening;
 }
+
+/** An input as a run saw it. Without a digest, it is measured when the record is sealed. */
+export type Seen = Omit<Input, 'digest'> & { digest?: string; by?: Actor };
 
 /** Why a record cannot vouch for its result, whose freshness is then `unknown`. */
 export interface Doubt {
@@ -69,12 +85,14 @@ export interface SealedRecord {
 
 /** What is needed of a module's old text to tell which of its functions an edit changed. */
 export interface Fingerprint {
+  /** Names the rules and the engine that made it. One of another version, or of none, is made anew. */
+  version?: string;
   /** Of all that matters to every loader. */
   outside: string;
   /** Each specifier that it spells out, anywhere. */
   imports: string[];
-  /** In source order. A key names a function by its place among the nested ones. */
-  functions: { key: string; name: string; digest: string }[];
+  /** In source order. A key names a function by its place among the nested ones, and `end` says where it ends. */
+  functions: { key: string; name: string; digest: string; end?: string }[];
 }
 
 /** What the store keeps for the checker, so that a check need not read or parse what has not changed. */

@@ -1,18 +1,24 @@
 // What a path holds, in a few characters. A run and a later check must say it the same way, so both use these.
 import { hash } from 'node:crypto';
 import fs, { type BigIntStats } from 'node:fs';
-import { dirname, relative, sep } from 'node:path';
-import { ABSENT } from '../model/inputs.ts';
+import { dirname, isAbsolute, relative, sep } from 'node:path';
+import { ABSENT, type StatusMember } from '../model/inputs.ts';
 
 /** The digest of a path that exists and may not be read. */
 export const UNREADABLE = 'unreadable';
+
+/** A name in a folder. */
+export interface Member {
+  name: string;
+  kind: 'folder' | 'link' | 'other';
+}
 
 const MAX_HASHED_BYTES = 256n * 1024n * 1024n;
 /** Redproof's state, version control, the runners' caches and Vite's bundled configs come and go by themselves. */
 export const TRANSIENT = /^\.(?:redproof|git|vite|vite-temp)$|\.timestamp-\d+-\w+\.[cm]js$/;
 
 // Taken before they are traced, or replaced by a test.
-const { statSync, lstatSync, readFileSync, readdirSync } = fs;
+const { closeSync, fstatSync, lstatSync, openSync, readdirSync, readlinkSync, readSync, statSync } = fs;
 const realpath = fs.realpathSync.native;
 
 export function digestOf(data: string | Uint8Array): string {
@@ -28,6 +34,38 @@ export function statusOf(path: string): BigIntStats | string {
   }
 }
 
+/** The same for a link itself. */
+export function linkStatusOf(path: string): BigIntStats | string {
+  try {
+    return lstatSync(path, { bigint: true, throwIfNoEntry: false }) ?? ABSENT;
+  } catch (error) {
+    return failure(error);
+  }
+}
+
+/** Reads a regular file. `readFileSync` would call the `openSync` and `readSync` that a test has put on `fs`. */
+export function readBytes(path: string): Buffer {
+  const descriptor = openSync(path, 'r');
+  try {
+    const bytes = Buffer.allocUnsafe(fstatSync(descriptor).size);
+    let [length, count] = [0, 1];
+    for (; count > 0 && length < bytes.length; length += count)
+      count = readSync(descriptor, bytes, length, bytes.length - length, length);
+    return bytes.subarray(0, length);
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+export function memberDigest(status: BigIntStats | string, member: StatusMember): string {
+  if (typeof status === 'string') return status;
+  return String(
+    member === 'mtime' || member === 'ctime' || member === 'birthtime'
+      ? status[`${member}Ns`]
+      : status[member],
+  );
+}
+
 /** Changes with every write, even one that puts the size and modification time back. */
 export function signatureOf({ size, mtimeNs, ctimeNs, ino }: BigIntStats): string {
   return `${size} ${mtimeNs} ${ctimeNs} ${ino}`;
@@ -39,7 +77,7 @@ export function fileDigest(path: string, status = statusOf(path)): string {
   if (!status.isFile()) return kindOf(status);
   if (status.size > MAX_HASHED_BYTES) return digestOf(signatureOf(status));
   try {
-    return digestOf(readFileSync(path));
+    return digestOf(readBytes(path));
   } catch (error) {
     return failure(error);
   }
@@ -50,7 +88,11 @@ export function entryDigest(path: string): string {
   const kind = typeof status === 'string' ? status : kindOf(status);
   try {
     if (!lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink()) return kind;
-    return `${kind} at ${relative(realpath(dirname(path)), realpath(path)).replaceAll(sep, '/')}`;
+    const folder = realpath(dirname(path));
+    const written = readlinkSync(path);
+    const places = [isAbsolute(written) ? relative(folder, written) : written];
+    if (typeof status !== 'string') places.push(relative(folder, realpath(path)));
+    return `${kind} at ${places.join(' at ').replaceAll(sep, '/')}`;
   } catch {
     return kind;
   }
@@ -63,21 +105,33 @@ export function sizeDigest(path: string): string {
     : entryDigest(path);
 }
 
-/** A folder's sorted names, with `/` after those of folders, or the digest that stands for its having none. */
-export function namesIn(path: string): string[] | string {
+/** What lies in a folder, or the digest that stands for its being none. */
+export function membersOf(path: string): Member[] | string {
   try {
     return readdirSync(path, { withFileTypes: true })
       .filter(({ name }) => !TRANSIENT.test(name))
-      .map((entry) => (entry.isDirectory() ? `${entry.name}/` : entry.name))
-      .toSorted();
+      .map((entry) => ({
+        name: entry.name,
+        kind: entry.isDirectory() ? 'folder' : entry.isSymbolicLink() ? 'link' : 'other',
+      }));
   } catch (error) {
     return failure(error);
   }
 }
 
-export function folderDigest(names: string[] | string, own: readonly string[] = []): string {
-  if (typeof names === 'string') return names;
-  return digestOf(names.filter((name) => !own.includes(name.replace(/\/$/, ''))).join('\0'));
+/** A folder's sorted names, with `/` after those of folders, or the digest that stands for its having none. */
+export function namesIn(path: string): string[] | string {
+  const listing = membersOf(path);
+  if (typeof listing === 'string') return listing;
+  return listing.map(({ name, kind }) => (kind === 'folder' ? `${name}/` : name)).toSorted();
+}
+
+export function folderDigest(listing: Member[] | string, own: readonly string[] = []): string {
+  if (typeof listing === 'string') return listing;
+  const members = listing
+    .filter(({ name }) => !own.includes(name))
+    .map(({ name, kind }) => `${name}/${kind}`);
+  return digestOf(members.toSorted().join('\0'));
 }
 
 function kindOf(status: BigIntStats): string {

@@ -1,4 +1,4 @@
-import { execFile } from 'node:child_process';
+import { execFile, spawnSync } from 'node:child_process';
 import { devNull } from 'node:os';
 import { Refusal } from '../model/refusal.ts';
 
@@ -84,4 +84,11 @@ function environment(): NodeJS.ProcessEnv {
     GIT_TERMINAL_PROMPT: '0',
     LC_ALL: 'C',
   };
+}
+
+/** Runs git for a caller that cannot wait, and gives its output. Empty if git cannot be run. */
+export function askGitSync(cwd: string, args: readonly string[]): string {
+  const options = { cwd, env: environment(), encoding: 'utf8', maxBuffer: Infinity } as const;
+  const { error, stdout } = spawnSync('git', [...QUIET_SETTINGS, ...args], options);
+  return error ? '' : stdout;
 }

@@ -1,5 +1,5 @@
 import { ABSENT, emptyInputs, type InputRecord, type Observation } from '../model/inputs.ts';
-import { rootRelative } from '../project/paths.ts';
+import { isInstalled, rootRelative } from '../project/paths.ts';
 import { realFile } from '../project/real-file.ts';
 
 type Lists = Record<'modules' | 'files' | 'absent' | 'elsewhere', Set<string>>;
@@ -11,13 +11,15 @@ export function inputRecord(root: string, seen: readonly Observation[]): InputRe
   for (const observation of seen) {
     if ('path' in observation) {
       const path = rootRelative(root, observation.path);
-      const list = listOf(observation);
+      const list = observation.kind !== 'module' && isInstalled(path) ? undefined : listOf(observation);
       // A loader has followed every link already.
       if (list) lists[list].add(observation.kind === 'module' ? path : (realFile(root, path) ?? path));
       record.observations.push({ ...observation, path });
+    } else if (observation.kind === 'command') {
+      const { by, words, folder } = observation;
+      if (by !== 'shared') record.commands.push(words);
+      record.observations.push({ ...observation, ...(folder && { folder: rootRelative(root, folder) }) });
     } else {
-      if (observation.kind === 'command' && observation.by !== 'shared')
-        record.commands.push(observation.words);
       record.observations.push(observation);
     }
   }

@@ -21,9 +21,12 @@ export function trace(log: string, preload: string): void {
     }
   });
   hidePreload(preload);
-  traceChildren({ preload: () => preload, started: (words) => files.observe({ kind: 'command', words }) });
+  // A thread that shares its parent's variables has the preload among its options.
+  if (process.execArgv[1] === preload) process.execArgv.splice(0, 2);
+  traceChildren({ preload: () => preload, started: (command) => files.observe(command) });
   traceFiles({
     log: () => files,
+    isTool: () => false,
     load: (path) => {
       files.load(path);
       return undefined;

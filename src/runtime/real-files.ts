@@ -24,6 +24,11 @@ export function withRealFiles<T>(work: () => T): T {
   }
 }
 
+/** Whether a test has changed what lies below `fs`, so that its calls may never reach the disk. */
+export function areFilesReplaced(): boolean {
+  return replacedMembers() !== undefined;
+}
+
 /** An added member counts too: a package that was loaded before this file keeps its switch in one. */
 function replacedMembers(): Binding | undefined {
   let replaced: Binding | undefined;

@@ -9,6 +9,7 @@ import { withRealFiles } from './real-files.ts';
 import { traceChildren } from './trace-children.ts';
 import { traceFiles } from './trace-files.ts';
 import { traceOutside } from './trace-outside.ts';
+import { traceStacks } from './trace-stacks.ts';
 import { tracedVariables } from './trace-variables.ts';
 
 export interface RecorderOptions {
@@ -33,6 +34,8 @@ export class Recorder {
   readonly functions = new FunctionHits((observation) => this.observe(observation));
   readonly #options: RecorderOptions;
   readonly #reachedOutside: () => Observation[];
+  /** The digest of each module that this run has loaded with function probes, by its path. */
+  readonly #probed = new Map<string, string>();
   #variant: ReadonlyMap<string, string> = new Map();
   #log: FileLog | undefined;
   #diverted: FileLog | undefined;
@@ -45,13 +48,14 @@ export class Recorder {
     const { loaderFiles, isRunnersOwn } = options;
     traceChildren({
       preload: () => options.childPreload,
-      started: (words) => this.observe({ kind: 'command', words }),
+      started: (command) => this.observe(command),
       detached: (pid) => emit({ type: 'detached', pid }),
       loaderFiles,
     });
     traceFiles({
       log: () => this.log,
       load: (path, log) => this.#loadNatively(path, log),
+      isTool: (file) => this.#diverted !== undefined || options.runnerFiles.test(file),
       loaderFiles,
       isRunnersOwn,
     });
@@ -59,7 +63,17 @@ export class Recorder {
       (addon = '') => this.log === this.#log && !!this.log && !options.runnerFiles.test(addon),
     );
     process.env = this.traceVariables(process.env);
-    this.functions.watchSourceText(Function.prototype);
+    this.watchRealm(globalThis);
+  }
+
+  /** Notices when the code of a realm reads the text of a function or of a stack. */
+  watchRealm(global: Pick<typeof globalThis, 'Function' | 'Error'>): void {
+    this.functions.watchSourceText(global.Function.prototype);
+    traceStacks(global.Error, {
+      observe: (observation) => this.observe(observation),
+      probesOf: (path) => this.#probed.get(path),
+      runnerFiles: this.#options.runnerFiles,
+    });
   }
 
   /** The log of the run under way, for what the runner reads on the test's behalf. */
@@ -96,6 +110,7 @@ export class Recorder {
   /** `variant` maps absolute paths to their text for this run. */
   begin(variant: ReadonlyMap<string, string>): void {
     this.#variant = variant;
+    this.#probed.clear();
     this.#step = 'load';
     this.#log = new FileLog((observation) => {
       this.usedPackages ||=
@@ -132,9 +147,10 @@ export class Recorder {
    */
   evaluating(path: string, replaced: boolean, stamp?: ModuleStamp): void {
     if (replaced) emit({ type: 'applied', path });
-    if (!replaced && (!stamp || isInstalled(path))) this.unrecorded(() => this.#log?.load(path));
-    else if (!this.#log?.isOwn(path))
-      this.observe({ kind: 'module', path, stamp: replaced ? undefined : stamp });
+    if (!replaced && stamp?.probed) this.#probed.set(path, stamp.digest);
+    if (this.#log?.isOwn(path) || (!replaced && (!stamp || isInstalled(path))))
+      this.unrecorded(() => this.#log?.load(path));
+    else this.observe({ kind: 'module', path, stamp: replaced ? undefined : stamp });
   }
 
   observe(observation: Observation): void {

@@ -1,6 +1,8 @@
+import { types } from 'node:util';
+import { Worker } from 'node:worker_threads';
 import type { Observation } from '../model/inputs.ts';
 import { callers } from './callers.ts';
-import { intercept } from './intercept.ts';
+import { intercept, isRecord } from './intercept.ts';
 
 export interface VariableTracing {
   /** Whether anything is being recorded now. */
@@ -11,6 +13,18 @@ export interface VariableTracing {
 }
 
 const CALLER_DEPTH = 12;
+/** The methods that clone their first argument. */
+const CLONING = [
+  [globalThis, 'structuredClone'],
+  [Worker.prototype, 'postMessage'],
+] as const;
+
+// Taken before any test can replace them.
+const { getOwnPropertyDescriptor, getPrototypeOf, keys } = Object;
+const soon = queueMicrotask;
+
+const standIns = new WeakSet<object>();
+let watchesClones = false;
 
 /** A stand-in for `process.env` that reports which variables are read. It never reports a value. */
 export function tracedVariables(env: NodeJS.ProcessEnv, tracing: VariableTracing): NodeJS.ProcessEnv {
@@ -44,16 +58,30 @@ export function tracedVariables(env: NodeJS.ProcessEnv, tracing: VariableTracing
       if (!tracing.active()) return names;
       if (byRunner()) {
         [listed, copying] = [names, false];
-        queueMicrotask(() => (listed = []));
+        soon(() => (listed = []));
       } else {
         tracing.observe({ kind: 'variables', prefix: '' });
       }
       return names;
     },
   });
-  // A proxy cannot be cloned.
-  intercept(globalThis, 'structuredClone', ([value, ...rest], call) =>
-    call([value === proxy ? { ...proxy } : value, ...rest]),
-  );
+  if (!watchesClones) {
+    watchesClones = true;
+    for (const [owner, name] of CLONING)
+      intercept(owner, name, (args, call) => call(args.length > 0 ? args.with(0, cloneable(args[0])) : args));
+  }
+  standIns.add(proxy);
   return proxy;
+}
+
+/** A proxy cannot be cloned, so this puts a copy in the place of a stand-in, also where an object has one as a member. */
+export function cloneable(value: unknown): unknown {
+  if (!isRecord(value)) return value;
+  if (standIns.has(value)) return { ...value };
+  if (types.isProxy(value) || getPrototypeOf(getPrototypeOf(value) ?? value) !== null) return value;
+  const held = keys(value).filter((key) =>
+    standIns.has(getOwnPropertyDescriptor(value, key)?.value as object),
+  );
+  if (held.length === 0) return value;
+  return { ...value, ...Object.fromEntries(held.map((key) => [key, cloneable(value[key])])) };
 }

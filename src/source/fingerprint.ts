@@ -2,8 +2,12 @@ import type { Node } from 'oxc-parser';
 import type { Fingerprint } from '../model/record.ts';
 import { digestOf } from '../project/digests.ts';
 import { flattened, functionTree, type FunctionNode } from './functions.ts';
+import { loadHazardsOf } from './load-hazards.ts';
 import { childrenOf, isPropertyName, pathOf, stringOf, TYPE_KEYS, type Script } from './nodes.ts';
 import { childKeys, childrenAt, parse } from './parse.ts';
+
+/** Whether a regular expression compiles depends on the version of Node. */
+export const FINGERPRINT_VERSION = `2 ${process.version}`;
 
 const PRAGMA = /@jsx\w*[^\n*]*|@\w+-environment[^\n*]*|sourceMappingURL=.*/g;
 /** Calls that a transform hoists or expands, wherever they stand. */
@@ -17,15 +21,45 @@ export function fingerprintOf(file: string, text: string): Fingerprint | undefin
   const { program } = parsed;
   const tree = functionTree(program);
   const { imports, marks } = reachingOut({ text, program });
-  const outside = [withoutBodies(text, 0, text.length, tree), imports, marks, text.match(PRAGMA)];
+  const outside = [
+    withoutBodies(text, 0, text.length, tree),
+    imports,
+    marks,
+    text.match(PRAGMA),
+    loadHazardsOf(file, { text, program }),
+  ];
+  const endOf = endsIn(text);
   return {
+    version: FINGERPRINT_VERSION,
     outside: digestOf(JSON.stringify(outside)),
     imports,
     functions: flattened(tree).map(({ key, name, body, inner }) => ({
       key,
       name,
       digest: digestOf(withoutBodies(text, body.start, body.end, inner)),
+      end: endOf(body.end),
     })),
+  };
+}
+
+/** Says where the text after an offset begins: by its line, and by its column too if more code follows on that line. */
+function endsIn(text: string): (offset: number) => string {
+  const starts = [
+    0,
+    ...Array.from(
+      text.matchAll(/\r\n|[\r\n\u2028\u2029]/g),
+      ({ index, 0: lineBreak }) => index + lineBreak.length,
+    ),
+  ];
+  return (offset) => {
+    let [line, after] = [0, starts.length];
+    while (after - line > 1) {
+      const middle = (line + after) >> 1;
+      if ((starts[middle] ?? 0) <= offset) line = middle;
+      else after = middle;
+    }
+    const isFollowed = /[^\s;,)\]}]/.test(text.slice(offset, starts[line + 1]));
+    return isFollowed ? `${line}:${offset - (starts[line] ?? 0)}` : String(line);
   };
 }
 

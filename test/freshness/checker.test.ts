@@ -5,6 +5,7 @@ import { Disk } from '../../src/freshness/disk.ts';
 import { measure, type Unmeasured } from '../../src/freshness/measure.ts';
 import type { Doubt } from '../../src/model/record.ts';
 import { UNREADABLE } from '../../src/project/digests.ts';
+import { fingerprintOf } from '../../src/source/fingerprint.ts';
 import { linkTo, type Files } from '../support/folder.ts';
 import { createProject } from '../support/project.ts';
 import { emptyMemory } from '../support/records.ts';
@@ -93,4 +94,28 @@ test('the text on disk gives no fingerprint for another digest', () => {
   expect(
     fingerprintOnDisk(new Disk(context, emptyMemory()), MODULE.key, 'older', emptyMemory()),
   ).toBeUndefined();
+});
+
+test.each([
+  ['a.js', 'return /(a/;', true],
+  ['a.js', 'return /a/uv;', true],
+  ['a.js', 'using lock = null;', true],
+  ['a.js', 'return 010;', true],
+  ['a.ts', 'enum Kind { A }', true],
+  ['a.ts', 'return <number>1;', true],
+  ['a.ts', 'class A { constructor(private a: number) {} }', true],
+  ['a.js', 'if (globalThis.a) return /(a)/;', false],
+  ['a.ts', 'type A = number; return 1 as A;', false],
+])('in %s, `%s` in any function concerns every loader: %s', (file, body, concerns) => {
+  const outside = (text: string): unknown => fingerprintOf(file, `function idle() { ${text} }`)?.outside;
+  expect(outside(body) !== outside('')).toBe(concerns);
+});
+
+test('a fingerprint that an earlier version stored is made anew', () => {
+  const context = contextOf({ root: createProject({ 'src/math.js': MATH }, { runner: null }).root });
+  const memory = emptyMemory();
+  const disk = new Disk(context, memory);
+  const digest = disk.digest(MODULE.key);
+  memory.keepFingerprint(digest, { outside: 'older', imports: [], functions: [] });
+  expect(fingerprintOnDisk(disk, MODULE.key, digest, memory)).toEqual(fingerprintOf(MODULE.key, MATH));
 });

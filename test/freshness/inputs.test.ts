@@ -155,7 +155,7 @@ describe.each(VITESTS)('%s', (runner) => {
           ],
           variable: '!process.env.SHOP_MODE && process.env.SHLVL && import.meta.env.TOKEN_A',
           listing: 'structuredClone(process.env).TOKEN_A',
-          child: "String(execFileSync(process.execPath, ['bin/say.mjs'], { env: {} })) === 'yes\\n'",
+          child: "String(execFileSync(process.execPath, ['bin/say.mjs'])) === 'yes\\n'",
           thread:
             "await new Promise((done) => new Worker('./bin/thread.cjs').on('exit', (code) => done(code === 0)))",
           declared: 'true',
@@ -178,9 +178,9 @@ describe.each(VITESTS)('%s', (runner) => {
       vi.stubEnv('SHLVL', '2').stubEnv('TOKEN_A', 'secret-two');
       expect(records.notCurrent()).toEqual([]);
       vi.stubEnv('NOBODY_NAMES_THIS', '1');
-      expect(records.notCurrent()).toEqual(['listing', 'thread']);
+      expect(records.notCurrent()).toEqual(['child', 'listing', 'thread']);
       vi.stubEnv('SHOP_MODE', 'closed');
-      expect(records.notCurrent()).toEqual(['listing', 'thread', 'variable']);
+      expect(records.notCurrent()).toEqual(['child', 'listing', 'thread', 'variable']);
     });
 
     test('what a config, a plugin or an unrecorded program used widens the record', async () => {

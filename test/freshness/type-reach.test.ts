@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { Disk } from '../../src/freshness/disk.ts';
-import type { Seen } from '../../src/freshness/observed.ts';
+import type { Seen } from '../../src/model/record.ts';
 import { withTypesNarrowed } from '../../src/freshness/type-reach.ts';
 import { folderWith, type Files } from '../support/folder.ts';
 import { emptyMemory } from '../support/records.ts';

@@ -1,5 +1,6 @@
 import { lstatSync, readFileSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
+import pLimit from 'p-limit';
 import { contextOf } from '../../src/commands/context.ts';
 import { Engine } from '../../src/experiment/engine.ts';
 import { firstRunLimit } from '../../src/experiment/limits.ts';
@@ -32,7 +33,12 @@ export function emptyMemory(): CheckerMemory {
 }
 
 /** Runs each `test/<name>.test.js` once, and keeps what it depended on. */
-export async function recordsOf(project: Project, names: string[]): Promise<Records> {
+export async function recordsOf(
+  project: Project,
+  names: string[],
+  { inTurn = false } = {},
+): Promise<Records> {
+  const limit = pLimit(inTurn ? 1 : Infinity);
   const memory = emptyMemory();
   const context = contextOf({ root: project.root });
   const engine = new Engine({ ...context, record: true });
@@ -40,17 +46,19 @@ export async function recordsOf(project: Project, names: string[]): Promise<Reco
   const sealed: Records['sealed'] = {};
   try {
     await Promise.all(
-      names.map(async (name) => {
-        const [target] = await engine.targets(`test/${name}.test.js`);
-        if (!target) throw new Error(`${name} is not collected`);
-        const run = await engine.run(target, {
-          variant: [],
-          plain: { update: false },
-          limit: firstRunLimit(60_000),
-        });
-        facts[name] = run;
-        sealed[name] = seal([run], context, memory);
-      }),
+      names.map((name) =>
+        limit(async () => {
+          const [target] = await engine.targets(`test/${name}.test.js`);
+          if (!target) throw new Error(`${name} is not collected`);
+          const run = await engine.run(target, {
+            variant: [],
+            plain: { update: false },
+            limit: firstRunLimit(60_000),
+          });
+          facts[name] = run;
+          sealed[name] = seal([run], context, memory);
+        }),
+      ),
     );
   } finally {
     await engine.close();

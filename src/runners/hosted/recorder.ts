@@ -26,14 +26,14 @@ export class HostRecorder {
   /** The config and the global set-up. */
   readonly shared = this.scope('shared');
   readonly sharing: Recording = (work) => this.within(this.shared, work);
-  readonly #current = new AsyncLocalStorage<Scope>();
+  readonly #current = new AsyncLocalStorage<Pick<Scope, 'log'>>();
   #children: ChildLog | undefined;
   #startingOwn = false;
   readonly #preloaded = new Set<string>();
 
   /** `isRunnersOwn` tells the programs that the runner starts for itself, such as a bundler's service. */
   constructor(runnerFiles: RegExp, isRunnersOwn: (words: string[]) => boolean) {
-    const log = (): FileLog | undefined => this.#current.getStore()?.log;
+    const log = (): FileLog | undefined => this.log;
     // Node reads each variable to pass it on.
     intercept(childProcess, 'spawn', (args, call) => {
       this.#startingOwn = isRunnersOwn([String(args[0])]);
@@ -45,11 +45,12 @@ export class HostRecorder {
     });
     traceChildren({
       preload: () => (this.#children ??= new ChildLog()).preload,
-      started: (words) => isRunnersOwn(words) || log()?.observe({ kind: 'command', words }),
+      started: (command) => isRunnersOwn(command.words) || log()?.observe(command),
       detached: ownTree,
     });
     traceFiles({
       log,
+      isTool: (file) => file === '' || isInstalled(file),
       load: (path, files) => {
         files.load(path);
         return undefined;
@@ -92,8 +93,13 @@ export class HostRecorder {
   }
 
   /** Records the work, and all that it sets going, in the scope. */
-  within<T>(scope: Scope, work: () => T): T {
+  within<T>(scope: Pick<Scope, 'log'>, work: () => T): T {
     return this.#current.run(scope, work);
+  }
+
+  /** The log of the scope in which the code under way runs. */
+  get log(): FileLog | undefined {
+    return this.#current.getStore()?.log;
   }
 
   /** With what the programs that were started here, such as a server, have loaded so far. */

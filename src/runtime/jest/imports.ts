@@ -1,5 +1,6 @@
 import { isAbsolute } from 'node:path';
 import { isInstalled } from '../../project/paths.ts';
+import { callAndReport } from '../call-endings.ts';
 import { intercept } from '../intercept.ts';
 import type { Recorder } from '../recorder.ts';
 import { RUNNER_FILES } from './protocol.ts';
@@ -27,7 +28,9 @@ export function watchImports(resolver: object, recorder: Recorder): void {
       const [path, specifier] = [String(args[0]), String(args[1])];
       if (!isInstalled(path) && !isInstalled(specifier))
         recorder.observe({ kind: 'import', path, specifier });
-      return call(args);
+      return callAndReport(method.endsWith('Async') ? 'promise' : 'sync', args, call, (failed) => {
+        if (failed) recorder.observe({ kind: 'unresolved', path, specifier });
+      });
     });
   }
 }

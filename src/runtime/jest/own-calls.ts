@@ -4,7 +4,7 @@ import { callers } from '../callers.ts';
 import { intercept } from '../intercept.ts';
 import { RUNNER_FILES } from './protocol.ts';
 
-const DEPTH = 12;
+const DEPTH = 16;
 const GO_BETWEEN = /^node:(?!internal\/modules\/)|[\\/]node_modules[\\/]graceful-fs[\\/]/;
 const SNAPSHOTS = /[\\/]node_modules[\\/](?:jest-snapshot|@jest[\\/]snapshot-utils)[\\/]/;
 const RESOLVERS = /[\\/]node_modules[\\/](?:resolve|pirates)[\\/]/;

@@ -52,9 +52,14 @@ export function onlyChecksTypes(config: ProjectConfig): boolean {
   return checksTypes(config) && config.transform.every(isPlain);
 }
 
+/** The file of the transformer that handles a path, if one does. */
+export function transformerOf({ transform }: ProjectConfig, path: string): string | undefined {
+  return transform.find(([pattern]) => new RegExp(pattern).test(path))?.[1];
+}
+
 /** Whether the transformer of a path, if it has one, is known to treat each function body as local. */
-export function keepsBodiesLocal({ transform }: ProjectConfig, path: string): boolean {
-  const [, transformer] = transform.find(([pattern]) => new RegExp(pattern).test(path)) ?? [];
+export function keepsBodiesLocal(config: ProjectConfig, path: string): boolean {
+  const transformer = transformerOf(config, path);
   return (
     transformer === undefined || /[\\/]node_modules[\\/](?:babel-jest|@swc[\\/]jest)[\\/]/.test(transformer)
   );

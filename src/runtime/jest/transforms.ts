@@ -6,7 +6,7 @@ import type { Instrumented } from '../instrument.ts';
 import { intercept } from '../intercept.ts';
 import type { Recorder } from '../recorder.ts';
 import type { ProjectConfig, ScriptTransformer } from './internals.ts';
-import { keepsBodiesLocal, onlyChecksTypes, tsJestOf } from './protocol.ts';
+import { keepsBodiesLocal, onlyChecksTypes, transformerOf, tsJestOf } from './protocol.ts';
 import { TransformReads } from './transform-reads.ts';
 import { TypeChecker, type Tell } from './type-checker.ts';
 
@@ -20,7 +20,8 @@ export type Instrument = (path: string, bytes: Buffer) => Instrumented;
 export class Transforms {
   readonly #config: ProjectConfig;
   readonly #recorder: Recorder;
-  readonly #reads: TransformReads;
+  /** By the transformer's file. */
+  readonly #reads = new Map<string | undefined, TransformReads>();
   readonly #instrument: Instrument | undefined;
   readonly #onDisk = new Map<string, Instrumented & { source: string }>();
   readonly #results = new Map<string, { text: string; salt: string; result: unknown }[]>();
@@ -31,7 +32,6 @@ export class Transforms {
   constructor(config: ProjectConfig, recorder: Recorder, instrument: Instrument | undefined) {
     this.#config = config;
     this.#recorder = recorder;
-    this.#reads = new TransformReads(recorder, config.cacheDirectory, onlyChecksTypes(config));
     this.#instrument = instrument;
   }
 
@@ -40,7 +40,7 @@ export class Transforms {
     const tsJest = tsJestOf(this.#config);
     if (tsJest) this.#checker ??= new TypeChecker(tsJest, (path) => this.#read(path).toString());
     this.#variant = variant;
-    this.#reads.begin(variant);
+    for (const reads of this.#reads.values()) reads.begin(variant);
     this.#checker?.begin(meant);
     intercept(transformer, '_buildCacheKeyFromFileInfo', (args, call) =>
       digestOf(`${String(call(args))}\0${String(args[0])}\0${this.#saltOf(String(args[1]))}`),
@@ -59,7 +59,7 @@ export class Transforms {
         };
         // Other options than those of this transform would leave ts-jest with another kind of module.
         const tell: Tell = (other, told) =>
-          this.#watched(other, () =>
+          this.#watched(other, told, () =>
             transformer.transformSource(other, told, { ...(options as object), instrument: false }),
           );
         return this.#transformed(path, `${method} ${JSON.stringify(options)}`, text, () =>
@@ -95,28 +95,40 @@ export class Transforms {
     const key = `${how} ${path}`;
     const [known, salt] = [this.#results.get(key) ?? [], this.#saltOf(path)];
     const found = known.find((entry) => entry.text === text && entry.salt === salt);
+    this.#readsFor(path).reportEarlier();
     if (found) return found.result;
     const keep = (result: unknown): unknown => {
       this.#results.set(key, [{ text, salt, result }, ...known].slice(0, KEPT_TEXTS));
       return result;
     };
-    if (!how.startsWith('transformAsync')) return keep(this.#watched(path, transform));
+    if (!how.startsWith('transformAsync')) return keep(this.#watched(path, text, transform));
     // One at a time, so that each read belongs to one module.
     const result = this.#lastAsync.then(() => {
-      const stop = this.#reads.watch(path);
+      const stop = this.#readsFor(path).watch(path, text);
       return (transform() as Promise<unknown>).finally(stop).then(keep);
     });
     this.#lastAsync = result.catch(() => undefined);
     return result;
   }
 
-  #watched(path: string, transform: () => unknown): unknown {
-    const stop = this.#reads.watch(path);
+  #watched(path: string, text: string, transform: () => unknown): unknown {
+    const stop = this.#readsFor(path).watch(path, text);
     try {
       return transform();
     } finally {
       stop();
     }
+  }
+
+  #readsFor(path: string): TransformReads {
+    const transformer = transformerOf(this.#config, path);
+    let reads = this.#reads.get(transformer);
+    if (!reads) {
+      reads = new TransformReads(this.#recorder, this.#config.cacheDirectory, onlyChecksTypes(this.#config));
+      reads.begin(this.#variant);
+      this.#reads.set(transformer, reads);
+    }
+    return reads;
   }
 
   #saltOf(path: string): string {

@@ -119,7 +119,7 @@ export class WarmWorker {
         watchImports(resolver, this.#recorder);
         this.#recorder.step('load', 0);
         this.#probes.offerTo(global);
-        this.#recorder.functions.watchSourceText(global.Function.prototype);
+        this.#recorder.watchRealm(global);
         global.process.env = this.#recorder.traceVariables(global.process.env, RUNNER_FILES);
         this.#run?.listenTo(environment);
 

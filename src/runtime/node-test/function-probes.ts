@@ -1,7 +1,7 @@
 import { readFileSync, readSync } from 'node:fs';
 import Module from 'node:module';
 import { join } from 'node:path';
-import { digestOf } from '../../project/digests.ts';
+import { digestOf, readBytes } from '../../project/digests.ts';
 import { emit, EVENTS_FD } from '../events.ts';
 import type { Instrumented } from '../instrument.ts';
 import { probedName, type Probing } from './protocol.ts';
@@ -29,7 +29,7 @@ export function probesFrom({ folder, tsx }: Probing): (path: string) => Instrume
     if (!SCRIPT.test(path) || (!tsx && hasRequireHook())) return undefined;
     let digest: string;
     try {
-      digest = digestOf(read(path));
+      digest = digestOf(readBytes(path));
     } catch {
       // The loader reports that.
       return undefined;

@@ -9,7 +9,8 @@ import type { Instrumented } from '../../../runtime/instrument.ts';
 import { intercept, isRecord } from '../../../runtime/intercept.ts';
 import { KEPT_TEXTS, type FetchedModule, type Served } from '../../../runtime/vitest/protocol.ts';
 import type { HostRecorder } from '../../hosted/recorder.ts';
-import { hasOnlyKnownPlugins } from './plugins.ts';
+import { watchKeptReads } from './plugin-reads.ts';
+import { hasOnlyKnownPlugins, mayKeepReads } from './plugins.ts';
 
 type Server = TestProject['vite'];
 type Environment = Server['environments'][string];
@@ -47,6 +48,7 @@ export class ModuleServer {
     this.#recorder = recorder;
     this.#knownPlugins = hasOnlyKnownPlugins(server);
     for (const environment of Object.values(server.environments)) {
+      for (const plugin of environment.plugins.filter(mayKeepReads)) watchKeptReads(plugin, recorder);
       // The runner's own environments serve the global set-up and custom environments.
       const probes: Instrument =
         this.#knownPlugins && !environment.name.startsWith('__') ? instrument : () => undefined;
@@ -152,6 +154,8 @@ export class ModuleServer {
       // A worker forgets its modules after each run, so there is never one to invalidate.
       return { module: { ...outcome.module, invalidate: false, stamp: loaded?.stamp }, observations };
     }
+    if (id === undefined && isAbsolute(importer))
+      observations.push({ kind: 'unresolved', path: normalize(importer), specifier: url });
     if (loaded)
       observations.push({ kind: 'module', path: loaded.path, stamp: { ...loaded.stamp, probed: false } });
     return { ...outcome, observations };

@@ -7,3 +7,8 @@ const KNOWN = /^(?:vite:|vitest|builtin:|native:|alias$|vite-tsconfig-paths$|@ta
 export function hasOnlyKnownPlugins({ config }: TestProject['vite']): boolean {
   return config.plugins.every((plugin) => KNOWN.test(plugin.name) || (!plugin.transform && !plugin.load));
 }
+
+/** Whether a plugin may keep what it read for one module and use it for another. Vite's own read anew, or with the config. */
+export function mayKeepReads({ name }: { name: string }): boolean {
+  return !KNOWN.test(name) || /^vite:(?:vue|react)/.test(name);
+}
