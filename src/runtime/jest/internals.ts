@@ -10,6 +10,7 @@ export interface ProjectConfig {
   cacheDirectory: string;
   runner: string;
   testRunner: string;
+  testEnvironment: string;
   runtime?: string;
   testMatch: string[];
   testRegex: (string | RegExp)[];

@@ -2,7 +2,7 @@
 import { openChannel } from '../../process/channel.ts';
 import { useCompileCache } from '../compile-cache.ts';
 import { Recorder } from '../recorder.ts';
-import { Scrub } from '../scrub.ts';
+import { Scrub } from '../clean-up/scrub.ts';
 import { isJestsOwn } from './own-calls.ts';
 import { RUNNER_FILES, TOOLCHAIN, type WorkerApi } from './protocol.ts';
 import { WarmWorker } from './warm-worker.ts';

@@ -1,14 +1,14 @@
-import Module, { isBuiltin } from 'node:module';
+import Module from 'node:module';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import vm from 'node:vm';
 import { rootRelative } from '../../project/paths.ts';
 import { saveCompileCache } from '../compile-cache.ts';
-import { emit, type Reuse } from '../events.ts';
+import { emit } from '../events.ts';
 import { intercept, isRecord, type Interceptor } from '../intercept.ts';
 import { Probes } from '../probes.ts';
 import type { Recorder } from '../recorder.ts';
-import type { Scrub } from '../scrub.ts';
+import type { ProcessState, Scrub } from '../clean-up/scrub.ts';
 import { describeError } from './errors.ts';
 import { FileRun } from './file-run.ts';
 import { watchImports } from './imports.ts';
@@ -19,6 +19,8 @@ import { Transforms, type Instrument } from './transforms.ts';
 
 /** Sandboxes are freed late, and each holds all the modules of its run. */
 const MAX_MEMORY_BYTES = 1024 * 1024 * 1024;
+/** Jest's own environments, which make everything anew for each run. */
+const OWN_ENVIRONMENTS = /[\\/]node_modules[\\/]jest-environment-(?:node|jsdom)[\\/]/;
 
 // Taken before any test can fake them.
 const pause = setTimeout;
@@ -33,6 +35,7 @@ export class WarmWorker {
   readonly #recorder: Recorder;
   readonly #scrub: Scrub;
   readonly #probes: Probes;
+  readonly #sandboxFiles = new Set<string>();
   readonly #whileLoading: Interceptor = (args, call) =>
     this.#run ? this.#run.reach.whileRequiring(() => call(args)) : call(args);
   #project: ProjectSetup | undefined;
@@ -42,6 +45,7 @@ export class WarmWorker {
   constructor(install: string, recorder: Recorder, scrub: Scrub) {
     this.#recorder = recorder;
     this.#scrub = scrub;
+    scrub.tellTestCodeBy((file) => this.#sandboxFiles.has(file));
     this.#probes = new Probes(recorder.functions, (probe) => this.#run?.reach.hit(probe));
     this.#probes.offerTo(globalThis);
     const esm: unknown = Reflect.get(vm, 'Module');
@@ -51,6 +55,8 @@ export class WarmWorker {
     const folder = folderIn(install, '@jest/core', 'jest-runner');
     this.#require = requireIn(folder);
     this.#jest = this.#require(join(folder, 'build', 'testWorker.js')) as TestWorker;
+    // Jest loads this when it first fills its cache. It adds a global for good, which no test must be blamed for.
+    requireIn(install, '@jest/core', '@jest/transform')('write-file-atomic');
     // Jest's own listener exits. While tests run, jest-circus puts its own in the place of this one.
     process.removeAllListeners('uncaughtException').on('uncaughtException', (error) => {
       if (this.#run) this.#run.unclean = true;
@@ -80,7 +86,8 @@ export class WarmWorker {
     recorder.end();
     run.reach.close();
     saveCompileCache();
-    emit({ type: 'done', reuse: run.unclean || !this.#project ? 'none' : this.#cleanUp() });
+    const state = run.unclean || !this.#project ? 'spoiled' : this.#cleanUp();
+    emit({ type: 'done', reuse: state === 'spoiled' ? 'none' : 'any-file', clean: state === 'clean' });
   }
 
   async #runFile({ path, plain }: WorkerJob): Promise<void> {
@@ -100,11 +107,11 @@ export class WarmWorker {
     const Runtime = this.#observed(exported.default ?? exported, transforms);
     Object.assign(this.#require.cache[path] ?? {}, { exports: { __esModule: true, default: Runtime } });
 
-    // Node's own modules are the same objects in every sandbox.
-    intercept(Module.prototype, 'require', (args, call) => {
-      const loaded = call(args);
-      if (isBuiltin(String(args[0])) && loaded !== process) this.#scrub.watch(loaded);
-      return loaded;
+    // A sandbox cannot hold a native addon, so Jest has Node load it for good.
+    intercept(Module.prototype, 'require', (args, call, parent) => {
+      if (String(args[0]).endsWith('.node') && RUNNER_FILES.test((parent as Module).filename))
+        this.#scrub.markHoldsState();
+      return call(args);
     });
     this.#project = project;
   }
@@ -115,6 +122,9 @@ export class WarmWorker {
         const [, environment, resolver, transformer] = args;
         const { global } = environment;
         this.#scrub.markClean();
+        this.#listSandboxFiles(transformer);
+        // An environment's module is loaded once, outside the sandbox, and may hand its own state to the tests.
+        if (!OWN_ENVIRONMENTS.test(this.#project?.config.testEnvironment ?? '')) this.#scrub.markHoldsState();
         transforms.adopt(transformer, this.#variant, new Map(this.#run?.job.meant));
         watchImports(resolver, this.#recorder);
         this.#recorder.step('load', 0);
@@ -133,13 +143,23 @@ export class WarmWorker {
     });
   }
 
-  #cleanUp(): Reuse {
+  /** Jest hands every file that it loads for the tests to its transformer, and none of its own. */
+  #listSandboxFiles(transformer: object): void {
+    for (const method of ['transform', 'transformAsync']) {
+      intercept(transformer, method, (args, call) => {
+        this.#sandboxFiles.add(String(args[0]));
+        return call(args);
+      });
+    }
+  }
+
+  #cleanUp(): ProcessState {
     // Jest 29 installs its source maps for errors of Node's own modules only once.
     const formatter: unknown = Reflect.get(Error, 'prepareStackTrace');
-    const clean = this.#scrub.restore();
+    const state = this.#scrub.restore();
     Reflect.set(Error, 'prepareStackTrace', formatter);
     const holdsVariant = [...this.#recorder.lastingModules.values()].includes(true);
-    return clean && !holdsVariant && memory() < MAX_MEMORY_BYTES ? 'any-file' : 'none';
+    return holdsVariant || memory() > MAX_MEMORY_BYTES ? 'spoiled' : state;
   }
 }
 

@@ -57,6 +57,8 @@ export interface WorkerState {
 }
 
 export interface Vitest {
+  /** All that a test can import from `vitest`. */
+  api: Record<string, unknown>;
   TestRunner: RunnerClass;
   getTestFn: (test: Test) => () => unknown;
   getCurrentSuite: () => Collector;
@@ -79,11 +81,14 @@ export function importFrom<T>(install: string, file: string): Promise<T> {
 
 export async function loadVitest(install: string): Promise<Vitest> {
   type Statics = Pick<Vitest, 'getTestFn' | 'getCurrentSuite'>;
-  const { chai, vi, TestRunner } = await importFrom<
-    Pick<Vitest, 'chai' | 'vi'> & { TestRunner?: RunnerClass & Statics }
-  >(install, 'index.js');
+  const api = await importFrom<Pick<Vitest, 'chai' | 'vi'> & { TestRunner?: RunnerClass & Statics }>(
+    install,
+    'index.js',
+  );
+  const { chai, vi, TestRunner } = api;
   if (TestRunner) {
     return {
+      api,
       chai,
       vi,
       TestRunner,
@@ -95,6 +100,7 @@ export async function loadVitest(install: string): Promise<Vitest> {
   const { VitestTestRunner } = await importFrom<{ VitestTestRunner: RunnerClass }>(install, 'runners.js');
   const suite = await importFrom<{ getFn: Vitest['getTestFn'] } & Statics>(install, 'suite.js');
   return {
+    api,
     chai,
     vi,
     TestRunner: VitestTestRunner,

@@ -2,7 +2,7 @@
 import { openChannel } from '../../process/channel.ts';
 import { useCompileCache } from '../compile-cache.ts';
 import { Recorder } from '../recorder.ts';
-import { Scrub } from '../scrub.ts';
+import { Scrub } from '../clean-up/scrub.ts';
 import { usesViteNode } from './internals.ts';
 import { ModuleRunnerDriver } from './module-runner-driver.ts';
 import { RUNNER_FILES, type ExecutorApi, type WorkerApi } from './protocol.ts';

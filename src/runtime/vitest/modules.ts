@@ -3,10 +3,10 @@ import { isAbsolute, normalize } from 'node:path';
 import { isInstalled } from '../../project/paths.ts';
 import { intercept, isRecord } from '../intercept.ts';
 import type { Recorder } from '../recorder.ts';
-import type { Scrub } from '../scrub.ts';
+import type { Scrub } from '../clean-up/scrub.ts';
 import type { FileRun } from './file-run.ts';
 import type { Vitest } from './internals.ts';
-import { RUNNER_FILES, type FetchedModule } from './protocol.ts';
+import { RUNNER_FILES, RUNNER_MODULE, type FetchedModule } from './protocol.ts';
 
 interface ModuleHost {
   vitest: Vitest;
@@ -47,9 +47,11 @@ export class ModuleObserver {
     const host = this.#host;
     if (isBuiltin(id)) {
       const exports = await load();
-      if (isRecord(exports) && !/^(?:node:)?process$/.test(id)) host.scrub.watch(exports['default']);
+      if (isRecord(exports)) host.scrub.watchModule(id, exports['default']);
       return exports;
     }
+    // Node keeps a module from a `data:` URL as it keeps any other.
+    if (id.startsWith('data:') && id !== RUNNER_MODULE) host.scrub.markHoldsState();
     if (/^(?:vitest(?:\/|$)|data:)/.test(id) || RUNNER_FILES.test(id)) return load();
 
     host.recorder.usedPackages = true;

@@ -1,8 +1,12 @@
 import type { Choice } from '../../model/choice.ts';
 import type { ModuleStamp, Observation } from '../../model/inputs.ts';
+import { PROBE_GLOBAL } from '../../model/variant.ts';
 
 /** The runner's own packages, in stack frames. */
 export const RUNNER_FILES = /[\\/]node_modules[\\/](?:vitest|@vitest|vite|vite-node|chai)[\\/]/;
+
+/** Vitest takes a runner class only as a module, so this one asks the worker for it. */
+export const RUNNER_MODULE = `data:text/javascript,export default await globalThis.${PROBE_GLOBAL}.runnerClass()`;
 
 /** How many replacements of a module stay transformed. Its mutants share a text with switches and one with probes. */
 export const KEPT_TEXTS = 3;

@@ -1,13 +1,12 @@
 import { isAbsolute, normalize } from 'node:path';
 import { setImmediate, setTimeout } from 'node:timers/promises';
-import { PROBE_GLOBAL } from '../../model/variant.ts';
 import { isInstalled } from '../../project/paths.ts';
 import { saveCompileCache } from '../compile-cache.ts';
-import { emit, type Reuse } from '../events.ts';
+import { emit } from '../events.ts';
 import { intercept } from '../intercept.ts';
 import { Probes } from '../probes.ts';
 import type { Recorder } from '../recorder.ts';
-import type { Scrub } from '../scrub.ts';
+import type { ProcessState, Scrub } from '../clean-up/scrub.ts';
 import type { Driver } from './driver.ts';
 import { describeReported, ErrorReader } from './errors.ts';
 import { FileRun } from './file-run.ts';
@@ -16,20 +15,19 @@ import { ModuleObserver } from './modules.ts';
 import { PoolCalls } from './pool-calls.ts';
 import {
   environmentOf,
+  RUNNER_MODULE,
   type ExecutorApi,
   type FetchedModule,
   type PoolRequest,
   type WorkerJob,
 } from './protocol.ts';
+import { sharedApi } from './shared-api.ts';
 import { observingRunner } from './test-runner.ts';
 
 const MAX_MEMORY_BYTES = 400 * 1024 * 1024;
 /** After this long Vitest gives up on a worker that is stopping, and the results stand. */
 const TEARDOWN_LIMIT_MS = 10_000;
-/** Vitest takes a runner class only as a module, so this one asks the worker for it. */
-const RUNNER_MODULE = `data:text/javascript,export default await globalThis.${PROBE_GLOBAL}.runnerClass()`;
 const OWN_ENVIRONMENTS = /^(?:node|jsdom|happy-dom|edge-runtime)$/;
-const MATCHER_STATE = Symbol.for('$$jest-matchers-object');
 
 // Taken before any test can fake them.
 const [nextTurn, pause] = [setImmediate, setTimeout];
@@ -101,10 +99,13 @@ export class WarmWorker {
     recorder.end();
     run.reach.close();
     saveCompileCache();
-    const reuse = error || run.unclean || job.plain || isCustom ? 'none' : this.#cleanUp();
+    const state = error || run.unclean || job.plain || isCustom ? 'spoiled' : this.#cleanUp();
+    // An environment other than Node's is set up once, and a package is evaluated once.
+    const keepsNothing = environmentOf(job.start).name === 'node' && !recorder.usedPackages;
     emit({
       type: 'done',
-      reuse,
+      reuse: state === 'spoiled' ? 'none' : recorder.usedPackages ? 'same-file' : 'any-file',
+      clean: state === 'clean' && keepsNothing,
       inheritedPackages: !first && run.inheritedPackages,
       keptPackages: run.keptPackages,
     });
@@ -138,7 +139,7 @@ export class WarmWorker {
     const beforeLoad = (): void => {
       this.#guardSnapshots();
       // A plain run has its process to itself.
-      if (!current().job.plain) scrub.markClean();
+      if (!current().job.plain) scrub.markClean(() => sharedApi(vitest));
     };
 
     const Base = this.#projectRunner ? await driver.importRunner(this.#projectRunner) : vitest.TestRunner;
@@ -165,7 +166,7 @@ export class WarmWorker {
     );
   }
 
-  #cleanUp(): Reuse {
+  #cleanUp(): ProcessState {
     const { driver, recorder, scrub } = this.#parts;
     const { vi } = driver.vitest;
     try {
@@ -174,14 +175,10 @@ export class WarmWorker {
       vi.unstubAllGlobals();
       vi.unstubAllEnvs();
     } catch {
-      return 'none';
+      return 'spoiled';
     }
     driver.forgetModules();
-    const matchers = Reflect.get(globalThis, MATCHER_STATE) as { customEqualityTesters: unknown[] };
-    // An equality tester would go on using the modules of the run that added it.
-    const stale = matchers.customEqualityTesters.length > 0 || recorder.lastingModules.size > 0;
-    if (stale || !scrub.restore() || memory() > MAX_MEMORY_BYTES) return 'none';
-    return recorder.usedPackages ? 'same-file' : 'any-file';
+    return recorder.lastingModules.size > 0 || memory() > MAX_MEMORY_BYTES ? 'spoiled' : scrub.restore();
   }
 
   #current(): FileRun {

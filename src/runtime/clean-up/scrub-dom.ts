@@ -1,4 +1,5 @@
-import { intercept, isRecord } from './intercept.ts';
+// Empties a DOM environment that is kept between runs. Such a process is usable afterwards, but never clean.
+import { intercept, isRecord } from '../intercept.ts';
 
 interface DomElement {
   innerHTML: string;
@@ -24,13 +25,10 @@ export class DomScrub {
   readonly #elements = [this.#document.documentElement, this.#document.head, this.#document.body];
   readonly #attributes = this.#elements.map(attributesOf);
   readonly #markup = [this.#document.head.innerHTML, this.#document.body.innerHTML] as const;
-  /** The environment's globals are accessors, so assigning to one changes no descriptor. */
-  readonly #globals: Map<string, unknown>;
   #listeners: (() => void)[] = [];
 
   /** `byProject` says whether the code that runs now is the project's: packages add their listeners once. */
-  constructor(accessors: readonly string[], byProject: () => boolean) {
-    this.#globals = new Map(accessors.map((key) => [key, readGlobal(key)]));
+  constructor(byProject: () => boolean) {
     for (const target of [globalThis, this.#document] as unknown as EventTarget[]) {
       intercept(target, 'addEventListener', (args, call) => {
         const listener = args as Parameters<EventTarget['removeEventListener']>;
@@ -46,9 +44,6 @@ export class DomScrub {
 
   /** False if something could not be put back. */
   restore(): boolean {
-    for (const [key, value] of this.#globals) {
-      if (!Object.is(readGlobal(key), value)) Reflect.set(globalThis, key, value);
-    }
     for (const remove of this.#listeners.splice(0)) remove();
     // Packages hold on to the elements themselves, so these are emptied and never replaced.
     const { documentElement, head, body, cookie } = this.#document;
@@ -60,7 +55,7 @@ export class DomScrub {
       for (const [name, value] of this.#attributes[index] ?? []) element.setAttribute(name, value);
     }
     for (const key of ['localStorage', 'sessionStorage'] as const) {
-      if (this.#globals.get(key)) this.#window[key]?.clear();
+      if (readGlobal(key)) this.#window[key]?.clear();
     }
     if (this.#window.location.href !== this.#url) this.#window.history.replaceState(null, '', this.#url);
     return cookie === '';

@@ -1,0 +1,163 @@
+// Undoes what a run left in its process, and says whether the process is shown to hold nothing of it.
+import type { EventEmitter } from 'node:events';
+import Module, { isBuiltin } from 'node:module';
+import { isAbsolute } from 'node:path';
+import { isInstalled } from '../../project/paths.ts';
+import { callers } from '../callers.ts';
+import { intercept, type Interceptor } from '../intercept.ts';
+import { NodeObjects } from './node-objects.ts';
+import { PendingWork } from './pending-work.ts';
+import { DomScrub } from './scrub-dom.ts';
+import type { IsStateless } from './stateless.ts';
+
+const CALLER_DEPTH = 30;
+/** A spy calls the original on behalf of whoever called the spy. */
+const SPIES = /[\\/]node_modules[\\/](?:@vitest[\\/]spy|tinyspy|jest-mock)[\\/]/;
+
+// Taken before any test can replace them.
+const cwd = process.cwd.bind(process);
+const chdir = process.chdir.bind(process);
+
+/**
+ * `clean`: a later run inherits nothing.
+ * `usable`: a later run works, but may inherit something, such as the state of a package.
+ * `spoiled`: the process must end.
+ */
+export type ProcessState = 'clean' | 'usable' | 'spoiled';
+
+/** What a runner shares among runs, beside what Node does. */
+export interface RunnerApi {
+  /** Its objects, whose properties are put back. */
+  objects: unknown[];
+  /** Those of them that have functions with hidden state, and which of their functions have none. */
+  stateless: [owner: unknown, isStateless: IsStateless][];
+}
+
+export class Scrub {
+  readonly #runnerFiles: RegExp;
+  readonly #work = new PendingWork();
+  #isTestCode: (file: string) => boolean;
+  /** The built-in modules that were imported before the state to return to was fixed. */
+  readonly #earlyModules = new Map<string, unknown>();
+  #undo: (() => void)[] = [];
+  #start: { objects: NodeObjects; folder: string; dom: DomScrub | undefined } | undefined;
+  /** Once true it stays so, since nothing takes such state out of a process. */
+  #holdsState = false;
+
+  /** Made before the runner loads, since the runner keeps the timer functions that it finds. */
+  constructor(runnerFiles: RegExp) {
+    this.#runnerFiles = runnerFiles;
+    this.#isTestCode = (file) => !runnerFiles.test(file);
+  }
+
+  /** For a runner that knows which files it loads for the tests. By default, every file but its own is one. */
+  tellTestCodeBy(isTestCode: (file: string) => boolean): void {
+    this.#isTestCode = isTestCode;
+  }
+
+  /** The first call fixes the state to return to: the runner is ready, and no project code has run. */
+  markClean(runnerApi?: () => RunnerApi): void {
+    if (this.#start) return;
+    const api = runnerApi?.();
+    const dom = DomScrub.isNeeded() ? new DomScrub(() => this.#isProjectFile(nearestFile())) : undefined;
+    const objects = new NodeObjects(() => (this.#holdsState ||= this.#byTestCode()));
+    this.#watchRequire(objects);
+    for (const emitter of [process, process.stdout, process.stderr]) this.#watchListeners(emitter);
+    for (const [owner, isStateless] of api?.stateless ?? []) objects.hidden.watchMembers(owner, isStateless);
+    objects.watchAll();
+    for (const [id, exports] of this.#earlyModules) objects.watchModule(id, exports);
+    for (const object of api?.objects ?? []) objects.shared.watch(object);
+    this.#work.begin();
+    this.#start = { objects, folder: cwd(), dom };
+  }
+
+  /** The process now keeps something that cannot be put back, such as an installed package. */
+  markHoldsState(): void {
+    this.#holdsState = true;
+  }
+
+  /** To be called before test code gets a built-in module that `require` did not load. */
+  watchModule(id: string, exports: unknown): void {
+    if (this.#start) this.#start.objects.watchModule(id, exports);
+    else this.#earlyModules.set(id, exports);
+  }
+
+  /** A package is evaluated once, so the globals that it sets meanwhile must stay. */
+  async keepChangesOf<T>(load: () => Promise<T>): Promise<T> {
+    const accept = this.#start?.objects.shared.beginLastingChange();
+    try {
+      return await load();
+    } finally {
+      accept?.();
+    }
+  }
+
+  restore(): ProcessState {
+    if (!this.#start) return 'spoiled';
+    const { objects, folder, dom } = this.#start;
+    try {
+      const isIdle = this.#work.cancel();
+      for (const undo of this.#undo.splice(0)) undo();
+      process.exitCode = undefined;
+      const stuck = objects.restore();
+      if (cwd() !== folder) chdir(folder);
+      // Node keeps state of its own under symbols that cannot be deleted, such as the connections of `fetch`.
+      if (!isIdle || dom?.restore() === false || stuck.some((key) => typeof key !== 'symbol'))
+        return 'spoiled';
+      this.#holdsState ||= stuck.length > 0 || dom !== undefined;
+      return this.#holdsState ? 'usable' : 'clean';
+    } catch {
+      // The run broke something that the scrub relies on.
+      return 'spoiled';
+    }
+  }
+
+  /** Node's own loader keeps whatever it has loaded. */
+  #watchRequire(objects: NodeObjects): void {
+    const watchingBuiltIn: Interceptor = (args, call) => {
+      const exports = call(args);
+      objects.watchModule(String(args[0]), exports);
+      return exports;
+    };
+    intercept(process, 'getBuiltinModule', watchingBuiltIn);
+    intercept(Module, '_load', (args, call, self) => {
+      if (isBuiltin(String(args[0]))) return watchingBuiltIn(args, call, self);
+      const caller = this.#holdsState ? undefined : nearestFile();
+      if (caller !== undefined && this.#isTestCode(caller)) this.#holdsState = true;
+      return call(args);
+    });
+  }
+
+  #watchListeners(emitter: EventEmitter): void {
+    const added = new WeakSet<object>();
+    // Not only the nearest caller, since a runner may have wrapped `emit`.
+    const isForProject = (): boolean => callers(CALLER_DEPTH).some((file) => this.#isProjectFile(file));
+    emitter.on('removeListener', (_: string, listener: () => void) => {
+      if (!added.has(listener) && isForProject()) this.#holdsState = true;
+    });
+    emitter.on('newListener', (event: string, listener: () => void) => {
+      if (!isForProject()) return;
+      added.add(listener);
+      this.#undo.push(() => emitter.off(event, listener));
+    });
+  }
+
+  /** Whether test code itself makes the call under way, and not Node or the runner. */
+  #byTestCode(): boolean {
+    const caller = callers(CALLER_DEPTH).find((file) => !SPIES.test(file));
+    return caller !== undefined && !caller.startsWith('node:') && this.#isTestCode(caller);
+  }
+
+  #isProjectFile(file = ''): boolean {
+    return isFile(file) && !isInstalled(file) && !this.#runnerFiles.test(file);
+  }
+}
+
+/** The innermost caller that is not a part of Node. */
+function nearestFile(): string | undefined {
+  return callers(CALLER_DEPTH).find(isFile);
+}
+
+function isFile(caller: string): boolean {
+  return isAbsolute(caller) || caller.startsWith('file:');
+}

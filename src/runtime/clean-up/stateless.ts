@@ -1,0 +1,64 @@
+// Says which functions of Node keep nothing where a walk over objects cannot see it.
+// Whatever is not named here counts as keeping state, so an omission costs time and never a verdict.
+
+/** Tells by its name whether a member keeps no hidden state. */
+export type IsStateless = (member: string) => boolean;
+
+/** Built-in modules whose state lies in plain members, or in handles that Node lists while they are open. */
+const MODULES = new Set(
+  `assert buffer child_process constants crypto dgram events fs http http2 https net os path punycode
+  querystring readline stream string_decoder timers tls tty url util vm zlib`.split(/\s+/),
+);
+
+/** The globals of the same kind, apart from those of the language itself. */
+const GLOBALS = new Set(
+  `AbortController AbortSignal Blob Buffer ByteLengthQueuingStrategy CloseEvent CompressionStream
+  CountQueuingStrategy Crypto CryptoKey CustomEvent DOMException DecompressionStream Event EventTarget File
+  FormData Headers MessageEvent ReadableByteStreamController ReadableStream ReadableStreamBYOBReader
+  ReadableStreamBYOBRequest ReadableStreamDefaultController ReadableStreamDefaultReader Request Response
+  SubtleCrypto TextDecoder TextDecoderStream TextEncoder TextEncoderStream TransformStream
+  TransformStreamDefaultController URL URLPattern URLSearchParams WritableStream
+  WritableStreamDefaultController WritableStreamDefaultWriter atob btoa clearImmediate clearInterval
+  clearTimeout crypto queueMicrotask setImmediate setInterval setTimeout structuredClone`.split(/\s+/),
+);
+
+/** Members of those that change a default of the whole process, or start something that Node does not list. */
+const EXCEPTIONS =
+  /^(?:set(?:Default\w+|Engine|Fips|Global\w+|MaxIdle\w+|MaxListeners|Priority|Trace\w+)|timeout|unref|watch|watchFile)$/;
+
+const CLOCK = /^(?:now|timeOrigin|toJSON)$/;
+const NAVIGATOR = /^(?:hardwareConcurrency|languages?|platform|userAgent)$/;
+
+/** Modules and globals of which only these members are stateless. */
+const MEMBERS: Record<string, RegExp> = {
+  async_hooks:
+    /^(?:asyncId|bind|disable|emitDestroy|executionAsyncId|exit|getStore|run|runInAsyncScope|snapshot)$/,
+  console: /^(?:assert|debug|dir|error|info|log|table|trace|warn)$/,
+  dns: /^lookup$/,
+  // What these load is watched where `require` is.
+  module: /^(?:_[a-z]\w+|createRequire|findSourceMap|isBuiltin|load|require)$/,
+  navigator: NAVIGATOR,
+  Navigator: NAVIGATOR,
+  perf_hooks: CLOCK,
+  performance: CLOCK,
+  Performance: CLOCK,
+  process:
+    /^(?:\w+Memory|\w+Usage|chdir|cwd|emit|emitWarning|exit|get\w+|hrtime|kill|loadEnvFile|nextTick|uptime)$/,
+  // The scrub counts the waits that these begin.
+  'timers/promises': /^(?:setImmediate|setTimeout|yield)$/,
+  v8: /^(?:deserialize|getHeap\w+Statistics|getHeapStatistics|serialize)$/,
+};
+
+export function statelessInModule(id: string): IsStateless {
+  // `fs/promises` is a part of `fs`, and `_http_agent` of `http`.
+  const [whole = ''] = /[a-z]\w*/.exec(id.replace(/^_([a-z]+)_.*/, '$1')) ?? [];
+  return statelessMembers(MEMBERS[id] ?? MEMBERS[whole], MODULES.has(whole));
+}
+
+export function statelessInGlobal(name: string): IsStateless {
+  return statelessMembers(MEMBERS[name], GLOBALS.has(name));
+}
+
+function statelessMembers(only: RegExp | undefined, isListed: boolean): IsStateless {
+  return (member) => (only ? only.test(member) : isListed && !EXCEPTIONS.test(member));
+}

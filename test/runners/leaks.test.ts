@@ -1,0 +1,191 @@
+import { describe, expect, test } from 'vitest';
+import type { RunFacts } from '../../src/model/facts.ts';
+import { PATIENT } from '../support/facts.ts';
+import { sessionOn, valued } from '../support/session.ts';
+import { SUBJECTS, targetOf, type Subject } from '../support/subjects.ts';
+
+/** What a run leaves, and an expression that is true in a later run which inherits it. */
+type Leak = [leave: string, isSeen: string];
+
+const member = (owner: string): Leak => [`${owner}.left = 1`, `'left' in ${owner}`];
+const setting = (path: string, value: string): Leak => [`${path} = ${value}`, `${path} === ${value}`];
+
+/** Leaks that are undone, so that the process stays clean. */
+const UNDONE: Record<string, Leak> = {
+  global: member('globalThis'),
+  'symbol on the global': ["globalThis[Symbol.for('left')] = 1", "Symbol.for('left') in globalThis"],
+  process: member('process'),
+  'member of process': member('process.versions'),
+  argv: ["process.argv.push('left')", "process.argv.includes('left')"],
+  variable: setting('process.env.LEFT', "'1'"),
+  title: setting('process.title', "'left'"),
+  output: member('process.stdout'),
+  listener: ["process.on('left', () => {})", "process.listenerCount('left') > 0"],
+  'listener on the output': [
+    "process.stderr.on('left', () => {})",
+    "process.stderr.listenerCount('left') > 0",
+  ],
+  'prototype of the language': member('WeakRef.prototype'),
+  'prototype that has no name': member('Object.getPrototypeOf([].values())'),
+  'prototype above a class': member('Object.getPrototypeOf(Uint8Array.prototype)'),
+  function: member('JSON.parse'),
+  'global of Node': member('URLSearchParams.prototype'),
+  'lazy global': member('CompressionStream.prototype'),
+  'lazy global that is replaced': setting('globalThis.TextDecoderStream', '1'),
+  'global behind a setter': setting('globalThis.performance', 'Math'),
+  'class of a module': member("load('node:events').prototype"),
+  'module that is loaded late': member("load('node:dgram').Socket.prototype"),
+  'setter of a module': setting("load('node:events').defaultMaxListeners", '77'),
+  'options of a module': setting("load('node:util').inspect.defaultOptions.depth", '77'),
+  'table of a module': member("load('node:http').STATUS_CODES"),
+  'instance in a module': setting("load('node:http').globalAgent.maxSockets", '77'),
+  timer: [
+    "const os = load('node:os'); setInterval(() => { os.ticked = 1; }, 1)",
+    "(await pause(), 'ticked' in load('node:os'))",
+  ],
+};
+const UNDONE_IN_VITEST: Record<string, Leak> = {
+  matcher: [
+    'expect.extend({ toBeLeft: () => ({ pass: true }) })',
+    "'toBeLeft' in expect(1) || 'toBeLeft' in expect",
+  ],
+  'equality tester': [
+    "expect.addEqualityTesters([(a) => a === 'left' || undefined])",
+    "passes(() => expect('left').toEqual(0))",
+  ],
+  'setting of chai': setting('chai.config.truncateThreshold', '77'),
+  'member of vi': member('vi'),
+  'stubbed global': ["vi.stubGlobal('stubbed', 1)", "'stubbed' in globalThis"],
+  'system time': ['vi.setSystemTime(77)', 'Date.now() === 77'],
+};
+
+/** Leaks that cannot be undone, after which no run of the process may call it clean. */
+const KEPT: Record<string, string> = {
+  channel: "load('node:diagnostics_channel').subscribe('left', () => {})",
+  mark: "performance.mark('left')",
+  'default of a module': "load('node:stream').setDefaultHighWaterMark(true, 77)",
+  'fixed symbol': "Object.defineProperty(load('node:os'), Symbol.for('left'), { value: 1 })",
+  'frozen object': "Object.freeze(load('node:querystring'))",
+  'server that does not hold the process': "load('node:net').createServer().unref()",
+  wait: "void load('node:timers/promises').setTimeout(60_000)",
+};
+const KEPT_IN_VITEST: Record<string, string> = {
+  'imported package': "await import('box')",
+  'required package': "load('box')",
+  'required module': "load('../src/kept.cjs')",
+  'module from a URL': "await import('data:text/javascript,export default {}')",
+  serializer: "expect.addSnapshotSerializer({ test: () => false, serialize: () => '' })",
+  config: 'vi.setConfig({ testTimeout: 77_000 })',
+  'count of the console': "console.count('left')",
+};
+
+const isVitest = ({ title }: Subject): boolean => title.startsWith('vitest');
+const HELPERS = `const pause = () => new Promise((done) => setTimeout(done, 5));
+const passes = (check) => { try { check(); return true; } catch { return false; } };`;
+const headOf = (subject: Subject): string =>
+  isVitest(subject)
+    ? `import { chai, expect, vi } from 'vitest'; import { createRequire } from 'node:module';
+       const load = createRequire(import.meta.url); ${HELPERS}`
+    : `const load = require; ${HELPERS}`;
+const failures = (run: RunFacts): string[] => [
+  ...run.errors.map(({ message }) => message),
+  ...run.tests
+    .filter(({ state }) => state !== 'passed')
+    .map(({ name, errors }) => `${name.join()}: ${errors[0]?.message}`),
+];
+
+describe.each(SUBJECTS.filter(({ install }) => install !== null))('$title', (subject) => {
+  async function workerFor(body: string) {
+    const { engine } = sessionOn(
+      subject,
+      { leaks: `${headOf(subject)}\n${body}` },
+      {
+        'node_modules/box/package.json': { name: 'box', version: '1.0.0' },
+        'node_modules/box/index.js': 'module.exports = {};',
+        'src/mocked.js': 'export const mocked = 0;',
+        'src/kept.cjs': 'module.exports = {};',
+      },
+    );
+    const { session, file } = await targetOf(engine, 'test/leaks.test.js');
+    return () => {
+      const worker = session.worker();
+      const run = (value: number): Promise<RunFacts> =>
+        worker.run({ file, variant: valued(value), limit: PATIENT });
+      return { run, close: () => worker.close() };
+    };
+  }
+
+  test.skipIf(!subject.usable)('a run after one that left its process clean sees nothing of it', async () => {
+    const leaks = Object.entries({ ...UNDONE, ...(isVitest(subject) && UNDONE_IN_VITEST) });
+    const tests = leaks.map(
+      ([name, [leave, isSeen]]) => `test('${name}', async () => {
+        if (value === 2) { ${leave}; }
+        assert.equal(${isSeen}, value === 2);
+      });`,
+    );
+    const { run } = (await workerFor(tests.join('\n')))();
+    const runs = [await run(2), await run(1), await run(2), await run(1)];
+    expect(runs.map((one) => [one.runInProcess, one.leftClean, failures(one)])).toEqual(
+      [1, 2, 3, 4].map((count) => [count, true, []]),
+    );
+  });
+
+  test.skipIf(!subject.usable)('the everyday tools of a test leave its process clean', async () => {
+    const tools = isVitest(subject) ? 'vi' : 'jest';
+    const { run } = (
+      await workerFor(`${tools}.mock('../src/mocked.js', () => ({ mocked: 1 }));
+      test('uses', async () => {
+        ${tools}.useFakeTimers(); ${tools}.advanceTimersByTime(5); ${tools}.useRealTimers();
+        ${tools}.spyOn(console, 'warn'); console.warn(${tools}.fn(() => performance.now())());
+        expect((await import('../src/mocked.js')).mocked).toMatchInlineSnapshot('1');
+        expect(new URL('file:///a').href).toEqual(expect.stringContaining(load('node:path').posix.sep));
+        await load('node:fs/promises').readFile('package.json');
+        await expect(new Response(structuredClone('a')).text()).resolves.toBe('a');
+        load('node:crypto').createHash('sha256').update(Buffer.from(process.cwd())).digest();
+      });
+      test('fails', () => { expect({ value }).toEqual({ value: 1 }); });`)
+    )();
+    const runs = [await run(2), await run(1)];
+    expect(runs.map((one) => [one.runInProcess, one.leftClean, failures(one)])).toEqual([
+      [1, true, [expect.stringMatching(/^fails/)]],
+      [2, true, []],
+    ]);
+  });
+
+  // Each row takes a process, so the rows run on one version of each runner.
+  test.runIf(/^(?:vitest4|jest30)$/.test(subject.title))(
+    'a run that leaves what cannot be undone does not call its process clean',
+    async () => {
+      const rows = Object.entries({ ...KEPT, ...(isVitest(subject) && KEPT_IN_VITEST) });
+      const cases = rows.map(([, leave], at) => `if (value === ${at + 2}) { ${leave}; }`);
+      const open = await workerFor(`test('leaves', async () => { ${cases.join('\n')} });`);
+      const seen: Record<string, unknown> = {};
+      for (const [at, [name]] of rows.entries()) {
+        const { run, close } = open();
+        const leaving = await run(at + 2);
+        seen[name] = [leaving.leftClean, failures(leaving)];
+        if (name === 'channel') expect(await run(1)).toMatchObject({ runInProcess: 2, leftClean: false });
+        close();
+      }
+      expect(seen).toEqual(Object.fromEntries(rows.map(([name]) => [name, [false, []]])));
+    },
+  );
+
+  test.runIf(subject.usable && isVitest(subject))(
+    'a DOM that is kept is emptied, but never clean',
+    async () => {
+      const { run } = (
+        await workerFor(`// @vitest-${'environment'} jsdom
+      test('leaves', () => {
+        assert.deepEqual([document.body.innerHTML, innerWidth, Element.prototype.left], ['', 1024, undefined]);
+        document.body.innerHTML = 'left'; window.innerWidth = 77; Element.prototype.left = 1;
+      });`)
+      )();
+      const runs = [await run(1), await run(1)];
+      expect(runs.map((one) => [one.runInProcess, one.leftClean, failures(one)])).toEqual([
+        [1, false, []],
+        [2, false, []],
+      ]);
+    },
+  );
+});
