@@ -34,6 +34,8 @@ export type RunEvent =
   | { type: 'refused' }
   /** The test process is about to send a signal to itself. */
   | { type: 'signalling' }
+  /** The probes that were executed while no test ran, such as in an `afterAll`. */
+  | { type: 'reached'; probes: number[] }
   /** The current step can never end. */
   | { type: 'stalled' }
   /** The run is over, and the process ends by itself with an exit code that counts. */
