@@ -22,6 +22,7 @@ const LAYERS = [
   ['project'],
   ['store'],
   ['process'],
+  ['judge'],
   ['model'],
 ];
 

@@ -9,6 +9,7 @@ import { rootRelative, staysInside } from '../project/paths.ts';
 import { findRoot } from '../project/root.ts';
 import { readSettings, type Settings } from '../project/settings.ts';
 import { workspacesAbove } from '../runners/discovery.ts';
+import { recoverAbandoned } from '../runtime/guard/recovery.ts';
 import { stateFolderOf } from '../store/state-folder.ts';
 import { wholeNumber } from './usage.ts';
 
@@ -41,6 +42,8 @@ export function contextOf(options: CommonOptions): Context {
   options.signal?.throwIfAborted();
   const jobs = wholeNumber('jobs', options.jobs, 1);
   const timeoutMs = wholeNumber('timeout', options.timeoutMs, 1, MAX_TIMEOUT_MS) ?? DEFAULT_TIMEOUT_MS;
+  // No command may look at files that a killed one left changed.
+  recoverAbandoned();
   const start = resolve(options.cwd ?? '.');
   const root = findRoot(start, options.root);
   const cwd = existsSync(start) ? realpathSync.native(start) : root;

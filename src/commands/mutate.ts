@@ -1,3 +1,4 @@
+import { omissionNotes, omissionsOf } from '../freshness/omissions.ts';
 import { Survey } from '../freshness/survey.ts';
 import { Refusal } from '../model/refusal.ts';
 import type { Warning } from '../model/warning.ts';
@@ -55,7 +56,7 @@ export async function mutate(options: MutateOptions = {}): Promise<MutateAnswer>
       const filtered = Object.values(filter).some((value) => value !== undefined);
       return answer('mutate', {
         ...result,
-        warnings,
+        warnings: [...warnings, ...omissionNotes(await omissionsOf(survey, context))],
         filtered,
         filter: filtered ? filter : null,
         shard: await markOf(shard, context.root, ids),

@@ -7,6 +7,7 @@ import type { Entry } from '../definitions/definition.ts';
 import { loadDefinitions } from '../definitions/load.ts';
 import type { Context } from '../experiment/context.ts';
 import { Checker } from '../freshness/checker.ts';
+import { omissionNotes, omissionsOf } from '../freshness/omissions.ts';
 import { Survey } from '../freshness/survey.ts';
 import { inShard } from '../model/shard.ts';
 import type { Warning } from '../model/warning.ts';
@@ -68,13 +69,14 @@ export async function proveHere(options: ProveOptions, context: Context): Promis
     dropOtherEvidence(store, before.all);
     dropOtherRosters(store, before.all);
 
-    const result = standingOf(before, { store, survey: await Survey.take(context, store), settings }, found);
+    const survey = await Survey.take(context, store);
+    const result = standingOf(before, { store, survey, settings }, found);
     const filter = filterOf(options, context, before.all.length - before.entries.length);
     return answer('prove', {
       ...result,
       ...filter,
       executed: due.length,
-      warnings,
+      warnings: [...warnings, ...omissionNotes(await omissionsOf(survey, context))],
       shard: await markOf(
         shard,
         context.root,

@@ -1,5 +1,5 @@
 // JSON Schemas of the files that people write and of the answers. The build writes each to `dist/schemas`.
-import { EVIDENCE, TEST_VERDICTS } from '../experiment/judge-fix.ts';
+import { EVIDENCE, TEST_VERDICTS } from '../judge/fix.ts';
 import { TEST_STATES } from '../freshness/result.ts';
 import { DEFECT_STATES } from '../model/verdicts.ts';
 import { MUTANT_STATES } from '../mutants/verdict.ts';

@@ -1,5 +1,5 @@
 import type { Definition, Entry } from '../definitions/definition.ts';
-import type { Verdict } from '../experiment/judge.ts';
+import type { DefectReason } from '../judge/defect.ts';
 import { causesOf } from '../freshness/causes.ts';
 import type { Checker } from '../freshness/checker.ts';
 import { checkStored } from '../freshness/stored.ts';
@@ -17,7 +17,7 @@ export type Readable = Entry & { definition: Definition };
 /** What became of a definition at run time. */
 export interface Finding {
   state: DefectState;
-  reason: Verdict['reason'] | Obstacle;
+  reason: DefectReason | Obstacle;
   detail?: string;
   failure?: Failure;
   /** Whether its test passed without the mutation. */
@@ -37,6 +37,8 @@ interface Kept {
   definition: string;
   assertionErrors: string;
   finding?: Finding;
+  /** With a blocked mutation, the programs that the settings allowed at that time. */
+  allowPrograms?: string[];
 }
 
 export function isReadable(entry: Entry): entry is Readable {
@@ -62,6 +64,9 @@ export function readEvidence(
         ? []
         : ['its definition, or the lines that it mutates, changed']),
       ...(data.assertionErrors === basis.assertionErrors ? [] : ['the setting "assertionErrors" changed']),
+      ...(settings.allowPrograms.some((name) => data.allowPrograms?.includes(name) === false)
+        ? ['the setting "allowPrograms" changed']
+        : []),
     ];
     evidence.set(entry, {
       finding: data.finding,
@@ -78,7 +83,8 @@ export function keepEvidence(
   settings: Settings,
   { finding, record }: { finding?: Finding; record: SealedRecord },
 ): void {
-  shelfOf(store).put(entry.id, { ...basisOf(entry, settings), finding }, record);
+  const allowPrograms = finding?.reason === 'blocked' ? settings.allowPrograms : undefined;
+  shelfOf(store).put(entry.id, { ...basisOf(entry, settings), finding, allowPrograms }, record);
 }
 
 /** While some file cannot be read, the ids in it are not known, and nothing is dropped. */

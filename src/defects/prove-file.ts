@@ -1,12 +1,16 @@
+// Proves the definitions that name tests of one file, on as many cores as are free.
 import type { Context } from '../experiment/context.ts';
-import { shareWork } from '../experiment/crew.ts';
 import type { Target } from '../experiment/engine.ts';
-import { Experimenter, type Question } from '../experiment/experimenter.ts';
-import type { Verdict } from '../experiment/judge.ts';
 import { prepareMutation } from '../experiment/mutation.ts';
+import { RunLoop } from '../experiment/run-loop.ts';
+import type { TestedFile } from '../experiment/tested-file.ts';
+import { judgeDefect, type DefectQuestion, type DefectVerdict } from '../judge/defect.ts';
+import { BASELINE } from '../model/experiment.ts';
 import type { RunFacts } from '../model/facts.ts';
 import { failureOf } from '../model/failure.ts';
+import { refusedInWords } from '../model/guard.ts';
 import { sameTest } from '../model/identity.ts';
+import { Refusal } from '../model/refusal.ts';
 import type { Finding, Readable } from './evidence.ts';
 import { namedTest } from './named-test.ts';
 
@@ -20,51 +24,61 @@ export interface Proof {
 export interface FileProof {
   target: Target;
   entries: readonly Readable[];
+  isTestCode: (file: string) => boolean;
   onBaseline(baseline: RunFacts): void;
-  settle(entry: Readable, baseline: RunFacts, proof: Proof): void;
+  /** Gets a `Refusal` if one of the definition's runs could not be made. */
+  settle(entry: Readable, baseline: RunFacts, proof: Proof | Refusal): void;
 }
 
-/** Proves the definitions that name tests of one file. */
 export function proveFile(proof: FileProof, context: Context): Promise<void> {
-  const { target, entries } = proof;
-  const { slots, isolate, timeoutMs, settings } = context;
+  const { target, entries, isTestCode } = proof;
+  const { assertionErrors } = context.settings;
+  const file: TestedFile = { target };
   const queue = [...entries];
-  let baseline: Promise<RunFacts> | undefined;
+  let firstRun: Promise<RunFacts> | undefined;
 
-  return shareWork(slots, target.workspace, entries.length, async () => {
-    const experimenter = new Experimenter(target, {
-      assertionErrors: settings.assertionErrors,
-      isolate,
-      timeoutMs,
-    });
+  return context.slots.share(target.workspace, entries.length, async () => {
+    const loop = new RunLoop(context);
     try {
-      baseline ??= experimenter.baseline().then((run) => (proof.onBaseline(run), run));
-      const unmutated = await baseline;
-      const questions = questionsIn(queue, unmutated, (entry, finding) =>
-        proof.settle(entry, unmutated, { finding, runs: [] }),
-      );
-      for await (const { question, verdict, runs } of experimenter.answer(questions, unmutated))
-        proof.settle(question.entry, unmutated, { finding: findingOf(verdict, unmutated), runs });
+      firstRun ??= loop.run(file, BASELINE).then(({ facts }) => {
+        file.baseline = facts;
+        proof.onBaseline(facts);
+        return facts;
+      });
+      const baseline = await firstRun;
+      const prove = async (entry: Readable): Promise<void> => {
+        const prepared = prepare(entry, baseline);
+        if (!prepared || !('mutation' in prepared))
+          return proof.settle(entry, baseline, { finding: prepared, runs: [] });
+        const rules = {
+          assertionErrors,
+          isTestCode,
+          underTest: prepared.mutation.changes.map((one) => one.file),
+        };
+        const question = { ...prepared, rules, baseline, startsFresh: context.isolate };
+        await loop.start(
+          file,
+          (runs) => judgeDefect(question, runs),
+          (result) => {
+            if (result instanceof Refusal) return proof.settle(entry, baseline, result);
+            const runs = result.runs.map(({ facts }) => facts);
+            proof.settle(entry, baseline, { finding: findingOf(result.verdict, baseline), runs });
+          },
+        );
+      };
+      for (let entry = queue.shift(); entry; entry = queue.shift()) await prove(entry);
+      await loop.finish();
     } finally {
-      experimenter.close();
+      loop.close();
     }
   });
 }
 
-/** Takes definitions from a queue that others share, and settles those that need no experiment. */
-function* questionsIn(
-  queue: Readable[],
+/** The test and mutation to try, or the finding for a definition that needs no experiment. */
+function prepare(
+  entry: Readable,
   baseline: RunFacts,
-  settle: (entry: Readable, finding?: Finding) => void,
-): Generator<Question & { entry: Readable }> {
-  for (let entry = queue.shift(); entry; entry = queue.shift()) {
-    const prepared = prepare(entry, baseline);
-    if (prepared && 'mutation' in prepared) yield { ...prepared, entry };
-    else settle(entry, prepared);
-  }
-}
-
-function prepare(entry: Readable, baseline: RunFacts): Question | Finding | undefined {
+): Pick<DefectQuestion, 'test' | 'mutation'> | Finding | undefined {
   const test = namedTest(entry.definition, baseline);
   if ('state' in test) return test;
   if (entry.state !== 'not-proven') return undefined;
@@ -80,8 +94,9 @@ function prepare(entry: Readable, baseline: RunFacts): Question | Finding | unde
   };
 }
 
-function findingOf({ state, reason, error }: Verdict, { ending }: RunFacts): Finding {
+function findingOf({ state, reason, error, refused }: DefectVerdict, { ending }: RunFacts): Finding {
   const eligible = reason !== 'red-before' && reason !== 'skipped-before';
-  const detail = !eligible && ending.kind === 'crashed' ? ending.detail : undefined;
+  const crash = !eligible && ending.kind === 'crashed' ? ending.detail : undefined;
+  const detail = refused ? refusedInWords(refused) : crash;
   return { state, reason, detail, failure: error && failureOf(error), eligible };
 }

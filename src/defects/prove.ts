@@ -1,12 +1,14 @@
 import type { Entry } from '../definitions/definition.ts';
 import type { Context } from '../experiment/context.ts';
-import { allEnded } from '../experiment/crew.ts';
+import { allEnded } from '../experiment/slots.ts';
 import { Engine, type Target } from '../experiment/engine.ts';
 import { joined, Sealer } from '../freshness/sealer.ts';
 import { NO_RECORD, type Input, type SealedRecord } from '../model/record.ts';
 import { orRefusal, Refusal } from '../model/refusal.ts';
 import type { DefectState } from '../model/verdicts.ts';
 import { digestOf } from '../project/digests.ts';
+import { FileRoles } from '../roles/file-roles.ts';
+import { Tree } from '../roles/tree.ts';
 import type { Store } from '../store/store.ts';
 import { keepEvidence, type Evidence, type Finding, type Readable } from './evidence.ts';
 import { targetsFor } from './named-test.ts';
@@ -84,6 +86,8 @@ async function carryOut(
   settle: (entry: Readable, part: Part) => void,
 ): Promise<void> {
   const sealer = new Sealer(context, store.memory);
+  const sessions = new Set([...plan.keys()].map(({ session }) => session));
+  const { isTestCode } = new FileRoles(new Tree(context.root), [...sessions]);
   const awaited = new Map<Readable, { targets: Set<Target>; parts: Part[] }>();
   for (const [target, entries] of plan) {
     for (const entry of entries)
@@ -108,8 +112,12 @@ async function carryOut(
       {
         target,
         entries,
+        isTestCode,
         onBaseline: (baseline) => keepRoster(store, baseline, sealer.seal(baseline)),
-        settle(entry, baseline, { finding, runs }) {
+        settle(entry, baseline, proof) {
+          if (proof instanceof Refusal)
+            return take(entry, target, { finding: cannotRun(entry, proof), record: NO_RECORD });
+          const { finding, runs } = proof;
           const record = sealer.seal(baseline, runs);
           const unparsed = finding?.reason === 'unparsable';
           take(entry, target, { finding, record: unparsed ? joined([record, wholeFiles(entry)]) : record });

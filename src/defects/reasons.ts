@@ -1,4 +1,4 @@
-import type { Reason } from '../experiment/judge.ts';
+import type { DefectReason } from '../judge/defect.ts';
 import { clipReason } from '../model/reason.ts';
 
 /** Why a definition with sound anchors was not put to an experiment. */
@@ -11,7 +11,7 @@ export type Obstacle =
   | 'unparsable'
   | 'cannot-run';
 
-const WORDS: Record<Reason | Obstacle, string> = {
+const WORDS: Record<DefectReason | Obstacle, string> = {
   assertion: 'The test fails by its own assertion with the mutation, twice, and passes without it.',
   passed:
     'The test reached the mutation and passed. Give it an input or an assertion that tells the two apart.',
@@ -23,6 +23,7 @@ const WORDS: Record<Reason | Obstacle, string> = {
   inverted: 'The test is marked as expected to fail, so its going red is no assertion.',
   unknown: 'The test failed in a way that Redproof cannot read.',
   'not-repeated': 'The test failed with the mutation, but not again in a confirming run. It may be flaky.',
+  blocked: 'Redproof stopped the mutated code from doing harm, so the test could not judge it.',
   'red-before': 'The test does not pass without the mutation. Mend it first.',
   'skipped-before': 'The test is skipped.',
   'red-after': 'The test passed without the mutation at first, but not afterwards. It may be flaky.',
@@ -45,6 +46,6 @@ const WORDS: Record<Reason | Obstacle, string> = {
   'cannot-run': 'The test could not be run.',
 };
 
-export function inWords(code: Reason | Obstacle, detail?: string): string {
+export function inWords(code: DefectReason | Obstacle, detail?: string): string {
   return clipReason(detail ? `${WORDS[code]} ${detail}` : WORDS[code]);
 }

@@ -7,7 +7,7 @@ import { scratchFolder } from '../process/scratch.ts';
 import { userCacheFolder } from '../process/user-cache.ts';
 import type { Canary, Runner, RunnerInstall, Session } from '../runners/contract.ts';
 import { DEFAULT_TIMEOUT_MS, firstRunLimit } from './limits.ts';
-import { outcomeOf } from './outcome.ts';
+import { outcomeOf, PLAIN_RULES } from '../judge/outcome.ts';
 
 /** Checks under way or done, by command: two arms share one install. */
 const checks = new WeakMap<AbortSignal, Map<string, Promise<void>>>();
@@ -77,7 +77,7 @@ async function misreadings(session: Session, { file, mutation, outcomes }: Canar
   const mutated = await worker.run({ ...request, variant: [mutation] });
   worker.close();
 
-  const rules = { assertionErrors: [], underTest: [mutation.file] };
+  const rules = { ...PLAIN_RULES, underTest: [mutation.file] };
   const found = Object.entries(outcomes).flatMap(([title, expected]) => {
     const name = { name: title.split(' > '), occurrence: 1 };
     const before = outcomeOf(control, name, rules);

@@ -158,7 +158,7 @@ export class Engine {
 }
 
 /** Runs a file once in a new process. The caller holds a slot. Rejects with the reason of `interrupt`. */
-export async function runFresh(
+async function runFresh(
   target: Target,
   request: Omit<RunRequest, 'file'>,
   interrupt?: AbortSignal,

@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { RunFacts } from '../model/facts.ts';
 import { NO_PERMITS, type SideEffects } from '../model/guard.ts';
-import { Refusal } from '../model/refusal.ts';
+import type { Refusal } from '../model/refusal.ts';
 import { isAlive } from '../process/alive.ts';
 import type { RunRequest, Session, Worker } from '../runners/contract.ts';
 import { Journal } from '../runtime/guard/journal.ts';
@@ -138,15 +138,7 @@ class GuardedWorker implements Worker {
       const deadline = Date.now() + DYING_MS;
       while ([...journal.refresh().processes].some(isAlive) && Date.now() < deadline) await sleep(5);
     }
-    try {
-      settle(journal.refresh(), { keep: logs, hadAddon: facts && hadAddon(facts), until: Date.now() });
-    } catch (error) {
-      throw new Refusal(
-        'undo-failed',
-        `Redproof could not put back the files that a test changed: ${(error as Error).message}`,
-        `Mend that cause. The next command tries again, from the copies in ${journal.folder}.`,
-      );
-    }
+    settle(journal.refresh(), { keep: logs, hadAddon: facts && hadAddon(facts), until: Date.now() });
   }
 
   #replaceProcess(): void {

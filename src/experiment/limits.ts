@@ -8,7 +8,7 @@ const LEAST_FOR_HANG_MS = 5_000;
 const LEAST_FOR_SUSPICION_MS = 500;
 
 /** How long a run and each of its tests took. */
-interface Timed {
+export interface Timed {
   durationMs: number;
   tests: readonly (TestName & { state: string; durationMs: number })[];
 }

@@ -3,15 +3,7 @@ import type { Replacement, Variant } from '../model/variant.ts';
 import { digestOf } from '../project/digests.ts';
 import { probeFunctions } from '../source/function-probes.ts';
 import { probeChanges } from '../source/probe.ts';
-import type { Experiment } from './judge.ts';
-
-/** A mutation ready to be run. */
-export interface Mutation {
-  /** Exactly as it would be on disk. */
-  variant: Variant;
-  probed: Variant;
-  changes: Experiment['changes'];
-}
+import type { Mutation } from '../judge/defect.ts';
 
 export interface Unparsable {
   file: string;

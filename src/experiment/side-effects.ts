@@ -35,14 +35,15 @@ export async function logsOf(journal: Journal, { inputs }: RunFacts, root: strin
 export function sideEffectsOf(journal: Journal, facts: RunFacts, root: string, logs: string[]): SideEffects {
   const changed = [...journal.originals].filter(([path]) => !logs.some((log) => liesIn(path, log)));
   const programs = [...journal.activities.values()].flatMap(({ program }) => program ?? []);
+  const keepsState = programs.length > 0 || journal.usedSocket || hadAddon(facts);
   return {
     permits: {
       paths: changed.flatMap(([path, original]) => (original ? [spelt(root, path)] : [])),
       logs: logs.map((path) => spelt(root, path)),
       programs,
     },
-    // Appending to a log inside the project is shared only until it is known to be a log.
-    shares: changed.length > 0 || programs.length > 0 || journal.usedSocket || hadAddon(facts),
+    shares: changed.length > 0 || keepsState,
+    keepsState,
     refused: journal.refused && { ...journal.refused, test: facts.refusedIn },
   };
 }
@@ -57,5 +58,6 @@ export function bothEffects(first: SideEffects | undefined, second: SideEffects)
       programs: [...programs, ...second.permits.programs],
     },
     shares: !!first?.shares || second.shares,
+    keepsState: !!first?.keepsState || second.keepsState,
   };
 }

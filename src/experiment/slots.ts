@@ -8,6 +8,8 @@ export class Slots {
   readonly jobs: number;
   /** Keeps a guarded run that shares something apart from all other guarded runs. */
   readonly runLock = new RunLock();
+  /** Lets one experiment at a time use what may keep a state from run to run, such as a database. */
+  readonly statefulTurn = pLimit(1);
   readonly #all: LimitFunction;
   readonly #byWorkspace = new Map<string, LimitFunction>();
 
@@ -22,4 +24,22 @@ export class Slots {
     this.#byWorkspace.set(workspace.name, own);
     return own(() => this.#all(work));
   }
+
+  /**
+   * Has up to `most` workers take from one queue, each in a slot. All but the first wait behind
+   * the first workers of other queues, so they start only on a core that would be idle.
+   */
+  async share(workspace: Workspace, most: number, worker: () => Promise<void>): Promise<void> {
+    const workers = Array.from({ length: Math.max(1, Math.min(this.jobs, most)) }, async (_, index) => {
+      if (index > 0) await new Promise((resolve) => setImmediate(resolve));
+      await this.take(workspace, worker);
+    });
+    await allEnded(workers);
+  }
+}
+
+/** Like `Promise.all`, but it rejects only once all have ended, so that nothing goes on behind the caller's back. */
+export async function allEnded<T>(work: readonly Promise<T>[]): Promise<T[]> {
+  await Promise.allSettled(work);
+  return Promise.all(work);
 }

@@ -1,4 +1,4 @@
-import type { Evidence, TestVerdict } from '../experiment/judge-fix.ts';
+import type { Evidence, TestVerdict } from '../judge/fix.ts';
 import type { PastCommit } from './history.ts';
 import type { ChangeVerdict, Today, VerifiedTest } from './result.ts';
 

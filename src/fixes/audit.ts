@@ -1,5 +1,5 @@
 import type { Context } from '../experiment/context.ts';
-import { EVIDENCE } from '../experiment/judge-fix.ts';
+import { EVIDENCE } from '../judge/fix.ts';
 import { Checker } from '../freshness/checker.ts';
 import { sealSurroundings } from '../freshness/seal.ts';
 import { checkStored } from '../freshness/stored.ts';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Context } from '../experiment/context.ts';
 import type { Target } from '../experiment/engine.ts';
-import type { Rules } from '../experiment/outcome.ts';
+import type { Rules } from '../judge/outcome.ts';
 import { orRefusal, type Refusal } from '../model/refusal.ts';
 import { rootRelative } from '../project/paths.ts';
 import type { Arm, Arms, Recipe } from './arms.ts';
@@ -10,7 +10,7 @@ import type { ChangedFile } from './changed-files.ts';
 import type { Surroundings } from './identity.ts';
 import { noveltyOf, type Novelty } from './novelty.ts';
 import type { Sides } from './sides.ts';
-import { Turns } from './turns.ts';
+import { ArmLock } from './arm-lock.ts';
 
 /** An arm, or why it could not be made. */
 export type MaybeArm = Arm | Refusal;
@@ -19,7 +19,7 @@ export type MaybeArm = Arm | Refusal;
 export interface Comparison {
   context: Context;
   arms: Arms;
-  turns: Turns;
+  armLock: ArmLock;
   files: readonly ChangedFile[];
   novelty: Novelty;
   rules: Rules;
@@ -65,7 +65,7 @@ export function comparisonOf(
   return {
     context,
     arms,
-    turns: new Turns(),
+    armLock: new ArmLock(),
     files,
     novelty,
     rules: {

@@ -1,5 +1,5 @@
 import pLimit from 'p-limit';
-import { judgeFix, TEST_VERDICTS } from '../experiment/judge-fix.ts';
+import { judgeFix, TEST_VERDICTS } from '../judge/fix.ts';
 import type { RunFacts, TestFacts } from '../model/facts.ts';
 import type { ChangedFile } from './changed-files.ts';
 import { changedTests } from './changed-tests.ts';
@@ -8,7 +8,7 @@ import { oldNamesOf } from './old-names.ts';
 import type { VerifiedTest } from './result.ts';
 import { fileRow, loadFailureRow, testRow } from './rows.ts';
 import type { SelectedFile } from './selection.ts';
-import { Trial } from './trial.ts';
+import { FileComparison } from './file-comparison.ts';
 
 export interface Rigour {
   /** How often each arm runs each file. */
@@ -17,7 +17,7 @@ export interface Rigour {
 }
 
 interface Tried {
-  trial: Trial;
+  compared: FileComparison;
   /** The changed helpers, fixtures and snapshots that it used. */
   used: ChangedFile[];
   changed: ReadonlySet<TestFacts>;
@@ -25,7 +25,7 @@ interface Tried {
 
 interface TriedFile {
   selected: SelectedFile;
-  trials: Tried[];
+  comparisons: Tried[];
 }
 
 /** The stages of `verifyFiles`, for its progress. */
@@ -43,7 +43,7 @@ export async function verifyFiles(
   const { slots, isolate, onProgress } = comparison.context;
   const files = selection
     .filter(({ problem }) => !problem)
-    .map((selected): TriedFile => ({ selected, trials: [] }));
+    .map((selected): TriedFile => ({ selected, comparisons: [] }));
   const crowded = files.length > 1 && slots.jobs > 1;
   const keep = runs === 1 && !isolate && selection.flatMap(({ targets }) => targets).length === 1;
   let done = 0;
@@ -55,27 +55,25 @@ export async function verifyFiles(
     };
     await Promise.all(files.map((file) => limit(step, file))).finally(() => limit.clearQueue());
   };
-  const eachTrial = (
+  const eachComparison = (
     jobs: number,
     work: (tried: Tried, selected: SelectedFile) => Promise<void>,
   ): Promise<void> =>
-    eachFile(jobs, async ({ selected, trials }) => {
-      for (const tried of trials) await work(tried, selected);
+    eachFile(jobs, async ({ selected, comparisons }) => {
+      for (const tried of comparisons) await work(tried, selected);
     });
   const confirm = (arm: 'base' | 'bridge'): Promise<void> =>
-    eachTrial(1, async ({ trial }) => (runs === 1 || crowded ? trial.confirm(arm) : undefined));
+    eachComparison(1, async ({ compared }) => (runs === 1 || crowded ? compared.confirm(arm) : undefined));
 
-  await eachFile(slots.jobs, (file) => startTrials(comparison, file, keep));
-  await eachTrial(slots.jobs, ({ trial }) => trial.onBase(runs));
+  await eachFile(slots.jobs, (file) => startComparisons(comparison, file, keep));
+  await eachComparison(slots.jobs, ({ compared }) => compared.onBase(runs));
   await confirm('base');
-  await eachTrial(comparison.turns.exclusive ? 1 : slots.jobs, async (tried, selected) => {
-    tried.changed = await changedIn(comparison, selected, tried.used, tried.trial);
+  await eachComparison(comparison.armLock.exclusive ? 1 : slots.jobs, async (tried, selected) => {
+    tried.changed = await changedIn(comparison, selected, tried.used, tried.compared);
   });
-  await eachTrial(slots.jobs, ({ trial }) => trial.onBridge(runs));
+  await eachComparison(slots.jobs, ({ compared }) => compared.onBridge(runs));
   await confirm('bridge');
-  await eachTrial(1, ({ trial }) => trial.backOnFix(runs, crowded));
-
-  comparison.turns.release();
+  await eachComparison(1, ({ compared }) => compared.backOnFix(runs, crowded));
 
   const unrun = selection.flatMap((file) =>
     file.problem && !file.guessed ? [fileRow(file, file.problem)] : [],
@@ -83,15 +81,15 @@ export async function verifyFiles(
   return [...files.flatMap((file) => rowsOf(comparison, file, strict)), ...unrun];
 }
 
-async function startTrials(
+async function startComparisons(
   comparison: Comparison,
-  { selected, trials }: TriedFile,
+  { selected, comparisons }: TriedFile,
   keep: boolean,
 ): Promise<void> {
   for (const target of selected.targets) {
-    const trial = await Trial.onFix(comparison, target, keep);
-    const used = selected.uses.filter((support) => !selected.guessed || mayHaveUsed(trial.first, support));
-    if (!selected.guessed || used.length > 0) trials.push({ trial, used, changed: new Set() });
+    const compared = await FileComparison.onFix(comparison, target, keep);
+    const used = selected.uses.filter((support) => !selected.guessed || mayHaveUsed(compared.first, support));
+    if (!selected.guessed || used.length > 0) comparisons.push({ compared, used, changed: new Set() });
   }
 }
 
@@ -106,9 +104,9 @@ function changedIn(
   comparison: Comparison,
   { file, changed }: SelectedFile,
   used: readonly ChangedFile[],
-  trial: Trial,
+  compared: FileComparison,
 ): Promise<Set<TestFacts>> | Set<TestFacts> {
-  if (changed && !changed.before && !changed.renamedFrom) return new Set(trial.tests);
+  if (changed && !changed.before && !changed.renamedFrom) return new Set(compared.tests);
   const { modules } = comparison.fix;
   const newText = modules.text(file) ?? '';
   const support = used.filter((entry) => !/\.snap(?:shot)?$/.test(entry.file));
@@ -118,22 +116,26 @@ function changedIn(
     newText,
     supportChanged: support.length > 0,
   };
-  return changedTests(trial.tests, edited, () =>
-    oldNamesOf(comparison, trial, changed ? [changed, ...support] : support),
+  return changedTests(compared.tests, edited, () =>
+    oldNamesOf(comparison, compared, changed ? [changed, ...support] : support),
   );
 }
 
 /** One row for each test and runner project. Of several launches, the one that says most speaks. */
-function rowsOf(comparison: Comparison, { selected, trials }: TriedFile, strict: boolean): VerifiedTest[] {
-  const rows = trials.flatMap(({ trial, changed }) => {
-    if (trial.tests.length === 0) return [loadFailureRow(comparison, selected, trial)];
-    const identityDoubt = trial.liveFile();
-    return trial.tests.map((test) =>
+function rowsOf(
+  comparison: Comparison,
+  { selected, comparisons }: TriedFile,
+  strict: boolean,
+): VerifiedTest[] {
+  const rows = comparisons.flatMap(({ compared, changed }) => {
+    if (compared.tests.length === 0) return [loadFailureRow(comparison, selected, compared)];
+    const identityDoubt = compared.liveFile();
+    return compared.tests.map((test) =>
       testRow(
         comparison,
-        trial,
+        compared,
         test,
-        judgeFix({ ...trial.factsOf(test), identityDoubt }, strict),
+        judgeFix({ ...compared.factsOf(test), identityDoubt }, strict),
         changed.has(test),
       ),
     );

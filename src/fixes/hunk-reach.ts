@@ -1,11 +1,12 @@
 import type { Target } from '../experiment/engine.ts';
-import { firstRunLimit } from '../experiment/limits.ts';
-import { usedUnmutated } from '../experiment/unmutated.ts';
+import { usedUnmutated } from '../judge/unmutated.ts';
+import { BASELINE } from '../model/experiment.ts';
 import type { RunFacts, TestFacts } from '../model/facts.ts';
 import type { Replacement } from '../model/variant.ts';
 import { changedSites, reachCall } from '../source/probe.ts';
 import { withProbes } from '../source/sites.ts';
 import type { Comparison } from './comparison.ts';
+import { ArmFile } from './file-in-arms.ts';
 import type { Hunk } from './hunk.ts';
 
 /** Finds out, by one run of a test file on the fix, which of its tests execute which hunks. */
@@ -35,11 +36,11 @@ export class HunkReach {
   }
 
   run(target: Target): Promise<RunFacts> {
-    const { turns, fix, context } = this.#comparison;
     const key = JSON.stringify([target.file, target.launch]);
     const variant = this.isInMemory(target) ? this.#variant : [];
     const run =
-      this.#runs.get(key) ?? turns.run(fix, target, { variant, limit: firstRunLimit(context.timeoutMs) });
+      this.#runs.get(key) ??
+      new ArmFile(this.#comparison, target, { guarded: true }).run({ ...BASELINE, variant });
     this.#runs.set(key, run);
     return run;
   }
@@ -54,7 +55,8 @@ export class HunkReach {
     const { inputs, applied } = run;
     if (!this.isInMemory(target) || hunk.text === undefined || usedUnmutated(hunk.file, inputs)) return true;
     // A test that never got to its end has not shown what it reaches.
-    if (test ? /^(?:interrupted|not-run)$/.test(test.state) : run.ending.kind !== 'finished') return true;
+    if (test ? test.state === 'interrupted' || test.state === 'not-run' : run.ending.kind !== 'finished')
+      return true;
     // A config, a manifest or what another program reads acts without being loaded.
     if (!inputs.modules.includes(hunk.file))
       return !this.#probes.has(hunk) && (inputs.commands.length > 0 || !/\.[cm]?[jt]sx?$/.test(hunk.file));

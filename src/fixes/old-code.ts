@@ -1,4 +1,4 @@
-import type { OldCode } from '../experiment/judge-fix.ts';
+import type { OldCode } from '../judge/fix.ts';
 import { lineChanges } from '../source/line-changes.ts';
 import { alteredAt, signaturesOf, type Signature } from '../source/parameters.ts';
 import type { ChangedFile } from './changed-files.ts';

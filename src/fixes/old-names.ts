@@ -1,9 +1,9 @@
-import { hangLimit } from '../experiment/limits.ts';
 import type { TestName } from '../model/identity.ts';
 import { orRefusal, Refusal } from '../model/refusal.ts';
 import type { ChangedFile } from './changed-files.ts';
 import { counterpartIn, type Comparison } from './comparison.ts';
-import type { Trial } from './trial.ts';
+import { ArmFile } from './file-in-arms.ts';
+import type { FileComparison } from './file-comparison.ts';
 
 /**
  * The tests that a file declared before the change, if it can be loaded as it was. `support` is
@@ -11,7 +11,7 @@ import type { Trial } from './trial.ts';
  */
 export async function oldNamesOf(
   comparison: Comparison,
-  { target, tests, first }: Trial,
+  { target, tests, first }: FileComparison,
   support: readonly ChangedFile[],
 ): Promise<TestName[] | undefined> {
   const existing = support.filter(({ before, renamedFrom }) => before ?? renamedFrom);
@@ -25,6 +25,10 @@ export async function oldNamesOf(
 
   const variant = inMemory ? existing.map(({ file, oldText = '' }) => ({ file, text: oldText })) : [];
   const skip = tests.map(({ name, occurrence }) => ({ name, occurrence }));
-  const run = await comparison.turns.run(arm, old, { variant, skip, limit: hangLimit(first) });
+  // The old tests on the old code are a real commit, and run as they would by hand.
+  const file = new ArmFile(comparison, target, { guarded: false });
+  file.place('base', arm, old);
+  file.tested.baseline = first;
+  const run = await file.run({ purpose: 'changed', arm: 'base', variant, tests: { skip }, process: 'fresh' });
   return run.tests.length > 0 ? run.tests : undefined;
 }

@@ -1,5 +1,5 @@
-import type { TestJudgement, TestReasonCode } from '../experiment/judge-fix.ts';
-import type { OutcomeKind } from '../experiment/outcome.ts';
+import type { TestJudgement, TestReasonCode } from '../judge/fix.ts';
+import type { OutcomeKind } from '../judge/outcome.ts';
 import type { Refusal } from '../model/refusal.ts';
 import type { ChangeReasonCode, FileReasonCode, VerifiedTest, VerifyResult } from './result.ts';
 
@@ -19,7 +19,7 @@ const RED: Partial<Record<OutcomeKind, string>> = {
   'load-failed': 'Its file does not load on the fix',
   'hook-failed': 'A hook fails on the fix',
   'fixture-failed': 'A fixture fails on the fix',
-  blocked: 'A hook never ends on the fix',
+  stalled: 'A hook never ends on the fix',
   crashed: 'The test process dies on the fix',
   unhandled: 'An error that no test catches arises on the fix',
   missing: 'Its name differs from run to run',

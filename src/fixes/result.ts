@@ -1,5 +1,5 @@
 import type { SavedDefinition } from '../definitions/write.ts';
-import type { Evidence, TestReasonCode, TestVerdict } from '../experiment/judge-fix.ts';
+import type { Evidence, TestReasonCode, TestVerdict } from '../judge/fix.ts';
 import type { Failure } from '../model/failure.ts';
 import type { Weakness } from '../source/assertions.ts';
 
@@ -63,7 +63,9 @@ export interface VerifiedHunk {
   removed: string[];
   added: string[];
   state: 'held' | 'loose' | 'unknown';
-  reasonCode: 'failed' | 'passed' | 'not-reached' | 'not-loaded' | 'red-on-fix' | 'flaky';
+  reasonCode: 'failed' | 'passed' | 'not-reached' | 'not-loaded' | 'red-on-fix' | 'flaky' | 'blocked';
+  /** For a blocked hunk: what the code tried to do without it. */
+  detail?: string;
   /** The one that holds it. */
   test?: { file: string; name: string[] };
 }

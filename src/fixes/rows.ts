@@ -1,5 +1,5 @@
 import type { Target } from '../experiment/engine.ts';
-import type { TestJudgement } from '../experiment/judge-fix.ts';
+import type { TestJudgement } from '../judge/fix.ts';
 import type { ErrorFacts, TestFacts } from '../model/facts.ts';
 import { failureOf, type Failure } from '../model/failure.ts';
 import { clipReason } from '../model/reason.ts';
@@ -8,22 +8,22 @@ import { absentIgnored } from './live-tree.ts';
 import { fileReason, testReason } from './reasons.ts';
 import type { VerifiedTest } from './result.ts';
 import type { SelectedFile } from './selection.ts';
-import type { Trial } from './trial.ts';
+import type { FileComparison } from './file-comparison.ts';
 
 export function testRow(
   comparison: Comparison,
-  trial: Trial,
+  compared: FileComparison,
   { name, occurrence, line }: Pick<TestFacts, 'name' | 'occurrence' | 'line'>,
   judgement: TestJudgement,
   changed: boolean,
 ): VerifiedTest {
   const { verdict, code, evidence = null, bridged, error } = judgement;
   const reason = testReason(judgement, {
-    lacking: trial.lackAt(line),
-    ignored: code === 'red-on-fix' ? ignoredFileFor(comparison, trial, judgement) : undefined,
+    lacking: compared.lackAt(line),
+    ignored: code === 'red-on-fix' ? ignoredFileFor(comparison, compared, judgement) : undefined,
   });
   return {
-    ...trial.target.file,
+    ...compared.target.file,
     name,
     occurrence,
     line,
@@ -33,16 +33,20 @@ export function testRow(
     evidence,
     changed,
     bridged,
-    launch: launchOf(trial.target),
+    launch: launchOf(compared.target),
     failure: error && failureIn(comparison, error),
   };
 }
 
 /** For a file that gave no tests on the fix. */
-export function loadFailureRow(comparison: Comparison, selected: SelectedFile, trial: Trial): VerifiedTest {
-  const { errors, ending } = trial.first;
+export function loadFailureRow(
+  comparison: Comparison,
+  selected: SelectedFile,
+  compared: FileComparison,
+): VerifiedTest {
+  const { errors, ending } = compared.first;
   if (errors.length === 0 && ending.kind === 'finished')
-    return { ...fileRow(selected, { code: 'no-tests-in-file' }), ...trial.target.file };
+    return { ...fileRow(selected, { code: 'no-tests-in-file' }), ...compared.target.file };
   const judgement: TestJudgement = {
     verdict: 'inconclusive',
     code: 'red-on-fix',
@@ -50,7 +54,13 @@ export function loadFailureRow(comparison: Comparison, selected: SelectedFile, t
     error: errors[0] ?? (ending.kind === 'crashed' ? deathOf(ending.detail) : undefined),
     detail: 'load-failed',
   };
-  return testRow(comparison, trial, { name: [], occurrence: 1 }, judgement, selected.changed !== undefined);
+  return testRow(
+    comparison,
+    compared,
+    { name: [], occurrence: 1 },
+    judgement,
+    selected.changed !== undefined,
+  );
 }
 
 function deathOf(message: string): ErrorFacts {
@@ -79,17 +89,17 @@ export function fileRow(
 /** An ignored file that the arm lacks: one that the run looked for, or else one that it may have. */
 function ignoredFileFor(
   { fix, surroundings: { live }, context }: Comparison,
-  trial: Trial,
+  compared: FileComparison,
   { error, detail }: TestJudgement,
 ): { file: string; certain: boolean } | undefined {
   const absent = absentIgnored(live, context.root, fix.root);
-  const sought = trial.first.inputs.absent;
+  const sought = compared.first.inputs.absent;
   const wanted = absent.find((file) => sought.some((path) => `${path}/`.startsWith(`${file}/`)));
   if (wanted) return { file: wanted, certain: true };
   const notFound =
     detail === 'load-failed' ||
     /ENOENT|NOT_FOUND/.test(error?.code ?? '') ||
-    trial.first.inputs.commands.length > 0;
+    compared.first.inputs.commands.length > 0;
   return notFound && absent[0] ? { file: absent[0], certain: false } : undefined;
 }
 

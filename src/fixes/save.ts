@@ -4,11 +4,13 @@ import { editsOf, plainText } from '../definitions/edits.ts';
 import { ProjectFiles } from '../definitions/project-files.ts';
 import { idFrom, saveDefinition } from '../definitions/write.ts';
 import type { Target } from '../experiment/engine.ts';
-import { Experimenter } from '../experiment/experimenter.ts';
 import { prepareMutation } from '../experiment/mutation.ts';
-import { sameName } from '../model/identity.ts';
+import { judgeDefect } from '../judge/defect.ts';
+import { BASELINE } from '../model/experiment.ts';
+import { bareName, sameName } from '../model/identity.ts';
 import { startOf } from '../project/mistake.ts';
 import type { Comparison } from './comparison.ts';
+import { ArmFile } from './file-in-arms.ts';
 import { spliceOf, type Hunk } from './hunk.ts';
 import type { Saved, VerifiedTest } from './result.ts';
 import type { SelectedFile } from './selection.ts';
@@ -82,37 +84,25 @@ function definitionOf(
   };
 }
 
-function firstDetected(
+async function firstDetected(
   definitions: Definition[],
   test: VerifiedTest,
   target: Target,
-  { context, fix, turns }: Comparison,
+  comparison: Comparison,
 ): Promise<Definition | undefined> {
-  const { settings, slots, isolate, timeoutMs } = context;
-  const files = new ProjectFiles(fix.root);
-  return turns.inTurn(fix, target, (inFix) =>
-    slots.take(target.workspace, async () => {
-      const experimenter = new Experimenter(inFix, {
-        assertionErrors: settings.assertionErrors,
-        isolate,
-        timeoutMs,
-      });
-      try {
-        const baseline = await experimenter.baseline();
-        for (const definition of definitions.filter(({ mutation }) => mutation.length > 0)) {
-          const entry = anchor({ id: definition.id, place: startOf(test.file), definition }, files);
-          const mutation =
-            entry.state === 'not-proven' && prepareMutation(entry.original, entry.variant, baseline);
-          if (!mutation || 'unparsable' in mutation) continue;
-          for await (const { verdict } of experimenter.answer([{ test, mutation }], baseline))
-            if (verdict.state === 'detected') return definition;
-        }
-        return undefined;
-      } finally {
-        experimenter.close();
-      }
-    }),
-  );
+  const files = new ProjectFiles(comparison.fix.root);
+  const file = new ArmFile(comparison, target, { guarded: true });
+  const baseline = (file.tested.baseline = await file.run(BASELINE));
+  for (const definition of definitions.filter(({ mutation }) => mutation.length > 0)) {
+    const entry = anchor({ id: definition.id, place: startOf(test.file), definition }, files);
+    const mutation = entry.state === 'not-proven' && prepareMutation(entry.original, entry.variant, baseline);
+    if (!mutation || 'unparsable' in mutation) continue;
+    const rules = { ...comparison.rules, underTest: mutation.changes.map((change) => change.file) };
+    const question = { test: bareName(test), mutation, rules, baseline, startsFresh: true };
+    const { state } = await file.decide((runs) => judgeDefect(question, runs));
+    if (state === 'detected') return definition;
+  }
+  return undefined;
 }
 
 function save(definition: Definition, { context }: Comparison): Saved {

@@ -1,5 +1,5 @@
 import type { Context } from '../experiment/context.ts';
-import { EVIDENCE, TEST_VERDICTS } from '../experiment/judge-fix.ts';
+import { EVIDENCE, TEST_VERDICTS } from '../judge/fix.ts';
 import { clipReason } from '../model/reason.ts';
 import { orRefusal, Refusal } from '../model/refusal.ts';
 import { Arms, type Arm } from './arms.ts';

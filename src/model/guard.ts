@@ -49,6 +49,8 @@ export interface SideEffects {
   permits: Permits;
   /** It used a fixed path, a fixed port, a connection, another program or a native addon. */
   shares: boolean;
+  /** It used a connection, another program or a native addon, any of which may keep what the guard cannot undo. */
+  keepsState: boolean;
   refused?: Refused;
 }
 

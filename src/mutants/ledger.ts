@@ -1,6 +1,6 @@
 import { checkStored } from '../freshness/stored.ts';
 import type { Standing, Survey } from '../freshness/survey.ts';
-import type { Failure } from '../model/failure.ts';
+import type { MutantFileResult } from '../judge/mutant.ts';
 import type { TestName } from '../model/identity.ts';
 import type { SealedRecord } from '../model/record.ts';
 import type { Shelf, Store, StoredRecord } from '../store/store.ts';
@@ -25,28 +25,30 @@ export interface Reach {
   checksTypes?: boolean;
   /** Why the file as a whole is red. */
   broken?: string;
-  /** A run may leave something to the next: in a package that stays loaded, or outside its process. */
-  keptPackages: boolean;
+  /** Its tests use something that may keep a state which the guard cannot undo, such as a database. */
   leavesTraces: boolean;
   durationMs: number;
 }
 
-/** What one test file does with one mutant. */
-export type Encounter =
-  | { kind: 'killed'; evidence: 'assertion' | 'exception' | 'load'; test?: TestName; failure?: Failure }
-  | { kind: 'timeout'; test?: TestName }
-  | { kind: 'passed' }
-  | { kind: 'error'; code: 'no-test-ran' | 'flaky' | 'ran-unmutated' | 'cannot-run'; detail?: string };
+/** With a blocked mutant, the programs that the settings allowed at that time. */
+type StoredResult = MutantFileResult & { allowPrograms?: readonly string[] };
 
 /** What is known, and still holds, of the test files and the mutants in scope. It stores each finding as it comes. */
 export class Ledger {
   readonly standings: readonly Standing[];
   readonly #store: Store;
+  readonly #allowPrograms: readonly string[];
   readonly #reach = new Map<string, { reach: Reach; record: SealedRecord }>();
-  readonly #encounters = new Map<string, Encounter>();
+  readonly #encounters = new Map<string, MutantFileResult>();
 
   /** With `anew`, nothing stored counts. */
-  constructor(store: Store, survey: Survey, sources: readonly Source[], anew = false) {
+  constructor(
+    store: Store,
+    survey: Survey,
+    sources: readonly Source[],
+    { anew = false, allowPrograms = [] }: { anew?: boolean; allowPrograms?: readonly string[] } = {},
+  ) {
+    this.#allowPrograms = allowPrograms;
     this.#store = store;
     this.standings = survey.standings();
     if (anew) return;
@@ -54,22 +56,26 @@ export class Ledger {
       checkStored(survey.checker, record).freshness === 'current';
     const ids = new Map(sources.map(({ file, mutants }) => [file, new Set(mutants.map(({ id }) => id))]));
     for (const [key, { data, record }] of reachShelf(store).all()) {
-      // An id is gone if its function has gained or lost a twin.
+      // Ids change when an identical function is added or removed, so stored coverage may name old ids.
       const fits = Object.entries(data?.sources ?? {}).every(([file, mutants]) =>
         Object.keys(mutants).every((id) => ids.get(file)?.has(id) ?? true),
       );
       if (data && fits && isCurrent(record))
         this.#reach.set(key, { reach: data, record: { inputs: record.groups.flat() } });
     }
-    for (const [key, { data, record }] of encounterShelf(store).all())
-      if (data && isCurrent(record)) this.#encounters.set(key, data);
+    for (const [key, { data, record }] of encounterShelf(store).all()) {
+      const mayBeAllowedNow = this.#allowPrograms.some(
+        (name) => data?.allowPrograms?.includes(name) === false,
+      );
+      if (data && !mayBeAllowedNow && isCurrent(record)) this.#encounters.set(key, data);
+    }
   }
 
   reachOf({ key }: Standing): { reach: Reach; record: SealedRecord } | undefined {
     return this.#reach.get(key);
   }
 
-  encounter(mutant: Mutant, standing: Standing): Encounter | undefined {
+  encounter(mutant: Mutant, standing: Standing): MutantFileResult | undefined {
     return this.#encounters.get(keyOf(mutant, standing));
   }
 
@@ -78,9 +84,11 @@ export class Ledger {
     reachShelf(this.#store).put(key, reach, record);
   }
 
-  keepEncounter(mutant: Mutant, standing: Standing, encounter: Encounter, record: SealedRecord): void {
+  keepEncounter(mutant: Mutant, standing: Standing, encounter: MutantFileResult, record: SealedRecord): void {
     this.#encounters.set(keyOf(mutant, standing), encounter);
-    encounterShelf(this.#store).put(keyOf(mutant, standing), encounter, record);
+    const isBlocked = encounter.kind === 'error' && encounter.code === 'blocked';
+    const stored = isBlocked ? { ...encounter, allowPrograms: this.#allowPrograms } : encounter;
+    encounterShelf(this.#store).put(keyOf(mutant, standing), stored, record);
   }
 
   /** Drops what concerns test files, source files and mutants that are gone. */
@@ -115,6 +123,6 @@ function reachShelf(store: Store): Shelf<Reach> {
   return store.shelf('reach');
 }
 
-function encounterShelf(store: Store): Shelf<Encounter> {
+function encounterShelf(store: Store): Shelf<StoredResult> {
   return store.shelf('encounters');
 }

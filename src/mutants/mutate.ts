@@ -11,12 +11,12 @@ import { Refusal } from '../model/refusal.ts';
 import { inShard, type Shard } from '../model/shard.ts';
 import { isUnder } from '../project/paths.ts';
 import type { Store } from '../store/store.ts';
-import { Campaign } from './campaign.ts';
+import { MutantScheduler } from './scheduler.ts';
 import { Contacts } from './contacts.ts';
 import { Ledger } from './ledger.ts';
 import type { Mutant } from './mutant.ts';
 import type { SkippedFile } from './skipped.ts';
-import { chooseMutants, type Chosen, type MutantScope } from './sources.ts';
+import { chooseMutants, rolesOf, type Chosen, type MutantScope } from './sources.ts';
 import { isDecided, MUTANT_STATES, resultOf, type MutantResult, type MutantState } from './verdict.ts';
 
 export interface MutateRequest extends MutantScope {
@@ -74,13 +74,17 @@ export async function mutateProject(
     }
     const { sources } = chosen;
     const mutants = chosen.mutants.filter(({ id }) => inShard(id, request.shard));
-    const ledger = new Ledger(store, survey, sources, request.all);
+    const ledger = new Ledger(store, survey, sources, {
+      anew: request.all,
+      allowPrograms: context.settings.allowPrograms,
+    });
     const contacts = new Contacts(ledger, survey, sources);
-    const campaign = new Campaign({ context, store, engine, ledger, contacts, sources });
-    if (!signal.aborted) await inTime(campaign.run(mutants.filter((mutant) => !isDecided(mutant, ledger))));
+    const { isTestCode } = rolesOf(context.root, survey);
+    const scheduler = new MutantScheduler({ context, store, engine, ledger, contacts, sources, isTestCode });
+    if (!signal.aborted) await inTime(scheduler.run(mutants.filter((mutant) => !isDecided(mutant, ledger))));
     ledger.prune(sources, survey.checker.files());
 
-    const refused = [...campaign.refusals].map(([{ workspace }, refusal]) => problemOf(refusal, workspace));
+    const refused = [...scheduler.refusals].map(([{ workspace }, refusal]) => problemOf(refusal, workspace));
     const result = resultsOf({ ...chosen, mutants }, ledger, contacts, [
       ...(mutants.length > 0 ? problemsOfProject(survey) : []),
       ...refused,
@@ -88,7 +92,7 @@ export async function mutateProject(
     const [problem] = result.problems;
     if (problem && !signal.aborted && survey.suites().every(({ listing }) => listing?.problem))
       throw new Refusal(problem.kind, problem.reason, problem.next);
-    return { ...result, executed: campaign.executed, ids: chosen.mutants.map(({ id }) => id) };
+    return { ...result, executed: scheduler.executed, ids: chosen.mutants.map(({ id }) => id) };
   } finally {
     await engine.close();
   }

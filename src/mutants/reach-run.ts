@@ -1,9 +1,9 @@
 import type { Target } from '../experiment/engine.ts';
-import type { Hand } from '../experiment/hand.ts';
-import { firstRunLimit } from '../experiment/limits.ts';
-import { outcomeOf } from '../experiment/outcome.ts';
-import { Traces } from '../experiment/traces.ts';
-import { usedUnmutated } from '../experiment/unmutated.ts';
+import type { RunLoop } from '../experiment/run-loop.ts';
+import type { TestedFile } from '../experiment/tested-file.ts';
+import { outcomeOf, PLAIN_RULES } from '../judge/outcome.ts';
+import { usedUnmutated } from '../judge/unmutated.ts';
+import { BASELINE } from '../model/experiment.ts';
 import type { RunFacts } from '../model/facts.ts';
 import { testKey } from '../model/identity.ts';
 
@@ -12,23 +12,19 @@ import { infectionOf } from '../model/variant.ts';
 import type { Reach, ReachingTest } from './ledger.ts';
 import type { Texts } from './texts.ts';
 
-const RULES = { assertionErrors: [], underTest: [] };
-
 /** Runs a test file without a mutant, to learn which of its tests pass and which mutants each could notice. */
 export async function learnReach(
-  target: Target,
+  file: TestedFile,
   all: readonly Texts[],
-  hand: Hand,
-  timeoutMs: number,
+  loop: RunLoop,
 ): Promise<{ reach: Reach; run: RunFacts }> {
-  const limit = firstRunLimit(timeoutMs);
+  const { target } = file;
   const variant = all.map((texts) => texts.probed(target.session.keepsBodiesLocal ?? false));
-  let run = await hand.run(target, { variant, limit, guard: 'baseline' });
+  let { facts: run } = await loop.run(file, { ...BASELINE, variant, process: 'any' });
   // What an earlier file left in the process must not pass for this file's fault.
-  if (redIn(run) !== '' && run.runInProcess > 1)
-    run = await hand.runFresh(target, { variant, limit, guard: 'baseline' });
+  if (redIn(run) !== '' && run.runInProcess > 1) run = (await loop.run(file, { ...BASELINE, variant })).facts;
   if (redIn(run) === '') return { reach: reachOf(target, run, all, true), run };
-  const plain = await hand.runFresh(target, { variant: [], limit, guard: 'baseline' });
+  const { facts: plain } = await loop.run(file, BASELINE);
   const isTrue = redIn(plain) === redIn(run);
   return { reach: reachOf(target, isTrue ? run : plain, all, isTrue), run: isTrue ? run : plain };
 }
@@ -64,8 +60,7 @@ function reachOf({ session }: Target, run: RunFacts, all: readonly Texts[], prob
     unmutated: all.map(({ source }) => source.file).filter((file) => usedUnmutated(file, inputs)),
     checksTypes: session.checksTypes,
     broken: faultOf(run),
-    keptPackages: run.keptPackages ?? false,
-    leavesTraces: new Traces(inputs).any,
+    leavesTraces: run.effects?.keepsState ?? false,
     durationMs: run.durationMs,
   };
 }
@@ -75,7 +70,7 @@ function testsOf(run: RunFacts): ReachingTest[] {
     const { name, occurrence, durationMs, state, errors } = test;
     if (errors.length === 0 && (state === 'passed' || state === 'skipped'))
       return { name, occurrence, durationMs, state };
-    const message = clipReason(outcomeOf(run, test, RULES).error?.message ?? 'It did not end.');
+    const message = clipReason(outcomeOf(run, test, PLAIN_RULES).error?.message ?? 'It did not end.');
     return { name, occurrence, durationMs, state: 'red', message };
   });
 }

@@ -1,8 +1,10 @@
+import type { MutantFileResult } from '../judge/mutant.ts';
 import type { Failure } from '../model/failure.ts';
+import { refusedInWords } from '../model/guard.ts';
 import type { TestFile, TestName } from '../model/identity.ts';
 import { clipReason } from '../model/reason.ts';
 import type { Contact, Contacts } from './contacts.ts';
-import type { Encounter, Ledger } from './ledger.ts';
+import type { Ledger } from './ledger.ts';
 import type { Mutant } from './mutant.ts';
 import type { OperatorName } from './operators/index.ts';
 import { isCompared } from './texts.ts';
@@ -24,6 +26,8 @@ export interface MutantResult {
   state: MutantState;
   reasonCode: keyof typeof REASONS | NonNullable<Mutant['ignored']>['code'];
   reason: string;
+  /** For the state `error`: the same as `reasonCode`. */
+  undecided?: keyof typeof REASONS;
   evidence?: 'assertion' | 'exception' | 'load';
   /** The test that killed it or never ended. The name is `[]` if that was the file as a whole. */
   test?: TestFile & TestName;
@@ -42,20 +46,23 @@ const REASONS = {
   exception: 'A test fails, though not by an assertion of its own.',
   load: 'A test file does not load.',
   endless: 'A test never ends, or outlasts its timeout.',
-  'same-value': 'In no test would it give another value. An input is missing for which the two differ.',
+  'same-value':
+    'The mutated expression has the same value as the original in every test. Add a test with an input for which they differ.',
   'needs-input':
-    'The tests pass with it. An input is missing for which the result differs, or an assertion on that result.',
-  'needs-assertion': 'The tests run it and pass. An assertion on what it changes is missing.',
+    'The tests pass with the mutant. Add an input for which it changes the result, or an assertion on that result.',
+  'needs-assertion': 'The tests execute the mutant and pass. Add an assertion on what it changes.',
   'not-reached': 'No test executes it.',
   'red-test': 'A test that may reach it is red without it.',
   'ran-unmutated': 'A test also ran or read its file outside the test process, where it is not mutated.',
   'no-test-ran': 'No test ran with it.',
   flaky: 'A test failed with it, and then without it too. It may be flaky.',
+  blocked: 'Redproof stopped it from doing harm, so the tests could not judge it.',
   'cannot-run': 'Tests that may reach it could not be run.',
   'not-tried': 'It has not been tried against every test that could notice it.',
 };
 const MOST_REACHING = 5;
-const CHOOSES = /^(?:equality|conditional|logical|optional-chaining|regex)$/;
+/** These operators change which way the code goes, so their survivors most often lack an input. */
+const CHOOSES = new Set<OperatorName>(['equality', 'conditional', 'logical', 'optional-chaining', 'regex']);
 
 type Verdict = Pick<MutantResult, 'state' | 'reasonCode'> & Partial<MutantResult> & { detail?: string };
 
@@ -105,13 +112,14 @@ function undecided(mutant: Mutant, ledger: Ledger, index: Contacts, hole: string
   const error = (reasonCode: keyof typeof REASONS, detail?: string): Verdict => ({
     state: 'error',
     reasonCode,
+    undecided: reasonCode,
     detail,
   });
   if (unknown.length > 0 || pendingOf(mutant, contacts, ledger).length > 0) return error('not-tried');
   const failed = contacts
     .map(({ standing }) => ledger.encounter(mutant, standing))
-    .find((found): found is Encounter & { kind: 'error' } => found?.kind === 'error');
-  if (failed) return error(failed.code, failed.detail);
+    .find((found): found is MutantFileResult & { kind: 'error' } => found?.kind === 'error');
+  if (failed) return error(failed.code, failed.refused ? refusedInWords(failed.refused) : failed.detail);
   const red = contacts.find(
     ({ reach, reached }) =>
       reach.broken !== undefined || reached.some((test) => reach.tests[test]?.state === 'red'),
@@ -125,7 +133,7 @@ function undecided(mutant: Mutant, ledger: Ledger, index: Contacts, hole: string
   );
   if (reaching.length === 0) return { state: 'not-reached', reasonCode: 'not-reached', missing: 'test' };
   const isInfected = contacts.some(({ infected }) => infected.length > 0);
-  const lacksInput = !isInfected || (!isCompared(mutant) && CHOOSES.test(mutant.operator));
+  const lacksInput = !isInfected || (!isCompared(mutant) && CHOOSES.has(mutant.operator));
   return {
     state: 'survived',
     reasonCode: !isInfected ? 'same-value' : lacksInput ? 'needs-input' : 'needs-assertion',

@@ -1,4 +1,4 @@
-import { EVIDENCE, TEST_VERDICTS, type TestVerdict } from '../experiment/judge-fix.ts';
+import { EVIDENCE, TEST_VERDICTS, type TestVerdict } from '../judge/fix.ts';
 import type { ChangeReasonCode, VerifiedHunk, VerifyResult } from '../fixes/result.ts';
 import { spellPlace } from '../model/place.ts';
 import { expectedAgainstActual } from './code-frame.ts';
@@ -89,14 +89,15 @@ export function saveNote({ save }: VerifyResult): string | undefined {
   return `${save.added ? 'Saved' : 'It was saved before'} as the named defect ${save.id} in ${save.file}.`;
 }
 
-export function hunkReason({ reasonCode, test }: VerifiedHunk): string {
+export function hunkReason({ reasonCode, test, detail }: VerifiedHunk): string {
   return {
     failed: `${[test?.file, ...(test?.name ?? [])].join(' › ')} fails without it`,
     passed: 'the tests that reach it pass without it',
     'not-reached': 'no test reaches it',
     'not-loaded': 'the code does not load without it',
     'red-on-fix': 'a test that reaches it is red on the fix',
-    flaky: 'a test failed without it once, and not again',
+    flaky: 'a test failed without it, but not again or not only without it',
+    blocked: `Redproof stopped the code without it from doing harm. ${detail}`,
   }[reasonCode];
 }
 

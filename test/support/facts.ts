@@ -1,4 +1,4 @@
-import { outcomeOf } from '../../src/experiment/outcome.ts';
+import { outcomeOf } from '../../src/judge/outcome.ts';
 import type { RunFacts, TestFacts } from '../../src/model/facts.ts';
 import type { TestName } from '../../src/model/identity.ts';
 import type { Limit } from '../../src/runners/contract.ts';

@@ -1,5 +1,5 @@
 // Made-up facts of a run, for the pure judges.
-import type { Rules } from '../../src/experiment/outcome.ts';
+import type { Rules } from '../../src/judge/outcome.ts';
 import type { ErrorFacts, RunFacts, TestFacts } from '../../src/model/facts.ts';
 import type { TestName } from '../../src/model/identity.ts';
 import { emptyInputs } from '../../src/model/inputs.ts';

@@ -1,5 +1,5 @@
 import type { DefectsResult } from '../../defects/result.ts';
-import type { TestVerdict } from '../../experiment/judge-fix.ts';
+import type { TestVerdict } from '../../judge/fix.ts';
 import type { AuditedCommit } from '../../fixes/audit-tally.ts';
 import type { ChangeVerdict, VerifyResult } from '../../fixes/result.ts';
 import { DEFECT_STATES, type DefectState } from '../../model/verdicts.ts';

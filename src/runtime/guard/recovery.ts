@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
+import { Refusal } from '../../model/refusal.ts';
 import { isAlive } from '../../process/alive.ts';
 import { entryPath } from '../../process/entry.ts';
 import { undoAfterDeath } from '../../process/reaper.ts';
@@ -40,6 +41,18 @@ export function newJournalFolder(): string {
 
 /** Undoes a run and drops its journal. The saved copy of a file that someone else has edited since is kept. */
 export function settle(journal: Journal, options: UndoOptions): void {
+  try {
+    undoAndDrop(journal, options);
+  } catch (error) {
+    throw new Refusal(
+      'undo-failed',
+      `Redproof could not put back the files that a test changed: ${(error as Error).message}`,
+      `Mend that cause. The next command tries again, from the copies in ${journal.folder}; delete that folder to give them up.`,
+    );
+  }
+}
+
+function undoAndDrop(journal: Journal, options: UndoOptions): void {
   for (const path of undo(journal, options)) {
     const original = journal.originals.get(path);
     if (original?.type !== 'file') continue;

@@ -1,6 +1,5 @@
 import type { ErrorFacts, Frame, RunFacts, TestFacts } from '../model/facts.ts';
 import { sameTest, type TestName } from '../model/identity.ts';
-import { isTestSide } from '../model/test-side.ts';
 
 /** What happened to one test in one run. Every verdict is built from these. */
 export type OutcomeKind =
@@ -19,7 +18,7 @@ export type OutcomeKind =
   /** The process died. */
   | 'crashed'
   /** Something before its body never ended. */
-  | 'blocked'
+  | 'stalled'
   | 'hook-failed'
   | 'fixture-failed'
   | 'load-failed'
@@ -39,9 +38,12 @@ export interface Rules {
   assertionErrors: readonly string[];
   /** The files that the variant changes. They are the code under test wherever they lie. */
   underTest: readonly string[];
-  /** Whether a file's role is test code. Without it, the file's name decides. */
-  isTestCode?: (file: string) => boolean;
+  /** Whether a file's role is test code, so that an assertion in it is a test's own. */
+  isTestCode: (file: string) => boolean;
 }
+
+/** For a run in which only the test file's own assertions matter, or only whether tests passed. */
+export const PLAIN_RULES: Rules = { assertionErrors: [], underTest: [], isTestCode: () => false };
 
 /**
  * Reads one test's outcome from a run. `control` is the same test in a run where it passed:
@@ -73,7 +75,7 @@ export function outcomeOf(run: RunFacts, name: TestName, rules: Rules, control?:
 function unfinished({ ending }: RunFacts, test: TestFacts | undefined): Outcome {
   if (ending.kind === 'finished') return { kind: test ? 'unknown' : 'missing', test };
   if (ending.kind === 'crashed') return { kind: 'crashed', test };
-  return { kind: test?.state === 'interrupted' && ending.step === 'body' ? 'timeout' : 'blocked', test };
+  return { kind: test?.state === 'interrupted' && ending.step === 'body' ? 'timeout' : 'stalled', test };
 }
 
 function failure(run: RunFacts, test: TestFacts, rules: Rules, control: TestFacts | undefined): Outcome {
@@ -111,6 +113,5 @@ function isUnderTest(frame: Frame, rules: Rules): boolean {
 /** Whether a project frame lies in a test, a set-up file or a helper. */
 export function isTestCode(frame: Frame, run: RunFacts, rules: Rules): boolean {
   if (isUnderTest(frame, rules)) return false;
-  if (frame.file === run.file.file) return true;
-  return rules.isTestCode?.(frame.file) ?? (run.setupFiles.includes(frame.file) || isTestSide(frame.file));
+  return frame.file === run.file.file || rules.isTestCode(frame.file);
 }

@@ -86,7 +86,7 @@ const DOUBTS: Record<Exclude<OutcomeKind, 'passed' | 'assertion' | 'exception' |
   skipped: 'base-skipped',
   'hook-failed': 'base-hook-failed',
   'fixture-failed': 'base-hook-failed',
-  blocked: 'base-hook-failed',
+  stalled: 'base-hook-failed',
   crashed: 'base-crashed',
   unhandled: 'base-unhandled',
   inverted: 'base-unclear',

@@ -8,8 +8,8 @@ import {
   type FixFacts,
   type OldCode,
   type Reading,
-} from '../../src/experiment/judge-fix.ts';
-import type { Outcome } from '../../src/experiment/outcome.ts';
+} from '../../src/judge/fix.ts';
+import type { Outcome } from '../../src/judge/outcome.ts';
 import { judgeChange, type ChangeFacts } from '../../src/fixes/judge-change.ts';
 import type { VerifiedTest } from '../../src/fixes/result.ts';
 import type { RunFacts } from '../../src/model/facts.ts';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { judge, type Experiment } from '../../src/experiment/judge.ts';
-import { readMutantRun } from '../../src/experiment/judge-mutant.ts';
+import { judge, type Experiment } from '../../src/judge/defect.ts';
+import { readMutantRun } from '../../src/judge/mutant-reading.ts';
 import type { Ending, ErrorFacts, ErrorKind, Frame, RunFacts } from '../../src/model/facts.ts';
 import { emptyInputs } from '../../src/model/inputs.ts';
 import { errorIn, failing, NAME, RULES, runOf, SOURCE, TEST_FILE } from '../support/runs.ts';

@@ -1,6 +1,6 @@
 import type { ErrorFacts, RunFacts, TestFacts } from '../model/facts.ts';
 import { among, type TestName } from '../model/identity.ts';
-import { outcomeOf, type OutcomeKind, type Rules } from './outcome.ts';
+import { outcomeOf, PLAIN_RULES, type OutcomeKind, type Rules } from './outcome.ts';
 
 /** What one run with a mutant says. */
 export type MutantReading =
@@ -32,7 +32,7 @@ export function readMutantRun(run: RunFacts, red: readonly TestName[], rules: Ru
   if (suspect) {
     const { kind, error } = outcomeOf(run, suspect, rules);
     const test = { name: suspect.name, occurrence: suspect.occurrence };
-    if (kind === 'timeout' || kind === 'blocked') return { kind: 'endless', test };
+    if (kind === 'timeout' || kind === 'stalled') return { kind: 'endless', test };
     return {
       kind: 'failed',
       evidence: kind === 'assertion' ? kind : 'exception',
@@ -46,4 +46,9 @@ export function readMutantRun(run: RunFacts, red: readonly TestName[], rules: Ru
     return { kind: 'failed', evidence: ending.step === 'load' ? 'load' : 'exception', plain: false };
   if (errors.length > 0) return { kind: 'failed', evidence: 'exception', plain: false, error: errors[0] };
   return isApplied && tests.some(({ state }) => state === 'passed') ? { kind: 'passed' } : { kind: 'void' };
+}
+
+/** Whether an unmutated run passed, apart from the tests that are known to be `red`. */
+export function isGreen(run: RunFacts, red: readonly TestName[]): boolean {
+  return !run.effects?.refused && readMutantRun(run, red, PLAIN_RULES).kind === 'passed';
 }
