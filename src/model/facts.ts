@@ -77,6 +77,8 @@ export interface RunFacts {
   ending: Ending;
   /** In the order of declaration. Empty if the file did not load. */
   tests: TestFacts[];
+  /** The probes that were executed while no test ran: at load, in a hook of a suite, or after the last test. */
+  reachedOutsideTests?: number[];
   /** Errors of the file as a whole. */
   errors: ErrorFacts[];
   /** The files whose replaced text the test process confirmed that it evaluated. */

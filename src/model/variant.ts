@@ -28,3 +28,8 @@ export const FUNCTION_PROBE_PREFIX = '__redproof_';
 export function infectionOf(mutant: number): number {
   return -1 - mutant;
 }
+
+/** The probe which says that the text of a function holding another probe was read, as it is to run in `vm` or a thread. */
+export function textReadOf(probe: number): number {
+  return 2 ** 29 + probe;
+}

@@ -12,6 +12,8 @@ export interface Contact {
   reached: number[];
   /** Those in which it would give another value. */
   infected: number[];
+  /** Its source file had no probes in this test file, so `reached` holds every test, without evidence. */
+  isAssumed?: true;
 }
 
 /** Says which test files meet a mutant, from their runs with probes or else from what `run` recorded. */
@@ -83,7 +85,7 @@ function contactOf(mutant: Mutant, standing: Standing, reach: Reach): Contact | 
   const { file, id } = mutant;
   if (reach.unprobed.includes(file)) {
     const all = reach.tests.flatMap(({ state }, index) => (state === 'skipped' ? [] : [index]));
-    return { standing, reach, reached: all, infected: all };
+    return { standing, reach, reached: all, infected: all, isAssumed: true };
   }
   const { reached = [], infected = [] } = reach.sources[file]?.[id] ?? {};
   const mayMiss = reach.unmutated.includes(file) || (reach.broken !== undefined && file in reach.sources);

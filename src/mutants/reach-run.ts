@@ -1,3 +1,4 @@
+// Runs a test file with probes, to learn which mutants each of its tests could notice.
 import type { Target } from '../experiment/engine.ts';
 import type { RunLoop } from '../experiment/run-loop.ts';
 import type { TestedFile } from '../experiment/tested-file.ts';
@@ -6,42 +7,101 @@ import { usedUnmutated } from '../judge/unmutated.ts';
 import { BASELINE } from '../model/experiment.ts';
 import type { RunFacts } from '../model/facts.ts';
 import { testKey } from '../model/identity.ts';
-
 import { clipReason } from '../model/reason.ts';
-import { infectionOf } from '../model/variant.ts';
+import { infectionOf, textReadOf } from '../model/variant.ts';
 import type { Reach, ReachingTest } from './ledger.ts';
 import type { Texts } from './texts.ts';
 
-/** Runs a test file without a mutant, to learn which of its tests pass and which mutants each could notice. */
+/** How many runs may go into finding the source files whose probes change what the tests do. */
+const MOST_SEARCH_RUNS = 24;
+
+/** A run, and the source files that had probes in it. */
+interface ProbedRun {
+  run: RunFacts;
+  probed: readonly Texts[];
+}
+
+type RunWith = (probed: readonly Texts[], process?: 'any' | 'fresh') => Promise<ProbedRun>;
+
 export async function learnReach(
   file: TestedFile,
   all: readonly Texts[],
   loop: RunLoop,
 ): Promise<{ reach: Reach; run: RunFacts }> {
   const { target } = file;
-  const variant = all.map((texts) => texts.probed(target.session.keepsBodiesLocal ?? false));
-  let { facts: run } = await loop.run(file, { ...BASELINE, variant, process: 'any' });
+  const runWith: RunWith = async (probed, process = 'fresh') => {
+    const variant = probed.map((texts) => texts.probed(target.session.keepsBodiesLocal ?? false));
+    return { run: (await loop.run(file, { ...BASELINE, variant, process })).facts, probed };
+  };
+  let chosen = await runWith(all, 'any');
   // What an earlier file left in the process must not pass for this file's fault.
-  if (redIn(run) !== '' && run.runInProcess > 1) run = (await loop.run(file, { ...BASELINE, variant })).facts;
-  if (redIn(run) === '') return { reach: reachOf(target, run, all, true), run };
-  const { facts: plain } = await loop.run(file, BASELINE);
-  const isTrue = redIn(plain) === redIn(run);
-  return { reach: reachOf(target, isTrue ? run : plain, all, isTrue), run: isTrue ? run : plain };
+  if (redIn(chosen.run) !== '' && chosen.run.runInProcess > 1) chosen = await runWith(all);
+  if (redIn(chosen.run) !== '') {
+    const plain = await runWith([]);
+    if (redIn(plain.run) !== redIn(chosen.run))
+      chosen = await withHarmlessProbes(plain, loadedBy(plain.run, all), runWith);
+  }
+  return { reach: reachOf(target, chosen, all), run: chosen.run };
 }
 
-function reachOf({ session }: Target, run: RunFacts, all: readonly Texts[], probed: boolean): Reach {
-  const { inputs, tests } = run;
-  const byProbe = new Map<number, number[]>();
-  for (const [index, { reached }] of tests.entries()) {
-    for (const probe of reached) if (!byProbe.get(probe)?.push(index)) byProbe.set(probe, [index]);
+/** Probes have changed what the tests do. By halving, this finds the files among `suspects` whose probes do not. */
+async function withHarmlessProbes(
+  plain: ProbedRun,
+  suspects: readonly Texts[],
+  runWith: RunWith,
+): Promise<ProbedRun> {
+  let best = plain;
+  const groups = halvesOf(suspects);
+  for (
+    let runs = 0, group = groups.shift();
+    group && runs < MOST_SEARCH_RUNS;
+    runs++, group = groups.shift()
+  ) {
+    const tried = await runWith([...best.probed, ...group]);
+    if (redIn(tried.run) === redIn(plain.run)) best = tried;
+    else groups.push(...halvesOf(group));
   }
-  const loaded = all.filter(({ source }) => inputs.modules.includes(source.file));
-  // A test that reads a function's text would read the probes, and would notice a mutant that it never runs.
+  return best;
+}
+
+/** Nothing for a single file. */
+function halvesOf(group: readonly Texts[]): Texts[][] {
+  const middle = Math.floor(group.length / 2);
+  return middle === 0 ? [] : [group.slice(0, middle), group.slice(middle)];
+}
+
+function loadedBy({ inputs }: RunFacts, all: readonly Texts[]): Texts[] {
+  return all.filter(({ source }) => inputs.modules.includes(source.file));
+}
+
+/** The tests that executed each probe, by their index. What ran outside them counts for every test that ran. */
+function testsByProbe({ tests, reachedOutsideTests = [] }: RunFacts): Map<number, number[]> {
+  const byProbe = new Map<number, number[]>();
+  const ran = tests.flatMap(({ state }, index) => (state === 'skipped' ? [] : [index]));
+  for (const index of ran) {
+    for (const probe of tests[index]?.reached ?? [])
+      if (!byProbe.get(probe)?.push(index)) byProbe.set(probe, [index]);
+  }
+  // A test may skip itself after it has executed something, and a mutant may keep it from doing so.
+  const bySkipped = tests.flatMap(({ state, reached }) => (state === 'skipped' ? reached : []));
+  for (const probe of [...reachedOutsideTests, ...bySkipped])
+    if (!byProbe.has(probe)) byProbe.set(probe, ran);
+  return byProbe;
+}
+
+function reachOf({ session }: Target, { run, probed }: ProbedRun, all: readonly Texts[]): Reach {
+  const { inputs } = run;
+  const byProbe = testsByProbe(run);
+  const loaded = loadedBy(run, all);
+  // A test that reads a function's text may run it where probes report nothing, or notice a mutant that it never runs.
   const read = new Set(
     inputs.observations.flatMap((seen) => (seen.kind === 'source-read' ? [seen.digest] : [])),
   );
-  const isProbed = ({ source }: Texts): boolean =>
-    probed && run.applied.includes(source.file) && !read.has(source.digest);
+  const wasTextRead = (texts: Texts): boolean =>
+    read.has(texts.source.digest) ||
+    texts.source.mutants.some((mutant) => byProbe.has(textReadOf(texts.numberOf(mutant))));
+  const isProbed = (texts: Texts): boolean =>
+    probed.includes(texts) && run.applied.includes(texts.source.file) && !wasTextRead(texts);
   const reachedIn = (texts: Texts): Reach['sources'][string] =>
     Object.fromEntries(
       texts.source.mutants.flatMap((mutant) => {

@@ -51,6 +51,8 @@ const REASONS = {
   'needs-input':
     'The tests pass with the mutant. Add an input for which it changes the result, or an assertion on that result.',
   'needs-assertion': 'The tests execute the mutant and pass. Add an assertion on what it changes.',
+  'reach-unknown':
+    'The tests pass with the mutant. Whether they execute it is not known, because its file could not be traced.',
   'not-reached': 'No test executes it.',
   'red-test': 'A test that may reach it is red without it.',
   'ran-unmutated': 'A test also ran or read its file outside the test process, where it is not mutated.',
@@ -128,11 +130,14 @@ function undecided(mutant: Mutant, ledger: Ledger, index: Contacts, hole: string
   if (contacts.some(({ reach }) => reach.unmutated.includes(mutant.file))) return error('ran-unmutated');
   if (hole !== undefined) return error('cannot-run', hole);
 
-  const reaching = contacts.flatMap(({ standing, reach, reached }) =>
+  const traced = contacts.filter(({ isAssumed }) => !isAssumed);
+  const reaching = traced.flatMap(({ standing, reach, reached }) =>
     reached.map((test) => ({ file: standing.file, name: reach.tests[test]?.name ?? [] })),
   );
+  if (reaching.length === 0 && traced.length < contacts.length)
+    return { state: 'survived', reasonCode: 'reach-unknown' };
   if (reaching.length === 0) return { state: 'not-reached', reasonCode: 'not-reached', missing: 'test' };
-  const isInfected = contacts.some(({ infected }) => infected.length > 0);
+  const isInfected = traced.some(({ infected }) => infected.length > 0);
   const lacksInput = !isInfected || (!isCompared(mutant) && CHOOSES.has(mutant.operator));
   return {
     state: 'survived',

@@ -20,6 +20,7 @@ export class Collector {
   readonly #tests: TestFacts[] = [];
   readonly #namesakes = new Namesakes();
   #packages: Pick<RunFacts, 'inheritedPackages' | 'keptPackages'> = {};
+  #reachedOutsideTests: number[] | undefined;
   #leftClean: boolean | undefined;
   #refusedIn: TestName | undefined;
   #output = '';
@@ -61,6 +62,8 @@ export class Collector {
       const error = this.#located(event.error);
       if (!event.tests) this.#errors.push(error);
       for (const index of event.tests ?? []) this.#tests[index]?.errors.push(error);
+    } else if (event.type === 'reached') {
+      this.#reachedOutsideTests = event.probes;
     } else if (event.type === 'inputs') {
       for (const observation of event.inputs) this.#observations.push(observation);
     } else if (event.type === 'output') {
@@ -80,6 +83,7 @@ export class Collector {
       file,
       ending,
       tests: this.#tests,
+      reachedOutsideTests: this.#reachedOutsideTests,
       errors: this.#errors,
       refusedIn: this.#refusedIn,
       applied: [...this.#applied],

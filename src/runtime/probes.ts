@@ -1,10 +1,13 @@
-import { infectionOf, PROBE_GLOBAL } from '../model/variant.ts';
+// The functions that probes and switches in the project's code call.
+import { infectionOf, PROBE_GLOBAL, textReadOf } from '../model/variant.ts';
 import type { FunctionHits } from './function-hits.ts';
+import { intercept } from './intercept.ts';
+
+const REACH_PROBE = new RegExp(`${PROBE_GLOBAL}\\?\\.(?:reach|compare)\\((\\d[\\de]*)`, 'g');
 
 // Taken before any test can replace it.
 const { is } = Object;
 
-/** What probes and switches in the project's code call. */
 export class Probes {
   /** The mutant that is turned on. */
   active: number | undefined;
@@ -17,8 +20,18 @@ export class Probes {
   }
 
   /** Gives them to the code of a realm. */
-  offerTo(global: object): void {
+  offerTo(global: Pick<typeof globalThis, 'Function'>): void {
     Object.defineProperty(global, PROBE_GLOBAL, { value: this });
+    // A function's text may run in `vm` or in a thread, where its probes report nothing.
+    intercept(global.Function.prototype, 'toString', (args, call) => {
+      const text = call(args) as string;
+      if (!text.includes(PROBE_GLOBAL)) return text;
+      for (const [, probe] of text.matchAll(REACH_PROBE)) {
+        this.reach(Number(probe));
+        this.reach(textReadOf(Number(probe)));
+      }
+      return text;
+    });
   }
 
   functions(digest: string): number[] {

@@ -1,4 +1,5 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
+import { emit } from './events.ts';
 
 /** Tells which test, or which suite outside its tests, executed each probe. */
 export class Reach<Task extends object> {
@@ -77,7 +78,10 @@ export class Reach<Task extends object> {
     return [...new Set([...this.#atLoad, ...own])];
   }
 
+  /** Reports what ran outside any test, since an `afterAll` or a late timer has no test after it that would. */
   close(): void {
+    const probes = new Set([this.#atLoad, ...this.#hits.values()].flatMap((hits) => [...hits]));
+    if (probes.size > 0) emit({ type: 'reached', probes: [...probes] });
     this.#concurrent.disable();
   }
 

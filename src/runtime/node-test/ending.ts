@@ -95,6 +95,7 @@ export class Ending {
     this.#over = true;
     if (this.#isScript() && !this.#run.failed) this.#reportScript();
     this.#recorder.end();
+    this.#run.reach.close();
     if (how === 'stalled' || how === 'exiting') emit({ type: how });
     else emit({ type: 'done', reuse: 'none', lingered: how === 'lingered' });
   }

@@ -34,6 +34,10 @@ export class TestReach {
     return this.#reach.atLoad();
   }
 
+  close(): void {
+    this.#reach.close();
+  }
+
   enterSuite(suite: Task): void {
     this.#reach.enterSuite(suite);
   }
