@@ -40,6 +40,29 @@ describe.each(VITESTS)('%s', (runner) => {
     ]);
   });
 
+  test.skipIf(!usable(runner))('never runs files together that the config keeps apart', async () => {
+    // Each file holds one lock for a while. A file that finds it taken fails.
+    const locking = `import { mkdirSync, rmdirSync } from 'node:fs';
+      import { test } from 'vitest';
+      test('alone', async () => {
+        mkdirSync(process.env.SCRATCH + '/lock');
+        await new Promise((done) => setTimeout(done, 500));
+        rmdirSync(process.env.SCRATCH + '/lock');
+      }, 60_000);`;
+    const projects = [
+      { name: 'first', include: ['first.test.js'] },
+      { name: 'later', include: ['later.test.js'], sequence: { groupOrder: 1 } },
+      { name: 'serial', include: ['serial-*.test.js'], fileParallelism: false },
+    ].map((options) => ({ test: options }));
+    const files = ['first', 'later', 'serial-a', 'serial-b'].map((name) => [`${name}.test.js`, locking]);
+    const config = `export default ${JSON.stringify({ test: { projects } })};`;
+    const project = createProject({ 'vitest.config.js': config, ...Object.fromEntries(files) }, { runner });
+    expect(await project.json<RunAnswer>('run', '--jobs', '4')).toMatchObject({
+      passing: true,
+      counts: { states: { passed: 4 } },
+    });
+  });
+
   test.skipIf(!usable(runner))('passes neither a file without tests nor an error of the config', async () => {
     const config = (options: string): Files => ({
       'vitest.config.js': `export default { test: { ${options} } };`,

@@ -1,5 +1,4 @@
 import { basename, normalize } from 'node:path';
-import pLimit, { type LimitFunction } from 'p-limit';
 import type { TestProject, TestSpecification } from 'vitest/node';
 import type { RunFacts } from '../../../model/facts.ts';
 import type { TestFile } from '../../../model/identity.ts';
@@ -12,6 +11,7 @@ import { HostRecorder } from '../../hosted/recorder.ts';
 import type { Host, Listing, OpenRequest } from '../../hosted/protocol.ts';
 import { Seats } from '../../hosted/seats.ts';
 import { narrowConfigSearch } from './config-search.ts';
+import { GroupQueue } from './group-queue.ts';
 import { createInstance, type Instance } from './instance.ts';
 import { Launcher } from './launcher.ts';
 import { listenAsPool } from './listening-pool.ts';
@@ -33,7 +33,7 @@ export class VitestHost implements Host {
   readonly #testPaths: Set<string>;
   readonly #answers = new Map<TestProject, Job['answer']>();
   readonly #servers = new Map<TestProject['vite'], ModuleServer>();
-  readonly #turns = new Map<number | undefined, LimitFunction>();
+  readonly #queue = new GroupQueue();
   readonly #seats = new Seats();
   readonly #workers = new Map<number, VitestWorker>();
 
@@ -68,12 +68,13 @@ export class VitestHost implements Host {
 
   run(id: number, request: RunRequest): Promise<RunFacts> {
     const specification = this.#specificationOf(request.file);
-    // A config that limits its workers often does so because its tests share something.
-    const most =
-      specification.project.config.maxWorkers || this.#parts.instance.vitest.config.maxWorkers || undefined;
-    const turn = this.#turns.get(most) ?? pLimit(most ?? Infinity);
-    this.#turns.set(most, turn);
-    return turn(() => this.#run(id, request, specification));
+    // A config that limits or groups its files often does so because they share something, such as a database.
+    const { maxWorkers, sequence } = specification.project.config;
+    const group = {
+      order: sequence.groupOrder,
+      maxWorkers: maxWorkers || this.#parts.instance.vitest.config.maxWorkers || Infinity,
+    };
+    return this.#queue.run(group, () => this.#run(id, request, specification));
   }
 
   async spare(file: TestFile, count: number): Promise<void> {

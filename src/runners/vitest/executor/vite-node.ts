@@ -18,6 +18,7 @@ interface Config {
   pool: string;
   poolOptions?: Record<string, PoolOptions | undefined>;
   maxWorkers?: number;
+  fileParallelism?: boolean;
 }
 
 type Call = <T>(method: string, args: unknown[]) => Promise<T>;
@@ -32,13 +33,17 @@ export async function listenOnTinypool(install: string): Promise<Listen> {
     // Only the root's config has a say in how workers start.
     const root = first.vitest.config as Config;
     const options = { ...root.poolOptions };
+    const { fileParallelism, maxWorkers: rootMaxWorkers } = root;
     const own = new Map<unknown, string[]>();
     for (const project of projects) {
       const config = project.config as Config;
       const { execArgv = [], maxForks, maxThreads } = options[config.pool] ?? {};
       const { singleFork, singleThread } = { ...options[config.pool], ...config.poolOptions?.[config.pool] };
       own.set(project.name, execArgv);
-      const maxWorkers = singleFork || singleThread ? 1 : (maxForks ?? maxThreads ?? config.maxWorkers);
+      const maxWorkers =
+        singleFork || singleThread || !fileParallelism
+          ? 1
+          : (maxForks ?? maxThreads ?? rootMaxWorkers ?? config.maxWorkers);
       Object.assign(config, { pool: 'forks', poolMatchGlobs: [], poolOptions: {}, maxWorkers });
     }
     Object.assign(root, { poolOptions: { forks: { minForks: 0 } }, fileParallelism: true });
