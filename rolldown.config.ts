@@ -1,6 +1,7 @@
 import { rmSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import { defineConfig, type Plugin, type RolldownOptions } from 'rolldown';
+import { RUNNERS } from './src/runners/registry.ts';
 
 /**
  * Entries that load in other processes. Each is built alone into `dist/<name>.js`, or into
@@ -11,11 +12,7 @@ export const standalone: Record<string, string> = {
   'child-tracer.cjs': 'src/runtime/child-tracer.ts',
   'guard.cjs': 'src/runtime/guard/main.ts',
   'recover.cjs': 'src/runtime/guard/recover-main.ts',
-  'jest-executor': 'src/runners/jest/executor/main.ts',
-  'jest-worker': 'src/runtime/jest/main.ts',
-  'node-test-preload.cjs': 'src/runtime/node-test/main.ts',
-  'vitest-executor': 'src/runners/vitest/executor/main.ts',
-  'vitest-worker': 'src/runtime/vitest/main.ts',
+  ...Object.fromEntries(RUNNERS.flatMap(({ buildEntries }) => Object.entries(buildEntries))),
 };
 
 /** Entries that share their chunks. */

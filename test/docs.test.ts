@@ -4,7 +4,7 @@ import { Ajv } from 'ajv';
 import { parse } from 'jsonc-parser';
 import { expect, test } from 'vitest';
 import { readCommandLine } from '../src/cli/program.ts';
-import { SCHEMAS } from '../src/commands/schemas.ts';
+import { shippedSchema } from './support/schemas.ts';
 import { MINUS, replace, shopOf } from './support/shop.ts';
 import { NODE_TEST } from './support/subjects.ts';
 
@@ -54,7 +54,7 @@ test('every command and flag in the docs exists, and the reference has them all'
 test('the schemas accept the manual’s files and real answers, and refuse a misspelt member', async () => {
   const ajv = new Ajv({ allowUnionTypes: true });
   const errorsOf = (name: string, value: unknown): unknown =>
-    ajv.validate(SCHEMAS[name]!, value) ? null : ajv.errorsText();
+    ajv.validate(shippedSchema(name), value) ? null : ajv.errorsText();
   const example = (page: string, language: string): unknown =>
     parse(new RegExp(`\`\`\`${language}\n([^]*?)\`\`\``).exec(read(page))![1]!);
   expect([

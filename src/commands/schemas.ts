@@ -3,7 +3,9 @@ import { EVIDENCE, TEST_VERDICTS } from '../judge/fix.ts';
 import { TEST_STATES } from '../freshness/result.ts';
 import { DEFECT_STATES } from '../model/verdicts.ts';
 import { MUTANT_STATES } from '../mutants/verdict.ts';
-import { MAX_NAMES } from '../project/settings.ts';
+
+// The build generates the schema of the settings from the shape that reads them.
+export { settingsShape } from '../project/settings.ts';
 
 export type Schema = Record<string, unknown>;
 type Members = Record<string, Schema>;
@@ -141,55 +143,11 @@ const refusal = open({
   reason: text,
   next: text,
 });
-const patterns = oneOrMore(text);
-const names = oneOrMore(text, { maxItems: MAX_NAMES });
 const edit = closed({
   file: text,
   old: about('Must match exactly once.', { ...text, minLength: 1 }),
   new: text,
 });
-
-const settings = closed(
-  {},
-  {
-    $schema: text,
-    defects: about('Patterns of the definition files.', patterns),
-    assertionErrors: about('Error names or classes that count as assertions.', names),
-    allowPrograms: about('Programs that changed code may start in any way.', names),
-    inputs: about(
-      'Extra inputs, by a pattern of the test files that depend on them.',
-      either(map(patterns), patterns),
-    ),
-    nonInputs: about('Files that never count as a guessed input.', patterns),
-    nonInputVariables: about('Variables, or PREFIX_*, that count only as set or unset.', names),
-    workspaces: about(
-      'What overrides detection, by folder.',
-      map(
-        closed(
-          {},
-          {
-            runner: text,
-            scripts: about(
-              'The package scripts whose runners are followed.',
-              oneOrMore(text, { minItems: 1 }),
-            ),
-            config: text,
-            tests: patterns,
-            env: map({ type: ['string', 'number', 'boolean'] }),
-            nodeOptions: patterns,
-            jobs: fromOne,
-            background: flag,
-          },
-        ),
-      ),
-    ),
-    prepare: about('A command, such as a build, that is run in each arm of verify.', text),
-    mutate: either(
-      closed({}, { include: patterns, exclude: patterns, operators: patterns, logging: patterns }),
-      patterns,
-    ),
-  },
-);
 
 const definition = closed(
   {
@@ -204,15 +162,16 @@ const definition = closed(
   { required: about('What the code must do.', text) },
 );
 
-export const SCHEMAS: Members = Object.fromEntries(
-  Object.entries({
-    settings,
-    definitions: closed({ defects: list(definition) }, { $schema: text }),
-    ...Object.fromEntries(
-      Object.entries(ANSWERS).map(([command, schema]) => [`${command}-answer`, either(schema, refusal)]),
-    ),
-  }).map(([title, schema]) => [
-    title,
-    { $schema: 'http://json-schema.org/draft-07/schema#', title: `Redproof ${title}`, ...schema },
-  ]),
-);
+/** The shipped schemas by name, given the one that the build has generated. */
+export function shippedSchemas(settings: Schema): Members {
+  const answers = Object.entries(ANSWERS).map(
+    ([command, schema]) => [`${command}-answer`, either(schema, refusal)] as const,
+  );
+  const definitions = closed({ defects: list(definition) }, { $schema: text });
+  return Object.fromEntries(
+    [...Object.entries({ settings, definitions }), ...answers].map(([title, schema]) => [
+      title,
+      { $schema: 'http://json-schema.org/draft-07/schema#', title: `Redproof ${title}`, ...schema },
+    ]),
+  );
+}

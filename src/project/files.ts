@@ -28,8 +28,8 @@ export function projectFiles(root: string, stateDir?: string, start = '.'): stri
   return files;
 }
 
-/** A folder that may not be listed, such as a database's volume, holds no files of this user's. */
-function entriesOf(folder: string): Dirent[] {
+/** Gives nothing for a folder that is missing or may not be listed, such as a database's volume. */
+export function entriesOf(folder: string): Dirent[] {
   try {
     return readdirSync(folder, { withFileTypes: true });
   } catch {

@@ -1,10 +1,11 @@
+// The building blocks for checking JSON that people write, with errors that name the place of a mistake.
 import { posix } from 'node:path';
 import * as v from 'valibot';
 import type { JsonValue } from './json-file.ts';
 import { Mistake } from './mistake.ts';
 import { nearestWord } from './suggestion.ts';
 
-// Every schema here has a message of its own, a predicate such as `must be text`: valibot's would quote the value.
+// Every shape has its own message, such as `must be text`, because valibot's messages quote the value, which may be secret.
 
 type Shape<T> = v.GenericSchema<unknown, T>;
 
@@ -35,23 +36,35 @@ export function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-// Valibot takes a list for an object.
-const notAnObject = v.never('must be an object in { }');
+/**
+ * A value with two forms, of which `isFirst` picks the one to check. With `v.union`, a mistake deep in
+ * one form would be reported as a mismatch of the whole value. The JSON Schema is built from `forms`.
+ */
+export function either<T>(isFirst: (input: unknown) => boolean, first: Shape<T>, second: Shape<T>): Shape<T> {
+  return Object.assign(
+    v.lazy((input) => (isFirst(input) ? first : second)),
+    { forms: [first, second] },
+  );
+}
 
-/** A list, or one item that stands for a list of itself. */
-export function listOf<T>(item: Shape<T>): Shape<T[]> {
-  const many = v.array(item);
+/** Valibot's own object shapes would accept a list too. */
+function objectOnly<T>(object: Shape<T>): Shape<T> {
+  return Object.assign(either(isObject, object, v.never('must be an object in { }')), { forms: [object] });
+}
+
+/** A list, or one item that stands for a list of itself. `length` limits the number of items. */
+export function listOf<T>(item: Shape<T>, length?: v.GenericValidation<T[]>): Shape<T[]> {
+  const many = length ? v.pipe(v.array(item), length) : v.array(item);
   const one = v.pipe(
     item,
     v.transform((value: T) => [value]),
   );
-  return v.lazy((input) => (Array.isArray(input) ? many : one));
+  return either(Array.isArray, many, one);
 }
 
 /** An object with names of the writer's choice. */
 export function mapOf<T>(name: v.GenericSchema<string, string>, value: Shape<T>): Shape<Record<string, T>> {
-  const record = v.record(name, value);
-  return v.lazy((input) => (isObject(input) ? record : notAnObject));
+  return objectOnly(v.record(name, value));
 }
 
 /** The names that the shapes declare, as against those that a writer chose. */
@@ -70,7 +83,7 @@ export function members<Entries extends v.ObjectEntries>(
       ? `Did you mean \`${meant}\`?`
       : `The members here are ${names.map((name) => `\`${name}\``).join(', ')}.`;
   });
-  return v.lazy((input) => (isObject(input) ? object : notAnObject));
+  return objectOnly(object);
 }
 
 /** Gives a value in its checked shape, or throws a `Mistake` at its first fault. `whole` names the value. */

@@ -6,6 +6,7 @@ import { Refusal } from '../model/refusal.ts';
 import { parseJson } from './json-file.ts';
 import {
   count,
+  either,
   filledText,
   isObject,
   listOf,
@@ -69,12 +70,12 @@ export interface MutateSettings {
   logging: string[];
 }
 
-export const MAX_NAMES = 256;
+const MAX_NAMES = 256;
 
 const patterns = listOf(pattern);
 
 function names(name: v.GenericSchema<unknown, string>): v.GenericSchema<unknown, string[]> {
-  return v.pipe(listOf(name), v.maxLength(MAX_NAMES, `has more names than the limit of ${MAX_NAMES}`));
+  return listOf(name, v.maxLength(MAX_NAMES, `has more names than the limit of ${MAX_NAMES}`));
 }
 
 const errorName = v.pipe(
@@ -96,20 +97,30 @@ const variableValue = v.pipe(
   v.transform(String),
 );
 
-const words = v.lazy((input) =>
-  typeof input === 'string'
-    ? v.pipe(
-        text,
-        v.transform((line) => line.split(/\s+/).filter(Boolean)),
-      )
-    : listOf(filledText),
+const words = either(
+  (input) => typeof input === 'string',
+  v.pipe(
+    text,
+    v.transform((line) => line.split(/\s+/).filter(Boolean)),
+  ),
+  listOf(filledText),
 );
+
+/** Adds the description that an editor shows from the JSON Schema. */
+function about<T>(description: string, shape: v.GenericSchema<unknown, T>): v.GenericSchema<unknown, T> {
+  return v.pipe(shape, v.description(description));
+}
 
 const workspace = members({
   runner: v.optional(filledText),
   config: v.optional(path),
   tests: v.optional(patterns),
-  scripts: v.optional(v.pipe(listOf(filledText), v.minLength(1, 'must name a script'))),
+  scripts: v.optional(
+    about(
+      'The package scripts whose runners are followed.',
+      listOf(filledText, v.minLength(1, 'must name a script')),
+    ),
+  ),
   env: v.optional(mapOf(text, variableValue), {}),
   nodeOptions: v.optional(words, []),
   jobs: v.optional(count),
@@ -133,7 +144,8 @@ const mutateOnly = v.pipe(
   v.transform((include): MutateSettings => ({ include, exclude: [], logging: [] })),
 );
 
-function settingsShape(root: string): v.GenericSchema<unknown, Omit<Settings, 'defectsPlaces'>> {
+/** The build also makes the shipped JSON Schema from this shape, without the checks that need `root`. */
+export function settingsShape(root: string): v.GenericSchema<unknown, Omit<Settings, 'defectsPlaces'>> {
   const folder = v.pipe(
     path,
     v.check(
@@ -148,23 +160,35 @@ function settingsShape(root: string): v.GenericSchema<unknown, Omit<Settings, 'd
   return members({
     $schema: v.optional(text),
     defects: v.optional(
-      v.pipe(listOf(definitionPattern), v.minLength(1, 'must hold a pattern')),
+      about(
+        'Patterns of the definition files.',
+        listOf(definitionPattern, v.minLength(1, 'must hold a pattern')),
+      ),
       '**/*.defects.json',
     ),
-    assertionErrors: v.optional(names(errorName), []),
+    assertionErrors: v.optional(
+      about('Error names or classes that count as assertions.', names(errorName)),
+      [],
+    ),
     inputs: v.optional(
-      v.lazy((input) => (isObject(input) ? inputsByTest : inputsOfAll)),
+      about(
+        'Extra inputs, by a pattern of the test files that depend on them.',
+        either(isObject, inputsByTest, inputsOfAll),
+      ),
       {},
     ),
-    nonInputs: v.optional(patterns, []),
-    nonInputVariables: v.optional(names(variable), []),
-    workspaces: v.optional(mapOf(folder, workspace), {}),
-    prepare: v.optional(filledText),
-    mutate: v.optional(
-      v.lazy((input) => (isObject(input) ? mutate : mutateOnly)),
-      {},
+    nonInputs: v.optional(about('Files that never count as a guessed input.', patterns), []),
+    nonInputVariables: v.optional(
+      about('Variables, or PREFIX_*, that count only as set or unset.', names(variable)),
+      [],
     ),
-    allowPrograms: v.optional(names(v.pipe(filledText, v.trim())), []),
+    workspaces: v.optional(about('What overrides detection, by folder.', mapOf(folder, workspace)), {}),
+    prepare: v.optional(about('A command, such as a build, that is run in each arm of verify.', filledText)),
+    mutate: v.optional(either(isObject, mutate, mutateOnly), {}),
+    allowPrograms: v.optional(
+      about('Programs that changed code may start in any way.', names(v.pipe(filledText, v.trim()))),
+      [],
+    ),
   });
 }
 

@@ -1,3 +1,6 @@
+// The colours of terminal output, and the rule for when to use them.
+import { styleText } from 'node:util';
+
 type Paint = (text: string) => string;
 
 export interface Style {
@@ -12,16 +15,17 @@ const same: Paint = (text) => text;
 
 export const PLAIN: Style = { good: same, bad: same, warn: same, dim: same, strong: same };
 
-function paint(on: number, off: number): Paint {
-  return (text) => `\u001B[${on}m${text}\u001B[${off}m`;
+/** `styleFor` has looked at the stream already, which need not be the standard output that Node would check. */
+function paint(format: Parameters<typeof styleText>[0]): Paint {
+  return (text) => styleText(format, text, { validateStream: false });
 }
 
 const COLOURED: Style = {
-  good: paint(32, 39),
-  bad: paint(31, 39),
-  warn: paint(33, 39),
-  dim: paint(2, 22),
-  strong: paint(1, 22),
+  good: paint('green'),
+  bad: paint('red'),
+  warn: paint('yellow'),
+  dim: paint('dim'),
+  strong: paint('bold'),
 };
 
 /** Colour for a terminal, or where `FORCE_COLOR` asks for it. `NO_COLOR` outranks both. */

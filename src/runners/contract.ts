@@ -6,9 +6,19 @@ import type { InputRecord } from '../model/inputs.ts';
 import type { TestPatterns } from '../model/record.ts';
 import type { Replacement, Variant } from '../model/variant.ts';
 import type { Launch, Workspace } from '../model/workspace.ts';
+import type { TestTool } from './test-tool.ts';
 
-/** What an adapter offers. Everything that is particular to one test runner lies behind it. */
-export interface Runner {
+/**
+ * What an adapter offers. Everything that is particular to one test runner lies behind it.
+ * Every command loads this object, so `open` imports the code of a session only when it is called.
+ */
+export interface Runner extends TestTool {
+  /** True if paths on its command line only narrow what its config collects. False if they can add files. */
+  argumentsOnlyFilter: boolean;
+  /** Its files that load in other processes: each name in `dist/`, with the source that the bundler builds it from. */
+  buildEntries: Record<string, string>;
+  /** The paths that a launch names as tests and that do not exist in the workspace's folder. */
+  missingPaths?(folder: string, launch: Launch): string[];
   /** Finds the install that a folder would use. Throws a `Refusal` if there is none, or it is unsupported. */
   install(folder: string): RunnerInstall;
   /** Loads the workspace's config in an executor process. Throws a `Refusal` if it does not load. */

@@ -6,11 +6,12 @@ import { rootRelative, staysInside } from '../project/paths.ts';
 import type { Settings, WorkspaceSettings } from '../project/settings.ts';
 import {
   configuredRunners,
-  DEFAULT_RUNNER,
   installedRunners,
   isSupported,
+  runnerMeantBy,
   runnerOfConfig,
 } from './markers.ts';
+import { DEFAULT_RUNNER } from './registry.ts';
 import { invocationsOf, type Invocation } from './test-script.ts';
 
 /** Settings are read anew for each command, so what is remembered under them lasts no longer than one. */
@@ -87,8 +88,7 @@ function workspaceAt(
     };
   }
   const runner =
-    given.runner?.toLowerCase().replace(/^node(?::test)?$/, DEFAULT_RUNNER) ??
-    runnerOfConfig(given.config ?? '') ??
+    (given.runner === undefined ? runnerOfConfig(given.config ?? '') : runnerMeantBy(given.runner)) ??
     detected ??
     installed[0] ??
     outer?.runner ??

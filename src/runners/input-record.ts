@@ -4,6 +4,8 @@ import { realFile } from '../project/real-file.ts';
 
 type Lists = Record<'modules' | 'files' | 'absent' | 'elsewhere', Set<string>>;
 
+const READS_CONTENT = new Set<Observation['kind']>(['module', 'file', 'folder', 'names', 'tree']);
+
 /** The record of observations whose paths are absolute. */
 export function inputRecord(root: string, seen: readonly Observation[]): InputRecord {
   const record = emptyInputs();
@@ -36,7 +38,7 @@ export function inputRecord(root: string, seen: readonly Observation[]): InputRe
 function listOf(observation: Observation): keyof Lists | undefined {
   const { kind, by } = observation;
   if ('digest' in observation && observation.digest === ABSENT) return by === 'shared' ? undefined : 'absent';
-  if (!/^(?:module|file|folder|names|tree)$/.test(kind)) return undefined;
+  if (!READS_CONTENT.has(kind)) return undefined;
   if (by) return 'elsewhere';
   return kind === 'module' ? 'modules' : 'files';
 }

@@ -1,5 +1,5 @@
 import { stepsOf, type Step } from './package-commands.ts';
-import { expand, simpleCommands } from './shell-line.ts';
+import { expand, parseCommands } from './shell-line.ts';
 
 type Scripts = ReadonlyMap<string, string>;
 
@@ -24,7 +24,7 @@ function toolsIn(step: Step, scripts: Scripts, callers: string[]): string[][] {
     return line === undefined ? [] : toolsIn({ line }, scripts, [...callers, step.script]);
   }
   if ('line' in step) {
-    const commands = simpleCommands(step.line).map((words) => expand(words, {}));
+    const commands = parseCommands(step.line).map((words) => expand(words, {}));
     const leaves = commands.findIndex(([name]) => name === 'cd');
     const here = leaves === -1 ? commands : commands.slice(0, leaves);
     return here.flatMap((words) => toolsIn({ words }, scripts, callers));

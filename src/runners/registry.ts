@@ -1,3 +1,4 @@
+// The list of the runners that Redproof supports. Discovery and the bundler read it.
 import { Refusal } from '../model/refusal.ts';
 import type { Workspace } from '../model/workspace.ts';
 import type { Runner } from './contract.ts';
@@ -5,18 +6,22 @@ import { jest } from './jest/runner.ts';
 import { nodeTest } from './node-test/runner.ts';
 import { vitest } from './vitest/runner.ts';
 
-const RUNNERS = new Map<string, Runner>([
-  ['vitest', vitest],
-  ['jest', jest],
-  ['node-test', nodeTest],
-]);
+/** Where a folder has signs of several runners, the earlier one in this list is taken. */
+export const RUNNERS: readonly Runner[] = [vitest, jest, nodeTest];
+
+/** The runner that is part of Node. `node --test` starts it, and a project with no sign of another gets it. */
+export const DEFAULT_RUNNER = nodeTest.name;
+
+export function runnerNamed(name: string): Runner | undefined {
+  return RUNNERS.find((runner) => runner.name === name);
+}
 
 export function runnerOf({ name, runner }: Workspace): Runner {
-  const found = RUNNERS.get(runner);
+  const found = runnerNamed(runner);
   if (found) return found;
   throw new Refusal(
     'unsupported-runner',
-    `Workspace ${name} runs its tests with ${runner}, and Redproof supports ${[...RUNNERS.keys()].join(', ')}.`,
+    `Workspace ${name} runs its tests with ${runner}, and Redproof supports ${RUNNERS.map((known) => known.name).join(', ')}.`,
     'If that was misjudged, name the runner under "workspaces" in redproof.json.',
   );
 }

@@ -1,10 +1,10 @@
 import type { Launch } from '../model/workspace.ts';
 import { variablesLoadedBy } from './env-files.ts';
-import { DEFAULT_RUNNER, runnerStartedBy } from './markers.ts';
+import { commandWrappedBy, runnerStartedBy } from './markers.ts';
 import { readNodeCommand, wordsOf } from './node-command.ts';
-import { borpAsNode } from './node-test/borp.ts';
 import { stepsOf, type Step } from './package-commands.ts';
-import { expand, simpleCommands } from './shell-line.ts';
+import { DEFAULT_RUNNER } from './registry.ts';
+import { expand, parseCommands } from './shell-line.ts';
 
 /** One start of a runner by a test script. */
 export interface Invocation {
@@ -62,7 +62,7 @@ function inStep(step: Step, scope: Scope): Invocation[] {
 }
 
 function inLine(line: string, args: string[], scope: Scope): Invocation[] {
-  const commands = simpleCommands(line);
+  const commands = parseCommands(line);
   const found: Invocation[] = [];
   const env = { ...scope.env };
   let elsewhere = false;
@@ -85,11 +85,11 @@ function inCommand([first, ...words]: string[], scope: Scope): Invocation[] {
 
   const name = programName(first);
   const started = runnerStartedBy(name, words);
-  if (started)
-    return started.args[0] === 'bench' && started.runner === 'vitest' ? [] : [invocation(started, scope)];
+  if (started) return [invocation(started, scope)];
+  const wrapped = commandWrappedBy(name, words);
+  if (wrapped) return inCommand(wrapped, scope);
   if (name === 'node') return inNode(words, scope);
   if (name === 'tsx') return inNode(['--import', 'tsx', ...words], scope);
-  if (name === 'borp') return inNode(borpAsNode(words), scope);
   if (name === 'cross-env-shell') return inLine(words.join(' '), [], scope);
   if (/^(?:ba|z)?sh$/.test(name) && words[0] === '-c') return inLine(words[1] ?? '', [], scope);
   if (WRAPPERS.has(name)) return inWrapper(name, words, scope);

@@ -4,9 +4,9 @@ import type { Workspace } from '../model/workspace.ts';
 import { hasSoundManifest, readManifest } from '../project/manifest.ts';
 import type { Settings } from '../project/settings.ts';
 import { followedScripts } from './discovery.ts';
-import { DEFAULT_RUNNER, isSupported } from './markers.ts';
-import { missingPaths } from './node-test/script-paths.ts';
+import { isSupported } from './markers.ts';
 import { otherCommandsOf, TYPE_TEST_TOOL } from './other-tools.ts';
+import { runnerNamed } from './registry.ts';
 import { invocationsOf } from './test-script.ts';
 
 const NAME_THE_RUNNER =
@@ -35,7 +35,7 @@ export function uncoveredIn(
           .flatMap(([program = '']) => (TYPE_TEST_TOOL.test(program) ? program : [])),
       ]
     : (otherCommandsOf(scripts, 'test')[0] ?? []).slice(0, 1);
-  const unsupported = [...new Set(tools)].map((tool) => ({
+  const unsupported = [...new Set(tools)].map((tool): Problem => ({
     kind: 'unsupported-runner',
     reason: `${name === '.' ? 'The root' : name} runs tests with ${tool}, which Redproof ${isSupported(tool) ? 'does not run beside another runner in one folder' : 'cannot run'}.`,
     next: NAME_THE_RUNNER,
@@ -43,15 +43,16 @@ export function uncoveredIn(
   }));
   const idle = (settings.workspaces[name]?.scripts ?? [])
     .filter((script) => invocationsOf(folder, scripts, script).length === 0)
-    .map((script) => ({
+    .map((script): Problem => ({
       kind: 'no-tests',
       reason: `The settings name the script "${script}" of workspace ${name}, which ${scripts.has(script) ? 'starts no runner that Redproof knows' : 'does not exist'}.`,
       next: 'Correct "scripts" under "workspaces" in redproof.json.',
       workspace: name,
     }));
-  const missing = (workspace?.runner === DEFAULT_RUNNER ? workspace.launches : [])
-    .flatMap((launch) => missingPaths(folder, launch))
-    .map((path) => ({
+  const adapter = workspace && runnerNamed(workspace.runner);
+  const missing = (workspace?.launches ?? [])
+    .flatMap((launch) => adapter?.missingPaths?.(folder, launch) ?? [])
+    .map((path): Problem => ({
       kind: 'no-tests',
       reason: `The test script of workspace ${name} names ${path}, which does not exist.`,
       next: 'Correct the script. If a build makes that path, run the build first.',

@@ -4,8 +4,9 @@ import type { Launch, Workspace } from '../model/workspace.ts';
 import { readManifest } from '../project/manifest.ts';
 import type { Settings } from '../project/settings.ts';
 import { followedScripts, workspacesAbove } from './discovery.ts';
-import { DEFAULT_RUNNER, isSupported } from './markers.ts';
+import { isSupported } from './markers.ts';
 import { otherCommandsOf } from './other-tools.ts';
+import { runnerNamed } from './registry.ts';
 import { invocationsOf, startsRunner, type Invocation } from './test-script.ts';
 
 export interface UnfollowedScript {
@@ -64,9 +65,9 @@ export function unfollowedScriptsIn(root: string, settings: Settings, name: stri
 /** Whether a launch of the workspace runs the same tests in the same way, or more of them. */
 function isRunBy(workspace: Workspace | undefined, { runner, launch }: Invocation): boolean {
   if (workspace?.runner !== runner) return false;
-  // The paths after `node --test` may reach other files. Those of the other runners only filter.
   const onlyFilters =
-    runner !== DEFAULT_RUNNER && !essenceOf(launch.args).some((word) => word.startsWith('-'));
+    (runnerNamed(runner)?.argumentsOnlyFilter ?? true) &&
+    !essenceOf(launch.args).some((word) => word.startsWith('-'));
   const forms: Launch[] = onlyFilters ? [launch, { ...launch, args: [] }] : [launch];
   return workspace.launches.some((own) =>
     forms.some((form) => keyOf({ runner, launch: form }) === keyOf({ runner, launch: own })),

@@ -1,7 +1,10 @@
+import { Ajv } from 'ajv';
+import * as v from 'valibot';
 import { expect, test } from 'vitest';
-import { readSettings, type Settings } from '../../src/project/settings.ts';
+import { readSettings, settingsShape, type Settings } from '../../src/project/settings.ts';
 import { folderWith, linkTo } from '../support/folder.ts';
 import { refusalOf } from '../support/refusal.ts';
+import { shippedSchema } from '../support/schemas.ts';
 
 const DEFAULTS: Settings = {
   defects: ['**/*.defects.json'],
@@ -93,4 +96,29 @@ test.each(['assertionErrors', 'nonInputVariables', 'allowPrograms'] as const)(
 test('a link that leads nowhere is not taken for no settings', () => {
   const root = folderWith({ 'redproof.json': linkTo('gone.json') });
   expect(refusalOf(() => readSettings(root)).message).toContain('cannot be read (ENOENT)');
+});
+
+test('the shipped JSON Schema accepts and rejects what the reader does', () => {
+  const shape = settingsShape(folderWith());
+  const bySchema = new Ajv().compile(shippedSchema('settings'));
+  const scalars = ['a', 'A_*', '*', 'a b', 'Error', '', ' ', 0, 1, 1.5, true, null];
+  const values = [
+    ...scalars.flatMap((value) => [value, [value], ['a', value], [[value]], { a: value }, { a: [value] }]),
+    ...[0, 256, 257].map((length) => Array.from({ length }, () => 'a')),
+    {},
+  ];
+  const setting = (names: string): object[] =>
+    names.split(' ').flatMap((name) => values.map((value) => ({ [name]: value })));
+  const documents = [
+    ...values,
+    ...setting(
+      '$schema defects assertionErrors inputs nonInputs nonInputVariables prepare mutate allowPrograms other',
+    ),
+    ...setting('include exclude operators logging other').map((mutate) => ({ mutate })),
+    ...[...values, ...setting('runner config tests scripts env nodeOptions jobs background other')].map(
+      (workspace) => ({ workspaces: { '.': workspace } }),
+    ),
+  ];
+  expect(documents.filter((document) => bySchema(document) !== v.is(shape, document))).toEqual([]);
+  expect(new Set(documents.map((document) => bySchema(document)))).toEqual(new Set([true, false]));
 });

@@ -41,6 +41,13 @@ test.each([
   ['dotenv -e .env -- cross-env A=1 vitest', ['A=1 vitest']],
   ['vitest run --maxWorkers 2 > out.txt 2>&1 | tee log', ['vitest run --maxWorkers 2']],
   ['sh -c "A=1 vitest"', ['A=1 vitest']],
+  ['tsc\nvitest run \\\n  --bail 1 # all', ['vitest run --bail 1']],
+  ['(tsc && vitest run) 2> log && { jest; }', ['vitest run', 'jest']],
+  ['vitest run &> log', ['vitest run']],
+  ['A="${REDPROOF_UNSET:-$PWD/a}" vitest ${PWD:+--bail}', ['A=/shop/a vitest --bail']],
+  ['node --test test/**/*.@(js|ts) test/{a,b}/[cd].js', ['node-test test/**/*.@(js|ts) test/{a,b}/[cd].js']],
+  ['$(npm bin)/jest --ci', ['jest --ci']],
+  ['set A=1&& time jest', ['A=1 jest']],
   ['bun test', ['bun']],
   ['deno test -A && playwright test', ['deno -A', 'playwright']],
 ])('%s', (line, expected) => {
@@ -61,6 +68,7 @@ test.each([
   'node scripts/jest.js',
   'vitest bench',
   'vitest ${',
+  'for zone in A B; do tsc && TZ=$zone vitest; done',
 ])('%s starts no runner in this folder', (line) => {
   expect(started(line, { unit: 'vitest' })).toEqual([]);
 });
