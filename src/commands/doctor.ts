@@ -156,7 +156,7 @@ async function examine(
   } finally {
     await engine.close();
   }
-  const note = (kind: string, reason: string, next: string): void =>
+  const note = (kind: Problem['kind'], reason: string, next: string): void =>
     void problems.push({ kind, reason, next, workspace: name });
   const files = new Set(sessions.flatMap(({ testFiles }) => testFiles.map(({ file }) => file)));
   const unrun = sessions.flatMap((session) => session.unsupported);

@@ -2,6 +2,7 @@
 import { createHmac, randomBytes, timingSafeEqual } from 'node:crypto';
 import type { Socket } from 'node:net';
 import type { Progress } from '../model/progress.ts';
+import type { Refusal } from '../model/refusal.ts';
 
 export const PROTOCOL = 1;
 export const MAX_REQUEST_BYTES = 1024 * 1024;
@@ -18,7 +19,7 @@ export interface Line {
   params?: unknown;
   progress?: Progress;
   answer?: unknown;
-  refusal?: { code: string; message: string; next: string };
+  refusal?: Pick<Refusal, 'code' | 'message' | 'next'>;
 }
 
 export function newSecret(): string {

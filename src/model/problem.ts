@@ -1,10 +1,29 @@
 import { clipReason } from './reason.ts';
-import type { Refusal } from './refusal.ts';
+import type { Refusal, RefusalCode } from './refusal.ts';
+import type { Warning } from './warning.ts';
+
+/** The kinds of problem that do not begin as a `Refusal`. `doctor` lists warnings as problems too. */
+export type ProblemKind =
+  | 'bad-definitions'
+  | 'bad-manifest'
+  | 'crashed'
+  | 'held'
+  | 'hook-failed'
+  | 'load-failed'
+  | 'no-test-files'
+  | 'no-tests'
+  | 'not-listed'
+  | 'outside-root'
+  | 'type-tests'
+  | 'unhandled-error'
+  | 'unsupported-file'
+  | 'untrusted-config'
+  | Warning['kind'];
 
 /** Something that could not be covered. No answer calls a project passing over one. */
 export interface Problem {
-  /** Stable, in kebab case, for programs. */
-  kind: string;
+  /** A problem that leaves nothing to answer ends the command, with its kind as the refusal's code. */
+  kind: RefusalCode;
   reason: string;
   next: string;
   /** The root-relative folder of the workspace or package that it concerns. */

@@ -1,11 +1,81 @@
+// The error that says why Redproof cannot answer, and the list of its codes.
+import type { ProblemKind } from './problem.ts';
+
+/** Programs read these codes in JSON answers, so a code is never renamed. */
+export type RefusalCode =
+  // The command line and the settings
+  | 'usage'
+  | 'no-project'
+  | 'bad-settings'
+  | 'unknown-path'
+  | 'unknown-id'
+  | 'unknown-test'
+  | 'unknown-workspace'
+  // Runners
+  | 'runner-not-installed'
+  | 'unsupported-runner'
+  | 'unsupported-version'
+  | 'unknown-option'
+  | 'config-failed'
+  | 'executor-lost'
+  | 'canary-disagreed'
+  // Named defects and mutants
+  | 'no-definitions'
+  | 'too-many-definitions'
+  | 'needs-test'
+  | 'source-changed'
+  | 'cannot-save'
+  // Git and the checkouts of `verify`
+  | 'no-git'
+  | 'no-repository'
+  | 'no-commits'
+  | 'no-base'
+  | 'no-merge-base'
+  | 'root-commit'
+  | 'shallow-clone'
+  | 'unknown-ref'
+  | 'git-failed'
+  | 'prepare-failed'
+  // Shards
+  | 'bad-shard'
+  | 'missing-shard'
+  | 'repeated-shard'
+  | 'mismatched-shard'
+  // GitHub
+  | 'no-github'
+  | 'no-pull-request'
+  | 'github-failed'
+  | 'github-rate-limit'
+  | 'github-read-only'
+  // The daemon
+  | 'no-daemon'
+  | 'not-trusted'
+  | 'bad-request'
+  | 'daemon-impostor'
+  | 'daemon-lost'
+  | 'daemon-silent'
+  | 'daemon-version'
+  | 'unsafe-socket-folder'
+  // The store, the machine and Redproof itself
+  | 'bad-state-dir'
+  | 'newer-store'
+  | 'store-unusable'
+  | 'cannot-write'
+  | 'disk-full'
+  | 'undo-failed'
+  | 'machine-fault'
+  | 'interrupted'
+  | 'internal-error'
+  // A problem that leaves nothing to answer
+  | ProblemKind;
+
 /** Redproof cannot answer. The message gives the cause and its place; `next` says what to do. */
 export class Refusal extends Error {
   override readonly name = 'Refusal';
-  /** Stable, in kebab case, for programs. */
-  readonly code: string;
+  readonly code: RefusalCode;
   readonly next: string;
 
-  constructor(code: string, message: string, next: string) {
+  constructor(code: RefusalCode, message: string, next: string) {
     super(message);
     this.code = code;
     this.next = next;
