@@ -3,7 +3,17 @@ import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import type { RunFacts } from '../../src/model/facts.ts';
 import { isAlive } from '../../src/process/alive.ts';
-import { byTest, named, outcomeIn, outcomesOf, PATIENT, rowsOf, statesOf } from '../support/facts.ts';
+import { RUNNERS } from '../../src/runners/registry.ts';
+import {
+  byTest,
+  named,
+  outcomeIn,
+  outcomesOf,
+  PATIENT,
+  rowsOf,
+  runUntilHung,
+  statesOf,
+} from '../support/facts.ts';
 import { probe, sessionOn, source, valued } from '../support/session.ts';
 import { subjectOf, SUBJECTS, targetOf } from '../support/subjects.ts';
 
@@ -21,6 +31,10 @@ test('loads', () => Promise.all(${JSON.stringify(names)}.map(load)), 60_000);`,
   do followed.add(await session.refresh());
   while (facts === undefined);
   expect([statesOf(await running), [...followed]]).toEqual([{ loads: 'passed' }, [true]]);
+});
+
+test('every runner of the registry has a subject', () => {
+  expect(new Set(SUBJECTS.map(({ runner }) => runner))).toEqual(new Set(RUNNERS.map(({ name }) => name)));
 });
 
 describe.each(SUBJECTS)('$title', (subject) => {
@@ -46,7 +60,7 @@ test('later assertion', async () => { await new Promise((done) => setTimeout(don
 test('invariant', () => { invariant(); });
 test('exception', () => { crash(); });
 test('string', () => { if (value !== 1) throw 'wrong'; });
-${subject.timed('timeout', 500, '() => new Promise((done) => setTimeout(done, value === 1 ? 0 : 700))')}
+${subject.timed('timeout', 'value === 1 ? 60_000 : 500', '() => new Promise((done) => setTimeout(done, value === 1 ? 0 : 700))')}
 describe('each before', () => { beforeEach(check); test('test', () => {}); });
 describe('each after', () => { afterEach(check); test('test', () => {}); });
 describe('outer', () => { describe('inner', () => { test('twin', () => {}); test('twin', check); }); });`,
@@ -211,10 +225,15 @@ test('spawns', () => {
   for (;;);
 });`,
     });
-    const limit = { stepMs: 2_000, honourTimeouts: false };
+    const hanging = (file: string, step: string): Promise<RunFacts> =>
+      runUntilHung(
+        (stepMs) => run(file, { limit: { stepMs, honourTimeouts: false } }),
+        (facts) =>
+          statesOf(facts)['before'] === 'passed' && 'step' in facts.ending && facts.ending.step === step,
+      );
     const [loop, hook, killed, exit, garbage] = await Promise.all([
-      run('loop', { limit }),
-      run('hook', { limit }),
+      hanging('loop', 'body'),
+      hanging('hook', 'hook'),
       run('killed'),
       run('exit'),
       run('garbage'),

@@ -1,6 +1,15 @@
 import { describe, expect, test } from 'vitest';
 import type { RunFacts } from '../../src/model/facts.ts';
-import { byTest, named, outcomeIn, outcomesOf, PATIENT, rowsOf, statesOf } from '../support/facts.ts';
+import {
+  byTest,
+  named,
+  outcomeIn,
+  outcomesOf,
+  PATIENT,
+  rowsOf,
+  runUntilHung,
+  statesOf,
+} from '../support/facts.ts';
 import { probe, sessionOn, source, valued } from '../support/session.ts';
 import { NODE_TEST, targetOf } from '../support/subjects.ts';
 
@@ -125,7 +134,10 @@ test('takes no early or missing exit for a pass', async () => {
   const limit = { stepMs: 2_000, honourTimeouts: true };
   const [leaks, pending, early, code, listener, late, open, tidy] = await Promise.all([
     run('leaks', { variant }),
-    run('pending', { limit }),
+    runUntilHung(
+      (stepMs) => run('pending', { limit: { ...limit, stepMs } }),
+      ({ ending }) => 'step' in ending && ending.step === 'body',
+    ),
     run('early'),
     run('code'),
     run('listener', { variant }),

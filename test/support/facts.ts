@@ -37,3 +37,17 @@ export function outcomeIn(run: RunFacts, test: TestName, control?: TestFacts): s
 export function rowsOf(tests: readonly (TestFacts | PlainRow)[]): string[] {
   return tests.map(({ name, state }) => `${name.join(' > ')}: ${state}`).toSorted();
 }
+
+/**
+ * Runs a file that hangs in a known step. On a busy machine a short limit can pass in an earlier
+ * step, such as loading, so the limit grows until the run gets as far as `hasArrived` wants.
+ */
+export async function runUntilHung(
+  run: (stepMs: number) => Promise<RunFacts>,
+  hasArrived: (facts: RunFacts) => boolean,
+): Promise<RunFacts> {
+  for (let stepMs = 2_000; ; stepMs *= 3) {
+    const facts = await run(stepMs);
+    if (hasArrived(facts) || stepMs >= PATIENT.stepMs) return facts;
+  }
+}

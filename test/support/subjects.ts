@@ -11,14 +11,18 @@ import type { PlainRow, Project } from './project.ts';
 /** A runner, with what it takes to write one test file for all of them. */
 export interface Subject {
   title: string;
+  /** Its name in the registry. */
+  runner: string;
+  /** An older version of a runner, which the costly cross-runner tests leave out. */
+  isOlder?: boolean;
   usable: boolean;
   install: InstallName | null;
   /** Its manifest and config, for tests in `test/*.test.js` that use `import`. */
   files: Files;
   /** One line that gives a test file `test`, `describe`, `beforeAll`, `afterAll`, `beforeEach` and `afterEach`. */
   header: string;
-  /** The source of a test with a timeout of its own. */
-  timed(title: string, ms: number, body: string): string;
+  /** The source of a test with a timeout of its own, which may be an expression. */
+  timed(title: string, ms: number | string, body: string): string;
   /** Runs the runner alone on the files as they are on disk. */
   plainRun(project: Project, ...args: string[]): Promise<PlainRow[]>;
 }
@@ -30,6 +34,7 @@ const timedByOptions: Subject['timed'] = (title, ms, body) =>
 
 export const NODE_TEST: Subject = {
   title: 'node:test',
+  runner: 'node-test',
   usable: true,
   install: null,
   files: { 'package.json': { type: 'module', scripts: { test: 'node --test' } } },
@@ -49,6 +54,7 @@ export const BABEL_CONFIG = `module.exports = { plugins: ['@babel/plugin-transfo
 function jestOf(install: InstallName): Subject {
   return {
     title: install,
+    runner: 'jest',
     usable: true,
     install,
     files: { 'package.json': { scripts: { test: 'jest' } }, 'babel.config.cjs': BABEL_CONFIG },
@@ -68,6 +74,8 @@ export function subjectOf(title: string): Subject {
 export const SUBJECTS: Subject[] = [
   ...VITESTS.map((install): Subject => ({
     title: install,
+    runner: 'vitest',
+    isOlder: install === 'vitest3',
     usable: usable(install),
     install,
     files: {},
@@ -77,10 +85,13 @@ export const SUBJECTS: Subject[] = [
     plainRun: (project, ...args) =>
       project.plainRun(...args, ...(install === 'vitest5' ? ['--fsModuleCache=false'] : [])),
   })),
-  jestOf('jest29'),
+  { ...jestOf('jest29'), isOlder: true },
   jestOf('jest30'),
   NODE_TEST,
 ];
+
+/** Every runner, without its older versions. */
+export const RECENT_SUBJECTS = SUBJECTS.filter(({ isOlder }) => !isOlder);
 
 /** An engine on the project, which is closed when the test ends. */
 export function engineOn(
