@@ -1,3 +1,4 @@
+// Lists the files that differ between two commits, or between a commit and the disk.
 import { lstatSync, readlinkSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
 import { fields, git } from './git-program.ts';

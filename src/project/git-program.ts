@@ -1,3 +1,4 @@
+// Runs the git program so that it uses no network and changes nothing unasked.
 import { execFile, spawnSync } from 'node:child_process';
 import { devNull } from 'node:os';
 import { Refusal } from '../model/refusal.ts';

@@ -1,3 +1,4 @@
+// Answers questions about a git repository: its commits, refs and file contents.
 import { lstatSync, realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Refusal } from '../model/refusal.ts';

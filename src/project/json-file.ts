@@ -1,3 +1,4 @@
+// Parses the JSON files that people write, and keeps the line and column of every value.
 import { createScanner, getNodeValue, parseTree, type Node, type ParseError } from 'jsonc-parser';
 import type { Place } from '../model/place.ts';
 import { syntaxWords } from './json-syntax.ts';

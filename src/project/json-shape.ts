@@ -96,7 +96,7 @@ export function shaped<T>(json: JsonValue, shape: Shape<T>, whole: string): T {
   const steps = (issue.path ?? []).map((step) => step.key);
   const part = json.at(...steps);
   if (isUnknownMember(issue)) throw new Mistake(part.namePlace, 'This member is unknown.', issue.message);
-  // A name of the writer's own choice is part of the file's text, and so is not repeated.
+  // The message names only declared members, because a name that the user chose may be secret.
   const member = issue.path?.findLast((step) => step.type === 'object' && knownMembers.has(step.key));
   const subject = member ? `\`${String(member.key)}\`` : whole;
   if (issue.type === 'strict_object')

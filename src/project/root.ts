@@ -1,3 +1,4 @@
+// Finds the project's root folder.
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { Refusal } from '../model/refusal.ts';

@@ -1,3 +1,4 @@
+// Reads and checks `redproof.json`, and fills in its defaults.
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import * as v from 'valibot';

@@ -1,11 +1,10 @@
-// oxlint-disable-next-line no-control-regex
-const COLOUR_CODES = /\u001B\[[\d;]*m/g;
+import { stripVTControlCharacters } from 'node:util';
+
 const CONTROLS = /[\p{Cc}\u2028\u2029\u202A-\u202E\u2066-\u2069]/gu;
 
 /** Users' text as one line that can neither steer a terminal nor give a command to a CI runner. */
 export function inert(text: string): string {
-  return text
-    .replace(COLOUR_CODES, '')
+  return stripVTControlCharacters(text)
     .replaceAll('\t', '  ')
     .replace(CONTROLS, escaped)
     .replace(/^(\s*):(?=:)/, '$1\\:')

@@ -1,3 +1,4 @@
+// The interface between the engine and a test runner: a runner opens sessions, whose workers run test files.
 import type { Choice } from '../model/choice.ts';
 import type { RunFacts } from '../model/facts.ts';
 import type { GuardRules, SideEffects } from '../model/guard.ts';
@@ -32,7 +33,7 @@ export interface RunnerInstall {
   label: string;
   folder: string;
   /**
-   * Set if the install is too old for the full adapter, to what would do, such as `Jest 29 or later`.
+   * If the install is too old for the full adapter, the version that it needs, such as `Jest 29 or later`.
    * Its sessions read the runner's own report: whole files, no variants, and only plain assertions.
    */
   needs?: string;
@@ -50,7 +51,7 @@ export interface SessionOptions {
   env: Record<string, string>;
   /**
    * Load project modules with function probes (`instrument` in `runtime/`) wherever the transforms
-   * are known to treat function bodies as local. A variant's text is always loaded as it is given.
+   * allow it (see `keepsBodiesLocal`). A variant's text is always loaded as it is given.
    */
   record: boolean;
   /** How long loading the config may take. */
@@ -71,7 +72,7 @@ export interface Session {
   readonly unsupported: readonly UnsupportedFile[];
   /** The root-relative set-up files of all its runner projects, global set-up included. */
   readonly setupFiles: readonly string[];
-  /** What `testFiles` was chosen by. */
+  /** The include and exclude patterns with which the runner chose `testFiles`. */
   readonly patterns: readonly TestPatterns[];
   /**
    * What decided `testFiles`: what loading the config read, and the runner's own manifest, all
@@ -79,9 +80,9 @@ export interface Session {
    * lockfiles, `tsconfig` files and the imports that a module spells out are added when a record is sealed.
    */
   readonly inputs: InputRecord;
-  /** Each of its transforms is known to treat function bodies as local, so a variant may have function probes. */
+  /** True if, in every transform, an edit inside one function changes only that function's output. Function probes need that. */
   readonly keepsBodiesLocal?: boolean;
-  /** Its transform checks types, so code behind a switch would not fail to load as the same code on disk does. */
+  /** True if a transform checks types. A mutant with a type error then fails to load from disk, but would load behind a run-time switch. */
   readonly checksTypes?: boolean;
   /** The label of an install that is read through its own report, for being too old. */
   readonly readsReportOf?: string;

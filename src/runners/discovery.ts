@@ -1,3 +1,4 @@
+// Decides whether a folder is a workspace, which runner it uses, and how that runner is started.
 import { existsSync, realpathSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import type { Launch, Workspace } from '../model/workspace.ts';
@@ -14,7 +15,7 @@ import {
 import { DEFAULT_RUNNER } from './registry.ts';
 import { invocationsOf, type Invocation } from './test-script.ts';
 
-/** Settings are read anew for each command, so what is remembered under them lasts no longer than one. */
+/** Caches the workspaces by folder. Each command reads the settings anew, so the cache lasts for one command. */
 const remembered = new WeakMap<Settings, Map<string, Workspace[]>>();
 
 /** The workspaces at or above a root-relative file, nearest first. Executes no project code. */
@@ -51,7 +52,7 @@ function markedFrom(root: string, settings: Settings, name: string): Workspace[]
   return workspaces;
 }
 
-/** Through a link, a folder lies outside the root or is reached twice. */
+/** False for a folder behind a link, because it lies outside the root or is also found at its real path. */
 function isOwnFolder(root: string, name: string): boolean {
   const path = join(root, name);
   return existsSync(path) && rootRelative(realpathSync(root), realpathSync(path)) === name;

@@ -15,7 +15,7 @@ export interface NodeCommand {
   rest: string[];
 }
 
-/** Sorts the words after `node`. */
+/** Splits the words after `node` into test options, other options and the rest. */
 export function readNodeCommand(words: string[]): NodeCommand {
   const command: NodeCommand = { runsTests: false, testOptions: [], nodeOptions: [], rest: [...words] };
   while (command.rest[0]?.startsWith('-')) {

@@ -1,3 +1,4 @@
+// Reads the command lines of package managers and script runners, to find what they run next.
 import picomatch from 'picomatch';
 
 /** What a package manager or a script runner goes on to run. */

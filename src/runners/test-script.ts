@@ -1,3 +1,4 @@
+// Follows a package's test script through wrappers and other scripts to the runners that it starts.
 import type { Launch } from '../model/workspace.ts';
 import { variablesLoadedBy } from './env-files.ts';
 import { commandWrappedBy, runnerStartedBy } from './markers.ts';

@@ -1,3 +1,4 @@
+// Reports the tests of a folder that Redproof cannot run, as problems.
 import { join, posix } from 'node:path';
 import type { Problem } from '../model/problem.ts';
 import type { Workspace } from '../model/workspace.ts';

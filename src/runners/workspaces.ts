@@ -1,3 +1,4 @@
+// Lists all workspaces of a repository, and the folders that are left out.
 import { readdir } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import picomatch from 'picomatch';
@@ -16,7 +17,7 @@ import { outsideRoot, uncoveredIn, unreadableManifest } from './uncovered.ts';
 export interface Discovery {
   /** Outer ones first. Those whose runner is unsupported are here too, and each has a problem. */
   workspaces: Workspace[];
-  /** True if nothing marks the root, which is a workspace only for the tests that lie in no other. */
+  /** True if the root has no test script or config, and is a workspace only for the tests that lie in no other. */
   unmarkedRoot: boolean;
   /** Folders that look like workspaces and are taken for none. An entry under `workspaces` in the settings overrules that. */
   leftOut: LeftOut[];

@@ -1,6 +1,6 @@
 import { scratchFolder } from '../../process/scratch.ts';
 
-/** Filling the cache takes time, which a session of so few processes would not get back. */
+/** Filling the cache takes time, so it is used only once a session has started this many processes. */
 const UNCACHED_PROCESSES = 4;
 
 let started = 0;

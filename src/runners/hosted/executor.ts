@@ -1,3 +1,4 @@
+// Starts and calls an executor: the separate process that loads a workspace's config.
 import { join } from 'node:path';
 import { Refusal } from '../../model/refusal.ts';
 import { openChannel, type Channel } from '../../process/channel.ts';

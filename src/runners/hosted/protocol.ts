@@ -1,3 +1,4 @@
+// The calls that Redproof makes to an executor process.
 import type { RunFacts } from '../../model/facts.ts';
 import type { TestFile } from '../../model/identity.ts';
 import type { Launch } from '../../model/workspace.ts';

@@ -1,9 +1,10 @@
+// The executor's side of `protocol.ts`: answers the calls of the process that started it.
 import type { ErrorFacts } from '../../model/facts.ts';
 import { openChannel } from '../../process/channel.ts';
 import { shorten } from '../../runtime/errors.ts';
 import type { Host, HostApi, OpenRequest } from './protocol.ts';
 
-/** Vite loads a config from a copy that is gone by the time that someone reads of it. */
+/** Vite loads a config from a temporary copy, which is deleted before the user sees its name in an error. */
 const BUNDLED_CONFIG = /\S*[\\/]([^\s\\/]+)\.timestamp-\d+-\w+\.[cm]js/g;
 
 /** Makes this process an executor. */
@@ -14,7 +15,7 @@ export function serveHost(open: (request: OpenRequest) => Promise<Host>): void {
     return host;
   };
   // A stray error of a plugin or a global set-up must not take the runs under way with it.
-  // It would fail a plain run, so the next of those to end carries it.
+  // The error would fail the plain runner, so the next plain run to end reports it.
   const stray: ErrorFacts[] = [];
   process.on('uncaughtException', (error) => {
     console.error(error);

@@ -15,7 +15,7 @@ export async function openHosted(entry: string, options: SessionOptions): Promis
   let workers = 0;
   let closed = false;
 
-  // An executor that died costs the runs that it had under way, and no later one.
+  // If the executor dies, its current runs fail, and the next run starts a new executor.
   const living = (): Promise<Opened> =>
     (current = current.then((opened) => (opened.executor.alive || closed ? opened : start(entry, options))));
 

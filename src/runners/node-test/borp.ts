@@ -2,7 +2,7 @@ import { parseArgs } from 'node:util';
 
 const DEFAULT_PATTERN = '**/*.test.{js,mjs,cjs,ts,mts,cts}';
 
-/** The words after `node` that do what these do after `borp`, a thin wrapper around node:test. */
+/** Translates the arguments of `borp`, a thin wrapper around node:test, into arguments for `node`. */
 export function borpAsNode(words: string[]): string[] {
   const { values, positionals } = parseArgs({
     args: words,

@@ -15,7 +15,7 @@ export interface Preloads {
   setup: string[];
   /** Files that Node reads without `fs`. */
   data: string[];
-  /** `other` is a transform that is not known to treat function bodies as local. */
+  /** `other` is an unknown transform, in which an edit to one function may change the output of another. */
   transform: 'none' | 'tsx' | 'other';
 }
 

@@ -33,7 +33,7 @@ export class ProbedModules {
       writeFileSync(`${target}.part`, stamp.probed && !EXPORTS_BY_GETTER.test(text) ? text : '');
       renameSync(`${target}.part`, target);
     } catch {
-      // With the module gone or the disk full, it counts as a whole.
+      // If the module is gone or the disk is full, it gets no probes, and any edit to it makes the result stale.
     }
   }
 

@@ -1,3 +1,4 @@
+// Runs a runner version that is too old for its adapter, through the runner's own command and JSON report.
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Ending, RunFacts } from '../../model/facts.ts';

@@ -1,3 +1,4 @@
+// Holds one loaded Jest config inside the executor, and runs its test files in worker processes.
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { RunFacts } from '../../../model/facts.ts';
 import type { TestFile } from '../../../model/identity.ts';

@@ -33,7 +33,7 @@ interface JestConfig {
 const DROPPED =
   /^(?:o|onlyChanged|f|onlyFailures|lastCommit|changedSince|changedFilesWithAncestor|findRelatedTests|shard|u|updateSnapshot|watch|watchAll|outputFile|json|listTests|collectTests|showConfig|clearCache|coverage)$/;
 
-/** Loads the config as the launch would, with everything off that would write a file or blur an experiment. */
+/** Loads the config as the launch would, with every option off that would write a file or change which tests run. */
 export async function createInstance(install: string, launch: Launch, shared: Recording): Promise<Instance> {
   process.env['NODE_ENV'] ??= 'test';
   const require = requireIn(install, '@jest/core');
@@ -42,7 +42,7 @@ export async function createInstance(install: string, launch: Launch, shared: Re
   const projects = (argv['projects'] as string[] | undefined) ?? [process.cwd()];
   const read = await shared(() => jestConfig.readConfigs(argv, projects));
 
-  // What lies in a folder of this name is nobody's input, and no concern of a coverage tool.
+  // Redproof records no file in a folder of this name as an input, and coverage tools skip it.
   const cacheDirectory = join(scratchFolder('jest').path, 'node_modules', '.cache');
   const configs = read.configs
     .filter((config) => isSelected(config, argv))

@@ -49,7 +49,7 @@ export function listingOf(
   };
 }
 
-/** They may match more than Jest collects, which costs one more listing. They never match less. */
+/** The patterns of a project's test files. They may match more than Jest collects, which costs one more listing, but never less. */
 function patternsOf(root: string, project: string, config: ProjectConfig, filters: string[]): TestPatterns[] {
   const slashed = root.replaceAll(sep, '/');
   const regex = (source: string | RegExp): Pattern => ({

@@ -87,7 +87,7 @@ export class Workers {
 
     const shared = request.plain && this.#idle.find((one) => one.project === project && isAlive(one));
     this.#idle = this.#idle.filter((one) => one !== shared && isAlive(one));
-    // One that serves another project makes room.
+    // An idle process of another Jest project is closed to make room.
     if (!shared) this.#idle.shift()?.process.close();
     this.#spares = this.#spares.filter(isAlive);
     const started = shared ?? this.#spares.shift() ?? this.#start();

@@ -1,3 +1,4 @@
+// Holds one loaded Vitest config inside the executor, and runs its test files in worker processes.
 import { basename, normalize } from 'node:path';
 import type { TestProject, TestSpecification } from 'vitest/node';
 import type { RunFacts } from '../../../model/facts.ts';

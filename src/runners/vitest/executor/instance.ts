@@ -15,7 +15,7 @@ export interface Instance {
 const DROPPED =
   /^(?:changed|related|shard|outputFile|reporter|ui|open|inspect\w*|standalone|mergeReports|clearCache|--)$/;
 
-/** Loads the config as the launch would, with everything off that would write a file or blur an experiment. */
+/** Loads the config as the launch would, with every option off that would write a file or change which tests run. */
 export async function createInstance(install: string, launch: Launch, shared: Recording): Promise<Instance> {
   process.env['TEST'] = 'true';
   process.env['VITEST'] = 'true';

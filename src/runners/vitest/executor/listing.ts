@@ -55,7 +55,7 @@ export function isTypeTest({ pool }: TestSpecification): boolean {
   return pool === 'typescript';
 }
 
-/** What Vite takes in without `fs` or a named read showing it. */
+/** The inputs that Vite reads in ways which the recorder does not see. */
 function recordConfig({ vite: { config } }: TestProject, { log, observations }: Scope): void {
   for (const path of config.configFileDependencies) log.load(normalize(path));
   for (const prefix of [config.envPrefix ?? 'VITE_'].flat()) log.observe({ kind: 'variables', prefix });

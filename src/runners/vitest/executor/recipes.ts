@@ -1,3 +1,4 @@
+// Asks Vitest how it would start a worker for a test file. That answer is the file's recipe.
 import pLimit from 'p-limit';
 import type { TestProject, TestSpecification, Vitest } from 'vitest/node';
 import type { Recording } from '../../hosted/recorder.ts';

@@ -1,4 +1,4 @@
-// What an executor does otherwise for Vitest 3.2, which has Tinypool and vite-node.
+// The parts of the executor that differ for Vitest 3.2, which uses Tinypool and vite-node.
 import type { TestProject } from 'vitest/node';
 import { intercept } from '../../../runtime/intercept.ts';
 import { importFrom } from '../../../runtime/vitest/internals.ts';
@@ -75,7 +75,7 @@ export async function fetchFromViteNode(
   const { fetchCaches } = Reflect.get(project, 'vitenode') as {
     fetchCaches: Record<typeof mode, Map<string, unknown>>;
   };
-  // Its own memory goes by a module's path alone, whatever the text.
+  // vite-node caches a module by its path alone, and so would not notice a changed text.
   fetchCaches[mode].clear();
   const { code, externalize } = await call<{ code?: string; externalize?: string }>('fetch', [
     url,
