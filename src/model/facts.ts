@@ -96,9 +96,5 @@ export interface RunFacts {
   runInProcess: number;
   /** Its process was shown to hold nothing of the run afterwards, so a later run in it inherits nothing. */
   leftClean?: boolean;
-  /** It used an installed package that an earlier run had loaded, and which may remember that run's values. */
-  inheritedPackages?: boolean;
-  /** It used an installed package, other than the runner, that its process keeps for later runs. */
-  keptPackages?: boolean;
   durationMs: number;
 }

@@ -19,7 +19,6 @@ export class Collector {
   readonly #applied = new Set<string>();
   readonly #tests: TestFacts[] = [];
   readonly #namesakes = new Namesakes();
-  #packages: Pick<RunFacts, 'inheritedPackages' | 'keptPackages'> = {};
   #reachedOutsideTests: number[] | undefined;
   #leftClean: boolean | undefined;
   #refusedIn: TestName | undefined;
@@ -46,7 +45,6 @@ export class Collector {
         });
       }
     } else if (event.type === 'done') {
-      this.#packages = { inheritedPackages: event.inheritedPackages, keptPackages: event.keptPackages };
       this.#leftClean = event.clean;
       if (event.lingered) for (const test of this.#tests) test.lingered = true;
     } else if (event.type === 'step') {
@@ -92,7 +90,6 @@ export class Collector {
         this.#output + (this.#outputLeftOut > 0 ? `\n[${this.#outputLeftOut} more characters left out]` : ''),
       durationMs: performance.now() - this.#started,
       leftClean: this.#leftClean,
-      ...this.#packages,
       ...more,
     };
   }

@@ -44,8 +44,6 @@ export type RunEvent =
   | {
       type: 'done';
       clean?: boolean;
-      inheritedPackages?: boolean;
-      keptPackages?: boolean;
       reuse: Reuse;
       lingered?: boolean;
     };

@@ -1,11 +1,15 @@
+import Module from 'node:module';
 import { describe, expect, test } from 'vitest';
 import type { RunFacts } from '../../src/model/facts.ts';
 import { PATIENT } from '../support/facts.ts';
+import type { Files } from '../support/folder.ts';
 import { sessionOn, valued } from '../support/session.ts';
 import { SUBJECTS, targetOf, type Subject } from '../support/subjects.ts';
 
 /** What a run leaves, and an expression that is true in a later run which inherits it. */
 type Leak = [leave: string, isSeen: string];
+
+const HAS_MODULE_HOOKS = 'registerHooks' in Module;
 
 const member = (owner: string): Leak => [`${owner}.left = 1`, `'left' in ${owner}`];
 const setting = (path: string, value: string): Leak => [`${path} = ${value}`, `${path} === ${value}`];
@@ -32,13 +36,18 @@ const UNDONE: Record<string, Leak> = {
   'global of Node': member('URLSearchParams.prototype'),
   'lazy global': member('CompressionStream.prototype'),
   'lazy global that is replaced': setting('globalThis.TextDecoderStream', '1'),
-  'global behind a setter': setting('globalThis.performance', 'Math'),
+  'global behind a setter': ['globalThis.performance = { now: () => 0, left: 1 }', "'left' in performance"],
   'class of a module': member("load('node:events').prototype"),
   'module that is loaded late': member("load('node:dgram').Socket.prototype"),
   'setter of a module': setting("load('node:events').defaultMaxListeners", '77'),
   'options of a module': setting("load('node:util').inspect.defaultOptions.depth", '77'),
   'table of a module': member("load('node:http').STATUS_CODES"),
   'instance in a module': setting("load('node:http').globalAgent.maxSockets", '77'),
+  mark: [
+    "load('node:perf_hooks').performance.mark('left')",
+    "load('node:perf_hooks').performance.getEntriesByName('left').length > 0",
+  ],
+  'required package': member("load('box/required.js').inner"),
   timer: [
     "const os = load('node:os'); setInterval(() => { os.ticked = 1; }, 1)",
     "(await pause(), 'ticked' in load('node:os'))",
@@ -54,6 +63,10 @@ const UNDONE_IN_VITEST: Record<string, Leak> = {
     "passes(() => expect('left').toEqual(0))",
   ],
   'setting of chai': setting('chai.config.truncateThreshold', '77'),
+  'imported package': member("(await import('box')).inner"),
+  ...(HAS_MODULE_HOOKS && {
+    'ES module that a package imports': member("(await import('box/index.mjs')).inner"),
+  }),
   'member of vi': member('vi'),
   'stubbed global': ["vi.stubGlobal('stubbed', 1)", "'stubbed' in globalThis"],
   'system time': ['vi.setSystemTime(77)', 'Date.now() === 77'],
@@ -62,7 +75,7 @@ const UNDONE_IN_VITEST: Record<string, Leak> = {
 /** Leaks that cannot be undone, after which no run of the process may call it clean. */
 const KEPT: Record<string, string> = {
   channel: "load('node:diagnostics_channel').subscribe('left', () => {})",
-  mark: "performance.mark('left')",
+  observer: "new (load('node:perf_hooks').PerformanceObserver)(() => {}).observe({ type: 'mark' })",
   'default of a module': "load('node:stream').setDefaultHighWaterMark(true, 77)",
   'fixed symbol': "Object.defineProperty(load('node:os'), Symbol.for('left'), { value: 1 })",
   'frozen object': "Object.freeze(load('node:querystring'))",
@@ -70,8 +83,11 @@ const KEPT: Record<string, string> = {
   wait: "void load('node:timers/promises').setTimeout(60_000)",
 };
 const KEPT_IN_VITEST: Record<string, string> = {
-  'imported package': "await import('box')",
-  'required package': "load('box')",
+  ...(!HAS_MODULE_HOOKS && {
+    'ES module of a package': "await import('box/index.mjs')",
+    'ES module that CommonJS imports': "await load('box/importing.js')",
+  }),
+  'required ES module': "load('box/index.mjs')",
   'required module': "load('../src/kept.cjs')",
   'module from a URL': "await import('data:text/javascript,export default {}')",
   serializer: "expect.addSnapshotSerializer({ test: () => false, serialize: () => '' })",
@@ -93,15 +109,25 @@ const failures = (run: RunFacts): string[] => [
     .filter(({ state }) => state !== 'passed')
     .map(({ name, errors }) => `${name.join()}: ${errors[0]?.message}`),
 ];
+const summaryOf = (runs: RunFacts[]): unknown[] =>
+  runs.map((one) => [one.runInProcess, one.leftClean, failures(one)]);
+const cleanRuns = (count: number): unknown[] => Array.from({ length: count }, (_, at) => [at + 1, true, []]);
 
 describe.each(SUBJECTS.filter(({ install }) => install !== null))('$title', (subject) => {
-  async function workerFor(body: string) {
+  async function workerFor(body: string, files: Files = {}) {
     const { engine } = sessionOn(
       subject,
       { leaks: `${headOf(subject)}\n${body}` },
       {
-        'node_modules/box/package.json': { name: 'box', version: '1.0.0' },
-        'node_modules/box/index.js': 'module.exports = {};',
+        'node_modules/box/package.json': { name: 'box', version: '1.0.0', main: 'index.js' },
+        // `import` scans a module that is passed on like this before `require` evaluates it.
+        'node_modules/box/index.js': "module.exports = require('./inner.js');",
+        'node_modules/box/inner.js': 'exports.inner = {};',
+        'node_modules/box/required.js': 'exports.inner = {};',
+        'node_modules/box/importing.js': "module.exports = import('./inner.mjs');",
+        'node_modules/box/index.mjs': "export { inner } from './inner.mjs';",
+        'node_modules/box/inner.mjs': 'export const inner = {};',
+        ...files,
         'src/mocked.js': 'export const mocked = 0;',
         'src/kept.cjs': 'module.exports = {};',
       },
@@ -125,9 +151,7 @@ describe.each(SUBJECTS.filter(({ install }) => install !== null))('$title', (sub
     );
     const { run } = (await workerFor(tests.join('\n')))();
     const runs = [await run(2), await run(1), await run(2), await run(1)];
-    expect(runs.map((one) => [one.runInProcess, one.leftClean, failures(one)])).toEqual(
-      [1, 2, 3, 4].map((count) => [count, true, []]),
-    );
+    expect(summaryOf(runs)).toEqual(cleanRuns(4));
   });
 
   test.skipIf(!subject.usable)('the everyday tools of a test leave its process clean', async () => {
@@ -146,7 +170,7 @@ describe.each(SUBJECTS.filter(({ install }) => install !== null))('$title', (sub
       test('fails', () => { expect({ value }).toEqual({ value: 1 }); });`)
     )();
     const runs = [await run(2), await run(1)];
-    expect(runs.map((one) => [one.runInProcess, one.leftClean, failures(one)])).toEqual([
+    expect(summaryOf(runs)).toEqual([
       [1, true, [expect.stringMatching(/^fails/)]],
       [2, true, []],
     ]);
@@ -171,21 +195,62 @@ describe.each(SUBJECTS.filter(({ install }) => install !== null))('$title', (sub
     },
   );
 
-  test.runIf(subject.usable && isVitest(subject))(
-    'a DOM that is kept is emptied, but never clean',
-    async () => {
-      const { run } = (
-        await workerFor(`// @vitest-${'environment'} jsdom
-      test('leaves', () => {
-        assert.deepEqual([document.body.innerHTML, innerWidth, Element.prototype.left], ['', 1024, undefined]);
-        document.body.innerHTML = 'left'; window.innerWidth = 77; Element.prototype.left = 1;
-      });`)
-      )();
-      const runs = [await run(1), await run(1)];
-      expect(runs.map((one) => [one.runInProcess, one.leftClean, failures(one)])).toEqual([
+  const inDom = (body: string, files?: Files) =>
+    workerFor(`// @vitest-${'environment'} jsdom\n${body}`, files);
+
+  test.runIf(subject.usable && isVitest(subject))('each run gets a new window', async () => {
+    const open = await inDom(`test('leaves', () => {
+      const owners = [Element.prototype, CSSStyleDeclaration.prototype, document, navigator, localStorage];
+      assert.deepEqual(
+        [document.body.innerHTML, document.cookie, history.length, innerWidth, customElements.get('x-a')],
+        ['', '', 1, 1024, undefined],
+      );
+      assert.deepEqual(owners.filter((owner) => owner.leftOver), []);
+      for (const owner of owners) owner.leftOver = 1;
+      document.body.innerHTML = document.cookie = 'left=1';
+      history.pushState(null, '', '/left');
+      window.innerWidth = 77;
+      customElements.define('x-a', class extends HTMLElement {});
+    });`);
+    const { run } = open();
+    expect(summaryOf([await run(1), await run(1), await run(1)])).toEqual(cleanRuns(3));
+  });
+
+  describe.runIf(/^vitest[34]$/.test(subject.title))('React with Testing Library', () => {
+    const renders = (more: string) =>
+      inDom(
+        `import { createElement, useState } from 'react';
+      import { fireEvent, render, screen } from '@testing-library/react';
+      function Counter() {
+        const [count, setCount] = useState(0);
+        return createElement('button', { onClick: () => setCount(count + value) }, count);
+      }
+      test.each([1, 2])('counts %i', async () => {
+        ${more};
+        render(createElement(Counter));
+        fireEvent.click(screen.getByRole('button'));
+        await screen.findByText('1', {}, { timeout: 100 });
+      });`,
+        { 'vitest.config.js': 'export default { test: { globals: true } };' },
+      );
+
+    test('is loaded afresh for each run', async () => {
+      const { run } = (await renders(''))();
+      const runs = [await run(1), await run(2), await run(1), await run(1)];
+      expect(runs.map((one) => [one.runInProcess, one.leftClean, failures(one).length])).toEqual([
+        [1, true, 0],
+        [2, true, 2],
+        [3, true, 0],
+        [4, true, 0],
+      ]);
+    });
+
+    test('is kept, and never clean, beside a package that jsdom uses too', async () => {
+      const { run } = (await renders("load('tough-cookie')"))();
+      expect(summaryOf([await run(1), await run(1)])).toEqual([
         [1, false, []],
         [2, false, []],
       ]);
-    },
-  );
+    });
+  });
 });

@@ -1,4 +1,4 @@
-// Empties a DOM environment that is kept between runs. Such a process is usable afterwards, but never clean.
+// Empties a DOM environment that cannot be renewed between runs. Such a process is usable afterwards, but never clean.
 import { intercept, isRecord } from '../intercept.ts';
 
 interface DomElement {
@@ -66,7 +66,7 @@ function attributesOf(element: DomElement): [string, string][] {
   return element.getAttributeNames().map((name) => [name, element.getAttribute(name) ?? '']);
 }
 
-function readGlobal(key: string): unknown {
+export function readGlobal(key: string): unknown {
   try {
     return Reflect.get(globalThis, key);
   } catch {

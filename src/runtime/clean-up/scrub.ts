@@ -8,6 +8,7 @@ import { intercept, type Interceptor } from '../intercept.ts';
 import { NodeObjects } from './node-objects.ts';
 import { PendingWork } from './pending-work.ts';
 import { DomScrub } from './scrub-dom.ts';
+import type { Change } from './shared-objects.ts';
 import type { IsStateless } from './stateless.ts';
 
 const CALLER_DEPTH = 30;
@@ -17,6 +18,8 @@ const SPIES = /[\\/]node_modules[\\/](?:@vitest[\\/]spy|tinyspy|jest-mock)[\\/]/
 // Taken before any test can replace them.
 const cwd = process.cwd.bind(process);
 const chdir = process.chdir.bind(process);
+const clearMarks = performance.clearMarks.bind(performance);
+const clearMeasures = performance.clearMeasures.bind(performance);
 
 /**
  * `clean`: a later run inherits nothing.
@@ -36,9 +39,10 @@ export interface RunnerApi {
 export class Scrub {
   readonly #runnerFiles: RegExp;
   readonly #work = new PendingWork();
-  #isTestCode: (file: string) => boolean;
+  #isTestCode = (_file: string): boolean => true;
   /** The built-in modules that were imported before the state to return to was fixed. */
   readonly #earlyModules = new Map<string, unknown>();
+  readonly #byPackages: Change[] = [];
   #undo: (() => void)[] = [];
   #start: { objects: NodeObjects; folder: string; dom: DomScrub | undefined } | undefined;
   /** Once true it stays so, since nothing takes such state out of a process. */
@@ -47,10 +51,9 @@ export class Scrub {
   /** Made before the runner loads, since the runner keeps the timer functions that it finds. */
   constructor(runnerFiles: RegExp) {
     this.#runnerFiles = runnerFiles;
-    this.#isTestCode = (file) => !runnerFiles.test(file);
   }
 
-  /** For a runner that knows which files it loads for the tests. By default, every file but its own is one. */
+  /** Says which files are loaded for the tests, and not for the runner or its environment. */
   tellTestCodeBy(isTestCode: (file: string) => boolean): void {
     this.#isTestCode = isTestCode;
   }
@@ -71,7 +74,7 @@ export class Scrub {
     this.#start = { objects, folder: cwd(), dom };
   }
 
-  /** The process now keeps something that cannot be put back, such as an installed package. */
+  /** The process now keeps something that cannot be put back, such as a native addon. */
   markHoldsState(): void {
     this.#holdsState = true;
   }
@@ -82,29 +85,44 @@ export class Scrub {
     else this.#earlyModules.set(id, exports);
   }
 
-  /** A package is evaluated once, so the globals that it sets meanwhile must stay. */
-  async keepChangesOf<T>(load: () => Promise<T>): Promise<T> {
-    const accept = this.#start?.objects.shared.beginLastingChange();
+  /** Notes the globals that a package sets as it loads. They must stay if the package turns out to be kept. */
+  async noteChangesOf<T>(load: () => Promise<T>): Promise<T> {
+    const changesSince = this.#start?.objects.shared.beginChange();
     try {
       return await load();
     } finally {
-      accept?.();
+      this.#byPackages.push(...(changesSince?.() ?? []));
     }
   }
 
-  restore(): ProcessState {
+  /** Makes what `work` does to the globals a part of the state to return to. Only between runs. */
+  async changeGlobalsForGood(work: () => Promise<void>): Promise<void> {
+    const shared = this.#start?.objects.shared;
+    const changesSince = shared?.beginChange([globalThis]);
+    await work();
+    shared?.accept(changesSince?.() ?? []);
+    shared?.forgetAssignments();
+  }
+
+  /** `packages` says whether the next run gets new packages and a new DOM, or those of this run. */
+  restore(packages: 'renewed' | 'kept'): ProcessState {
     if (!this.#start) return 'spoiled';
-    const { objects, folder, dom } = this.#start;
+    const { objects, folder } = this.#start;
+    const dom = packages === 'kept' ? this.#start.dom : undefined;
+    const byPackages = this.#byPackages.splice(0);
+    if (packages === 'kept') objects.shared.accept(byPackages);
     try {
       const isIdle = this.#work.cancel();
       for (const undo of this.#undo.splice(0)) undo();
       process.exitCode = undefined;
+      clearMarks();
+      clearMeasures();
       const stuck = objects.restore();
       if (cwd() !== folder) chdir(folder);
       // Node keeps state of its own under symbols that cannot be deleted, such as the connections of `fetch`.
       if (!isIdle || dom?.restore() === false || stuck.some((key) => typeof key !== 'symbol'))
         return 'spoiled';
-      this.#holdsState ||= stuck.length > 0 || dom !== undefined;
+      this.#holdsState ||= stuck.length > 0 || packages === 'kept';
       return this.#holdsState ? 'usable' : 'clean';
     } catch {
       // The run broke something that the scrub relies on.
@@ -112,20 +130,14 @@ export class Scrub {
     }
   }
 
-  /** Node's own loader keeps whatever it has loaded. */
   #watchRequire(objects: NodeObjects): void {
     const watchingBuiltIn: Interceptor = (args, call) => {
       const exports = call(args);
-      objects.watchModule(String(args[0]), exports);
+      if (isBuiltin(String(args[0]))) objects.watchModule(String(args[0]), exports);
       return exports;
     };
     intercept(process, 'getBuiltinModule', watchingBuiltIn);
-    intercept(Module, '_load', (args, call, self) => {
-      if (isBuiltin(String(args[0]))) return watchingBuiltIn(args, call, self);
-      const caller = this.#holdsState ? undefined : nearestFile();
-      if (caller !== undefined && this.#isTestCode(caller)) this.#holdsState = true;
-      return call(args);
-    });
+    intercept(Module, '_load', watchingBuiltIn);
   }
 
   #watchListeners(emitter: EventEmitter): void {
@@ -154,7 +166,7 @@ export class Scrub {
 }
 
 /** The innermost caller that is not a part of Node. */
-function nearestFile(): string | undefined {
+export function nearestFile(): string | undefined {
   return callers(CALLER_DEPTH).find(isFile);
 }
 

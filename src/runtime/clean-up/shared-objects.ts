@@ -29,6 +29,13 @@ interface HeldValue {
   putBack(): void;
 }
 
+/** A property as it is after a change. Without `now`, it was deleted. */
+export interface Change {
+  owner: object;
+  key: PropertyKey;
+  now: PropertyDescriptor | undefined;
+}
+
 export interface Restored {
   /** The objects that the run had changed. */
   changed: object[];
@@ -63,7 +70,7 @@ export class SharedObjects {
     if (!isRecord(value) || this.#seen.has(value)) return;
     this.#seen.add(value);
     const isFunction = typeof value === 'function';
-    if ((isProxy(value) && !isFunction) || isArrayBufferView(value)) return;
+    if ((isProxy(value) && !isFunction) || isArrayBufferView(value) || isOfAnotherRealm(value)) return;
     const keys = ownKeys(value);
     if (isFunction && !isClass(value) && keys.every((key) => FUNCTION_KEYS.has(key)))
       return void this.#bareFunctions.set(value, keys.length);
@@ -89,19 +96,27 @@ export class SharedObjects {
     if (defineProperty(owner, key, descriptor) && wasIntact) saved?.set(key, descriptor);
   }
 
-  /** Returns a function that accepts, as the state to return to, whatever has changed since this call. */
-  beginLastingChange(owners: Iterable<object> = this.#saved.keys()): () => void {
+  /** Returns a function that lists what has changed since this call. */
+  beginChange(owners: Iterable<object> = this.#saved.keys()): () => Change[] {
     const before = [...owners].map((owner) => [owner, describe(owner)] as const);
-    return () => {
-      for (const [owner, earlier] of before) {
-        const saved = this.#saved.get(owner)?.descriptors;
-        for (const key of changedKeys(owner, earlier)) {
-          const now = getOwnPropertyDescriptor(owner, key);
-          if (now) saved?.set(key, now);
-          else saved?.delete(key);
-        }
-      }
-    };
+    return () =>
+      before.flatMap(([owner, earlier]) =>
+        changedKeys(owner, earlier).map((key) => ({ owner, key, now: getOwnPropertyDescriptor(owner, key) })),
+      );
+  }
+
+  /** Makes changes a part of the state to return to. */
+  accept(changes: readonly Change[]): void {
+    for (const { owner, key, now } of changes) {
+      const saved = this.#saved.get(owner)?.descriptors;
+      if (now) saved?.set(key, now);
+      else saved?.delete(key);
+    }
+  }
+
+  /** Lets stand what has been assigned through setters. */
+  forgetAssignments(): void {
+    this.#assigned = [];
   }
 
   restore(): Restored {
@@ -111,7 +126,7 @@ export class SharedObjects {
       held.putBack();
       if (!held.isIntact()) restored.stuck.push(WHOLE_OBJECT);
     }
-    this.#assigned = [];
+    this.forgetAssignments();
     this.#saved.forEach((saved, owner) => restoreObject(owner, saved, restored));
     this.#bareFunctions.forEach((count, owner) => {
       const keys = ownKeys(owner);
@@ -144,9 +159,9 @@ export class SharedObjects {
         if (isRead) return apply(read, self, []);
         isRead = true;
         // Node loads some values only now, and then redefines the property or adds a global.
-        const accept = this.beginLastingChange([owner, globalThis]);
+        const changesSince = this.beginChange([owner, globalThis]);
         const value: unknown = apply(read, self, []);
-        accept();
+        this.accept(changesSince());
         if (isRecord(value)) this.#firstRead(owner, key, value);
         this.watch(value);
         return value;
@@ -191,6 +206,13 @@ export function isClass(value: object): boolean {
     (key): unknown => getOwnPropertyDescriptor(value, key)?.value,
   );
   return isRecord(prototype) && (ownKeys(prototype).length !== 1 || /^[A-Z]/.test(String(name)));
+}
+
+/** Such as the objects of a jsdom window. A realm is made anew for each run, or else its process is not clean. */
+function isOfAnotherRealm(value: object): boolean {
+  const prototype = getPrototypeOf(value);
+  if (prototype !== null) return isOfAnotherRealm(prototype);
+  return value !== Object.prototype && hasOwn(value, 'isPrototypeOf');
 }
 
 /** Node and the runners keep their caches and queues under such keys. The walk does not enter them. */

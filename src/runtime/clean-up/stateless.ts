@@ -26,16 +26,17 @@ const GLOBALS = new Set(
 const EXCEPTIONS =
   /^(?:set(?:Default\w+|Engine|Fips|Global\w+|MaxIdle\w+|MaxListeners|Priority|Trace\w+)|timeout|unref|watch|watchFile)$/;
 
-const CLOCK = /^(?:now|timeOrigin|toJSON)$/;
+/** The scrub clears the marks and measures. */
+const CLOCK = /^(?:clearMarks|clearMeasures|getEntries\w*|mark|measure|now|timeOrigin|toJSON)$/;
 const NAVIGATOR = /^(?:hardwareConcurrency|languages?|platform|userAgent)$/;
 
 /** Modules and globals of which only these members are stateless. */
 const MEMBERS: Record<string, RegExp> = {
   async_hooks:
     /^(?:asyncId|bind|disable|emitDestroy|executionAsyncId|exit|getStore|run|runInAsyncScope|snapshot)$/,
-  console: /^(?:assert|debug|dir|error|info|log|table|trace|warn)$/,
+  console: /^(?:assert|createTask|debug|dir|error|info|log|table|timeStamp|trace|warn)$/,
   dns: /^lookup$/,
-  // What these load is watched where `require` is.
+  // Each runner's worker watches what these load.
   module: /^(?:_[a-z]\w+|createRequire|findSourceMap|isBuiltin|load|require)$/,
   navigator: NAVIGATOR,
   Navigator: NAVIGATOR,

@@ -1,4 +1,4 @@
-import Module from 'node:module';
+import Module, { isBuiltin } from 'node:module';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import vm from 'node:vm';
@@ -8,7 +8,7 @@ import { emit } from '../events.ts';
 import { intercept, isRecord, type Interceptor } from '../intercept.ts';
 import { Probes } from '../probes.ts';
 import type { Recorder } from '../recorder.ts';
-import type { ProcessState, Scrub } from '../clean-up/scrub.ts';
+import { nearestFile, type ProcessState, type Scrub } from '../clean-up/scrub.ts';
 import { describeError } from './errors.ts';
 import { FileRun } from './file-run.ts';
 import { watchImports } from './imports.ts';
@@ -107,9 +107,11 @@ export class WarmWorker {
     const Runtime = this.#observed(exported.default ?? exported, transforms);
     Object.assign(this.#require.cache[path] ?? {}, { exports: { __esModule: true, default: Runtime } });
 
-    // A sandbox cannot hold a native addon, so Jest has Node load it for good.
+    // Node's own loader keeps what it loads: a native addon for Jest, or a module for a test that gets past the sandbox.
     intercept(Module.prototype, 'require', (args, call, parent) => {
-      if (String(args[0]).endsWith('.node') && RUNNER_FILES.test((parent as Module).filename))
+      const id = String(args[0]);
+      const isAddon = id.endsWith('.node') && RUNNER_FILES.test((parent as Module).filename);
+      if (isAddon || (!isBuiltin(id) && this.#sandboxFiles.has(nearestFile() ?? '')))
         this.#scrub.markHoldsState();
       return call(args);
     });
@@ -156,7 +158,7 @@ export class WarmWorker {
   #cleanUp(): ProcessState {
     // Jest 29 installs its source maps for errors of Node's own modules only once.
     const formatter: unknown = Reflect.get(Error, 'prepareStackTrace');
-    const state = this.#scrub.restore();
+    const state = this.#scrub.restore('renewed');
     Reflect.set(Error, 'prepareStackTrace', formatter);
     const holdsVariant = [...this.#recorder.lastingModules.values()].includes(true);
     return holdsVariant || memory() > MAX_MEMORY_BYTES ? 'spoiled' : state;

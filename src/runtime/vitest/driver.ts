@@ -15,6 +15,9 @@ export interface Driver {
   observe(observer: ModuleObserver): void;
   /** So that the next run evaluates every module afresh. */
   forgetModules(): void;
+  /** Only between runs, with `setUpEnvironment` after it. */
+  tearDownEnvironment(): Promise<unknown>;
+  setUpEnvironment(): Promise<unknown>;
 }
 
 /** What stands in for Vitest's pool. */

@@ -24,8 +24,6 @@ export class FileRun {
   readonly reach = new Reach<Task>();
   /** Something happened that may go on after the run, such as a test that timed out. */
   unclean = false;
-  inheritedPackages = false;
-  keptPackages = false;
   readonly #recorder: Recorder;
   readonly #reader: ErrorReader;
   readonly #indexes = new Map<Task, number>();

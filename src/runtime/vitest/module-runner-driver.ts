@@ -16,7 +16,7 @@ interface Entry {
     setup(context: { rpc: unknown }): Promise<unknown>;
     runTests(state: State, traces: unknown): Promise<void>;
   }): void;
-  setupEnvironment(context: unknown): Promise<unknown>;
+  setupEnvironment(context: unknown): Promise<() => Promise<unknown>>;
   runBaseTests(method: 'run', state: State, traces: unknown): Promise<void>;
 }
 
@@ -30,6 +30,8 @@ export class ModuleRunnerDriver implements Driver {
   readonly vitest: Vitest;
   readonly #entry: Entry;
   #state: State | undefined;
+  #context: unknown;
+  #tearDown: (() => Promise<unknown>) | undefined;
   #deliver: ((request: PoolRequest) => void) | undefined;
   #answered: ((error: unknown) => void) | undefined;
 
@@ -49,9 +51,10 @@ export class ModuleRunnerDriver implements Driver {
       on: (listener) => (this.#deliver ??= listener),
       off: () => undefined,
       post: ({ error }) => this.#answered?.(error),
-      setup: (context) => {
-        context.rpc = pool.rpc;
-        return this.#entry.setupEnvironment(context);
+      setup: async (context) => {
+        this.#context = Object.assign(context, { rpc: pool.rpc });
+        await this.setUpEnvironment();
+        return () => this.tearDownEnvironment();
       },
       runTests: (state, traces) => {
         this.#state = state;
@@ -80,8 +83,16 @@ export class ModuleRunnerDriver implements Driver {
       return observer.whileLoading(() => call(args) as Promise<unknown>);
     });
     intercept(evaluator, 'runExternalModule', (args, call) =>
-      observer.external(String(args[0]), () => call(args) as Promise<unknown>),
+      observer.external(String(args[0]), (id) => call([id]) as Promise<unknown>),
     );
+  }
+
+  async tearDownEnvironment(): Promise<void> {
+    await this.#tearDown?.();
+  }
+
+  async setUpEnvironment(): Promise<void> {
+    this.#tearDown = await this.#entry.setupEnvironment(this.#context);
   }
 
   forgetModules(): void {

@@ -6,20 +6,20 @@ import type { Recorder } from '../recorder.ts';
 import type { Scrub } from '../clean-up/scrub.ts';
 import type { FileRun } from './file-run.ts';
 import type { Vitest } from './internals.ts';
+import type { PackageRenewal } from './package-renewal.ts';
 import { RUNNER_FILES, RUNNER_MODULE, type FetchedModule } from './protocol.ts';
 
 interface ModuleHost {
   vitest: Vitest;
   recorder: Recorder;
   scrub: Scrub;
+  packages: PackageRenewal;
   current(): FileRun;
 }
 
-/** Packages that keep no value of the code under test once a test has cleaned up after itself. */
-const FORGETFUL =
-  /\/node_modules\/(?:react|react-dom|use-sync-external-store|@testing-library\/[^/]+|immer|redux|lodash|lodash-es|es-toolkit|ramda|date-fns|clsx|fast-check|zod|valibot|semver|picomatch|minimatch|ms|uuid|nanoid|tslib)\/(?!.*\/node_modules\/)/;
+const VITEST_FILES = /[\\/]node_modules[\\/]@?vitest[\\/]/;
 
-/** Records each module that Vitest evaluates, and makes a package's second import act like its first. */
+/** Records each module that Vitest evaluates. Where a package is not renewed, it makes a second import act like the first. */
 export class ModuleObserver {
   readonly #host: ModuleHost;
   readonly #hooksByPackage = new Map<string, unknown[][]>();
@@ -43,8 +43,9 @@ export class ModuleObserver {
   }
 
   /** Vitest leaves a module to Node. */
-  async external(id: string, load: () => Promise<unknown>): Promise<unknown> {
+  async external(id: string, loadAs: (id: string) => Promise<unknown>): Promise<unknown> {
     const host = this.#host;
+    const load = (): Promise<unknown> => loadAs(id);
     if (isBuiltin(id)) {
       const exports = await load();
       if (isRecord(exports)) host.scrub.watchModule(id, exports['default']);
@@ -52,19 +53,26 @@ export class ModuleObserver {
     }
     // Node keeps a module from a `data:` URL as it keeps any other.
     if (id.startsWith('data:') && id !== RUNNER_MODULE) host.scrub.markHoldsState();
-    if (/^(?:vitest(?:\/|$)|data:)/.test(id) || RUNNER_FILES.test(id)) return load();
+    if (/^(?:vitest(?:\/|$)|data:)/.test(id) || VITEST_FILES.test(id)) return load();
+    if (RUNNER_FILES.test(id)) {
+      // Of the packages that Vitest builds on, the scrub watches only its own copy of chai.
+      const exports = await load();
+      if (!isRecord(exports) || exports['Assertion'] !== host.vitest.chai.Assertion)
+        host.scrub.markHoldsState();
+      return exports;
+    }
 
     host.recorder.usedPackages = true;
-    host.current().keptPackages = true;
+    const loadRenewed = (): Promise<unknown> => host.packages.import(id, loadAs);
+    if (host.packages.generation > 0) return loadRenewed();
     const known = this.#hooksByPackage.get(id);
     if (known) {
-      host.current().inheritedPackages ||= !FORGETFUL.test(id);
       for (const hook of known) host.vitest.getCurrentSuite().on(...hook);
       return load();
     }
     const hooks: unknown[][] = [];
     this.#hooksByPackage.set(id, hooks);
-    return host.scrub.keepChangesOf(() => collectingHooks(host.vitest, hooks, load));
+    return host.scrub.noteChangesOf(() => collectingHooks(host.vitest, hooks, loadRenewed));
   }
 }
 

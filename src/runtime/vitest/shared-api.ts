@@ -12,10 +12,16 @@ const STATELESS_IN_VI =
 const STATELESS_IN_EXPECT =
   /^(?:\w+(?:Containing|Matching)|addEqualityTesters|any|anything|assert|assertions|closeTo|extend|fail|getState|hasAssertions|poll|soft|to[A-Z]\w+|unreachable)$/;
 
-export function sharedApi({ api }: Vitest): RunnerApi {
+export function sharedApi({ api }: Vitest, domClasses: unknown[]): RunnerApi {
   const { matchers, customEqualityTesters } = Reflect.get(globalThis, MATCHERS) as Record<string, unknown>;
   return {
-    objects: [api, matchers, customEqualityTesters, Reflect.get(globalThis, ASYMMETRIC_MATCHERS)],
+    objects: [
+      api,
+      matchers,
+      customEqualityTesters,
+      Reflect.get(globalThis, ASYMMETRIC_MATCHERS),
+      ...domClasses,
+    ],
     stateless: [
       [api['vi'], (name) => STATELESS_IN_VI.test(name)],
       [api['expect'], (name) => STATELESS_IN_EXPECT.test(name)],

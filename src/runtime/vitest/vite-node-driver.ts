@@ -38,6 +38,7 @@ export class ViteNodeDriver implements Driver {
   #pool: Pool | undefined;
   #state: State | undefined;
   #setUp: SetUp | undefined;
+  #makeEnvironment: (() => SetUp | Promise<SetUp>) | undefined;
 
   static async load(install: string): Promise<Driver> {
     const entry = await importFrom<Entry>(install, 'workers.js');
@@ -60,7 +61,7 @@ export class ViteNodeDriver implements Driver {
     const pool = this.#pool as Pool;
     try {
       if (type === 'start') this.#state = await this.#start(context, pool);
-      if (type === 'stop') await this.#setUp?.teardown(globalThis);
+      if (type === 'stop') await this.tearDownEnvironment();
       const state = this.#state;
       if (type !== 'run' || !state) return undefined;
       const { providedContext } = context;
@@ -89,8 +90,16 @@ export class ViteNodeDriver implements Driver {
       observer.whileLoading(() => call(args) as Promise<unknown>),
     );
     intercept(executor(), 'importExternalModule', (args, call) =>
-      observer.external(String(args[0]), () => call(args) as Promise<unknown>),
+      observer.external(String(args[0]), (id) => call([id]) as Promise<unknown>),
     );
+  }
+
+  async tearDownEnvironment(): Promise<void> {
+    await this.#setUp?.teardown(globalThis);
+  }
+
+  async setUpEnvironment(): Promise<void> {
+    this.#setUp = await this.#makeEnvironment?.();
   }
 
   forgetModules(): void {
@@ -109,10 +118,9 @@ export class ViteNodeDriver implements Driver {
     const { environment, config, ctx } = Object.assign(state, { rpc: asViteNodeRpc(pool.rpc, false) });
     this.#entry.unwrapSerializableConfig(config);
     this.#entry.provideWorkerState(globalThis, state);
-    this.#setUp = await environment.setup(
-      globalThis,
-      ctx.environment.options ?? config.environmentOptions ?? {},
-    );
+    const options = ctx.environment.options ?? config.environmentOptions ?? {};
+    this.#makeEnvironment = () => environment.setup(globalThis, options);
+    await this.setUpEnvironment();
     state.environment = { ...environment, setup: () => ({ teardown: () => undefined }) };
     return state;
   }

@@ -7,11 +7,13 @@ import { intercept } from '../intercept.ts';
 import { Probes } from '../probes.ts';
 import type { Recorder } from '../recorder.ts';
 import type { ProcessState, Scrub } from '../clean-up/scrub.ts';
+import { DomRenewal } from './dom-renewal.ts';
 import type { Driver } from './driver.ts';
 import { describeReported, ErrorReader } from './errors.ts';
 import { FileRun } from './file-run.ts';
 import type { RunnerClass, WorkerState } from './internals.ts';
 import { ModuleObserver } from './modules.ts';
+import { PackageRenewal } from './package-renewal.ts';
 import { PoolCalls } from './pool-calls.ts';
 import {
   environmentOf,
@@ -48,6 +50,10 @@ export class WarmWorker {
   readonly #probes: Probes;
   readonly #guarded = new WeakSet<object>();
   readonly #teardowns: (() => unknown)[] = [];
+  readonly #packages = new PackageRenewal();
+  #dom: DomRenewal | undefined;
+  /** The packages and the window of the last run serve no later one. */
+  #wasRenewed = false;
   #run: FileRun | undefined;
   #state: WorkerState | undefined;
   #projectRunner: string | undefined;
@@ -55,6 +61,7 @@ export class WarmWorker {
 
   constructor(parts: Parts) {
     this.#parts = parts;
+    parts.scrub.tellTestCodeBy((file) => this.#packages.isRenewed(file));
     this.#reader = new ErrorReader(parts.driver.vitest);
     this.#calls = new PoolCalls(parts.executor, {
       observe: (observation) => parts.recorder.observe(observation),
@@ -81,7 +88,7 @@ export class WarmWorker {
     // Vitest's own environments read nothing of the project, and hold nothing outside the process.
     const isCustom = !OWN_ENVIRONMENTS.test(environmentOf(job.start).name);
     if (isCustom) recorder.begin(this.#calls.variant);
-    let error = first ? await driver.request(job.start) : undefined;
+    let error = await (first ? this.#startEnvironment(job) : this.#renewEnvironment());
     if (!isCustom) recorder.begin(this.#calls.variant);
     recorder.step('load', 0);
     error ??= await driver.request(job.run);
@@ -99,16 +106,27 @@ export class WarmWorker {
     recorder.end();
     run.reach.close();
     saveCompileCache();
-    const state = error || run.unclean || job.plain || isCustom ? 'spoiled' : this.#cleanUp();
-    // An environment other than Node's is set up once, and a package is evaluated once.
-    const keepsNothing = environmentOf(job.start).name === 'node' && !recorder.usedPackages;
+    const state = error || run.unclean || job.plain || isCustom ? 'spoiled' : this.#cleanUp(job);
     emit({
       type: 'done',
       reuse: state === 'spoiled' ? 'none' : recorder.usedPackages ? 'same-file' : 'any-file',
-      clean: state === 'clean' && keepsNothing,
-      inheritedPackages: !first && run.inheritedPackages,
-      keptPackages: run.keptPackages,
+      clean: state === 'clean',
     });
+  }
+
+  /** Gives the error that ended it, if one did. */
+  #startEnvironment({ start, plain }: WorkerJob): Promise<unknown> {
+    const setUp = (): Promise<unknown> => this.#parts.driver.request(start);
+    if (plain || environmentOf(start).name !== 'jsdom') return setUp();
+    this.#dom = new DomRenewal();
+    return this.#dom.watchSetUp(setUp);
+  }
+
+  /** Gives the error that ended it, if one did. */
+  async #renewEnvironment(): Promise<unknown> {
+    const { driver, scrub } = this.#parts;
+    const dom = this.#wasRenewed ? this.#dom : undefined;
+    return dom && scrub.changeGlobalsForGood(() => dom.renew(driver)).catch((error: unknown) => error);
   }
 
   /** What Vitest does as it stops a worker: for the fixtures of a worker's scope, and with `stop` for the environment. False if it fails. */
@@ -135,15 +153,18 @@ export class WarmWorker {
   async #runnerClass(): Promise<RunnerClass> {
     const { driver, recorder, scrub } = this.#parts;
     const { vitest } = driver;
+    const packages = this.#packages;
     const current = (): FileRun => this.#current();
     const beforeLoad = (): void => {
       this.#guardSnapshots();
       // A plain run has its process to itself.
-      if (!current().job.plain) scrub.markClean(() => sharedApi(vitest));
+      if (current().job.plain) return;
+      packages.begin();
+      scrub.markClean(() => sharedApi(vitest, this.#dom?.sharedClasses ?? []));
     };
 
     const Base = this.#projectRunner ? await driver.importRunner(this.#projectRunner) : vitest.TestRunner;
-    driver.observe(new ModuleObserver({ vitest, recorder, scrub, current }));
+    driver.observe(new ModuleObserver({ vitest, recorder, scrub, packages, current }));
     this.#observing = true;
     return observingRunner(Base, { vitest, current, beforeLoad });
   }
@@ -166,7 +187,7 @@ export class WarmWorker {
     );
   }
 
-  #cleanUp(): ProcessState {
+  #cleanUp({ start }: WorkerJob): ProcessState {
     const { driver, recorder, scrub } = this.#parts;
     const { vi } = driver.vitest;
     try {
@@ -178,7 +199,17 @@ export class WarmWorker {
       return 'spoiled';
     }
     driver.forgetModules();
-    return recorder.lastingModules.size > 0 || memory() > MAX_MEMORY_BYTES ? 'spoiled' : scrub.restore();
+    if (recorder.lastingModules.size > 0 || memory() > MAX_MEMORY_BYTES) return 'spoiled';
+
+    const packages = this.#packages;
+    // A package that was read and never seen to load may have been loaded in some other way.
+    packages.isPossible &&= packages.hasLoaded || !recorder.usedPackages;
+    const renews = packages.isPossible && (this.#dom !== undefined || environmentOf(start).name === 'node');
+    // Some packages would be new and others not.
+    if (this.#wasRenewed && !renews) return 'spoiled';
+    if (renews) packages.renew();
+    this.#wasRenewed = renews;
+    return scrub.restore(renews ? 'renewed' : 'kept');
   }
 
   #current(): FileRun {
