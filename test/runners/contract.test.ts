@@ -15,7 +15,7 @@ import {
   statesOf,
 } from '../support/facts.ts';
 import { probe, sessionOn, source, valued } from '../support/session.ts';
-import { subjectOf, SUBJECTS, targetOf } from '../support/subjects.ts';
+import { RECENT_SUBJECTS, subjectOf, SUBJECTS, targetOf } from '../support/subjects.ts';
 
 test('a session follows an edit while a run is still loading modules', async () => {
   const names = Array.from({ length: 150 }, (_, at) => `m${at}`);
@@ -34,7 +34,9 @@ test('loads', () => Promise.all(${JSON.stringify(names)}.map(load)), 60_000);`,
 });
 
 test('every runner of the registry has a subject', () => {
-  expect(new Set(SUBJECTS.map(({ runner }) => runner))).toEqual(new Set(RUNNERS.map(({ name }) => name)));
+  expect(new Set(RECENT_SUBJECTS.map(({ runner }) => runner))).toEqual(
+    new Set(RUNNERS.map(({ name }) => name)),
+  );
 });
 
 describe.each(SUBJECTS)('$title', (subject) => {
@@ -240,9 +242,9 @@ test('spawns', () => {
     ]);
     expect(loop.ending).toEqual({ kind: 'hung', step: 'body' });
     expect(statesOf(loop)).toEqual({ before: 'passed', middle: 'interrupted', after: 'not-run' });
-    expect(outcomesOf(loop)).toEqual({ before: 'passed', middle: 'timeout', after: 'blocked' });
+    expect(outcomesOf(loop)).toEqual({ before: 'passed', middle: 'timeout', after: 'stalled' });
     expect(hook.ending).toEqual({ kind: 'hung', step: 'hook' });
-    expect(outcomeIn(hook, named('middle > test'))).toBe('blocked');
+    expect(outcomeIn(hook, named('middle > test'))).toBe('stalled');
     expect(killed.ending).toMatchObject({ kind: 'crashed', step: 'body' });
     expect(outcomesOf(killed)).toEqual({ before: 'passed', middle: 'crashed', after: 'crashed' });
     // A runner may turn the exit into an error.

@@ -146,7 +146,7 @@ test('takes no early or missing exit for a pass', async () => {
     run('leaks'),
   ]);
   expect(pending.ending).toEqual({ kind: 'hung', step: 'body' });
-  expect(outcomesOf(pending)).toEqual({ waits: 'timeout', after: 'blocked' });
+  expect(outcomesOf(pending)).toEqual({ waits: 'timeout', after: 'stalled' });
   expect(early.ending.kind).toBe('crashed');
   expect([code, listener].map(outcomesOf)).toEqual([{ passes: 'unhandled' }, { passes: 'unhandled' }]);
   expect(outcomesOf(await run('awaits'))).toEqual({ passes: 'unhandled' });
