@@ -8,6 +8,7 @@ import { mayNest } from '../freshness/ownership.ts';
 import { unsupportedFile } from '../freshness/problems.ts';
 import { Survey } from '../freshness/survey.ts';
 import { NEEDS_TYPE_CHECK, problemOf, type Problem } from '../model/problem.ts';
+import { clipReason } from '../model/reason.ts';
 import { orRefusal, Refusal } from '../model/refusal.ts';
 import type { Workspace } from '../model/workspace.ts';
 import { projectFiles } from '../project/files.ts';
@@ -110,12 +111,14 @@ export async function doctor(options: CommonOptions = {}): Promise<DoctorAnswer>
         .map(({ name }) => name)
         // With --workspace, the folders around the chosen one are not examined.
         .filter((name) => context.workspace === undefined || isUnder(context.workspace, name));
-      const omissions = await omissionsOf(await Survey.take(context, store), context, {
+      const survey = await Survey.take(context, store);
+      const omissions = await omissionsOf(survey, context, {
         files: collected,
         unlisted,
       });
       problems.push(
         ...omissionNotes(omissions),
+        ...remoteConnections(survey, workspaces),
         ...warnings.map((warning) => ({ ...warning, workspace: '.' })),
       );
     }),
@@ -204,4 +207,28 @@ async function examine(
     commands: works ? [...(isFull ? ['run', 'prove', 'mutate', 'start'] : []), 'verify', 'audit'] : [],
   };
   return { examined, sessions };
+}
+
+/** The guard cannot see what changed code sends over a connection. This goes by the stored results of `run`. */
+function remoteConnections(survey: Survey, workspaces: readonly ExaminedWorkspace[]): Problem[] {
+  return workspaces.flatMap(({ name }): Problem[] => {
+    const connecting = survey
+      .standings()
+      .filter(({ workspace, result }) => workspace === name && result?.remoteHosts);
+    const hosts = new Set(connecting.flatMap(({ result }) => result?.remoteHosts ?? []));
+    const [first, ...more] = new Set(connecting.map(({ file }) => file));
+    if (first === undefined) return [];
+    const files =
+      more.length > 0 ? `${first} and ${more.length} more test files connect` : `${first} connects`;
+    return [
+      {
+        kind: 'remote-connection',
+        reason: clipReason(
+          `${files} to another machine: ${[...hosts].join(', ')}. Mutants and named defects run with that connection, and Redproof cannot guard or undo what they send.`,
+        ),
+        next: 'Point the tests at a server that you can throw away before you use `check`, `prove` or `mutate`.',
+        workspace: name,
+      },
+    ];
+  });
 }

@@ -72,7 +72,9 @@ export class RunLoop {
     const runs: Run[] = [];
     const next = (): RunPlan | undefined => {
       const step = nextStep(runs);
-      return 'run' in step ? step.run : void onEnd({ verdict: step.verdict, runs });
+      if ('run' in step) return step.run;
+      onEnd({ verdict: step.verdict, runs });
+      return undefined;
     };
     const experiment = { file, runs, next, fail: onEnd, mayWait: !file.keepsState && !this.#options.isolate };
     // Another experiment's runs in between could leave a state that fails this one's, or clear one that did.

@@ -25,6 +25,8 @@ export interface FileResult {
   faults: Fault[];
   /** Kept only if something went wrong. */
   output?: string;
+  /** The other machines that it connected to, if any. */
+  remoteHosts?: string[];
   durationMs: number;
 }
 
@@ -46,7 +48,15 @@ export function resultOf(facts: RunFacts, limitMs: number): FileResult {
   const unloaded = faults.find(({ kind }) => kind === 'load-failed');
   if (unloaded) tests.push(wholeFile('failed', unloaded));
   else if (crash && !tests.some(({ state }) => state === 'crashed')) tests.push(wholeFile('crashed', crash));
-  const result = { tests, faults, durationMs: Math.round(facts.durationMs) };
+  const remoteHosts = facts.inputs.observations.flatMap(
+    (seen) => (seen.kind === 'trace' && seen.remoteHost) || [],
+  );
+  const result = {
+    tests,
+    faults,
+    durationMs: Math.round(facts.durationMs),
+    ...(remoteHosts.length > 0 && { remoteHosts }),
+  };
   return hasFailed(result) && facts.output ? { ...result, output: facts.output } : result;
 }
 

@@ -5,7 +5,7 @@ import type { Procedure } from './procedure.ts';
 
 /** The unmutated run that should pass where the changed code failed. */
 export interface Control extends Pick<RunPlan, 'arm' | 'variant' | 'tests'> {
-  passes(facts: RunFacts): boolean;
+  passes: (facts: RunFacts) => boolean;
 }
 
 export interface Controlled {
@@ -33,17 +33,16 @@ export function passCounts(run: Run): boolean {
  */
 export function* controlFailure(
   failures: readonly Run[],
-  { passes, ...plan }: Control,
+  wanted: Control,
   isRepeat = false,
 ): Procedure<Controlled> {
   const failedInNewProcess = failures.some(hadNewProcess);
-  let control = yield { ...plan, purpose: 'control', process: 'same' };
-  if (!passes(control.facts)) {
-    if (hadNewProcess(control) && failedInNewProcess) return { finding: 'red', control };
+  let control = yield* runControl(wanted, 'same');
+  if (!wanted.passes(control.facts)) {
     if (!failedInNewProcess) return { finding: 'repeat', control };
     // What the change left in the process may have failed the control.
-    control = yield { ...plan, purpose: 'control', process: 'fresh' };
-    if (!passes(control.facts)) return { finding: 'red', control };
+    if (!hadNewProcess(control)) control = yield* runControl(wanted, 'fresh');
+    if (!wanted.passes(control.facts)) return { finding: 'red', control };
   }
   // Only a control in the same process shows that this process was fit to pass.
   const processIsCleared = failedInNewProcess || failures.every(({ process }) => process === control.process);
@@ -52,4 +51,12 @@ export function* controlFailure(
     isRepeat ||
     failures.some(({ facts, followsUnmutated }) => followsUnmutated || !facts.effects?.keepsState);
   return { finding: processIsCleared && outsideIsCleared ? 'counts' : 'repeat', control };
+}
+
+/** A control stops after the failing test, unless that fails an `afterAll` which counts on the later tests. */
+function* runControl({ passes, ...plan }: Control, process: 'same' | 'fresh'): Procedure<Run> {
+  const control = yield { ...plan, purpose: 'control', process };
+  const hookFailed = control.facts.tests.some(({ errors }) => errors.some(({ phase }) => phase === 'hook'));
+  if (!plan.tests.upTo || !hookFailed || passes(control.facts)) return control;
+  return yield { ...plan, tests: { skip: plan.tests.skip }, purpose: 'control', process };
 }

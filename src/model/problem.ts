@@ -5,6 +5,7 @@ import type { Warning } from './warning.ts';
 /** The kinds of problem that do not begin as a `Refusal`. `doctor` lists warnings as problems too. */
 export type ProblemKind =
   | 'bad-definitions'
+  | 'remote-connection'
   | 'bad-manifest'
   | 'crashed'
   | 'held'

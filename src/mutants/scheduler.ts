@@ -147,13 +147,11 @@ export class MutantScheduler {
         ? { verdict: { kind: 'error', code: 'cannot-run', detail: result.message }, runs: [] }
         : result;
     const facts = runs.map((run) => run.facts);
-    const failedWithSwitches = runs.some(
-      (run) =>
-        run.plan.purpose === 'control' &&
-        run.plan.variant.length > 0 &&
-        !isGreen(run.facts, redTestsOf(contact)),
+    const switchedControl = runs.findLast(
+      ({ plan }) => plan.purpose === 'control' && plan.variant.length > 0,
     );
-    if (failedWithSwitches) this.#switchesFailed.add(open.mutant.file);
+    if (switchedControl && !isGreen(switchedControl.facts, redTestsOf(contact)))
+      this.#switchesFailed.add(open.mutant.file);
 
     if (verdict.kind === 'unconfirmed') open.unconfirmed.push(contact);
     else

@@ -27,9 +27,13 @@ const { env } = process;
 const { resolve } = nodePath;
 
 export function takesPreload(start: Start): boolean {
+  return !hasExactVariables(start) && acceptsPreload(start);
+}
+
+/** Whether Node would load a file that `NODE_OPTIONS` names, and behave as it does without that variable. */
+export function acceptsPreload(start: Start): boolean {
   const options = start.variables.find((pair) => pair.startsWith(NODE_OPTIONS));
   return (
-    !hasExactVariables(start) &&
     !RESTRICTS_LOADING.test(`${start.words.join(' ')} ${options ?? ''}`) &&
     (options !== undefined || !takesOptionsFromFile(start))
   );

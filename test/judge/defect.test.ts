@@ -1,14 +1,35 @@
 import { expect, test } from 'vitest';
-import { judge, type Experiment } from '../../src/judge/defect.ts';
-import { readMutantRun } from '../../src/judge/mutant-reading.ts';
-import type { Ending, ErrorFacts, ErrorKind, Frame, RunFacts } from '../../src/model/facts.ts';
+import { judgeDefect, type Mutation } from '../../src/judge/defect.ts';
+import type { ErrorFacts, ErrorKind, Frame, RunFacts } from '../../src/model/facts.ts';
 import { emptyInputs } from '../../src/model/inputs.ts';
+import { BLOCKED, play, STATEFUL, warm, type Script } from './play.ts';
 import { errorIn, failing, NAME, RULES, runOf, SOURCE, TEST_FILE } from '../support/runs.ts';
 
 const MATCHER = errorIn(TEST_FILE);
+
+/** What each kind of run gives, however often it is made. */
+interface Experiment {
+  changes: Mutation['changes'];
+  before: RunFacts;
+  mutated: RunFacts;
+  confirming: RunFacts;
+  after: RunFacts;
+}
+
+function judge(
+  { changes, before }: Pick<Experiment, 'changes' | 'before'>,
+  script: Script,
+  startsFresh = false,
+) {
+  const mutation = {
+    variant: [{ file: SOURCE, text: 'exact' }],
+    probed: [{ file: SOURCE, text: 'probed' }],
+    changes,
+  };
+  return play(judgeDefect, { test: NAME, rules: RULES, mutation, baseline: before, startsFresh }, script);
+}
+
 const DETECTION: Experiment = {
-  test: NAME,
-  rules: RULES,
   changes: [{ file: SOURCE, probe: 1 }],
   before: runOf(),
   mutated: failing(MATCHER),
@@ -128,67 +149,159 @@ test.each<[string, string, Partial<Experiment>]>([
     'unclear exception',
     failedBy(thrownThrough('matcher', ['project', 'lib/check.js'], ['project', SOURCE])),
   ],
+  ['a blocked run that fails', 'unclear blocked', { mutated: { ...failing(MATCHER), ...BLOCKED } }],
+  ['a blocked run that passes', 'unclear blocked', { mutated: runOf({}, BLOCKED) }],
+  ['a blocked confirmation', 'unclear blocked', { confirming: { ...failing(MATCHER), ...BLOCKED } }],
+  ['a blocked control', 'unclear blocked', { after: runOf({}, BLOCKED) }],
+  [
+    'a stalled hook',
+    'unclear endless',
+    { mutated: runOf({ state: 'not-run' }, { ending: { kind: 'hung', step: 'hook' } }) },
+  ],
   ['a dropped test', 'invalid-experiment missing', { mutated: runOf({}, { tests: [] }) }],
 ])('judges %s', (_, expected, facts) => {
   const [state, reason] = expected.split(' ');
-  expect(judge({ ...DETECTION, ...facts })).toMatchObject({ state, reason });
+  const experiment = { ...DETECTION, ...facts };
+  const { before: baseline, mutated: changed, confirming: confirm, after: control } = experiment;
+  const { verdict } = judge(experiment, ({ purpose }) => ({ baseline, changed, confirm, control })[purpose]);
+  expect(verdict).toMatchObject({ state, reason });
 });
 
-test.each(['mutated', 'confirming', 'after'] as const)('gives no detection without the run %s', (run) => {
-  expect(judge({ ...DETECTION, [run]: undefined })).toEqual({ needs: run });
-});
+const [PASS, FAIL] = [runOf(), failing(MATCHER)];
+const HANG = runOf({}, { ending: { kind: 'hung', step: 'body' } });
+const HOOK = failing(errorIn(TEST_FILE, { phase: 'hook' }));
+const OTHER = { ...PASS.tests[0]!, name: ['other'] };
+const TWO = { ...PASS, tests: [...PASS.tests, OTHER] };
 
-test('a mutant is killed only by a test that was green, and survives only where it was loaded', () => {
-  const kindOf = (...given: [ReturnType<typeof runOf>, (typeof NAME)[]?]): string =>
-    readMutantRun(given[0], given[1] ?? [], RULES).kind;
-  expect({
-    green: kindOf(failing(MATCHER)),
-    red: kindOf(failing(MATCHER), [NAME]),
-    passed: kindOf(runOf()),
-    unloaded: kindOf(runOf({}, { applied: [] })),
-    skipped: kindOf(runOf({ state: 'skipped' })),
-  }).toEqual({ green: 'failed', red: 'void', passed: 'passed', unloaded: 'void', skipped: 'void' });
-});
-
-const ended = (ending: Ending, state: 'interrupted' | 'passed' = 'passed'): RunFacts =>
-  runOf({ state }, { ending });
-const LOAD = { errors: [errorIn(SOURCE, { phase: 'load' })] };
-
-test.each<[string, RunFacts, object]>([
-  ['an assertion', failing(MATCHER), { kind: 'failed', evidence: 'assertion', plain: true, test: NAME }],
-  ['an exception', failing(errorIn(SOURCE, { kind: 'thrown' })), { evidence: 'exception', plain: true }],
+test.each<[string, RunFacts[], string, string[], RunFacts?]>([
   [
-    'a hook above a skipped test',
-    runOf({ state: 'skipped', errors: [errorIn(TEST_FILE, { phase: 'hook' })] }),
-    { kind: 'failed', plain: true },
+    'a detection in a used process',
+    [warm(FAIL), warm(FAIL), warm(PASS)],
+    'assertion',
+    ['changed any probed to charges', 'confirm any exact to charges', 'control same to charges'],
   ],
-  ['a failure without an error', failing(), { kind: 'failed', plain: false }],
-  ['a load error', runOf({}, LOAD), { kind: 'failed', evidence: 'load', plain: true }],
-  ['a load error before the mutant', runOf({}, { ...LOAD, applied: [] }), { evidence: 'load', plain: false }],
   [
-    'an unhandled error',
+    'a pass in a used process again in a new one',
+    [warm(PASS), PASS],
+    'passed',
+    ['changed any probed to charges', 'changed fresh probed to charges'],
+  ],
+  ['a pass in a new process only once', [PASS], 'passed', ['changed any probed to charges']],
+  [
+    'a hang under the short limit again in a new process',
+    [HANG, PASS],
+    'passed',
+    ['changed any probed to charges', 'changed fresh probed to charges'],
+  ],
+  [
+    'a hang of the confirmation again in a new process',
+    [FAIL, HANG, PASS],
+    'passed',
+    ['changed any probed to charges', 'confirm any exact to charges', 'changed fresh probed to charges'],
+  ],
+  [
+    'a hang of a confirmation in a new process as not repeated',
+    [warm(PASS), FAIL, HANG, PASS],
+    'not-repeated',
+    [
+      'changed any probed to charges',
+      'changed fresh probed to charges',
+      'confirm fresh exact to charges',
+      'control same to charges',
+    ],
+  ],
+  [
+    'a failure whose control failed in a used process again in a new one',
+    [warm(FAIL), warm(FAIL), warm(FAIL), PASS],
+    'passed',
+    [
+      'changed any probed to charges',
+      'confirm any exact to charges',
+      'control same to charges',
+      'changed fresh probed to charges',
+    ],
+  ],
+  [
+    'a failure that a database may explain again after its control',
+    [
+      { ...FAIL, ...STATEFUL },
+      { ...FAIL, ...STATEFUL },
+      PASS,
+      { ...FAIL, ...STATEFUL },
+      { ...FAIL, ...STATEFUL },
+      PASS,
+    ],
+    'assertion',
+    [
+      'changed any probed to charges',
+      'confirm any exact to charges',
+      'control same to charges',
+      'changed fresh probed to charges',
+      'confirm fresh exact to charges',
+      'control same to charges',
+    ],
+  ],
+  [
+    'the whole file after a hook failed',
+    [HOOK, PASS],
+    'passed',
+    ['changed any probed to charges', 'changed fresh probed'],
+  ],
+  [
+    'the whole file after a red control',
+    [FAIL, FAIL, FAIL, PASS],
+    'passed',
+    [
+      'changed any probed to charges',
+      'confirm any exact to charges',
+      'control same to charges',
+      'changed fresh probed',
+    ],
+  ],
+  [
+    'a test alone if another may have used the file on disk',
+    [runOf({}, ON_DISK), PASS],
+    'passed',
+    ['changed any probed to charges', 'changed fresh probed without other'],
+    TWO,
+  ],
+  [
+    'a test as in doubt if it does otherwise alone',
+    [runOf({}, ON_DISK), FAIL, FAIL, PASS],
+    'ran-unmutated',
+    [
+      'changed any probed to charges',
+      'changed fresh probed without other',
+      'confirm fresh exact without other',
+      'control same without other',
+    ],
+    TWO,
+  ],
+  [
+    'an only test once though the file was used on disk',
+    [runOf({}, ON_DISK)],
+    'ran-unmutated',
+    ['changed any probed to charges'],
+  ],
+  [
+    'a baseline of its own if a later test hung',
+    [PASS, PASS],
+    'passed',
+    ['baseline fresh to charges', 'changed any probed to charges'],
+    HANG,
+  ],
+  [
+    'a baseline of its own after an unhandled error',
+    [PASS, PASS],
+    'passed',
+    ['baseline fresh to charges', 'changed any probed to charges'],
     runOf({}, { errors: [errorIn(SOURCE, { phase: 'unhandled' })] }),
-    { kind: 'failed', evidence: 'exception', plain: false },
   ],
-  ['an endless body', ended({ kind: 'hung', step: 'body' }, 'interrupted'), { kind: 'endless', test: NAME }],
-  ['an endless hook', ended({ kind: 'hung', step: 'hook' }, 'interrupted'), { kind: 'endless', test: NAME }],
-  ['a hang after the tests', ended({ kind: 'hung', step: 'hook' }), { kind: 'endless' }],
-  ['a process that stays', runOf({ lingered: true }), { kind: 'endless' }],
-  [
-    'an exit at load',
-    ended({ kind: 'crashed', step: 'load', detail: '' }),
-    { kind: 'failed', evidence: 'load', plain: false },
-  ],
-  [
-    'an exit after the tests',
-    ended({ kind: 'crashed', step: 'hook', detail: '' }),
-    { kind: 'failed', evidence: 'exception', plain: false },
-  ],
-  [
-    'a pass beside a skipped test',
-    runOf({}, { tests: [...runOf().tests, ...runOf({ state: 'skipped' }).tests] }),
-    { kind: 'passed' },
-  ],
-])('reads %s under a mutant', (_, run, reading) => {
-  expect(readMutantRun(run, [], RULES)).toMatchObject(reading);
+  ['nothing for a red test, though a later one hung', [], 'red-before', [], { ...FAIL, ending: HANG.ending }],
+])('tries %s', (_, script, reason, plans, before = PASS) => {
+  expect(judge({ ...DETECTION, before }, script)).toMatchObject({ verdict: { reason }, plans });
+});
+
+test('uses only new processes when it is told to', () => {
+  expect(judge(DETECTION, [PASS], true).plans).toEqual(['changed fresh probed to charges']);
 });

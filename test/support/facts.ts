@@ -1,6 +1,7 @@
 import { outcomeOf } from '../../src/judge/outcome.ts';
 import type { RunFacts, TestFacts } from '../../src/model/facts.ts';
 import type { TestName } from '../../src/model/identity.ts';
+import { isTestSide } from '../../src/model/test-side.ts';
 import type { Limit } from '../../src/runners/contract.ts';
 import type { PlainRow } from './project.ts';
 
@@ -30,7 +31,12 @@ export function outcomesOf(run: RunFacts): Record<string, string> {
 }
 
 export function outcomeIn(run: RunFacts, test: TestName, control?: TestFacts): string {
-  return outcomeOf(run, test, { assertionErrors: [], underTest: ['src/value.js'] }, control).kind;
+  return outcomeOf(
+    run,
+    test,
+    { assertionErrors: [], underTest: ['src/value.js'], isTestCode: isTestSide },
+    control,
+  ).kind;
 }
 
 /** The tests of a run or of a plain run, in a form that compares. */

@@ -6,7 +6,11 @@ import { emptyInputs } from '../../src/model/inputs.ts';
 
 export const [SOURCE, TEST_FILE] = ['src/fee.js', 'test/fee.test.js'];
 export const NAME: TestName = { name: ['charges'], occurrence: 1 };
-export const RULES: Rules = { assertionErrors: ['Violation'], underTest: [SOURCE] };
+export const RULES: Rules = {
+  assertionErrors: ['Violation'],
+  underTest: [SOURCE],
+  isTestCode: (file) => file.startsWith('test/'),
+};
 
 /** A finished run whose one test reached probe 1 and passed. */
 export function runOf(test: Partial<TestFacts> = {}, run: Partial<RunFacts> = {}): RunFacts {

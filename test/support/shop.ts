@@ -88,7 +88,7 @@ export function signalled({ scratch }: Project, name: string): Promise<void> {
 }
 
 /** Code for a test that says that it has begun, and goes on only once `SCRATCH/go` exists. */
-export const HOLD = `fs.writeFileSync(process.env.SCRATCH + '/began', '');
+export const HOLD = `fs.appendFileSync(process.env.SCRATCH + '/began', '');
   while (!fs.existsSync(process.env.SCRATCH + '/go')) await new Promise((done) => setTimeout(done, 20));`;
 
 export const MINUS = {

@@ -4,7 +4,7 @@ import { resolve } from 'node:path';
 import { intercept, isRecord } from '../intercept.ts';
 import { withRealFiles } from '../real-files.ts';
 import { aroundCall, type BeforeCall, type CallStyle, type Ended } from './call-styles.ts';
-import { accessOf, copying, type Changes } from './changes.ts';
+import { accessOf, copying, type Change, type Changes } from './changes.ts';
 import { cwd, liesIn, realPlace } from './disk.ts';
 import { admit } from './file-rules.ts';
 import { CHANGING, copyOptions, HARMLESS, optionIn, pathIn, TEMPORARY } from './fs-functions.ts';
@@ -40,11 +40,11 @@ class FileCalls {
   }
 
   before(name: string): BeforeCall | undefined {
-    if (name === 'close') return ([descriptor]) => void this.#open.closed(descriptor as number);
+    if (name === 'close') return ([descriptor]) => this.#open.closed(descriptor as number);
     if (HARMLESS.has(name)) return undefined;
     if (TEMPORARY.has(name)) return ([prefix]) => this.#makesTemporary(pathIn(prefix));
     if (name in CHANGING) return (args) => this.#changes(name, args);
-    return () => void this.#guard.judge((run) => run.rules.permits && run.refuse('call', `fs.${name}`));
+    return () => this.#guard.judge((run) => run.rules.permits && run.refuse('call', `fs.${name}`));
   }
 
   #changes(name: string, args: unknown[]): Ended | undefined {
@@ -55,8 +55,8 @@ class FileCalls {
       const changes = CHANGING[name]?.(file, args) ?? [];
       const isRead = Array.isArray(changes) && changes.length === 0;
       if (READING.has(name) && (isRead || name === 'copyFile')) this.#reads(file.path);
-      if (name === 'cp') this.#guardFilter(args);
       const ended = isRead ? undefined : this.#admit(changes);
+      if (name === 'cp') return this.#withGuardedFilter(args, ended);
       if (name !== 'open' && name !== 'rename') return ended;
       return (error, result) => {
         if (!error && name === 'open') this.#opened(result, file.path, args[1]);
@@ -68,7 +68,7 @@ class FileCalls {
 
   #admit(changes: Changes): Ended | undefined {
     const { runnerFolders } = this.#guard.setup;
-    const list = Array.isArray(changes) ? [...changes] : undefined;
+    const list = Array.isArray(changes) ? (changes as Change[]) : undefined;
     // A runner may go on writing its cache after the run.
     if (list?.every(({ path }) => runnerFolders.some((folder) => liesIn(folder, path)))) return undefined;
     return this.#guard.judge((run): Ended => {
@@ -92,10 +92,10 @@ class FileCalls {
   }
 
   /** A copy with a filter changes only what the filter lets through, so each path is judged as that answers. */
-  #guardFilter(args: unknown[]): void {
+  #withGuardedFilter(args: unknown[], ended: Ended | undefined): Ended | undefined {
     const [, , options] = args;
     const filter = optionIn(options, 'filter') as ((from: string, to: string) => unknown) | undefined;
-    if (typeof filter !== 'function') return;
+    if (typeof filter !== 'function') return ended;
     let copied: Ended | undefined;
     const judged = (from: string, to: string, passes: unknown): unknown => {
       copied?.(null);
@@ -110,6 +110,10 @@ class FileCalls {
           ? Promise.resolve(answer).then((passes) => judged(from, to, passes))
           : judged(from, to, answer);
       },
+    };
+    return (error) => {
+      copied?.(error);
+      ended?.(error);
     };
   }
 

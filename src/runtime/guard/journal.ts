@@ -129,21 +129,27 @@ export class Journal {
   #take(entry: JournalEntry): void {
     switch (entry.kind) {
       case 'process':
-        return void this.processes.add(entry.pid);
+        this.processes.add(entry.pid);
+        return;
       case 'created':
-        return void (this.originals.has(entry.path) || this.originals.set(entry.path, null));
+        if (!this.originals.has(entry.path)) this.originals.set(entry.path, null);
+        return;
       case 'saved':
         if (entry.anew || !this.originals.has(entry.path)) this.originals.set(entry.path, entry.original);
         return;
       case 'temporary':
-        return void this.temporaries.add(entry.path);
+        this.temporaries.add(entry.path);
+        return;
       case 'read':
-        return void this.read.add(entry.path);
+        this.read.add(entry.path);
+        return;
       case 'linked':
-        return void this.links.set(entry.inode, entry.path);
+        this.links.set(entry.inode, entry.path);
+        return;
       case 'began':
         this.activities.set(entry.id, entry.activity);
-        return void this.unfinished.add(entry.activity);
+        this.unfinished.add(entry.activity);
+        return;
       case 'input': {
         const program = this.activities.get(entry.id)?.program;
         if (program) program.input += entry.text;
@@ -156,15 +162,20 @@ export class Journal {
         return;
       }
       case 'port':
-        return void this.ports.add(entry.port);
+        this.ports.add(entry.port);
+        return;
       case 'socket':
-        return void (this.usedSocket = true);
+        this.usedSocket = true;
+        return;
       case 'crowded':
-        return void (this.crowded = true);
+        this.crowded = true;
+        return;
       case 'refused':
-        return void (this.refused ??= entry.refused);
+        this.refused ??= entry.refused;
+        return;
       case 'fault':
-        return void (this.fault ??= entry.code);
+        this.fault ??= entry.code;
+        return;
     }
   }
 }

@@ -16,7 +16,7 @@ export class OpenFiles {
     });
   }
 
-  closed(descriptor: number): void {
+  closed(descriptor: number): undefined {
     this.#files.delete(descriptor);
   }
 

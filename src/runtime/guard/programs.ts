@@ -2,6 +2,7 @@
 import childProcess, { ChildProcess } from 'node:child_process';
 import { basename, dirname, resolve } from 'node:path';
 import threads from 'node:worker_threads';
+import { acceptsPreload } from '../child-preload.ts';
 import { intercept, isRecord } from '../intercept.ts';
 import { withRealFiles } from '../real-files.ts';
 import { preloadOption } from '../trace-children.ts';
@@ -12,8 +13,8 @@ import type { GuardedRun } from './guarded-run.ts';
 import { wordsOf, type Start } from './program-key.ts';
 import { OtherProgram } from './other-program.ts';
 
-/** With these options Node loads no preload, or may not read one. */
-const LOADS_NO_GUARD = /^--(?:(?:experimental-)?permission|run)(?:=|$)/;
+/** With this option Node starts a shell, and loads no preload itself. */
+const RUNS_SCRIPT = /^--run(?:=|$)/;
 const NODE_SHEBANG = /^#!\s*(?:\S*env\s+(?:-S\s+)?|\S*\/)node\s/;
 
 const { execPath } = process;
@@ -107,8 +108,12 @@ function allow(guard: Guard, start: Start, stdio: unknown, input?: string): Allo
 /** Whether the program is Node, and will load a preload before any code of the project. */
 function loadsGuard(start: Start): boolean {
   const [program = '', ...args] = wordsOf(start);
-  const options = [...args, ...String(start.env['NODE_OPTIONS']).split(' ')];
-  if (options.some((option) => LOADS_NO_GUARD.test(option))) return false;
+  const variables = Object.entries(start.env).map(([name, value]) => `${name}=${String(value)}`);
+  if (
+    args.some((arg) => RUNS_SCRIPT.test(arg)) ||
+    !acceptsPreload({ words: args, folder: start.cwd, variables })
+  )
+    return false;
   if (program === execPath || /^node(?:\.exe)?$/.test(program)) return true;
   try {
     return /[\\/]/.test(program) && NODE_SHEBANG.test(String(bytesFrom(resolve(start.cwd, program), 0, 200)));

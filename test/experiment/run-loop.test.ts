@@ -1,10 +1,16 @@
 import { dirname } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { describe, expect, test } from 'vitest';
-import { Experimenter } from '../../src/experiment/experimenter.ts';
 import { hangLimit } from '../../src/experiment/limits.ts';
-import { prepareMutation, type Mutation } from '../../src/experiment/mutation.ts';
+import { prepareMutation } from '../../src/experiment/mutation.ts';
+import { RunLoop } from '../../src/experiment/run-loop.ts';
+import { Slots } from '../../src/experiment/slots.ts';
+import type { TestedFile } from '../../src/experiment/tested-file.ts';
+import { judgeDefect, type Mutation } from '../../src/judge/defect.ts';
+import { PLAIN_RULES } from '../../src/judge/outcome.ts';
+import { BASELINE } from '../../src/model/experiment.ts';
 import { testKey } from '../../src/model/identity.ts';
+import { Refusal } from '../../src/model/refusal.ts';
 import { linkTo } from '../support/folder.ts';
 import { createProject } from '../support/project.ts';
 import { engineOn, NODE_TEST, subjectOf, targetOf, type Subject } from '../support/subjects.ts';
@@ -13,7 +19,7 @@ const SOURCE = 'export const a = () => 1;\nexport const b = () => 2;\nexport con
 const PLAIN = ['a', 'b', 'c'].map(
   (name, at) => `test('${name}', () => { assert.equal(shop.${name}(), ${at + 1}); });`,
 );
-const LOGS = "import fs from 'node:fs';\nfs.appendFileSync('.gitignore', '');";
+const LOGS = "import fs from 'node:fs';\nfs.appendFileSync(process.env.SCRATCH + '/log', 'ran');";
 const FAST_CHECK = dirname(fileURLToPath(import.meta.resolve('fast-check/package.json')));
 
 /** Each test's verdict under its edit of the source, and how many controls they took. */
@@ -34,21 +40,32 @@ async function answers(subject: Subject, lines: string[], edits: Record<string, 
     { runner: subject.install },
   );
   const target = await targetOf(engineOn(project), 'test/shop.test.js');
-  const experimenter = new Experimenter(target, { assertionErrors: [], isolate: false, timeoutMs: 120_000 });
-  const baseline = await experimenter.baseline();
-  const questions = Object.entries(edits).map(([title, [old, code]]) => ({
-    test: { name: [title], occurrence: 1 },
-    mutation: prepareMutation(
-      [{ file: 'src/shop.js', text: SOURCE }],
-      [{ file: 'src/shop.js', text: SOURCE.replace(old, code) }],
-      baseline,
-    ) as Mutation,
-  }));
+  const loop = new RunLoop({ slots: new Slots(1), isolate: false, timeoutMs: 120_000 });
+  const file: TestedFile = { target };
+  const baseline = (file.baseline = (await loop.run(file, BASELINE)).facts);
   const [states, controls] = [{} as Record<string, string>, new Set()];
-  for await (const { question, verdict, runs } of experimenter.answer(questions, baseline)) {
-    states[question.test.name[0]!] = verdict.state;
-    if (verdict.state === 'detected') controls.add(runs.at(-1));
+  for (const [title, [old, code]] of Object.entries(edits)) {
+    const [original, variant] = [SOURCE, SOURCE.replace(old, code)].map((one) => [
+      { file: 'src/shop.js', text: one },
+    ]);
+    const question = {
+      test: { name: [title], occurrence: 1 },
+      mutation: prepareMutation(original!, variant!, baseline) as Mutation,
+      rules: { ...PLAIN_RULES, underTest: ['src/shop.js'] },
+      baseline,
+      startsFresh: false,
+    };
+    await loop.start(
+      file,
+      (runs) => judgeDefect(question, runs),
+      (result) => {
+        if (result instanceof Refusal) throw result;
+        states[title] = result.verdict.state;
+        if (result.verdict.state === 'detected') controls.add(result.runs.at(-1));
+      },
+    );
   }
+  await loop.finish();
   return { states, controls: controls.size };
 }
 
@@ -73,7 +90,7 @@ test.each([
     'a socket',
     "import net from 'node:net';\nnet.connect(process.env.SCRATCH + '/absent').on('error', () => {});",
   ],
-  ['a log that it reads', `${LOGS}\nfs.readFileSync('.gitignore');`],
+  ['another program', "import { execSync } from 'node:child_process';\nexecSync('true');"],
 ])('failures of a test that uses %s share no control', async (_what, line) => {
   const { controls } = await answers(NODE_TEST, [line, ...PLAIN], { a: ['1', '0'], b: ['2', '0'] });
   expect(controls).toBe(2);
@@ -94,6 +111,19 @@ test('b', () => { shop.b(); assert.ok(!fs.existsSync(left)); });
 test('c', () => { if (fs.existsSync(left)) fs.rmSync(left); assert.equal(shop.c(), 3); });`;
   const { states } = await answers(NODE_TEST, [tests], { a: ['1', '0'], b: ['2', '0'], c: ['3', '0'] });
   expect(states['b']).not.toBe('detected');
+});
+
+test('what one mutation leaves through another program is no detection of the next', async () => {
+  const tests = `import { execSync } from 'node:child_process';
+const [mark, clear, look] = ['touch $SCRATCH/left', 'rm -f $SCRATCH/left', 'ls $SCRATCH'].map((line) => () => String(execSync(line)));
+afterEach(({ name }) => { if (name === 'b') clear(); });
+test('a', () => { mark(); assert.equal(shop.a(), 1); clear(); });`;
+  const other = `test('b', () => { shop.b(); assert.ok(!wasLeft); });`;
+  const { states } = await answers(NODE_TEST, [tests, "const wasLeft = look().includes('left');", other], {
+    a: ['1', '0'],
+    b: ['2', '0'],
+  });
+  expect(states).toEqual({ a: 'detected', b: 'survived' });
 });
 
 test('a quick test gets no more time for having a slow one beside it', () => {
