@@ -125,13 +125,12 @@ export function mutantsText(report: MutateAnswer, style: Style, every = false): 
 function survivorLines(mutant: MutantResult, style: Style): string[] {
   const { id, operator, reason, lines, reachedBy = [], reachedByCount = 0 } = mutant;
   const tests = reachedBy.slice(0, 2).map(({ file, name }) => testTitle([file, ...name]));
+  const more = reachedByCount > tests.length ? ` and ${reachedByCount - tests.length} more` : '';
   return [
     `${style.bad('✗')} ${id} ${style.dim(operator)}  ${inert(reason)}`,
     ...indented([
       ...(lines ? codeFrame({ ...mutant, ...lines }, style) : []),
-      style.dim(
-        `reached by ${tests.join(', ')}${reachedByCount > tests.length ? ` and ${reachedByCount - tests.length} more` : ''}`,
-      ),
+      ...(tests.length > 0 ? [style.dim(`reached by ${tests.join(', ')}${more}`)] : []),
     ]),
   ];
 }

@@ -4,7 +4,7 @@ import type { RunFacts } from '../../src/model/facts.ts';
 import { PATIENT } from '../support/facts.ts';
 import type { Files } from '../support/folder.ts';
 import { sessionOn, valued } from '../support/session.ts';
-import { SUBJECTS, targetOf, type Subject } from '../support/subjects.ts';
+import { RECENT_SUBJECTS, SUBJECTS, targetOf, type Subject } from '../support/subjects.ts';
 
 /** What a run leaves, and an expression that is true in a later run which inherits it. */
 type Leak = [leave: string, isSeen: string];
@@ -67,6 +67,12 @@ const UNDONE_IN_VITEST: Record<string, Leak> = {
   ...(HAS_MODULE_HOOKS && {
     'ES module that a package imports': member("(await import('box/index.mjs')).inner"),
   }),
+  'entry in the cache of require': member('load.cache'),
+  'variable of Vite': setting('import.meta.env.LEFT_BY_VITE', "'1'"),
+  'late mock': [
+    "vi.doMock('../src/late.js', () => ({ left: 1 }))",
+    "'left' in (await import('../src/late.js'))",
+  ],
   'member of vi': member('vi'),
   'stubbed global': ["vi.stubGlobal('stubbed', 1)", "'stubbed' in globalThis"],
   'system time': ['vi.setSystemTime(77)', 'Date.now() === 77'],
@@ -80,6 +86,8 @@ const KEPT: Record<string, string> = {
   'fixed symbol': "Object.defineProperty(load('node:os'), Symbol.for('left'), { value: 1 })",
   'frozen object': "Object.freeze(load('node:querystring'))",
   'server that does not hold the process': "load('node:net').createServer().unref()",
+  declaration: "load('node:vm').runInThisContext('let left')",
+  thread: "new (load('node:worker_threads').Worker)('setInterval(() => {}, 1000)', { eval: true })",
   wait: "void load('node:timers/promises').setTimeout(60_000)",
 };
 const KEPT_IN_VITEST: Record<string, string> = {
@@ -114,6 +122,8 @@ const summaryOf = (runs: RunFacts[]): unknown[] =>
 const cleanRuns = (count: number): unknown[] => Array.from({ length: count }, (_, at) => [at + 1, true, []]);
 
 describe.each(SUBJECTS.filter(({ install }) => install !== null))('$title', (subject) => {
+  const isRecent = subject.usable && RECENT_SUBJECTS.includes(subject);
+
   async function workerFor(body: string, files: Files = {}) {
     const { engine } = sessionOn(
       subject,
@@ -128,6 +138,7 @@ describe.each(SUBJECTS.filter(({ install }) => install !== null))('$title', (sub
         'node_modules/box/index.mjs': "export { inner } from './inner.mjs';",
         'node_modules/box/inner.mjs': 'export const inner = {};',
         ...files,
+        'src/late.js': 'export {};',
         'src/mocked.js': 'export const mocked = 0;',
         'src/kept.cjs': 'module.exports = {};',
       },
@@ -154,7 +165,7 @@ describe.each(SUBJECTS.filter(({ install }) => install !== null))('$title', (sub
     expect(summaryOf(runs)).toEqual(cleanRuns(4));
   });
 
-  test.skipIf(!subject.usable)('the everyday tools of a test leave its process clean', async () => {
+  test.runIf(isRecent)('the everyday tools of a test leave its process clean', async () => {
     const tools = isVitest(subject) ? 'vi' : 'jest';
     const { run } = (
       await workerFor(`${tools}.mock('../src/mocked.js', () => ({ mocked: 1 }));
@@ -177,10 +188,13 @@ describe.each(SUBJECTS.filter(({ install }) => install !== null))('$title', (sub
   });
 
   // Each row takes a process, so the rows run on one version of each runner.
-  test.runIf(/^(?:vitest4|jest30)$/.test(subject.title))(
+  test.runIf(isRecent)(
     'a run that leaves what cannot be undone does not call its process clean',
     async () => {
-      const rows = Object.entries({ ...KEPT, ...(isVitest(subject) && KEPT_IN_VITEST) });
+      // Jest shares the code that finds the others.
+      const rows = Object.entries(
+        isVitest(subject) ? { ...KEPT, ...KEPT_IN_VITEST } : { channel: KEPT['channel'] },
+      );
       const cases = rows.map(([, leave], at) => `if (value === ${at + 2}) { ${leave}; }`);
       const open = await workerFor(`test('leaves', async () => { ${cases.join('\n')} });`);
       const seen: Record<string, unknown> = {};
@@ -216,7 +230,8 @@ describe.each(SUBJECTS.filter(({ install }) => install !== null))('$title', (sub
     expect(summaryOf([await run(1), await run(1), await run(1)])).toEqual(cleanRuns(3));
   });
 
-  describe.runIf(/^vitest[34]$/.test(subject.title))('React with Testing Library', () => {
+  // Only that install has React.
+  describe.runIf(subject.install === 'vitest4')('React with Testing Library', () => {
     const renders = (more: string) =>
       inDom(
         `import { createElement, useState } from 'react';

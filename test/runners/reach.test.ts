@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import type { MutateAnswer } from '../../src/index.ts';
 import { createProject } from '../support/project.ts';
-import { subjectOf } from '../support/subjects.ts';
+import { NODE_TEST, RECENT_SUBJECTS } from '../support/subjects.ts';
 
 const SETTINGS = { 'redproof.json': { mutate: { operators: ['arithmetic', 'object'] } } };
 
@@ -49,25 +49,30 @@ function productsOf(mutants: MutateAnswer['mutants']): Record<string, string> {
   );
 }
 
-describe.each(['vitest4', 'jest30', 'node:test'].map(subjectOf))('$title', (subject) => {
-  test('code is reached in a last hook, in a late timer, and as text in `vm`', async () => {
-    const files = { ...subject.files, ...SOURCES, 'test/a.test.js': `${subject.header}\n${TESTS}` };
-    const { mutants } = await createProject(files, { runner: subject.install }).json<MutateAnswer>('mutate');
-    expect(productsOf(mutants)).toEqual({
-      'n * 2': 'killed',
-      'n * 3': 'killed',
-      'n * 4': 'killed',
-      'n * 5': 'needs-assertion',
-      'n * 6': 'killed',
-      'n * 7': 'not-reached',
-      'n * 8': 'killed',
-      'n * 9': 'reach-unknown',
-    });
-  });
+describe.each(RECENT_SUBJECTS)('$title', (subject) => {
+  test.skipIf(!subject.usable)(
+    'code is reached in a last hook, in a late timer, and as text in `vm`',
+    async () => {
+      const files = { ...subject.files, ...SOURCES, 'test/a.test.js': `${subject.header}\n${TESTS}` };
+      const { mutants } = await createProject(files, { runner: subject.install }).json<MutateAnswer>(
+        'mutate',
+      );
+      expect(productsOf(mutants)).toEqual({
+        'n * 2': 'killed',
+        'n * 3': 'killed',
+        'n * 4': 'killed',
+        'n * 5': 'needs-assertion',
+        'n * 6': 'killed',
+        'n * 7': 'not-reached',
+        'n * 8': 'killed',
+        'n * 9': 'reach-unknown',
+      });
+    },
+  );
 });
 
 test('probes that break one source file cost only that file its detail', async () => {
-  const { files, header } = subjectOf('node:test');
+  const { files, header } = NODE_TEST;
   const project = createProject(
     {
       ...files,

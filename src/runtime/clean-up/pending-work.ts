@@ -14,6 +14,7 @@ export class PendingWork {
   #timers: (() => void)[] = [];
   /** The promises of `timers/promises` that have not settled. Nothing can cancel them. */
   #waits = 0;
+  #threads = 0;
   #resourcesAtStart: string[] | undefined;
 
   constructor() {
@@ -37,6 +38,11 @@ export class PendingWork {
   /** What is open now belongs to the runner. */
   begin(): void {
     this.#resourcesAtStart = openResources();
+    // Node does not list a thread among its resources.
+    process.on('worker', (thread) => {
+      this.#threads++;
+      thread.once('exit', () => this.#threads--);
+    });
   }
 
   /** Clears the run's timers. False if something else goes on, such as a server, a child process or a read. */
@@ -45,7 +51,7 @@ export class PendingWork {
     const own = [...(this.#resourcesAtStart ?? [])];
     const isOwn = (kind: string): boolean =>
       own.includes(kind) && own.splice(own.indexOf(kind), 1).length > 0;
-    return this.#waits === 0 && openResources().every(isOwn);
+    return this.#waits === 0 && this.#threads === 0 && openResources().every(isOwn);
   }
 }
 

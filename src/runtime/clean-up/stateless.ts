@@ -22,9 +22,9 @@ const GLOBALS = new Set(
   clearTimeout crypto queueMicrotask setImmediate setInterval setTimeout structuredClone`.split(/\s+/),
 );
 
-/** Members of those that change a default of the whole process, or start something that Node does not list. */
+/** Members of those that change a default or the scope of the whole process, or start something that Node does not list. */
 const EXCEPTIONS =
-  /^(?:set(?:Default\w+|Engine|Fips|Global\w+|MaxIdle\w+|MaxListeners|Priority|Trace\w+)|timeout|unref|watch|watchFile)$/;
+  /^(?:set(?:Default\w+|Engine|Fips|Global\w+|MaxIdle\w+|MaxListeners|Priority|Trace\w+)|runInThisContext|timeout|unref|watch|watchFile)$/;
 
 /** The scrub clears the marks and measures. */
 const CLOCK = /^(?:clearMarks|clearMeasures|getEntries\w*|mark|measure|now|timeOrigin|toJSON)$/;

@@ -91,8 +91,7 @@ export class PackageRenewal {
   }
 
   renew(): void {
-    if (!this.#hasLoaded) return;
-    this.generation++;
+    if (this.#hasLoaded) this.generation++;
     this.#imported.clear();
     for (const file of Object.keys(loader._cache)) if (this.isRenewed(file)) delete loader._cache[file];
   }
