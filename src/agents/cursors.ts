@@ -4,7 +4,10 @@ import { digestOf } from '../project/digests.ts';
 
 const KEPT_MS = 7 * 24 * 3_600_000;
 
-/** Where one agent of one session has got to in the daemon's changes. */
+/**
+ * The stored cursor of one agent in one session, which marks the last test change that the agent
+ * was told of.
+ */
 export class Cursor {
   readonly #folder: string;
   readonly #path: string;
@@ -23,7 +26,7 @@ export class Cursor {
   }
 
   write(cursor: string): void {
-    if (this.read() === undefined) this.#sweep();
+    if (this.read() === undefined) this.#removeOldCursors();
     writeFileSync(this.#path, cursor);
   }
 
@@ -31,7 +34,7 @@ export class Cursor {
     rmSync(this.#path, { force: true });
   }
 
-  #sweep(): void {
+  #removeOldCursors(): void {
     mkdirSync(this.#folder, { recursive: true });
     for (const path of readdirSync(this.#folder).map((name) => join(this.#folder, name))) {
       if (statSync(path).mtimeMs < Date.now() - KEPT_MS) rmSync(path, { force: true });

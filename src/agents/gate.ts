@@ -1,3 +1,5 @@
+// Decides whether a coding agent may stop: the tests must pass and every named defect must be
+// detected.
 import { contextOf, type CommonOptions } from '../commands/context.ts';
 import { defects } from '../commands/defects.ts';
 import { askDaemon } from '../commands/hand-over.ts';
@@ -10,10 +12,16 @@ import { counted, inert, testTitle } from '../report/words.ts';
 
 const MOST_LINES = 8;
 
-/** Below the 240 seconds that `init` gives the hook. A hook that is ended from outside blocks nothing. */
+/**
+ * Less than the 240 seconds that `init` gives the hook, because a hook that is killed for being
+ * slow does not block the agent.
+ */
 const GATE_LIMIT_MS = 220_000;
 
-/** What keeps an agent's work from being done. If that cannot be told, the cause is the finding. */
+/**
+ * Lists the reasons why the agent's work is not done. If an error prevents the check, that error is
+ * listed as the reason.
+ */
 export async function gateFindings(options: CommonOptions): Promise<string[]> {
   const signal = AbortSignal.timeout(GATE_LIMIT_MS);
   try {
@@ -25,26 +33,26 @@ export async function gateFindings(options: CommonOptions): Promise<string[]> {
   }
 }
 
-/** Gives the daemon time for the work. Without a daemon, the store decides. */
+/** Waits for the daemon to finish its work. Without a daemon, the stored results are used. */
 async function findingsOf(options: CommonOptions): Promise<string[]> {
   const waited = await orRefusal(wait(options));
   const findings = resultFindings(waited instanceof Refusal ? await summary(options) : waited);
   if (findings.length > 0) return findings;
 
-  const patience = { ...options, signal: AbortSignal.timeout(DEFAULT_WAIT_S * 1_000) };
-  await askDaemon('idle', {}, contextOf(patience)).catch(() => undefined);
+  const withWaitLimit = { ...options, signal: AbortSignal.timeout(DEFAULT_WAIT_S * 1_000) };
+  await askDaemon('idle', {}, contextOf(withWaitLimit)).catch(() => undefined);
   const named = await orRefusal(defects(options));
   if (named instanceof Refusal) {
     if (named.code === 'no-definitions') return [];
     throw named;
   }
   if (named.verified || named.total === 0) return [];
-  const open = named.defects.filter(
+  const unproven = named.defects.filter(
     ({ state, freshness }) => state !== 'detected' || freshness !== 'current',
   );
   return [
     'Not every named defect is detected; `redproof prove` says more.',
-    ...open
+    ...unproven
       .slice(0, MOST_LINES)
       .map(({ id, state, freshness, reason }) =>
         inert(freshness === 'stale' ? `${id}: its evidence is stale.` : `${id} is ${state}: ${reason}`),

@@ -1,9 +1,11 @@
+// The Claude Code hook: reads one event, and tells the agent or the user which tests newly fail.
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as v from 'valibot';
 import { changes } from '../commands/changes.ts';
 import { contextOf, type CommonOptions } from '../commands/context.ts';
 import { summary } from '../commands/status.ts';
 import { wait } from '../commands/wait.ts';
+import { DAEMON_FAULTS } from '../daemon/methods.ts';
 import { orRefusal, Refusal } from '../model/refusal.ts';
 import { findRoot } from '../project/root.ts';
 import { changeLine } from '../report/daemon-text.ts';
@@ -30,30 +32,41 @@ const eventShape = v.object({
 });
 type HookEvent = v.InferOutput<typeof eventShape>;
 
-/** From the start of the process, with time to spare of the promised two seconds. */
+/**
+ * Counted from the start of the process. It leaves a margin within the two seconds that the docs
+ * promise.
+ */
 const DEADLINE_MS = 1_700;
 const WAIT_UNTIL_MS = 1_200;
-/** A gate that gave up on its event because the machine is busy would let the agent stop. */
+/**
+ * How long `--gate` waits for its event. The limit is generous because giving up on a busy machine
+ * would let the agent stop unchecked.
+ */
 const GATE_INPUT_MS = 10_000;
 const MOST_LINES = 8;
+/** The events after which the agent is told what newly fails. */
+const INFORMING_EVENTS: ReadonlySet<string> = new Set(['PostToolUse', 'PostToolBatch', 'UserPromptSubmit']);
 
-/** What to say to one event. Whatever goes wrong, it says nothing, except that a gate blocks with the cause. */
+/**
+ * Gives the hook's reply to one event. After an error the hook says nothing, except that `--gate`
+ * blocks the agent and names the error.
+ */
 export async function claudeCodeHook(
   input: Promise<string>,
   options: HookOptions,
 ): Promise<HookOutput | undefined> {
-  const overdue = sleep(left(DEADLINE_MS), undefined, { ref: false });
+  const overdue = sleep(msUntil(DEADLINE_MS), undefined, { ref: false });
   try {
     const event = v.parse(
       v.pipe(v.string(), v.parseJson(), eventShape),
       await Promise.race([input, options.gate ? sleep(GATE_INPUT_MS, undefined, { ref: false }) : overdue]),
     );
-    const own = { ...options, cwd: projectFolder(event) ?? options.cwd };
-    if (/^(?:PostToolUse|PostToolBatch|UserPromptSubmit)$/.test(event.hook_event_name))
-      return await Promise.race([inform(event, own), overdue]);
+    const projectOptions = { ...options, cwd: projectFolder(event) ?? options.cwd };
+    if (INFORMING_EVENTS.has(event.hook_event_name))
+      return await Promise.race([inform(event, projectOptions), overdue]);
     if (event.hook_event_name !== 'Stop') return undefined;
-    if (!options.gate || event.stop_hook_active) return await Promise.race([atStop(own), overdue]);
-    const findings = await gateFindings(own);
+    if (!options.gate || event.stop_hook_active) return await Promise.race([atStop(projectOptions), overdue]);
+    const findings = await gateFindings(projectOptions);
     return findings.length > 0
       ? { decision: 'block', reason: ['Redproof: this work is not done.', ...findings].join('\n') }
       : undefined;
@@ -62,7 +75,10 @@ export async function claudeCodeHook(
   }
 }
 
-/** The agent may have changed folder, so the folder that its session started in comes first. */
+/**
+ * Prefers the folder that the session started in, because the agent may have changed its working
+ * folder since.
+ */
 function projectFolder({ cwd }: HookEvent): string | undefined {
   const started = process.env['CLAUDE_PROJECT_DIR'];
   try {
@@ -83,16 +99,18 @@ async function inform(event: HookEvent, options: CommonOptions): Promise<HookOut
   const say = (lines: string[]): HookOutput => ({
     hookSpecificOutput: { hookEventName: event.hook_event_name, additionalContext: lines.join('\n') },
   });
-  // The tests of a small edit often end in the time that there is.
-  await wait({ ...options, signal: AbortSignal.timeout(left(WAIT_UNTIL_MS)) }).catch(() => undefined);
+  // Wait briefly, because the tests of a small edit often finish before the hook's deadline.
+  await wait({ ...options, signal: AbortSignal.timeout(msUntil(WAIT_UNTIL_MS)) }).catch(() => undefined);
   const answer = await orRefusal(changes({ ...options, since, partial: true }));
   if (answer instanceof Refusal) {
-    if (since === undefined || !/daemon/.test(answer.code)) return undefined;
+    if (since === undefined || (answer.code !== 'no-daemon' && !DAEMON_FAULTS.has(answer.code)))
+      return undefined;
     cursor.forget();
     return say([`Redproof no longer reports on the tests. ${answer.message} ${answer.next}`]);
   }
-  // An answer that comes too late is never printed, and must be given again.
-  if (left(DEADLINE_MS) === 0) return undefined;
+  // A late answer is never printed, so keep the old cursor and let the next event report these
+  // changes.
+  if (msUntil(DEADLINE_MS) === 0) return undefined;
   cursor.write(answer.cursor);
 
   const { failed, recovered } = answer.counts;
@@ -120,6 +138,6 @@ async function atStop(options: CommonOptions): Promise<HookOutput | undefined> {
   return findings.length > 0 ? { systemMessage: `Redproof: ${findings.join('\n')}` } : undefined;
 }
 
-function left(untilMs: number): number {
+function msUntil(untilMs: number): number {
   return Math.max(0, Math.round(untilMs - performance.now()));
 }

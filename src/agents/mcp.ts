@@ -1,3 +1,4 @@
+// The MCP server: offers commands to coding agents as tools over stdio.
 import { once } from 'node:events';
 import { fromJsonSchema, McpServer } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
@@ -43,12 +44,15 @@ const paths = {
   items: { type: 'string' },
   description: 'Files or folders, relative to the root. By default, all.',
 };
-const against = { type: 'string', description: 'Keep to what differs from the merge base with this ref.' };
+const against = {
+  type: 'string',
+  description: 'Consider only what differs from the merge base with this ref.',
+};
 const budget = { type: 'number', minimum: 0, description: 'Seconds to spend on mutants.' };
 
 const TOOLS = {
   check: tool(
-    'Answers for the present change: runs the affected tests, proves named defects, runs new tests on the code before the change, and mutates the changed lines. Call it before you finish.',
+    'Checks the present change: runs the affected tests, proves named defects, runs new tests on the code before the change, and mutates the changed lines. Call it before you finish.',
     { against, budget },
     check,
     checkText,
@@ -122,7 +126,8 @@ function serverOf(shared: CommonOptions & { signal: AbortSignal }, calls: Set<Pr
     server.registerTool(name, config, async (input, { mcpReq }) => {
       const progressToken = mcpReq._meta?.progressToken;
       let steps = 0;
-      // The protocol's progress may only grow, and a command counts anew in each of its parts.
+      // MCP requires progress to increase, but each stage of a command counts from zero. So count
+      // the notifications instead.
       const onProgress: CommonOptions['onProgress'] = ({ activity, done, total }) => {
         if (progressToken === undefined) return;
         const params = { progressToken, progress: ++steps, message: `${activity}: ${done}/${total}` };

@@ -5,13 +5,13 @@ import type { Reply, Shared } from './command.ts';
 
 export function define(command: Command): void {
   command
-    .argument('<id...>', 'mutants, as `mutate` names them')
+    .argument('<id...>', 'the ids of mutants, as `mutate` prints them')
     .option(
       '--test <name>',
       'the test that must reject them, as "file > suite > title" (default: the one that killed each)',
     )
     .option('--equivalent', 'record instead that no test could tell them from the original')
-    .option('--reason <text>', 'why no test could tell');
+    .option('--reason <text>', 'with --equivalent: why no test could tell them from the original');
 }
 
 export async function run(command: Command, { options }: Shared): Promise<Reply> {

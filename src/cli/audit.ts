@@ -16,18 +16,18 @@ export function define(command: Command): void {
   sharded(command)
     .option('--since <date>', 'the start of the period (default: 12 months ago)')
     .option('--sample <n>', 'how many commits to draw (default: 25)', integer)
-    .option('--seed <n>', 'decides the draw (default: 1)', integer)
-    .option('--grep <re>', 'consider these subjects, in place of those that read as a fix')
+    .option('--seed <n>', 'the seed of the random sample (default: 1)', integer)
+    .option('--grep <re>', 'consider commits whose subject matches, instead of those that read as a fix')
     .option('--all', 'verify commits with a stored verdict too')
-    .option('--issues', 'print an issue for each gap that is still open')
-    .option('--apply', 'with --issues: file those on GitHub that were not filed before');
+    .option('--issues', 'print an issue for each blind fix that the present tests still miss')
+    .option('--apply', 'with --issues: file each issue on GitHub unless it was filed before');
 }
 
 export async function run(command: Command, { options, failOn }: Shared): Promise<Reply> {
   const { issues, apply, ...own } = command.opts<AuditOptions & { issues?: true; apply?: true }>();
   if (apply && !issues)
     throw new Refusal('usage', '--apply needs --issues.', 'Read what --issues prints, then give both.');
-  // A missing token is refused before the work.
+  // Create the client first, so that a missing token is refused before the audit starts.
   const github = apply && new GitHub(process.env, options.signal);
   const document = await audit({ ...options, ...own });
   const gates = auditGates(document, failOn);

@@ -1,5 +1,6 @@
 #!/usr/bin/env node
-// The `redproof` program. It is built as CommonJS, which Node starts sooner than a module.
+// The `redproof` program. It is built as CommonJS, because Node starts that sooner than an ES
+// module.
 import { pathToFileURL } from 'node:url';
 import { entryPath } from '../process/entry.ts';
 import { answerQuickly } from './shortcut.ts';

@@ -1,3 +1,4 @@
+// Runs one command line, and turns its answer, an error or a signal into output and an exit code.
 import { constants } from 'node:os';
 import { answer, refused } from '../commands/answer.ts';
 import { Refusal, refusalOf } from '../model/refusal.ts';
@@ -34,9 +35,9 @@ class Interruption extends Refusal {
 
 /** Runs one command line and gives its exit code. Every error ends here. */
 export async function runCli(argv: string[]): Promise<number> {
-  // A failed write is handled where it is made.
+  // Each write handles its own failure, so the streams' error events must not crash the process.
   for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
-  const signal = abortOnTrouble();
+  const signal = abortOnSignalOrError();
   let output: Output = { stdout: asksForJson(argv) ? 'json' : 'text', files: [] };
   try {
     const request = await readCommandLine(argv);
@@ -49,7 +50,7 @@ export async function runCli(argv: string[]): Promise<number> {
       return EXIT.answered;
     }
     output = outputOf(request.flags, request.command.name(), formatsOf(request.module.reports));
-    const reply = await Promise.race([perform(request, output, signal), overdue(signal)]);
+    const reply = await Promise.race([perform(request, output, signal), cleanUpDeadline(signal)]);
     signal.throwIfAborted();
     await writeFiles(output, reply);
     await print(process.stdout, output.stdout, reply);
@@ -70,15 +71,19 @@ async function perform(
     const options = { root, stateDir, workspace, jobs, timeoutMs, isolate, signal, onProgress: bar.update };
     const shared: Shared = { options, failOn, listsTests: needsAllTests(output) };
     const reply = await module.run(command, shared);
-    // A module's reports take the document that its own `run` gives.
+    // The cast is safe, because a command's report formats take the document that its own `run`
+    // returns.
     return { ...reply, further: (format) => module.reports?.[format]?.(reply.document as never, shared) };
   } finally {
     bar.clear();
   }
 }
 
-/** Aborts at a signal or a stray error, so that the command cleans up. A second signal does not wait for that. */
-function abortOnTrouble(): AbortSignal {
+/**
+ * Aborts on a signal or an uncaught error, so that the command cleans up. A second signal exits
+ * without waiting for the clean-up.
+ */
+function abortOnSignalOrError(): AbortSignal {
   const controller = new AbortController();
   process.on('uncaughtException', (error) => controller.abort(error));
   for (const name of SIGNALS) {
@@ -93,7 +98,7 @@ function abortOnTrouble(): AbortSignal {
   return controller.signal;
 }
 
-function overdue(signal: AbortSignal): Promise<never> {
+function cleanUpDeadline(signal: AbortSignal): Promise<never> {
   return new Promise((_resolve, reject) => {
     signal.addEventListener('abort', () => setTimeout(reject, CLEAN_UP_MS, signal.reason));
   });

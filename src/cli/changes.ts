@@ -6,7 +6,7 @@ import { paged } from './values.ts';
 
 export function define(command: Command): void {
   command
-    .argument('[file...]', 'keep to the tests that depend on these')
+    .argument('[file...]', 'list only the tests that depend on these files')
     .option('--since <cursor>', 'the cursor of an earlier answer (default: list the present failures)');
   paged(command, MAX_LISTED_CHANGES);
 }

@@ -12,10 +12,10 @@ export function define(command: Command): void {
   command
     .option(
       '--against <ref>',
-      'the change is all that differs from the merge base with a ref (default: the default branch)',
+      'check all that differs from the merge base with a ref (default: the default branch)',
     )
     .option('--budget <seconds>', `how long to spend on mutants (default: ${CHECK_BUDGET_S})`, seconds)
-    .option('--hunks', 'undo each source hunk alone, to see whether a test holds it');
+    .option('--hunks', 'undo each source hunk alone, to see whether a test fails without it');
 }
 
 export async function run(command: Command, { options, failOn, listsTests }: Shared): Promise<Reply> {

@@ -4,7 +4,10 @@ import { rootRelative } from '../project/paths.ts';
 import { findRoot } from '../project/root.ts';
 import type { Shared } from './command.ts';
 
-/** The root as seen from the top of its checkout, which is where the paths of annotations start. */
+/**
+ * The project root relative to the top of its git checkout, because GitHub annotations name files
+ * from there.
+ */
 export function checkoutFolder({ options }: Shared): string {
   const root = realpathSync(findRoot(resolve(options.cwd ?? '.'), options.root));
   for (let top = root; top !== dirname(top); top = dirname(top))

@@ -1,3 +1,4 @@
+// The contract between the command line and the file of each command.
 import type { Command } from 'commander';
 import type { CommonOptions } from '../commands/context.ts';
 import type { Style } from '../report/style.ts';
@@ -5,30 +6,36 @@ import type { Reports } from './formats.ts';
 
 export const FINDINGS = ['blind', 'inconclusive', 'survived', 'loose'] as const;
 
-/** A finding that gates only on request. */
+/** A finding that gives exit code 1 only when `--fail-on` names it. */
 export type Finding = (typeof FINDINGS)[number];
 
-/** What the shared flags came to. */
+/** The values of the flags that all commands share. */
 export interface Shared {
   options: CommonOptions;
   failOn: Finding[];
-  /** A format was asked for that lists every test. */
+  /** True if one of the requested formats lists every test. */
   listsTests: boolean;
 }
 
 export interface Reply {
   document: object;
   text(style: Style): string;
-  /** True gives exit code 1. */
+  /** Whether the command exits with 1. */
   gates: boolean;
 }
 
-/** What a command's file exports. It is loaded only when that command is named. */
+/** What a command's file exports. The file is loaded only when that command is named. */
 export interface CommandModule {
   /** Adds the command's own arguments and flags. */
   define?(command: Command): void;
-  /** The formats that it has beside text and JSON. Any other is refused before the work starts. */
+  /**
+   * The command's formats besides text and JSON. Any other format is refused before the work
+   * starts.
+   */
   reports?: Reports<never>;
-  /** Reads them from `command.args` and `command.opts()`, and calls the typed API. */
+  /**
+   * Reads the arguments and flags from `command.args` and `command.opts()`, and calls the typed
+   * API.
+   */
   run(command: Command, shared: Shared): Promise<Reply>;
 }

@@ -11,13 +11,18 @@ const OUTCOMES: Record<CommentAnswer['outcome'], string> = {
   updated: 'The comment was brought up to date.',
   unchanged: 'The comment was up to date.',
   'nothing-to-say': 'The report is empty, so no comment was posted.',
-  'read-only': 'The token may not write, as is so for a pull request from a fork, so no comment was posted.',
+  'read-only':
+    'No comment was posted, because the token may not write. That is usual for a pull request from a fork.',
 };
 
 export function define(command: Command): void {
   command
     .argument('<file>', 'a Markdown report')
-    .option('--pull-request <n>', 'its number (default: that of the workflow’s event)', integer);
+    .option(
+      '--pull-request <n>',
+      'the pull request to comment on (default: that of the workflow’s event)',
+      integer,
+    );
 }
 
 export async function run(command: Command, { options: { signal } }: Shared): Promise<Reply> {

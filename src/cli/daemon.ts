@@ -1,6 +1,6 @@
-// The entry of the daemon's process. Its one argument, the root, is there for `ps` to show.
+// The entry point of the daemon's process. Its one argument, the root, is only there for `ps` to show.
 import type { ChangesAnswer } from '../commands/changes.ts';
-import { serve, type Params } from '../commands/served.ts';
+import { serve } from '../commands/served.ts';
 import type { SummaryAnswer } from '../commands/status.ts';
 import type { WaitAnswer } from '../commands/wait.ts';
 import { Daemon } from '../daemon/daemon.ts';
@@ -14,9 +14,9 @@ import type { Printed, PrintRequest } from './shortcut.ts';
 await becomeDaemon((options) => {
   const daemon = new Daemon(options);
   const handle: Handler = async (request, params, caller) => {
-    if (request !== 'print') return serve(daemon, request, params as Params, caller);
+    if (request !== 'print') return serve(daemon, request, params, caller);
     const { command, json, colour, ...rest } = params as PrintRequest;
-    const document = (await serve(daemon, command, rest as Params, caller)) as
+    const document = (await serve(daemon, command, rest, caller)) as
       | SummaryAnswer
       | WaitAnswer
       | ChangesAnswer;

@@ -9,7 +9,10 @@ export const reports = usualReports();
 
 export function define(command: Command): void {
   command
-    .argument('[path...]', 'keep to definitions whose file, test file or mutated file is at or under a path')
+    .argument(
+      '[path...]',
+      'list only definitions whose file, test file or mutated file is at or under a path',
+    )
     .option('--check', 'exit with 1 if a definition is invalid or its anchor is missing');
   paged(command, MAX_LISTED_DEFECTS);
 }

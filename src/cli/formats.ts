@@ -20,7 +20,7 @@ export const EXTENSIONS: readonly string[] = [
   ...new Set(BY_EXTENSION.flatMap(({ extensions }) => extensions)),
 ];
 
-/** A file with one of these takes whatever `--format` says. */
+/** Extensions that name no format. Such a file gets the format of `--format`. */
 export const NEUTRAL_EXTENSIONS: readonly string[] = ['', '.txt', '.log'];
 
 /** The format that an extension names. `preferred` decides between formats that share it. */

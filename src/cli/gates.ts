@@ -7,7 +7,10 @@ import { isOutOfReach } from '../freshness/problems.ts';
 import { isTestSide } from '../model/test-side.ts';
 import type { Finding } from './command.ts';
 
-/** Filters that leave no definition prove nothing. Only a change that touches none, or a shard, may be empty. */
+/**
+ * An empty selection exits with 1, because it proves nothing. Only `--against` and `--shard` may
+ * select no definition.
+ */
 export function proveGates({ total, verified, filter }: ProveAnswer): boolean {
   return total > 0 ? !verified : filter?.against === undefined && filter?.shard === undefined;
 }
@@ -18,21 +21,23 @@ export function verifyGates({ verdict, hunks = [] }: VerifyResult, failOn: reado
   );
 }
 
-/** A gap that has been repaired is no finding any more. */
+/** A blind commit does not count if the present tests catch its bug. */
 export function auditGates({ commits }: AuditAnswer, failOn: readonly Finding[]): boolean {
   return commits.some(({ verdict, today }) => today !== 'repaired' && isNamed(verdict, failOn));
 }
 
-/** No test notices a mutant that none reaches either. */
+/** A mutant that no test reaches counts as a survivor. */
 export function mutateGates(
   { red, counts, problems, mutants, filter }: MutateAnswer,
   failOn: readonly Finding[],
 ): boolean {
   const unnoticed = counts.survived + counts['not-reached'];
-  // Where tests could not be loaded, a mutant that would survive has no verdict. A spent budget is no such fault.
+  // When tests could not be loaded, mutants that might survive get no verdict, so exit with 1.
+  // Running out of budget does not count.
   const lacksTests =
     counts.error > 0 && problems.some((one) => !isOutOfReach(one) && one.kind !== 'not-listed');
-  // Paths that give no mutant gate if they name tests in place of source, or if survivors would gate.
+  // Paths that give no mutant exit with 1 if they name tests instead of source, or under `--fail-on
+  // survived`.
   const isEmpty = mutants.length === 0 && filter?.against === undefined && filter?.shard === undefined;
   const namesTests = filter?.paths?.some((path) => isTestSide(path) || isTestSide(`${path}/`)) ?? false;
   return (
@@ -44,7 +49,7 @@ export function mutateGates(
   );
 }
 
-/** A flaky change is undecided too. */
+/** Whether `--fail-on` names the verdict. `inconclusive` also covers `flaky`. */
 function isNamed(verdict: ChangeVerdict, failOn: readonly Finding[]): boolean {
   return failOn.some((finding) => finding === (verdict === 'flaky' ? 'inconclusive' : verdict));
 }

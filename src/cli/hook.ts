@@ -5,7 +5,9 @@ import type { Reply, Shared } from './command.ts';
 
 export function define(command: Command): void {
   command
-    .addArgument(new Argument('<agent>', 'whose event is on standard input').choices(['claude-code']))
+    .addArgument(
+      new Argument('<agent>', 'the agent that sends its event on standard input').choices(['claude-code']),
+    )
     .option(
       '--gate',
       'at Stop, block while tests fail or are not current, or a named defect is not detected',

@@ -9,11 +9,11 @@ import { confirm } from './confirm.ts';
 export function define(command: Command): void {
   command
     .option('--hook', 'add the Claude Code hook to .claude/settings.json')
-    .option('--gate', 'the same, with --gate at Stop')
+    .option('--gate', 'add the hook, and have it block the agent from stopping while tests fail')
     .option('--mcp', 'add the MCP server to .mcp.json')
     .option('--workflow', 'add a GitHub workflow')
     .option('--agents', 'add a paragraph to AGENTS.md')
-    .option('--yes', 'all four, without asking');
+    .option('--yes', 'add all four integrations without asking');
 }
 
 export async function run(command: Command, { options }: Shared): Promise<Reply> {

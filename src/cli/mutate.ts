@@ -11,15 +11,16 @@ export const reports = usualReports('mutation-report');
 
 export function define(command: Command): void {
   sharded(command)
-    .argument('[path...]', 'keep to the source at or under a path')
-    .option('--against <ref>', 'keep to the lines changed since the merge base with a ref')
+    .argument('[path...]', 'mutate only the source at or under a path')
+    .option('--against <ref>', 'mutate only the lines changed since the merge base with a ref')
     .option('--budget <seconds>', 'stop after this long, and say what is left', seconds)
     .option('--all', 'try mutants with a current verdict too')
     .option('--every', 'show every survivor, and not only one a line');
 }
 
 export async function run(command: Command, { options, failOn }: Shared): Promise<Reply> {
-  // V8 would let the garbage of thousands of runs pile up to several times what is kept.
+  // Make V8 collect garbage sooner. Over thousands of runs, the heap would otherwise grow to
+  // several times the live data.
   setFlagsFromString('--semi-space-growth-factor=1');
   setFlagsFromString('--heap-growing-percent=30');
   const { every, ...own } = command.opts<MutateOptions & { every?: true }>();

@@ -1,3 +1,4 @@
+// Decides where each report goes and in which format, and writes it.
 import { accessSync, constants, existsSync, promises as fs, statSync } from 'node:fs';
 import { dirname, extname, resolve } from 'node:path';
 import type { Refused } from '../commands/answer.ts';
@@ -25,7 +26,7 @@ export interface Printable extends Pick<Reply, 'document' | 'text'> {
   further?(format: ReportFormatName): string | Promise<string> | undefined;
 }
 
-/** Whether a line asks for JSON, even if the rest of it is wrong. */
+/** Whether a command line asks for JSON, even if the rest of the line is wrong. */
 export function asksForJson(argv: string[]): boolean {
   const flags = argv.includes('--') ? argv.slice(0, argv.indexOf('--')) : argv;
   return flags.some(
@@ -35,17 +36,26 @@ export function asksForJson(argv: string[]): boolean {
 }
 
 /** Where the report goes. Throws a `Refusal` now, before the work, if a format or a file cannot be used. */
-export function outputOf({ json, format, out = [] }: OutputFlags, command: string, has: Format[]): Output {
+export function outputOf(
+  { json, format, out = [] }: OutputFlags,
+  command: string,
+  offered: Format[],
+): Output {
   const files = out.map((file) => ({ path: resolve(file), format: formatOfFile(file, { json, format }) }));
-  const filed = files.some((file) => file.format === format);
-  if (json && (format ?? 'json') !== 'json' && !filed)
+  const goesToFile = files.some((file) => file.format === format);
+  if (json && (format ?? 'json') !== 'json' && !goesToFile)
     throw new Refusal('usage', `--json and --format ${format} contradict each other.`, 'Give one of them.');
-  // A page or a table that goes to a file would only flood the terminal.
-  const stdout = json || format === 'json' ? 'json' : filed ? 'text' : (format ?? 'text');
+  // When the chosen format goes to a file, print text instead, because HTML or CSV would flood the
+  // terminal.
+  const stdout = json || format === 'json' ? 'json' : goesToFile ? 'text' : (format ?? 'text');
   const wanted: Format[] = [stdout, ...files.map((file) => file.format)];
-  const lacking = wanted.find((one) => !has.includes(one));
+  const lacking = wanted.find((one) => !offered.includes(one));
   if (lacking)
-    throw new Refusal('usage', `\`${command}\` has no ${lacking} report.`, `Choose from ${has.join(', ')}.`);
+    throw new Refusal(
+      'usage',
+      `\`${command}\` has no ${lacking} report.`,
+      `Choose from ${offered.join(', ')}.`,
+    );
   for (const { path } of files) checkWritable(path);
   return { stdout, files };
 }
@@ -57,7 +67,10 @@ export function needsAllTests({ stdout, files }: Output): boolean {
   );
 }
 
-/** Prints a refusal where its reader looks for it, and puts it in each file, so that no earlier report is taken for this run's. */
+/**
+ * Prints a refusal, and also writes it to each output file so that an earlier report is not
+ * mistaken for this run's.
+ */
 export async function reportRefusal(output: Output, document: Refused): Promise<void> {
   const printable: Printable = {
     document,
@@ -100,7 +113,9 @@ function formatOfFile(file: string, { json, format }: OutputFlags): Format {
   );
 }
 
-/** Resolves once the text has left the process. A reader that has gone, as `head` does, is no fault. */
+/**
+ * Resolves once the text has left the process. A closed pipe, as `head` leaves, is not an error.
+ */
 function write(stream: NodeJS.WriteStream, text: string): Promise<void> {
   return new Promise((done, fail) => {
     stream.write(text, (error) => {

@@ -1,3 +1,4 @@
+// Lists the commands and the shared flags, and parses a command line.
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { Refusal } from '../model/refusal.ts';
@@ -15,7 +16,11 @@ const COMMANDS: [name: string, summary: string, load: () => Promise<CommandModul
   ['mutate', 'generate mutants, and find those that no test notices', () => import('./mutate.ts')],
   ['accept', 'make a mutant a named defect, or list it as equivalent', () => import('./accept.ts')],
   ['summary', 'show the stored results and whether they are current', () => import('./summary.ts')],
-  ['status', 'the same for the tests that are under a path or depend on it', () => import('./status.ts')],
+  [
+    'status',
+    'show the stored results of the tests that are under a path or depend on it',
+    () => import('./status.ts'),
+  ],
   ['why', 'say why a test file is stale, or what an edit would rerun', () => import('./why.ts')],
   ['defects', 'list the named defects, and run nothing', () => import('./defects.ts')],
   ['start', 'start the daemon, which tests every save', () => import('./start.ts')],
@@ -47,7 +52,7 @@ export type Request =
   /** `--help` or `--version`. */
   | { kind: 'about'; text: string };
 
-/** The command that a line names, even if the rest of it is wrong. */
+/** The command that a command line names, even if the rest of the line is wrong. */
 export function commandIn(argv: string[]): string | null {
   return argv.find((word) => COMMANDS.some(([name]) => name === word)) ?? null;
 }
@@ -73,7 +78,7 @@ export async function readCommandLine(argv: string[]): Promise<Request> {
   });
 
   try {
-    await program.parseAsync(completed(argv), { from: 'user' });
+    await program.parseAsync(withDefaultCommand(argv), { from: 'user' });
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
     if (error.exitCode !== 0) throw wrongUsage(error, commandIn(argv));
@@ -81,8 +86,11 @@ export async function readCommandLine(argv: string[]): Promise<Request> {
   return request ?? { kind: 'about', text };
 }
 
-/** A line of flags alone means `check`. A word that is no command stays, to be refused with a suggestion. */
-function completed(argv: string[]): string[] {
+/**
+ * Adds `check` to a command line that has only flags. An unknown command is kept, so that it is
+ * refused with a suggestion.
+ */
+function withDefaultCommand(argv: string[]): string[] {
   if (argv[0] === 'help') return [...argv.slice(1), '--help'];
   const { operands } = sharedFlags(new Command())
     .exitOverride()
@@ -106,9 +114,13 @@ function sharedFlags(program: Command): Command {
     )
     .option('--root <dir>', 'the root of the project')
     .option('--state-dir <dir>', 'where state is kept (default: .redproof in the root)')
-    .option('--workspace <name>', 'keep to the workspace in this folder')
+    .option('--workspace <name>', 'use only the workspace in this folder')
     .option('--jobs <n>', 'the most test processes at once (default: one a core)', integer)
-    .option('--timeout <ms>', 'how long a test file may report nothing (default: 180000)', integer)
+    .option(
+      '--timeout <ms>',
+      'how long a test file may be silent before it is stopped (default: 180000)',
+      integer,
+    )
     .option('--isolate', 'use a fresh process for every experiment')
     .option('--fail-on <findings>', `also exit with 1 for: ${FINDINGS.join(', ')}`, findings);
 }

@@ -10,10 +10,13 @@ export const reports = usualReports();
 
 export function define(command: Command): void {
   command
-    .argument('[path...]', 'keep to definitions whose file, test file or mutated file is at or under a path')
-    .option('--ids <a,b>', 'keep to these ids', commaList)
-    .option('--against <ref>', 'keep to definitions touched since the merge base with a ref')
-    .option('--all', 'prove every definition in scope, whatever its evidence');
+    .argument(
+      '[path...]',
+      'prove only definitions whose file, test file or mutated file is at or under a path',
+    )
+    .option('--ids <a,b>', 'prove only these ids', commaList)
+    .option('--against <ref>', 'prove only definitions touched since the merge base with a ref')
+    .option('--all', 'prove every definition in scope, even if its evidence is current');
   sharded(command);
 }
 

@@ -11,7 +11,7 @@ import { checkoutFolder } from './checkout-folder.ts';
 import type { Shared } from './command.ts';
 import type { Reports } from './formats.ts';
 
-/** The formats that every command with results or findings has, and the specialised ones given. */
+/** The formats that every command with results or findings has, plus the given specialised ones. */
 export function usualReports(...specialised: ReportFormatName[]): Reports<Reportable> {
   const usual = REPORT_FORMATS.filter(({ isSpecialised }) => !isSpecialised).map(({ name }) => name);
   return reportsIn(...usual, ...specialised);
@@ -30,7 +30,10 @@ export function reportsIn(...names: ReportFormatName[]): Reports<Reportable> {
   );
 }
 
-/** An answer holds no whole files. Merged shards may be of another commit than the one that is checked out. */
+/**
+ * Reads the mutated files, as an answer does not hold their text. Refuses a file that has changed,
+ * as when merged shards come from another commit.
+ */
 function sourcesOf(answer: Reportable, { options }: Shared): Map<string, string> {
   const mutants = partsOf(answer).mutate?.mutants ?? [];
   const sources = new Map<string, string>();

@@ -9,7 +9,7 @@ export const reports = usualReports();
 
 export function define(command: Command): void {
   command
-    .argument('[path...]', 'keep to the test files that are under a path or depend on it')
+    .argument('[path...]', 'run only the test files that are under a path or depend on it')
     .option('--all', 'run current files too')
     .option('--failed', 'run the files that failed last time, and no others')
     .option('--update', 'run every file in scope, and write snapshots');

@@ -1,5 +1,6 @@
 import { writeSync } from 'node:fs';
 import { Client } from '../daemon/client.ts';
+import type { Method } from '../daemon/methods.ts';
 import { findRoot } from '../project/root.ts';
 import { PLAIN, styleFor } from '../report/style.ts';
 
@@ -16,28 +17,33 @@ export interface Printed {
   gates: boolean;
 }
 
+/** The request that `daemon.ts` adds for the command line. */
+type PrintMethods = { print: Method<PrintRequest, Printed> };
+
 /**
- * Has the daemon answer a plain query in its final form, since loading the rest of Redproof takes
- * longer than that. Gives the exit code; or nothing, and then the usual way gives the answer or the refusal.
+ * Asks the daemon for the finished output of a simple query, which is quicker than loading the rest
+ * of Redproof. Returns the exit code, or undefined if the full command line must handle the query.
  */
 export async function answerQuickly([command = '', ...words]: string[]): Promise<number | undefined> {
   const paths = words.filter((word) => word !== '--json');
-  const fits = { summary: paths.length === 0, status: paths.length > 0, wait: true, changes: true }[command];
-  if (fits !== true || paths.some((word) => word.startsWith('-'))) return undefined;
+  const isSimple = { summary: paths.length === 0, status: paths.length > 0, wait: true, changes: true }[
+    command
+  ];
+  if (isSimple !== true || paths.some((word) => word.startsWith('-'))) return undefined;
   const json = paths.length < words.length;
   const cwd = process.cwd();
   let printed: Printed | undefined;
-  let client: Client | undefined;
+  let client: Client<PrintMethods> | undefined;
   try {
-    client = await Client.connect(findRoot(cwd));
+    client = await Client.connect<PrintMethods>(findRoot(cwd));
     const colour = !json && styleFor(process.stdout) !== PLAIN;
-    printed = await client?.ask<Printed>('print', {
+    printed = await client?.ask('print', {
       command,
       cwd,
       paths,
       json,
       colour,
-    } satisfies PrintRequest);
+    });
   } catch {
     return undefined;
   } finally {
@@ -48,7 +54,10 @@ export async function answerQuickly([command = '', ...words]: string[]): Promise
   return Number(printed.gates);
 }
 
-/** Making the stream for standard output takes milliseconds, and only a full pipe needs it. */
+/**
+ * Writes directly where possible, because creating `process.stdout` takes milliseconds and only a
+ * full pipe needs it.
+ */
 async function print(bytes: Buffer): Promise<void> {
   let written = 0;
   try {

@@ -7,7 +7,7 @@ import type { Reply, Shared } from './command.ts';
 import { confirm } from './confirm.ts';
 
 export function define(command: Command): void {
-  command.option('--trust', 'let it run the project’s tests and configs without asking');
+  command.option('--trust', 'let the daemon run the project’s tests and configs without asking');
 }
 
 export async function run(command: Command, { options }: Shared): Promise<Reply> {

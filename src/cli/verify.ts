@@ -11,10 +11,10 @@ export const reports = usualReports();
 export function define(command: Command): void {
   command
     .argument('[commit]', 'the fix (default: uncommitted work, or HEAD if there is none)')
-    .option('--against <ref>', 'take the merge base with a ref for the base')
-    .option('--runs <n>', 'run each test file this often in each arm (default: 1)', integer)
-    .option('--strict', 'count only assertions on the exact base')
-    .option('--hunks', 'undo each source hunk alone, to see whether a test holds it')
+    .option('--against <ref>', 'use the merge base with a ref as the code before the fix')
+    .option('--runs <n>', 'run each test file this often on the fix and on the base (default: 1)', integer)
+    .option('--strict', 'count only failed assertions on the unaltered base')
+    .option('--hunks', 'undo each source hunk alone, to see whether a test fails without it')
     .option('--save', 'write a fix that an assertion catches as a named defect');
 }
 

@@ -11,7 +11,7 @@ const ENTER = '\u001B[?1049h\u001B[?25l\u001B[?7l';
 const LEAVE = '\u001B[?7h\u001B[?25h\u001B[?1049l';
 const QUIT = new Set(['q', '\u0003', '\u0004']);
 
-/** It draws on stderr, so that the last summary alone is its answer. */
+/** Draws the live view on stderr, so that stdout holds only the final summary. */
 export async function run(_command: Command, { options }: Shared): Promise<Reply> {
   const { stdin, stderr } = process;
   const quit = new AbortController();

@@ -14,9 +14,15 @@ import { contextOf, type CommonOptions } from './context.ts';
 
 export interface AcceptOptions extends CommonOptions {
   ids: string[];
-  /** The test that must reject them, as `file > suite > title`. By default, the one that killed each. */
+  /**
+   * The test that must detect the mutants, as `file > suite > title`. By default, the test that
+   * killed each.
+   */
   test?: string;
-  /** Record instead that no test could tell them from the original. It needs a `reason`. */
+  /**
+   * Record the mutants as equivalent: no test could tell them from the original. This needs a
+   * `reason`.
+   */
   equivalent?: boolean;
   reason?: string;
 }
@@ -25,9 +31,9 @@ export interface Accepted {
   mutant: string;
   /** The id of the named defect. Null for an equivalent mutant. */
   defect: string | null;
-  /** The file that holds it. */
+  /** The file that holds the named defect or the list of equivalent mutants. */
   file: string;
-  /** False if it was there already. */
+  /** False if the file had the entry already. */
   added: boolean;
 }
 

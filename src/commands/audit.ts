@@ -16,7 +16,10 @@ export interface AuditOptions extends CommonOptions, ShardOptions {
   sample?: number;
   /** By default, 1. */
   seed?: number;
-  /** A regular expression for the subjects to consider, in place of those that read as a fix. */
+  /**
+   * A regular expression. Commits whose subject matches are considered, instead of those that read
+   * as a fix.
+   */
   grep?: string;
   /** Verify commits with a stored verdict too. */
   all?: boolean;

@@ -14,7 +14,7 @@ import { selectionOf } from './results.ts';
 export const MAX_LISTED_CHANGES = 20;
 
 export interface ChangesOptions extends CommonOptions, PageOptions {
-  /** Keep to the tests that are under these paths or depend on them. */
+  /** List only the tests that are under these paths or depend on them. */
   paths?: string[];
   /** The cursor of an earlier answer. Without one, the present failures are listed. */
   since?: string;
@@ -52,7 +52,7 @@ export function changesHere(
     const selection = selectionOf(options.paths, survey, context, daemon);
     const scope = new Scope(survey, selection, context.settings);
     const due = new Set(scheduler.planner.due(survey.suites(), survey).map(({ standing }) => standing.key));
-    // A crash is never current, and is news all the same.
+    // The result of a crashed file is never current, but it must be reported as a change too.
     const isFinal = (standing: Standing): boolean =>
       standing.result !== undefined && !due.has(standing.key) && survey.check(standing).freshness !== 'stale';
     journal.follow(survey, (launches) => launches.every(isFinal));
@@ -66,13 +66,13 @@ export function changesHere(
     const isInScope = ({ file }: TestChange): boolean =>
       files.has(file) || (!known.has(file) && (selection.paths?.some((path) => isUnder(path, file)) ?? true));
 
-    const waits = !determined && options.since !== undefined && !options.partial;
-    const found = waits ? { changes: [] } : journal.since(options.since);
+    const withholdsChanges = !determined && options.since !== undefined && !options.partial;
+    const found = withholdsChanges ? { changes: [] } : journal.since(options.since);
     const listed = found.changes.filter(isInScope);
     const count = (kind: TestChange['kind']): number =>
       listed.filter((change) => change.kind === kind).length;
     return answer('changes', {
-      cursor: waits ? (options.since ?? '') : journal.cursor,
+      cursor: withholdsChanges ? (options.since ?? '') : journal.cursor,
       determined,
       reset: ('reset' in found && found.reset) || null,
       ...page({ changes: listed }, { changes: MAX_LISTED_CHANGES }),

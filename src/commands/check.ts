@@ -1,3 +1,4 @@
+// The `check` command: `run`, `prove`, `verify` and `mutate` in turn, for the present change.
 import { isOutOfReach } from '../freshness/problems.ts';
 import { orRefusal, Refusal } from '../model/refusal.ts';
 import { defaultBranch, isEmpty } from '../project/git-default-branch.ts';
@@ -19,7 +20,7 @@ export interface CheckOptions extends CommonOptions, Pick<ResultsOptions, 'tests
   hunks?: boolean;
 }
 
-interface Parts {
+interface CheckParts {
   run: RunAnswer | null;
   prove: ProveAnswer | null;
   verify: VerifyAnswer | null;
@@ -28,11 +29,14 @@ interface Parts {
 
 export type CheckAnswer = Answer<
   'check',
-  Parts & {
+  CheckParts & {
     /** Why each part that is null was left out. */
-    reasons: Partial<Record<keyof Parts, string>>;
-    /** The parts that had work to do and could not do it, as under a runner that is too old. They gate. */
-    unanswered: (keyof Parts)[];
+    reasons: Partial<Record<keyof CheckParts, string>>;
+    /**
+     * The parts that had work to do and could not do it, as under a runner that is too old. Any
+     * such part gives exit code 1.
+     */
+    unanswered: (keyof CheckParts)[];
     /** Null where there is no branch to compare with. */
     against: string | null;
   }
@@ -40,7 +44,10 @@ export type CheckAnswer = Answer<
 
 export const CHECK_BUDGET_S = 60;
 
-/** Runs and proves what is not current, verifies the change, and mutates its lines. Red tests stop it. */
+/**
+ * Runs the tests and proves the named defects that are not current, verifies the change, and
+ * mutates its lines. Stops after the tests if they do not pass.
+ */
 export async function check({
   against: given,
   budget = CHECK_BUDGET_S,
@@ -49,7 +56,7 @@ export async function check({
   ...options
 }: CheckOptions = {}): Promise<CheckAnswer> {
   const against = await refOf(contextOf(options).root, given);
-  const parts: Parts = { run: null, prove: null, verify: null, mutate: null };
+  const parts: CheckParts = { run: null, prove: null, verify: null, mutate: null };
   const reasons: CheckAnswer['reasons'] = {};
   const unanswered: CheckAnswer['unanswered'] = [];
   const done = (rest?: string): CheckAnswer => {
@@ -62,10 +69,14 @@ export async function check({
     });
   };
   /** A part that has nothing to do, or that this runner's version does not allow, is left out. */
-  const part = async <Name extends keyof Parts>(name: Name, work: Promise<Parts[Name]>): Promise<void> => {
+  const part = async <Name extends keyof CheckParts>(
+    name: Name,
+    work: Promise<CheckParts[Name]>,
+  ): Promise<void> => {
     const outcome = await orRefusal(work);
     if (!(outcome instanceof Refusal)) parts[name] = outcome;
-    else if (/^(?:no-definitions|unsupported-version)$/.test(outcome.code)) reasons[name] = outcome.message;
+    else if (outcome.code === 'no-definitions' || outcome.code === 'unsupported-version')
+      reasons[name] = outcome.message;
     else throw outcome;
     if (outcome instanceof Refusal && outcome.code !== 'no-definitions') unanswered.push(name);
   };
@@ -89,15 +100,18 @@ export async function check({
   return done('No changed line has a mutant.');
 }
 
-/** Tests that are known to be left out gate, but are no reason to withhold the later parts. */
+/**
+ * Whether the tests' results must stop the check. Tests that Redproof is known to be unable to run
+ * do not stop it.
+ */
 function isRed({ gates, counts: { states }, notCurrent, problems, leftOut }: RunAnswer): boolean {
   const open = states.failed + states.crashed + states.interrupted + states['not-run'] + notCurrent.length;
   return gates && (open + leftOut.problems > 0 || !problems.every(isOutOfReach));
 }
 
 /**
- * The ref to compare with, checked before any work. Throws a `Refusal` if the base cannot be found.
- * Gives one back only where no change can exist: outside any repository, or before its first commit.
+ * Returns the ref to compare with. Throws a `Refusal` if the base cannot be found. Returns the
+ * `Refusal` instead where no change can exist: outside any repository, or before its first commit.
  */
 async function refOf(root: string, given: string | undefined): Promise<string | Refusal> {
   const repository = await orRefusal(openRepository(root));

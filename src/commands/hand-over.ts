@@ -1,9 +1,12 @@
+// Decides whether the daemon or this process does a command's work, and sends the request.
 import { ownEnvironment } from '../daemon/agreement.ts';
 import { Client } from '../daemon/client.ts';
+import { DAEMON_FAULTS } from '../daemon/methods.ts';
 import type { Context } from '../experiment/context.ts';
 import { orRefusal, Refusal } from '../model/refusal.ts';
 import type { Warning } from '../model/warning.ts';
 import type { CommonOptions } from './context.ts';
+import type { AnswerOf, DaemonMethods, ParamsOf } from './daemon-methods.ts';
 
 type Warned = { warnings: Warning[] };
 
@@ -15,62 +18,72 @@ export function noDaemon(): Refusal {
   );
 }
 
-/** Asks the daemon, which alone can answer. Throws a `Refusal` if there is none. */
-export async function askDaemon<Answer>(
-  request: string,
-  options: CommonOptions,
+/** Sends a request that only the daemon can answer. Throws a `Refusal` if no daemon runs. */
+export async function askDaemon<Name extends 'idle' | 'wait' | 'changes'>(
+  request: Name,
+  options: ParamsOf<Name> & CommonOptions,
   context: Context,
-): Promise<Answer> {
-  const client = await Client.connect(context.root, context.signal);
+): Promise<DaemonMethods[Name]['answer']> {
+  const client = await Client.connect<DaemonMethods>(context.root, context.signal);
   if (!client) throw noDaemon();
-  return client.ask<Answer>(request, paramsOf(options, context), context).finally(() => client.close());
+  return client.ask(request, paramsOf(options, context), context).finally(() => client.close());
 }
 
-/** A query is the daemon's to answer, if there is one: it says what is under way, and its environment counts. */
-export function viaDaemon<Answer extends Warned>(
-  request: string,
-  options: CommonOptions,
+/**
+ * Lets the daemon answer a query if one runs, because it knows what is under way and the results
+ * belong to its environment. Otherwise calls `here`.
+ */
+export function viaDaemon<Name extends 'summary' | 'status' | 'why' | 'defects'>(
+  request: Name,
+  options: ParamsOf<Name>,
   context: Context,
-  here: () => Promise<Answer>,
-): Promise<Answer> {
-  return orHere(context, here, (client) =>
-    client.ask<Answer | null>(request, paramsOf(options, context), context),
+  here: () => Promise<AnswerOf<Name>>,
+): Promise<AnswerOf<Name>> {
+  return orHere(
+    context,
+    here,
+    (client) => client.ask(request, paramsOf(options, context), context) as Promise<AnswerOf<Name> | null>,
   );
 }
 
-/** Work is the daemon's to do if their environments agree. Otherwise it stands back while the work is done here. */
-export function handedOver<Answer extends Warned>(
-  request: string,
-  options: CommonOptions,
+/**
+ * Lets the daemon do the work if its environment agrees with this process's. Otherwise the daemon
+ * pauses while `here` does the work.
+ */
+export function handedOver<Name extends 'run' | 'prove'>(
+  request: Name,
+  options: Omit<ParamsOf<Name>, 'environment'> & CommonOptions,
   context: Context,
-  here: () => Promise<Answer>,
-): Promise<Answer> {
+  here: () => Promise<AnswerOf<Name>>,
+): Promise<AnswerOf<Name>> {
   const params = { ...paramsOf(options, context), environment: ownEnvironment() };
-  return orHere(context, here, (client) => client.ask<Answer | null>(request, params, context));
+  return orHere(
+    context,
+    here,
+    (client) => client.ask(request, params as ParamsOf<Name>, context) as Promise<AnswerOf<Name> | null>,
+  );
 }
 
-/** For work that always runs here. The daemon, if there is one, stands back meanwhile. */
+/** Does the work in this process. The daemon, if one runs, pauses meanwhile. */
 export function besideDaemon<Answer extends Warned>(
   context: Context,
   here: () => Promise<Answer>,
 ): Promise<Answer> {
-  return orHere(context, here, (client) =>
-    client.ask<null>('pause', { stateDir: context.stateDir }, context),
-  );
+  return orHere(context, here, (client) => client.ask('pause', { stateDir: context.stateDir }, context));
 }
 
 async function orHere<Answer extends Warned>(
   { root, signal }: Context,
   here: () => Promise<Answer>,
-  ask: (client: Client) => Promise<Answer | null>,
+  ask: (client: Client<DaemonMethods>) => Promise<Answer | null>,
 ): Promise<Answer> {
-  const client = await orRefusal(Client.connect(root, signal));
+  const client = await orRefusal(Client.connect<DaemonMethods>(root, signal));
   if (!client) return here();
   try {
     const answer = client instanceof Refusal ? client : await orRefusal(ask(client));
     signal.throwIfAborted();
     if (!(answer instanceof Refusal)) return answer ?? (await here());
-    if (!/^(?:daemon-|unsafe-socket)/.test(answer.code)) throw answer;
+    if (!DAEMON_FAULTS.has(answer.code) && answer.code !== 'unsafe-socket-folder') throw answer;
     const own = await here();
     return {
       ...own,
@@ -81,9 +94,7 @@ async function orHere<Answer extends Warned>(
   }
 }
 
-function paramsOf(
-  { signal: _signal, onProgress: _onProgress, ...options }: CommonOptions,
-  { cwd, stateDir }: Context,
-): object {
-  return { ...options, cwd, stateDir };
+/** The options in a form that can be sent: without functions and signals, and with the folders resolved. */
+function paramsOf<Options extends CommonOptions>(options: Options, { cwd, stateDir }: Context): Options {
+  return { ...options, signal: undefined, onProgress: undefined, cwd, stateDir };
 }

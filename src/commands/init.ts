@@ -1,3 +1,4 @@
+// The `init` command: offers each integration, and writes the chosen ones into the project's files.
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join, posix } from 'node:path';
 import { Refusal } from '../model/refusal.ts';
@@ -13,7 +14,9 @@ import { BY_NAME, INTEGRATIONS, type Circumstances, type IntegrationName } from 
 export interface Offer {
   name: IntegrationName;
   file: string;
-  /** The lines that writing it adds or rewrites. Empty if it is there already. */
+  /**
+   * The lines that the integration adds or rewrites. Empty if the file has the integration already.
+   */
   lines: string[];
 }
 

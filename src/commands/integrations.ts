@@ -1,3 +1,4 @@
+// The text of each integration that `init` can write, and how it is merged into an existing file.
 import { applyEdits, modify } from 'jsonc-parser';
 import { parseJson } from '../project/json-file.ts';
 import { isObject } from '../project/json-shape.ts';
@@ -15,7 +16,10 @@ export interface Circumstances {
 
 interface Integration {
   file: string;
-  /** The file's text with the integration in it. Throws a `Mistake` if what is there cannot take it. */
+  /**
+   * Returns the file's text with the integration added. Throws a `Mistake` if the existing text has
+   * the wrong shape.
+   */
   merged(text: string, file: string, circumstances: Circumstances): string;
 }
 
@@ -54,9 +58,9 @@ export const BY_NAME: Record<IntegrationName, Integration> = {
             'Correct it, and run this again.',
           );
         const at = entries.findIndex((other) => JSON.stringify(other).includes('redproof hook claude-code'));
-        const gains = gate && event === 'Stop' && !JSON.stringify(entries).includes('claude-code --gate');
+        const needsGate = gate && event === 'Stop' && !JSON.stringify(entries).includes('claude-code --gate');
         const isOurs = JSON.stringify(entries[at]) === JSON.stringify(events.UserPromptSubmit);
-        if (at !== -1 && !gains) return now;
+        if (at !== -1 && !needsGate) return now;
         return withValue(now, ['hooks', event, isOurs ? at : entries.length], entry);
       }, text);
     },

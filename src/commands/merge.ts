@@ -1,3 +1,4 @@
+// The `merge` command: joins the answers of shards into the answer for the whole work.
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import * as v from 'valibot';
@@ -153,16 +154,16 @@ function joinedRuns(runs: RunAnswer[]): Partial<RunAnswer> {
   };
   const [first] = runs as [RunAnswer];
   const problems = distinct(runs, (run) => run.problems);
-  // A shard may be empty, and so only the whole shows that no test ran.
-  const isIdle = counts.states.passed === 0 && !first.filter?.failed && !runs.some((run) => run.gates);
-  if (isIdle)
+  // One shard may be empty, so only the total can show that no test ran.
+  const ranNoTest = counts.states.passed === 0 && !first.filter?.failed && !runs.some((run) => run.gates);
+  if (ranNoTest)
     problems.push(
       noTests('.', 'No test ran in any shard.', 'Run `redproof run` without --shard to see why.'),
     );
   const notCollected = (first.notCollected ?? []).filter((file) =>
     runs.every((run) => run.notCollected?.includes(file)),
   );
-  const gates = isIdle || runs.some((run) => run.gates);
+  const gates = ranNoTest || runs.some((run) => run.gates);
   return {
     counts,
     gates,
@@ -175,7 +176,8 @@ function joinedRuns(runs: RunAnswer[]): Partial<RunAnswer> {
       ...omissionNotes({ notCollected, notFollowed: [] }),
       ...distinct(runs, (run) => run.warnings).filter(({ kind }) => kind !== 'not-collected'),
     ],
-    // A file that a test of one shard loads is not left out. A shard of an earlier version names no omission.
+    // A file counts as not collected only if every shard says so. Shards from an earlier version
+    // lack these members.
     notCollected,
     notFollowed: first.notFollowed ?? [],
     leftOut: {

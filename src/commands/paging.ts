@@ -21,7 +21,10 @@ export type Pager = <Lists extends Record<string, unknown[]>>(
   most?: Partial<Record<keyof Lists, number>>,
 ) => Paged<Lists>;
 
-/** Checks the options at once, before any work is done. Throws a `Refusal`. */
+/**
+ * Returns a function that cuts lists to the requested page. Wrong options throw a `Refusal` at
+ * once, before any work is done.
+ */
 export function pagerOf(options: PageOptions, mostLimit: number = MAX_LISTED): Pager {
   const limit = wholeNumber('limit', options.limit, 1, mostLimit);
   const offset = wholeNumber('offset', options.offset, 0) ?? 0;

@@ -6,9 +6,12 @@ import { GitHub } from '../project/github.ts';
 import { answer, type Answer } from './answer.ts';
 
 export interface CommentOptions {
-  /** Markdown. An empty one makes no comment, and blanks the one that is there. */
+  /**
+   * The Markdown to post. An empty body creates no comment, and replaces an existing one with a
+   * short note.
+   */
   body: string;
-  /** By default, that of the workflow's event. */
+  /** By default, the pull request of the workflow's event. */
   pullRequest?: number;
   signal?: AbortSignal;
 }
@@ -38,7 +41,7 @@ interface Posted {
 
 const MARK = '<!-- redproof -->';
 export const MAX_BODY_LENGTH = 65_536;
-/** GitHub asks for this between two writes. */
+/** The pause that GitHub asks for between two writes. */
 const WRITE_GAP_MS = 1_000;
 
 /** Keeps one comment of a pull request up to date. A token that may not write is no failure. */
@@ -48,12 +51,12 @@ export async function comment({ body, pullRequest, signal }: CommentOptions): Pr
   const marked = (await github.list<Posted>(`issues/${number}/comments`)).filter((posted) =>
     posted.body?.startsWith(MARK),
   );
-  // Anyone can write the mark.
+  // Check the author too, because anyone can put the mark in a comment.
   const login = marked.length > 0 ? await github.login() : undefined;
   const own = marked.find(({ user }) => (login === undefined ? user?.type === 'Bot' : user?.login === login));
   if (!own && body.trim() === '') return answer('comment', { outcome: 'nothing-to-say' });
 
-  const text = within(`${MARK}\n${body.trim() || 'Redproof has nothing to say of the latest push.'}`);
+  const text = clippedToLimit(`${MARK}\n${body.trim() || 'Redproof has nothing to say of the latest push.'}`);
   if (own?.body === text) return answer('comment', { outcome: 'unchanged' });
   const written = await orRefusal(
     own
@@ -81,14 +84,14 @@ export async function fileIssues(
       known ??
       (await github.write<Posted>('POST', 'issues', {
         title: issue.title,
-        body: within(`${mark}\n${issue.body}`),
+        body: clippedToLimit(`${mark}\n${issue.body}`),
       }));
     results.push({ ...issue, number, filed: !known });
   }
   return results;
 }
 
-function within(text: string): string {
+function clippedToLimit(text: string): string {
   const note = '\n\n_The rest was left out._';
   return text.length <= MAX_BODY_LENGTH
     ? text

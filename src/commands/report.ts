@@ -19,7 +19,7 @@ import { contextOf, type CommonOptions } from './context.ts';
 import { pagerOf } from './paging.ts';
 import { resultsData, type ResultsData } from './results.ts';
 
-/** A part of which nothing is stored is null. */
+/** A member is null if nothing is stored for it. */
 export type ReportAnswer = Answer<
   'report',
   {
@@ -30,7 +30,7 @@ export type ReportAnswer = Answer<
   }
 >;
 
-/** All that is stored, beside the files as they are now. Executes no project code. */
+/** Gathers all stored results, and checks whether they are current. Executes no project code. */
 export async function report(options: CommonOptions = {}): Promise<ReportAnswer> {
   const context = contextOf(options);
   return readStore(context, async (store, warnings) => {

@@ -1,3 +1,4 @@
+// Builds the test results that `run`, `summary`, `status` and `wait` answer with.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Daemon, DaemonState } from '../daemon/daemon.ts';
@@ -78,7 +79,10 @@ export async function resultsData(
   };
 }
 
-/** Throws a `Refusal` for a path that lies outside the root, or that does not exist, is missed by no test, and that no daemon has seen. */
+/**
+ * Resolves the paths that a user gave. Throws a `Refusal` for a path outside the root, and for a
+ * missing path unless a test depends on it or the daemon saw it earlier.
+ */
 export function selectionOf(
   given: readonly string[] | undefined,
   survey: Survey,
@@ -93,11 +97,11 @@ export function knownPath(given: string, survey: Survey, context: Context, daemo
   const [spelled, real] = spellingsOf(given, context);
   const path = staysInside(real) ? real : spelled;
   const dependsOn = dependenceOn(path, survey.checker, context.settings);
-  const isMissed = (): boolean =>
+  const isDependedOn = (): boolean =>
     survey.standings().some(({ record }) => record && dependsOn(record).some(({ kind }) => kind !== 'tree'));
   if (
     staysInside(path) &&
-    (existsSync(join(context.root, path)) || isMissed() || daemon?.scheduler.removed.knows(path))
+    (existsSync(join(context.root, path)) || isDependedOn() || daemon?.scheduler.removed.knows(path))
   )
     return path;
   const meant = nearestWord(path, survey.checker.files());

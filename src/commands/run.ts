@@ -11,7 +11,7 @@ import { resultsData, selectionOf, type ResultsData, type ResultsOptions } from 
 import { markOf, shardOf, type ShardMark, type ShardOptions } from './shard.ts';
 
 export interface RunOptions extends CommonOptions, ResultsOptions, ShardOptions {
-  /** Keep to the test files at or under these paths, and those that depend on them. */
+  /** Run only the test files at or under these paths, and those that depend on them. */
   paths?: string[];
   /** Run current files too. */
   all?: boolean;

@@ -1,93 +1,118 @@
+// The daemon's handler for each request that a client can send.
 import { agreesWith, type Environment } from '../daemon/agreement.ts';
 import type { Daemon } from '../daemon/daemon.ts';
 import type { Caller } from '../daemon/server.ts';
 import type { Context } from '../experiment/context.ts';
 import { Refusal } from '../model/refusal.ts';
 import { readStore } from '../store/access.ts';
-import { changesHere, type ChangesOptions } from './changes.ts';
-import { contextOf } from './context.ts';
-import { defectsHere, type DefectsOptions } from './defects.ts';
-import { proveHere, type ProveOptions } from './prove.ts';
-import { runHere, type RunOptions } from './run.ts';
-import { storedResults } from './status.ts';
-import { waitHere, type WaitOptions } from './wait.ts';
-import { whyHere, type WhyOptions } from './why.ts';
+import { changesHere } from './changes.ts';
+import { contextOf, type CommonOptions } from './context.ts';
+import type { DaemonMethods } from './daemon-methods.ts';
+import { defectsHere } from './defects.ts';
+import { proveHere } from './prove.ts';
+import { runHere } from './run.ts';
+import { storedResults, type StatusOptions } from './status.ts';
+import { waitHere } from './wait.ts';
+import { whyHere } from './why.ts';
 
-/** The options of any command that the daemon answers. */
-export type Params = ChangesOptions &
-  DefectsOptions &
-  ProveOptions &
-  RunOptions &
-  WaitOptions &
-  WhyOptions & { environment: Environment };
+type Handlers = {
+  [Name in keyof DaemonMethods]: (
+    params: DaemonMethods[Name]['params'],
+    daemon: Daemon,
+    caller: Caller,
+  ) => Promise<DaemonMethods[Name]['answer']>;
+};
 
-/** The daemon's answer to one request. Null tells the client to do the work itself. */
+const HANDLERS: Handlers = {
+  ping: async () => ({}),
+  stop: (_params, daemon) => daemon.stop('it was asked to'),
+  next: (_params, { scheduler }, { signal }) => scheduler.changed.next(signal).then(() => ({})),
+  async idle(_params, { scheduler }, { signal }) {
+    scheduler.wake();
+    while (!scheduler.idle && !signal.aborted) await scheduler.changed.next(signal);
+    return {};
+  },
+  pause: onSameStore((_params, { signal }, { scheduler }) => scheduler.pause(signal).then(() => null)),
+  wait: (params, daemon, caller) => waitHere(params, contextFor(params, daemon, caller), daemon),
+  changes: (params, daemon, caller) => changesHere(params, contextFor(params, daemon, caller), daemon),
+  summary: onSameStore((params, context, daemon) =>
+    resultsAndWake('summary', { ...params, paths: [] }, context, daemon),
+  ),
+  status: onSameStore((params, context, daemon) => resultsAndWake('status', params, context, daemon)),
+  why: onSameStore(whyHere),
+  defects: onSameStore(async (params, context, { scheduler }) => {
+    const listed = await defectsHere(params, context);
+    if (!listed.verified && scheduler.idle) scheduler.wake();
+    return listed;
+  }),
+  run: onSameStore((params, context, daemon) =>
+    takeOver(daemon, params.environment, context, () => runHere(params, context)),
+  ),
+  prove: onSameStore((params, context, daemon) =>
+    takeOver(daemon, params.environment, context, () => proveHere(params, context)),
+  ),
+};
+
+/** Answers a request as it came over the socket. The client has the same build, so its parameters fit the name. */
 export async function serve(
   daemon: Daemon,
   request: string,
-  params: Params,
+  params: unknown,
   caller: Caller,
 ): Promise<object | null> {
-  const { scheduler } = daemon;
-  if (request === 'ping') return {};
-  if (request === 'stop') return daemon.stop('it was asked to');
-  if (request === 'next') return scheduler.changed.next(caller.signal).then(() => ({}));
-  if (request === 'idle') {
-    scheduler.wake();
-    while (!scheduler.idle && !caller.signal.aborted) await scheduler.changed.next(caller.signal);
-    return {};
-  }
-  const { root, stateDir } = daemon.context();
-  const context = contextOf({ ...params, ...caller, root, stateDir });
-  if (request === 'wait') return waitHere(params, context, daemon);
-  if (request === 'changes') return changesHere(params, context, daemon);
-  // Another state folder holds other results.
-  if ((params.stateDir ?? stateDir) !== stateDir) return null;
-
-  switch (request) {
-    case 'summary':
-    case 'status': {
-      const paths = request === 'status' ? (params.paths ?? []) : [];
-      const results = await storedResults(request, { ...params, paths }, context, daemon);
-      if (results.notCurrent.length > 0 && scheduler.idle) scheduler.wake();
-      return results;
-    }
-    case 'why':
-      return whyHere(params, context);
-    case 'defects': {
-      const listed = await defectsHere(params, context);
-      if (!listed.verified && scheduler.idle) scheduler.wake();
-      return listed;
-    }
-    case 'pause':
-      return scheduler.pause(caller.signal).then(() => null);
-    case 'run':
-    case 'prove':
-      return takeOver(daemon, params.environment, context, () =>
-        request === 'run' ? runHere(params, context) : proveHere(params, context),
-      );
-    default:
-      throw new Refusal(
-        'bad-request',
-        'The daemon knows no such request.',
-        'Use the redproof command or its API.',
-      );
-  }
+  if (!Object.hasOwn(HANDLERS, request))
+    throw new Refusal(
+      'bad-request',
+      'The daemon knows no such request.',
+      'Use the redproof command or its API.',
+    );
+  return HANDLERS[request as keyof Handlers](params as never, daemon, caller);
 }
 
-/** The scheduler stands back until the client leaves, whichever of them does the work. */
-async function takeOver(
+function contextFor(params: CommonOptions, daemon: Daemon, caller: Caller): Context {
+  const { root, stateDir } = daemon.context();
+  return contextOf({ ...params, ...caller, root, stateDir });
+}
+
+/** Answers null to a client with another state folder. That client has other results, so it must do the work itself. */
+function onSameStore<Params extends CommonOptions, Answer>(
+  work: (params: Params, context: Context, daemon: Daemon) => Promise<Answer>,
+): (params: Params, daemon: Daemon, caller: Caller) => Promise<Answer | null> {
+  return async (params, daemon, caller) => {
+    const context = contextFor(params, daemon, caller);
+    return (params.stateDir ?? daemon.stateDir) === daemon.stateDir ? work(params, context, daemon) : null;
+  };
+}
+
+/** Gives the stored results. If some are not current, the watcher may have missed an edit, so an idle daemon scans. */
+async function resultsAndWake<Command extends string>(
+  command: Command,
+  options: StatusOptions,
+  context: Context,
+  daemon: Daemon,
+): ReturnType<typeof storedResults<Command>> {
+  const results = await storedResults(command, options, context, daemon);
+  if (results.notCurrent.length > 0 && daemon.scheduler.idle) daemon.scheduler.wake();
+  return results;
+}
+
+/**
+ * Does a client's work if their environments agree, and otherwise returns null. In both cases the
+ * scheduler pauses until the client disconnects.
+ */
+async function takeOver<Answer>(
   daemon: Daemon,
   environment: Environment,
   context: Context,
-  work: () => Promise<object>,
-): Promise<object | null> {
+  work: () => Promise<Answer>,
+): Promise<Answer | null> {
   const agrees = (): Promise<boolean> =>
     readStore(context, async (store) => agreesWith(environment, store, context));
   await daemon.scheduler.pause(context.signal);
   if (!(await agrees())) return null;
   daemon.log('Doing the work of a command');
   const done = await work();
-  // A file that ran for the first time may have read a variable on which they differ.
+  // Check again, because a file that ran for the first time may have read a variable on which
+  // client and daemon differ.
   return (await agrees()) ? done : null;
 }

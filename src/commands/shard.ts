@@ -8,7 +8,7 @@ export interface ShardOptions {
   shard?: string;
 }
 
-/** Null in an answer for all of the work. */
+/** Says which shard an answer covers. Null if the answer covers all of the work. */
 export type ShardMark =
   | (Shard & { /** Equal for the shards of one piece of work at one commit. */ work: string })
   | null;
@@ -21,7 +21,10 @@ export function shardOf({ shard }: ShardOptions): Shard | undefined {
   throw new Refusal('usage', 'The option `shard` is not K/N with K from 1 to N.', 'Give one such as 2/4.');
 }
 
-/** `keys` name all of the work, in this shard or not. */
+/**
+ * Builds the mark by which `merge` recognises shards of the same work. `keys` name all of the work,
+ * not only this shard's.
+ */
 export async function markOf(
   shard: Shard | undefined,
   root: string,

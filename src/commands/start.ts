@@ -23,7 +23,9 @@ export type StopAnswer = Answer<'stop', { /** Null if none was running. */ pid: 
 
 const GONE_LIMIT_MS = 2_000;
 
-/** Starts the daemon, which outlives the caller. Rejects with a `Refusal` without trust. */
+/**
+ * Starts the daemon, which outlives the caller. Rejects with a `Refusal` unless `trust` allows it.
+ */
 export async function start(options: StartOptions = {}): Promise<StartAnswer> {
   const context = contextOf(options);
   const { root, stateDir, settings, signal, slots, timeoutMs, isolate } = context;
@@ -56,7 +58,7 @@ export async function start(options: StartOptions = {}): Promise<StartAnswer> {
 export async function stop({ cwd = '.', root, signal }: CommonOptions = {}): Promise<StopAnswer> {
   const client = await Client.connect(findRoot(cwd, root), signal);
   if (!client) return answer('stop', { pid: null });
-  // It answers by ending.
+  // The daemon sends no answer to `stop`: it exits, which closes the connection.
   await orRefusal(client.ask('stop', {}, { signal }));
   signal?.throwIfAborted();
   for (const end = Date.now() + GONE_LIMIT_MS; isAlive(client.pid) && Date.now() < end;) await sleep(10);

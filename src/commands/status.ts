@@ -27,7 +27,10 @@ export async function summary(options: SummaryOptions = {}): Promise<SummaryAnsw
   );
 }
 
-/** The same for some paths. */
+/**
+ * The stored results of the tests under some paths or that depend on them. Executes no project
+ * code.
+ */
 export async function status(options: StatusOptions): Promise<StatusAnswer> {
   const context = contextOf(options);
   return viaDaemon('status', options, context, () => storedResults('status', options, context));

@@ -9,13 +9,16 @@ import { wholeNumber } from './usage.ts';
 export interface VerifyOptions extends CommonOptions {
   /** The fix. By default, the working tree, or `HEAD` if that is clean. */
   commit?: string;
-  /** Take the merge base with this ref for the base. */
+  /** Use the merge base with this ref as the code before the fix. */
   against?: string;
-  /** How often each arm runs each test file. By default once, and failures again. */
+  /**
+   * How often each test file runs on the fix and on the base. By default once, and failures are
+   * repeated.
+   */
   runs?: number;
   /** Count only assertions on the exact base. */
   strict?: boolean;
-  /** Undo each source hunk alone, to see whether a test holds it. */
+  /** Undo each source hunk alone, to see whether a test fails without it. */
   hunks?: boolean;
   /** Write a fix that an assertion catches as a named defect. */
   save?: boolean;

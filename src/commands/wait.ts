@@ -1,6 +1,8 @@
+// The `wait` command: waits until the daemon has current results for some files.
 import { join } from 'node:path';
 import type { Daemon } from '../daemon/daemon.ts';
 import type { Context } from '../experiment/context.ts';
+import type { Problem } from '../model/problem.ts';
 import { Refusal } from '../model/refusal.ts';
 import { fileDigest } from '../project/digests.ts';
 import { spellingsOf } from '../project/given-path.ts';
@@ -24,9 +26,19 @@ export interface WaitOptions extends CommonOptions {
 
 export type WaitAnswer = Answer<'wait', ResultsData & { outcome: 'settled' | 'superseded' | 'unsettled' }>;
 
-/** While these stand, there may be test files that nobody knows of. */
-const UNLISTED =
-  /^(?:not-listed|untrusted-config|config-failed|executor-lost|runner-not-installed|unsupported-version|canary-disagreed|unknown-option)$/;
+/**
+ * Problems that keep a workspace's test files from being listed, so that some tests may be unknown.
+ */
+const LISTING_PROBLEMS: ReadonlySet<Problem['kind']> = new Set([
+  'not-listed',
+  'untrusted-config',
+  'config-failed',
+  'executor-lost',
+  'runner-not-installed',
+  'unsupported-version',
+  'canary-disagreed',
+  'unknown-option',
+]);
 
 /** Waits until the daemon has current results for the files as they are at the call. */
 export async function wait(options: WaitOptions = {}): Promise<WaitAnswer> {
@@ -41,30 +53,31 @@ export async function waitHere(options: WaitOptions, context: Context, daemon: D
   context.signal.addEventListener('abort', end);
   const digests = (): string =>
     (options.paths ?? []).map((path) => fileDigest(join(context.root, spellingsOf(path, context)[0]))).join();
-  const bound = digests();
+  const digestsAtStart = digests();
   void (async () => {
-    while (!over.signal.aborted && digests() === bound) await daemon.edited.next(over.signal);
+    while (!over.signal.aborted && digests() === digestsAtStart) await daemon.edited.next(over.signal);
     end();
   })();
 
   try {
-    for (let fruitless = 0; ;) {
+    for (let idleScans = 0; ;) {
       const now = { ...context, settings: daemon.context().settings };
       const results = await storedResults('wait', { paths: options.paths ?? [] }, now, daemon);
       const ended = (outcome: WaitAnswer['outcome']): WaitAnswer =>
         answer('wait', { outcome, ...results, gates: results.gates || outcome !== 'settled' });
       const { notCurrent, problems } = results;
-      if (digests() !== bound) return ended('superseded');
-      if (notCurrent.length === 0 && !problems.some(({ kind }) => UNLISTED.test(kind)))
+      if (digests() !== digestsAtStart) return ended('superseded');
+      if (notCurrent.length === 0 && !problems.some(({ kind }) => LISTING_PROBLEMS.has(kind)))
         return ended('settled');
-      // Two looks in a row found nothing to do, so an edit between them cannot be the cause.
-      if (over.signal.aborted || fruitless > 1 || problems.some(({ kind }) => kind === 'held'))
+      // Give up only after two scans in a row found nothing to run, because one such scan may have
+      // raced with an edit.
+      if (over.signal.aborted || idleScans > 1 || problems.some(({ kind }) => kind === 'held'))
         return ended('unsettled');
       const { ran } = await daemon.scheduler.attend(
         { paths: results.filter?.paths, workspace: context.workspace },
         over.signal,
       );
-      fruitless = ran ? 0 : fruitless + 1;
+      idleScans = ran ? 0 : idleScans + 1;
     }
   } finally {
     clearTimeout(timer);

@@ -1,24 +1,32 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Client } from '../daemon/client.ts';
 import { contextOf, type CommonOptions } from './context.ts';
+import type { DaemonMethods } from './daemon-methods.ts';
 import { noDaemon } from './hand-over.ts';
 import type { SummaryAnswer } from './status.ts';
 
-/** A summary costs a look at the whole project, so a busy daemon is asked at most this share of the time. */
+/**
+ * After each summary, pause for this many times as long as it took, because a summary scans the
+ * whole project.
+ */
 const REST_FACTOR = 4;
 const LEAST_REST_MS = 100;
 
 /** Gives the daemon's summary now, and again whenever it may have changed, until the signal aborts. */
 export async function* watch(options: CommonOptions = {}): AsyncGenerator<SummaryAnswer, never> {
   const { root, workspace, signal } = contextOf(options);
-  const [asker, listener] = await Promise.all([Client.connect(root, signal), Client.connect(root, signal)]);
+  const [asker, listener] = await Promise.all([
+    Client.connect<DaemonMethods>(root, signal),
+    Client.connect<DaemonMethods>(root, signal),
+  ]);
   try {
     if (!asker || !listener) throw noDaemon();
     for (;;) {
       const changed = listener.ask('next', {}, { signal });
       changed.catch(() => undefined);
       const began = performance.now();
-      const answer = await asker.ask<SummaryAnswer>('summary', { workspace }, { signal });
+      // The answer is null only for a request that names another state folder, and this one names none.
+      const answer = (await asker.ask('summary', { workspace }, { signal })) as SummaryAnswer;
       const rest = Math.max(LEAST_REST_MS, REST_FACTOR * (performance.now() - began));
       yield answer;
       await Promise.all([

@@ -1,3 +1,4 @@
+// Finds the daemon's socket and its info file, and checks that only this user can reach them.
 import { createHash } from 'node:crypto';
 import { lstatSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -5,22 +6,22 @@ import { Refusal } from '../model/refusal.ts';
 
 /** Where the daemon of one root is found. */
 export interface Address {
-  /** Only this user can enter it. */
+  /** The folder of the socket and the info file. Only this user can enter it. */
   folder: string;
   socket: string;
-  /** Holds the `Card` of the daemon that listens there. */
+  /** The path of the file that holds the daemon's process id and key. */
   card: string;
 }
 
 export interface Card {
   pid: number;
-  /** Made at each start. Each side proves that it knows it. */
+  /** A secret that is made at each start. Client and daemon each prove that they know it. */
   key: string;
 }
 
 /**
- * Derived from the root alone. It is not under `TMPDIR`, which differs between a shell and a hook,
- * and may be too deep for a socket's path.
+ * The address depends only on the root. It is not under `TMPDIR`, which differs between a shell and
+ * a hook, and may be too long for a socket's path.
  */
 export function addressOf(root: string, platform: string = process.platform): Address {
   const windows = platform === 'win32';
@@ -40,7 +41,10 @@ export function addressOf(root: string, platform: string = process.platform): Ad
   };
 }
 
-/** Nothing if no daemon has left one. Throws a `Refusal` if others could have written it. */
+/**
+ * Returns undefined if no daemon has written an info file. Throws a `Refusal` if another user could
+ * have written it.
+ */
 export function readCard({ folder, card }: Address): Card | undefined {
   let found: Partial<Card> | null;
   try {
@@ -56,7 +60,7 @@ export function makePrivate(folder: string): void {
   try {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
   } catch {
-    // The check says what is wrong.
+    // `checkPrivate` reports the problem.
   }
   checkPrivate(folder);
 }

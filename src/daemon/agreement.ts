@@ -2,7 +2,7 @@ import type { Context } from '../experiment/context.ts';
 import { AMBIENT_VARIABLES, variableDigest, variablesDigest } from '../freshness/variables.ts';
 import type { Store } from '../store/store.ts';
 
-/** What a client runs with. */
+/** The Node version and environment variables of a client. */
 export interface Environment {
   node: string;
   env: NodeJS.ProcessEnv;
@@ -12,7 +12,10 @@ export function ownEnvironment(): Environment {
   return { node: process.version, env: { ...process.env } };
 }
 
-/** Whether a client's Node, and each variable that a stored record depends on, are as this process has them. */
+/**
+ * Whether a client has the same Node version as this process, and the same value of each variable
+ * that a stored result depends on.
+ */
 export function agreesWith({ node, env }: Environment, store: Store, { settings }: Context): boolean {
   const recorded = store
     .inputs()

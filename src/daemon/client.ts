@@ -1,8 +1,10 @@
+// The client's end of the daemon's socket.
 import { connect, type Socket } from 'node:net';
 import type { ProgressListener } from '../model/progress.ts';
 import { Refusal } from '../model/refusal.ts';
 import { buildDigest } from '../process/entry.ts';
 import { addressOf, readCard } from './address.ts';
+import type { ControlMethods, MethodMap } from './methods.ts';
 import {
   MAX_ANSWER_BYTES,
   newSecret,
@@ -22,28 +24,37 @@ export interface AskOptions {
   onProgress?: ProgressListener;
 }
 
-interface Awaited {
+interface PendingRequest {
   resolve(line: Line): void;
   reject(error: unknown): void;
   onProgress?: ProgressListener;
 }
 
-/** A connection to a daemon that has proven itself. What the daemon holds for it ends when it closes. */
-export class Client {
+/**
+ * A connection to a daemon that has proven that it knows the key. Closing the connection ends any
+ * pause or wait that the client asked for.
+ */
+export class Client<Methods extends MethodMap = ControlMethods> {
   readonly pid: number;
   readonly closed: Promise<void>;
   readonly #socket: Socket;
-  readonly #awaited: Awaited[] = [];
+  readonly #awaited: PendingRequest[] = [];
   #failure: unknown;
 
-  /** Nothing if no daemon runs for the root. Throws a `Refusal` if something listens that cannot be trusted or is silent. */
-  static async connect(root: string, signal?: AbortSignal): Promise<Client | undefined> {
+  /**
+   * Returns undefined if no daemon runs for the root. Throws a `Refusal` if the listener does not
+   * answer or cannot prove that it knows the key.
+   */
+  static async connect<Methods extends MethodMap = ControlMethods>(
+    root: string,
+    signal?: AbortSignal,
+  ): Promise<Client<Methods> | undefined> {
     const address = addressOf(root);
     const card = readCard(address);
     const socket = card && (await opened(address.socket));
     if (!card || !socket) return undefined;
 
-    const client = new Client(socket, card.pid);
+    const client = new Client<Methods>(socket, card.pid);
     const silent = new Refusal(
       'daemon-silent',
       `The daemon, process ${card.pid}, does not answer.`,
@@ -91,10 +102,16 @@ export class Client {
   }
 
   /** Rejects with the daemon's `Refusal`. An abort closes the connection. */
-  async ask<Answer>(request: string, params: unknown = {}, options: AskOptions = {}): Promise<Answer> {
+  ask(request: 'ping'): Promise<object>;
+  ask<Name extends keyof Methods & string>(
+    request: Name,
+    params: Methods[Name]['params'],
+    options?: AskOptions,
+  ): Promise<Methods[Name]['answer']>;
+  async ask(request: string, params: object = {}, options: AskOptions = {}): Promise<unknown> {
     const { answer, refusal } = await this.#exchange({ request, params }, options);
     if (refusal) throw new Refusal(refusal.code, refusal.message, refusal.next);
-    return answer as Answer;
+    return answer;
   }
 
   close(): void {
@@ -119,7 +136,9 @@ export class Client {
   }
 }
 
-/** A socket that a killed daemon left refuses. */
+/**
+ * Returns undefined if the connection is refused, as it is by the socket file of a killed daemon.
+ */
 function opened(path: string): Promise<Socket | undefined> {
   return new Promise((resolve) => {
     const socket = connect(path, () => resolve(socket)).once('error', () => resolve(undefined));

@@ -1,3 +1,4 @@
+// The daemon itself: joins the file watcher, the scheduler and the socket, and ends them together.
 import { statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Context } from '../experiment/context.ts';
@@ -21,14 +22,14 @@ export interface DaemonOptions {
   isolate: boolean;
 }
 
-/** What answers say of the daemon. */
+/** The daemon's state, as the answers of commands report it. */
 export interface DaemonState extends Activity {
   pid: number;
   watcher: WatcherHealth;
 }
 
 const RESCAN_MS = 300_000;
-const POLITE_MS = 5_000;
+const STOP_GRACE_MS = 5_000;
 
 /** Keeps the results and the evidence of one worktree current. */
 export class Daemon {
@@ -36,12 +37,12 @@ export class Daemon {
   readonly stateDir: string;
   readonly scheduler: Scheduler;
   readonly journal = new Journal();
-  /** Rings at each hint of an edit. */
+  /** Notifies whenever the watcher reports an edit. */
   readonly edited = new Bell();
   readonly log: Log;
   readonly #options: DaemonOptions;
   readonly #slots: Slots;
-  readonly #life = new AbortController();
+  readonly #lifetime = new AbortController();
   readonly #watcher: Watcher;
   readonly #inode: number;
   #server: Server | undefined;
@@ -65,10 +66,13 @@ export class Daemon {
 
   /** Aborts when the daemon ends. */
   get signal(): AbortSignal {
-    return this.#life.signal;
+    return this.#lifetime.signal;
   }
 
-  /** Takes the socket. Gives the process id of the daemon that has it already, if one does. */
+  /**
+   * Starts to listen on the socket. If another daemon already does, returns that daemon's process
+   * id.
+   */
   async claim(handle: Handler): Promise<number | undefined> {
     const server = await Server.claim(this.root, handle, this.signal);
     if (typeof server === 'number') return server;
@@ -87,7 +91,10 @@ export class Daemon {
     }, RESCAN_MS);
   }
 
-  /** With the settings as they are now. Throws a `Refusal` if they have a mistake, or the root is gone. */
+  /**
+   * Builds a context from the present settings. Throws a `Refusal` if the settings have a mistake,
+   * or the root is gone.
+   */
   context(): Context {
     const { root, stateDir, signal } = this;
     if (statSync(root, { throwIfNoEntry: false })?.ino !== this.#inode) {
@@ -117,7 +124,7 @@ export class Daemon {
     return { pid: process.pid, watcher: this.#watcher.health, ...this.scheduler.describe() };
   }
 
-  /** Ends the work, politely and then by force, and then the process. */
+  /** Stops the work, waits a limited time for it to end, and then exits the process. */
   stop(cause: string): Promise<never> {
     return (this.#stopping ??= this.#stop(cause));
   }
@@ -126,12 +133,12 @@ export class Daemon {
     await Promise.resolve();
     this.log(`Stopping, as ${cause}`);
     const steps = [() => this.scheduler.stop(), () => this.#watcher.close()];
-    await Promise.race([Promise.allSettled(steps.map(async (step) => step())), sleep(POLITE_MS)]);
-    this.#life.abort(new Refusal('daemon-lost', 'The daemon was stopped.', 'Run the command again.'));
+    await Promise.race([Promise.allSettled(steps.map(async (step) => step())), sleep(STOP_GRACE_MS)]);
+    this.#lifetime.abort(new Refusal('daemon-lost', 'The daemon was stopped.', 'Run the command again.'));
     try {
       this.#server?.close();
     } finally {
-      // Every process that is left ends with this one.
+      // Exiting also ends every child process that is still running.
       process.exit(0);
     }
   }

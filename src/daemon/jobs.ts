@@ -1,3 +1,4 @@
+// Starts, tracks and interrupts the daemon's jobs: runs of test files and proofs of named defects.
 import type { Readable } from '../defects/evidence.ts';
 import type { Context } from '../experiment/context.ts';
 import { hasFailed } from '../freshness/result.ts';
@@ -19,7 +20,10 @@ export interface Unfinished {
 
 interface Running extends Queued {
   interrupt: AbortController;
-  /** The digests, when it began, of the modules that it had loaded before. */
+  /**
+   * The digest, at the start of the run, of each module that the test file loaded in its previous
+   * run.
+   */
   modules: Map<string, string>;
 }
 
@@ -27,16 +31,22 @@ export interface JobParts {
   attempts: Attempts;
   engines: KeptEngines;
   log: Log;
-  /** `failed` is for a fault of the store or of Redproof, after which the same job must not start at once. */
+  /**
+   * `failed` is true after a fault of the store or of Redproof. The same job must then not start
+   * again at once.
+   */
   onEnded(failed: boolean): void;
 }
 
 const PROOF_LIMIT_MS = 600_000;
-/** A test may write a module that it loads, and would then interrupt itself for ever. */
+/**
+ * Limits the interruptions of one file, because a test that writes a module which it loads would
+ * interrupt itself for ever.
+ */
 const MOST_INTERRUPTIONS = 2;
 const MOST_UNFINISHED = 10;
 
-/** The work under way: test files, or else one job of proofs. */
+/** The jobs that are running: either test files, or one job that proves named defects. */
 export class Jobs {
   readonly running = new Map<string, Running>();
   readonly unfinished: Unfinished[] = [];
@@ -81,7 +91,7 @@ export class Jobs {
       progress: { activity: 'Proving defects', done: 0, total: due.length },
     });
     const timer = setTimeout(
-      () => (onTried(), stop.abort(new Error('It had run for ten minutes.'))),
+      () => (onTried(), stop.abort(new Error('The proof was stopped after ten minutes.'))),
       PROOF_LIMIT_MS,
     );
     const own = {
@@ -99,7 +109,10 @@ export class Jobs {
     });
   }
 
-  /** Ends each run that an edit made since it began has voided for certain. */
+  /**
+   * Interrupts each run whose test file or modules were edited after it began, because its result
+   * would be stale.
+   */
   interruptEdited({ checker }: Survey): void {
     for (const [key, { standing, modules, interrupt }] of this.running) {
       const isEdited = (module: string): boolean => checker.disk.digest(module) !== modules.get(module);

@@ -1,3 +1,4 @@
+// Records which tests failed, recovered, appeared or disappeared, for the `changes` command.
 import { randomBytes } from 'node:crypto';
 import type { TestResult } from '../freshness/result.ts';
 import type { Survey } from '../freshness/survey.ts';
@@ -13,23 +14,23 @@ export interface TestChange extends TestFile, TestName {
   message?: string;
 }
 
-/** A skipped test counts as absent. */
-interface Known extends TestFile, TestName {
+/** The latest result of a test. A skipped test is treated as absent. */
+interface KnownResult extends TestFile, TestName {
   failure?: string;
 }
 
-interface Entry {
+interface JournalEntry {
   file: string;
   test: string;
-  before: Known | undefined;
+  before: KnownResult | undefined;
 }
 
-/** Remembers how the current results have changed, so that a cursor can stand for a moment. */
+/** The history of test results. A cursor is a position in that history. */
 export class Journal {
-  readonly #life = randomBytes(4).toString('hex');
+  readonly #daemonId = randomBytes(4).toString('hex');
   readonly #most: number;
-  readonly #files = new Map<string, Map<string, Known>>();
-  #entries: Entry[] = [];
+  readonly #files = new Map<string, Map<string, KnownResult>>();
+  #entries: JournalEntry[] = [];
   /** How many entries have been dropped from the start. */
   #dropped = 0;
 
@@ -38,10 +39,13 @@ export class Journal {
   }
 
   get cursor(): string {
-    return `${this.#life}-${this.#dropped + this.#entries.length}`;
+    return `${this.#daemonId}-${this.#dropped + this.#entries.length}`;
   }
 
-  /** Takes in the results that are settled: current, or else as `isFinal` says. */
+  /**
+   * Records the results of each test file for which `isFinal` holds, and drops the files that are
+   * gone.
+   */
   follow(survey: Survey, isFinal: (launches: Launches) => boolean): void {
     const present = new Set<string>();
     for (const launches of byTestFile(survey.standings())) {
@@ -54,7 +58,8 @@ export class Journal {
   }
 
   set(key: string, file: TestFile, tests: readonly TestResult[]): void {
-    // A file that failed as a whole says nothing of its tests.
+    // When a file fails as a whole, keep the earlier results of its tests, because the failure says
+    // nothing about them.
     const now = new Map(
       tests.every(({ name }) => name.length === 0) && tests.length > 0 ? this.#files.get(key) : [],
     );
@@ -66,28 +71,31 @@ export class Journal {
     this.#replace(key, now);
   }
 
-  /** What differs between a cursor and now. One that cannot be followed gets the present failures, and why. */
+  /**
+   * Lists the changes since a cursor. For a cursor that is too old or from another daemon, lists
+   * the present failures and gives the reason.
+   */
   since(cursor: string | undefined): { changes: TestChange[]; reset?: string } {
-    const [life, count] = cursor?.split('-') ?? [];
+    const [daemonId, count] = cursor?.split('-') ?? [];
     const from = Number(count) - this.#dropped;
     if (
-      life !== this.#life ||
+      daemonId !== this.#daemonId ||
       !(from >= 0 && from <= this.#entries.length) ||
       this.#entries.length - from > this.#most
     ) {
       const reset =
-        life === this.#life
+        daemonId === this.#daemonId
           ? `The cursor is more than ${this.#most} changes old.`
           : 'The cursor is not from this run of the daemon.';
       return { changes: this.failures(), reset: cursor === undefined ? undefined : reset };
     }
-    const firsts = new Map(
+    const earliestEntries = new Map(
       this.#entries
         .slice(from)
         .toReversed()
         .map((entry) => [entry.file + entry.test, entry]),
     );
-    const changes = [...firsts.values()]
+    const changes = [...earliestEntries.values()]
       .toReversed()
       .flatMap(({ file, test, before }) => changeOf(before, this.#files.get(file)?.get(test)) ?? []);
     return { changes: changes.toSorted((a, b) => Number(b.kind === 'failed') - Number(a.kind === 'failed')) };
@@ -98,8 +106,8 @@ export class Journal {
     return all.flatMap((test) => (test.failure === undefined ? [] : (changeOf(undefined, test) ?? [])));
   }
 
-  #replace(file: string, now: Map<string, Known>): void {
-    const then = this.#files.get(file) ?? new Map<string, Known>();
+  #replace(file: string, now: Map<string, KnownResult>): void {
+    const then = this.#files.get(file) ?? new Map<string, KnownResult>();
     for (const test of new Set([...then.keys(), ...now.keys()])) {
       if (changeOf(then.get(test), now.get(test))) this.#entries.push({ file, test, before: then.get(test) });
     }
@@ -119,7 +127,7 @@ function withFaults(launches: Launches): TestResult[] {
   return fault && !shown ? [...tests, { name: [], occurrence: 1, state: 'failed', failure: fault }] : tests;
 }
 
-function changeOf(before: Known | undefined, now: Known | undefined): TestChange | undefined {
+function changeOf(before: KnownResult | undefined, now: KnownResult | undefined): TestChange | undefined {
   const test = now ?? before;
   if (!test) return undefined;
   const { failure: _failure, ...about } = test;

@@ -1,4 +1,5 @@
-// Both ends of a start. The daemon begins its work only once the client has confirmed that it is still there.
+// Starts a daemon: the client's side and the daemon's side. The daemon begins its work only once
+// the client has confirmed that it is still there.
 import { once } from 'node:events';
 import { parse } from 'node:path';
 import { Refusal, refusalOf } from '../model/refusal.ts';
@@ -20,7 +21,8 @@ export async function launchDaemon(
 ): Promise<{ pid: number; started: boolean }> {
   const { root } = options.trusted;
   const child = startOwnProcess(process.execPath, ['--max-semi-space-size=4', entryPath('daemon.js'), root], {
-    // It must not keep the project's folder from being deleted or unmounted.
+    // Run outside the project, so that the daemon does not keep its folder from being deleted or
+    // unmounted.
     cwd: parse(root).root,
     detached: true,
     windowsHide: true,

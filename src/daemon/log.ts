@@ -6,7 +6,7 @@ const MAX_LOG_BYTES = 512 * 1024;
 
 export type Log = (message: string) => void;
 
-/** A log in the state folder, which keeps one older part beside it. */
+/** A log in the state folder. A full log is renamed to `daemon.log.1`, replacing the one before. */
 export function logIn(stateDir: string): Log {
   const path = join(stateDir, LOG_FILE);
   return (message) => {
@@ -18,7 +18,7 @@ export function logIn(stateDir: string): Log {
         `${new Date().toISOString()} ${message.replaceAll(/\p{Cc}+/gu, ' ').slice(0, 2_000)}\n`,
       );
     } catch {
-      // A full disk or a deleted folder shows in the answers.
+      // Ignore the failure: the answers of commands already report a full disk or a deleted folder.
     }
   };
 }

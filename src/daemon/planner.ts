@@ -1,3 +1,4 @@
+// Decides which configs the daemon must load and which test files it must run.
 import type { Context } from '../experiment/context.ts';
 import { mayNest } from '../freshness/ownership.ts';
 import { Scope, type Selection } from '../freshness/scope.ts';
@@ -11,15 +12,24 @@ import type { KeptEngines } from './kept-engines.ts';
 import type { Queued } from './queue.ts';
 import { untrusted, type TrustListing } from './trust.ts';
 
-/** A config whose inputs keep changing, or that writes a file and then fails, is loaded this often in a row. */
+/**
+ * The most times in a row that one config is loaded. Without a limit, a config that changes its own
+ * inputs would load for ever.
+ */
 const MOST_LISTINGS = 3;
 
-/** Says what is due in a survey, and lists the suites that need it. */
+/**
+ * Finds the test files that need a run, and loads the configs whose list of test files is out of
+ * date.
+ */
 export class Planner {
   readonly #trusted: TrustListing;
   readonly #attempts: Attempts;
   readonly #engines: KeptEngines;
-  /** By suite: the listings in a row that left it in need of another. */
+  /**
+   * For each suite, how many times in a row its list of test files was out of date right after
+   * loading.
+   */
   readonly #listings = new Map<string, number>();
 
   constructor(trusted: TrustListing, attempts: Attempts, engines: KeptEngines) {
@@ -28,12 +38,17 @@ export class Planner {
     this.#engines = engines;
   }
 
-  /** Something happened that may have mended a config. */
+  /**
+   * Resets the limit on loading configs. Call this after an event that may have repaired a config.
+   */
   allowListings(): void {
     this.#listings.clear();
   }
 
-  /** The suites whose code may run now. Those with `background: false` run only for someone who waits. */
+  /**
+   * The suites whose code may run now. A workspace with `background: false` runs only while a
+   * client waits for it.
+   */
   allowed(survey: Survey, { settings }: Context, waits: readonly Selection[]): Suite[] {
     const refused = new Set(untrusted(this.#trusted, survey.discovery).map(({ workspace }) => workspace));
     const asked = new Set(waits.flatMap((selection) => new Scope(survey, selection, settings).suites()));
@@ -67,7 +82,10 @@ export class Planner {
       .filter(({ standing, check }) => this.#attempts.isDue(standing, check));
   }
 
-  /** What the daemon will not do by itself, for these test files. */
+  /**
+   * The problems that keep the daemon from running test files in scope: held tests and untrusted
+   * configs.
+   */
   problems(survey: Survey, scope: Scope): Problem[] {
     const held = scope.standings().flatMap((standing: Standing): Problem[] => {
       const input = this.#attempts.heldBy(standing, survey.check(standing));
@@ -88,8 +106,8 @@ export class Planner {
   }
 }
 
-/** Those whose config loaded, and that no other runs as a nested project. */
+/** The suites whose config loaded, without those that another suite runs as a nested project. */
 export function loadedAmong(suites: readonly Suite[], survey: Survey): Suite[] {
-  const standing = new Set(survey.suites());
-  return suites.filter((suite) => suite.listing && !suite.listing.problem && standing.has(suite));
+  const topLevel = new Set(survey.suites());
+  return suites.filter((suite) => suite.listing && !suite.listing.problem && topLevel.has(suite));
 }

@@ -7,7 +7,10 @@ import type { Survey } from '../freshness/survey.ts';
 import { Refusal } from '../model/refusal.ts';
 import type { Store } from '../store/store.ts';
 
-/** The named defects that have a passing test, among the files allowed, and no current evidence. */
+/**
+ * The named defects that need a proof: their evidence is not current, and their test passes and is
+ * in one of the allowed files.
+ */
 export function dueProofs(
   context: Context,
   store: Store,
@@ -27,7 +30,10 @@ export function dueProofs(
   return open.filter(({ definition: { test } }) => allowed.has(test.file) && rosters.passes(test));
 }
 
-/** A project need have none. `defects` says what else is wrong with them. */
+/**
+ * Returns no definitions if they cannot be loaded. A project need not have any, and the `defects`
+ * command reports mistakes in them.
+ */
 function definitionsOf({ root, settings, stateDir }: Context): Entry[] {
   try {
     return loadDefinitions(root, settings, stateDir);

@@ -1,3 +1,4 @@
+// Orders the test files that the daemon has to run.
 import { posix } from 'node:path';
 import { causesOf } from '../freshness/causes.ts';
 import type { Check } from '../freshness/checker.ts';
@@ -6,11 +7,14 @@ import type { Standing } from '../freshness/survey.ts';
 
 export interface Queued {
   standing: Standing;
-  /** Why it is due. */
+  /** The freshness check that shows why the file needs a run. */
   check: Check;
 }
 
-/** Those that someone waits for, then those nearest an edit, then earlier failures, then the quickest. */
+/**
+ * Puts first the files that a client waits for, then those nearest an edit, then earlier failures,
+ * then the quickest.
+ */
 export function inOrder(
   due: readonly Queued[],
   awaited: ReadonlySet<string>,
@@ -36,7 +40,10 @@ export function reasonOf({ standing, check }: Queued): string {
   return standing.record ? (causesOf([check])[0] ?? 'it is not current') : 'it has not been run';
 }
 
-/** The file itself, then a test named after it, then by the steps from one folder to the other. */
+/**
+ * How far a test file is from an edited file. The file itself is nearest, then a test named after
+ * it, then tests by the steps between the two folders.
+ */
 function distance(test: string, edit: string): number {
   if (test === edit) return 0;
   const stem = (file: string): string | undefined => posix.basename(file).split('.')[0];

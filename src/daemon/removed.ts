@@ -2,7 +2,7 @@ import { isUnder } from '../project/paths.ts';
 
 const MOST_REMEMBERED = 10_000;
 
-/** The files that an earlier look at the project found and the latest did not. A query may still name them. */
+/** Remembers deleted files, so that a query may still name them. */
 export class Removed {
   readonly #gone = new Set<string>();
   #present: readonly string[] = [];
@@ -14,7 +14,7 @@ export class Removed {
     this.#present = files;
   }
 
-  /** Whether a file at or under the path was there, at the latest look or before. */
+  /** Whether any scan of the project found a file at or under the path. */
   knows(path: string): boolean {
     return [...this.#gone, ...this.#present].some((file) => isUnder(path, file));
   }

@@ -1,3 +1,5 @@
+// The daemon's main loop: scans the project, runs the test files that are due, then proves named
+// defects.
 import type { Context } from '../experiment/context.ts';
 import { forgetWhatIsGone } from '../freshness/run.ts';
 import { Scope, type Selection } from '../freshness/scope.ts';
@@ -20,7 +22,7 @@ import type { TrustListing } from './trust.ts';
 export interface Activity {
   activity: 'idle' | 'looking for changes' | 'running tests' | 'proving defects' | 'paused for a command';
   running: { file: string; reason: string }[];
-  /** The first of the queue, in order. */
+  /** The first files of the queue, in order. */
   queue: { file: string; reason: string }[];
   queued: number;
   unfinished: Unfinished[];
@@ -28,7 +30,10 @@ export interface Activity {
 
 interface Waiter {
   selection: Selection;
-  /** The keys of its files that are queued or running. Absent until the project has been looked at for it. */
+  /**
+   * The keys of the selected files that are queued or running. Absent until the first scan after
+   * the wait began.
+   */
   awaited?: Set<string>;
 }
 
@@ -41,11 +46,14 @@ interface Plan {
 const MOST_SHOWN = 20;
 const MOST_EDITS = 20;
 
-/** Looks at the project whenever it is woken, and works until nothing is due. It holds the lock only meanwhile. */
+/**
+ * Scans the project whenever it is woken, and works until nothing is due. It holds the store's lock
+ * only while it works.
+ */
 export class Scheduler {
   readonly planner: Planner;
   readonly removed = new Removed();
-  /** Rings whenever what it would say of itself, or the results, may have changed. */
+  /** Notifies whenever the scheduler's activity or the results may have changed. */
   readonly changed = new Bell();
   readonly #context: () => Context;
   readonly #attempts: Attempts;
@@ -57,10 +65,10 @@ export class Scheduler {
   readonly #ended: Promise<void>;
   #queue: Queued[] = [];
   #edits: string[] = [];
-  #mustLook = false;
+  #mustScan = false;
   #working = false;
-  /** A job failed for a cause that another would meet too. */
-  #troubled = false;
+  /** True after a job failed for a cause that would fail other jobs too, such as a broken store. */
+  #hasFailedJob = false;
   #stopped = false;
   #pauses = 0;
 
@@ -75,21 +83,24 @@ export class Scheduler {
   }
 
   get idle(): boolean {
-    return !this.#working && !this.#mustLook;
+    return !this.#working && !this.#mustScan;
   }
 
-  /** Has the project looked at. `edits` are hints, and order the queue. */
+  /** Requests a scan of the project. `edits` only order the queue, so they need not be complete. */
   wake(edits: readonly string[] = []): void {
     if (edits.length > 0) {
       this.#edits = edits.slice(0, MOST_EDITS);
       this.#triedProofs.clear();
       this.planner.allowListings();
     }
-    this.#mustLook = true;
+    this.#mustScan = true;
     this.#woken.ring();
   }
 
-  /** Also gives another try to whatever crashed or was given up. */
+  /**
+   * Requests a scan, and allows another try of each test file, config and proof that crashed or was
+   * given up.
+   */
   rescan(): void {
     this.#attempts.forgetCrashes();
     this.#triedProofs.clear();
@@ -97,7 +108,10 @@ export class Scheduler {
     this.wake();
   }
 
-  /** Puts the selected files first. Resolves once a later look has found none of them due, or those that it found have run. */
+  /**
+   * Puts the selected files first in the queue. Resolves after the next scan if none of them is
+   * due, and otherwise once the due ones have run.
+   */
   async attend(selection: Selection, signal: AbortSignal): Promise<{ ran: boolean }> {
     const waiter: Waiter = { selection };
     let ran = false;
@@ -151,50 +165,51 @@ export class Scheduler {
 
   async #loop(): Promise<void> {
     while (!this.#stopped) {
-      if (!this.#mustLook || this.#pauses > 0) {
+      if (!this.#mustScan || this.#pauses > 0) {
         await this.#woken.next();
         continue;
       }
-      [this.#working, this.#troubled] = [true, false];
+      [this.#working, this.#hasFailedJob] = [true, false];
       try {
         await writeStore(this.#context(), (store) => this.#work(store));
       } catch (error) {
-        this.#mustLook = false;
+        this.#mustScan = false;
         if (!this.#stopped) this.#jobs.note('looking at the project', refusalOf(error).message);
       }
       await this.#engines.release();
       [this.#working, this.#queue] = [false, []];
-      if (!this.#mustLook) for (const waiter of this.#waiters) waiter.awaited = new Set();
+      if (!this.#mustScan) for (const waiter of this.#waiters) waiter.awaited = new Set();
       this.changed.ring();
     }
   }
 
   async #work(store: Store): Promise<void> {
     const jobs = this.#jobs;
-    const mayStart = (): boolean => !this.#stopped && !this.#troubled && this.#pauses === 0;
+    const mayStart = (): boolean => !this.#stopped && !this.#hasFailedJob && this.#pauses === 0;
     try {
-      let plan = await this.#look(store);
+      let plan = await this.#scan(store);
       for (;;) {
         if (this.#queue.length > 0) jobs.stopProof('Test files became due.');
         if (mayStart()) this.#startFiles(plan, store);
-        if (mayStart() && !jobs.busy && !this.#mustLook) this.#startProof(plan, store);
+        if (mayStart() && !jobs.busy && !this.#mustScan) this.#startProof(plan, store);
         this.changed.ring();
-        if (!jobs.busy && !(mayStart() && this.#mustLook)) break;
-        if (!this.#mustLook || this.#stopped) await this.#woken.next();
-        if (this.#mustLook && !this.#stopped) plan = await this.#look(store);
+        if (!jobs.busy && !(mayStart() && this.#mustScan)) break;
+        if (!this.#mustScan || this.#stopped) await this.#woken.next();
+        if (this.#mustScan && !this.#stopped) plan = await this.#scan(store);
       }
-      if (mayStart()) this.#rest(plan, store);
+      if (mayStart()) this.#prepareForIdle(plan, store);
     } finally {
-      // No job may outlast the store that it writes to.
+      // Wait for every job to end, because the store that they write to is about to close.
       jobs.interruptAll('The project could not be looked at.');
       while (jobs.busy) await this.#woken.next();
     }
   }
 
-  async #look(store: Store): Promise<Plan> {
-    this.#mustLook = false;
+  async #scan(store: Store): Promise<Plan> {
+    this.#mustScan = false;
     const waiters = [...this.#waiters];
-    // One that ends during the look is still due by the survey, and must not be run twice.
+    // A run that ends during the scan still looks due in its snapshot. Remember those runs, so that
+    // they are not repeated.
     const wasRunning = new Set(this.#jobs.running.keys());
     const [context, listedAt] = [this.#context(), Date.now()];
     const survey = await Survey.take(context, store);
@@ -209,7 +224,7 @@ export class Scheduler {
     if (this.#pauses === 0) await this.planner.list(suites, survey, context, store);
 
     const { running } = this.#jobs;
-    if (running.size < wasRunning.size && !this.#troubled) this.#mustLook = true;
+    if (running.size < wasRunning.size && !this.#hasFailedJob) this.#mustScan = true;
     const due = this.planner.due(suites, survey).filter(({ standing }) => !wasRunning.has(standing.key));
     const open = new Set([...running.keys(), ...due.map(({ standing }) => standing.key)]);
     for (const waiter of waiters) {
@@ -250,17 +265,17 @@ export class Scheduler {
   }
 
   #jobEnded(failed: boolean): void {
-    this.#troubled ||= failed;
+    this.#hasFailedJob ||= failed;
     const open = new Set([...this.#jobs.running.keys(), ...this.#queue.map(({ standing }) => standing.key)]);
     for (const { awaited } of this.#waiters)
       for (const key of awaited ?? []) if (!open.has(key)) awaited?.delete(key);
 
-    if (this.#queue.length === 0 && !failed) this.#mustLook = true;
+    if (this.#queue.length === 0 && !failed) this.#mustScan = true;
     this.changed.ring();
     this.#woken.ring();
   }
 
-  #rest({ context, survey, suites }: Plan, store: Store): void {
+  #prepareForIdle({ context, survey, suites }: Plan, store: Store): void {
     forgetWhatIsGone(store, survey);
     this.#attempts.keepOnly(new Set(survey.standings().map(({ key }) => key)));
     this.#engines.prepare(loadedAmong(suites, survey), context);

@@ -1,3 +1,4 @@
+// The daemon's end of its socket: checks each client's key and answers its requests in order.
 import { once } from 'node:events';
 import { rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { createServer, type Server as Listener, type Socket } from 'node:net';
@@ -22,14 +23,14 @@ import {
 
 /** The client of one request. */
 export interface Caller {
-  /** Aborts when it leaves. */
+  /** Aborts when the client disconnects. */
   signal: AbortSignal;
   onProgress: ProgressListener;
 }
 
 export type Handler = (request: string, params: unknown, caller: Caller) => Promise<unknown>;
 
-/** For proving itself, and for reading an answer. */
+/** How long a client may take to prove that it knows the key, or to read an answer. */
 const STALL_LIMIT_MS = 30_000;
 
 /** The private socket of one root. */
@@ -39,7 +40,10 @@ export class Server {
   readonly #listener: Listener;
   readonly #handle: Handler;
 
-  /** Gives the process id of the daemon that is there already, if one is. */
+  /**
+   * Starts to listen on the root's socket. If another daemon already does, returns that daemon's
+   * process id.
+   */
   static async claim(root: string, handle: Handler, signal: AbortSignal): Promise<Server | number> {
     const address = addressOf(root);
     makePrivate(address.folder);
@@ -64,7 +68,10 @@ export class Server {
     this.#listener = createServer((socket) => this.#serve(socket));
   }
 
-  /** Keeps a cleaner of old temporary files away. False if the socket is no longer this one's to be found by. */
+  /**
+   * Touches the socket and the info file, so that no cleaner of old temporary files deletes them.
+   * Returns false if they are gone or belong to another daemon.
+   */
   renew(): boolean {
     try {
       const now = new Date();
@@ -76,7 +83,10 @@ export class Server {
     }
   }
 
-  /** Open connections end with the process, which is how `stop` knows that it is gone. */
+  /**
+   * Stops listening. Open connections are left to end with the process, which tells `stop` that the
+   * daemon is gone.
+   */
   close(): void {
     if (!this.renew()) return;
     rmSync(this.#address.card, { force: true });
@@ -84,12 +94,12 @@ export class Server {
   }
 
   #serve(socket: Socket): void {
-    const left = new AbortController();
+    const disconnected = new AbortController();
     const nonce = newSecret();
     let stall: NodeJS.Timeout | undefined = setTimeout(() => socket.destroy(), STALL_LIMIT_MS);
     let [stage, version, unanswered] = ['greeting' as 'greeting' | 'proof' | 'requests', '', 0];
     let last: Promise<void> = Promise.resolve();
-    const flowing = (): void => void (clearTimeout(stall), (stall = undefined));
+    const clearStallTimer = (): void => void (clearTimeout(stall), (stall = undefined));
     const dismiss = (cause: string): void => {
       send(socket, {
         refusal: { code: 'bad-request', message: cause, next: 'Use the redproof command or its API.' },
@@ -97,19 +107,19 @@ export class Server {
       socket.destroySoon();
     };
     const caller: Caller = {
-      signal: left.signal,
+      signal: disconnected.signal,
       onProgress: (progress) => {
         if (!socket.writableNeedDrain) send(socket, { progress });
       },
     };
     const answer = async (line: Line): Promise<void> => {
-      if (left.signal.aborted) return;
+      if (disconnected.signal.aborted) return;
       send(socket, await this.#answer(line, version, caller));
       unanswered--;
       if (!socket.writableNeedDrain) return;
       stall = setTimeout(() => socket.destroy(), STALL_LIMIT_MS);
-      await once(socket, 'drain', { signal: left.signal }).catch(() => undefined);
-      flowing();
+      await once(socket, 'drain', { signal: disconnected.signal }).catch(() => undefined);
+      clearStallTimer();
     };
     const take = (line: Line): void => {
       if (stage === 'greeting') {
@@ -118,7 +128,7 @@ export class Server {
       } else if (stage === 'proof') {
         if (!proves(line.proof, proofOf(this.#key, 'client', nonce))) return void socket.destroy();
         [stage, version] = ['requests', String(line.version)];
-        flowing();
+        clearStallTimer();
       } else if (++unanswered > MAX_UNANSWERED) {
         dismiss(`More requests are unanswered than the limit of ${MAX_UNANSWERED}.`);
       } else {
@@ -127,7 +137,7 @@ export class Server {
     };
     socket
       .on('error', () => undefined)
-      .once('close', () => (flowing(), left.abort(new Error('The client left.'))));
+      .once('close', () => (clearStallTimer(), disconnected.abort(new Error('The client left.'))));
     readLines(socket, MAX_REQUEST_BYTES, take, dismiss);
   }
 

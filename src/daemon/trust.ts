@@ -1,3 +1,4 @@
+// Lists what a user agrees to when starting the daemon, and finds the configs that appeared later.
 import { mayNest } from '../freshness/ownership.ts';
 import type { Problem } from '../model/problem.ts';
 import type { Workspace } from '../model/workspace.ts';
@@ -34,7 +35,10 @@ export function trustListing(
   };
 }
 
-/** A problem for each workspace that would now execute a config which the listing lacked, its nested projects' included. */
+/**
+ * Gives a problem for each workspace that would now execute a config which the user has not
+ * trusted. The configs of its nested projects count too.
+ */
 export function untrusted(listing: TrustListing, { workspaces }: Discovery): Problem[] {
   const trusted = new Set(listing.workspaces.flatMap(({ configs }) => configs));
   const supported = workspaces.filter(({ runner }) => isSupported(runner));

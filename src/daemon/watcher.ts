@@ -5,19 +5,31 @@ import { rootRelative } from '../project/paths.ts';
 import { kindOf } from '../project/real-file.ts';
 import type { Log } from './log.ts';
 
-/** `off` was asked for. While it has `failed`, the project is looked at every few seconds instead. */
+/**
+ * `off` means that the user turned the watcher off. While the watcher has `failed`, the project is
+ * scanned every few seconds instead.
+ */
 export type WatcherHealth = 'watching' | 'failed' | 'off';
 
 const QUIET_MS = 40;
-/** A stream of edits must not put off the work for ever. */
+/**
+ * The longest that edits are collected before they are reported, so that a stream of edits cannot
+ * delay the work for ever.
+ */
 const MOST_DELAY_MS = 1_000;
-/** The watcher loses edits in a folder that was moved in, and the tail of a burst or of an install. */
+/**
+ * The delay of a second scan. The watcher misses edits in a folder that was moved in, and the last
+ * edits of a burst or an install.
+ */
 const SECOND_LOOK_MS = 2_000;
 const BURST = 200;
 const POLL_MS = 5_000;
 const INSTALLS = /^(?:package(?:-lock)?\.json|pnpm-lock\.yaml|yarn\.lock|bun\.lockb?)$/;
 
-/** Gives hints that something was edited. Nothing relies on its having seen every edit. */
+/**
+ * Watches the project for edits. Its reports are only hints: nothing relies on it to see every
+ * edit.
+ */
 export class Watcher {
   health: WatcherHealth = process.env['REDPROOF_WATCH'] === '0' ? 'off' : 'watching';
   readonly #root: string;
@@ -37,7 +49,7 @@ export class Watcher {
     this.#log = log;
   }
 
-  /** Subscribes anew, and then has the project looked at. */
+  /** Subscribes again, and then requests a scan of the project. */
   async rescan(): Promise<void> {
     if (this.health !== 'off') {
       this.#subscription = this.#unsubscribe().then(() => this.#subscribe());
@@ -57,7 +69,8 @@ export class Watcher {
     try {
       const { subscribe } = await import('@parcel/watcher');
       const ignore = [this.#stateDir, '**/node_modules', '**/node_modules/**', '**/.git', '**/.git/**'];
-      // Left to choose, it would start Watchman wherever that is installed.
+      // Name the backend, because the library would otherwise start Watchman wherever that is
+      // installed.
       const backend =
         process.platform === 'linux' ? 'inotify' : process.platform === 'win32' ? 'windows' : 'fs-events';
       const take = (error: Error | null, events: Event[]): void =>
@@ -80,9 +93,9 @@ export class Watcher {
     if (events.length === 0 || this.health === 'off') return;
     if (this.#pending.size === 0) this.#firstAt = Date.now();
     for (const { path } of events) this.#pending.add(rootRelative(this.#root, path));
-    const isRisky = ({ type, path }: Event): boolean =>
+    const mayHideEdits = ({ type, path }: Event): boolean =>
       INSTALLS.test(basename(path)) || (type !== 'delete' && kindOf(path) === 'folder');
-    if (this.#pending.size > BURST || events.some(isRisky)) this.#rescanIn(SECOND_LOOK_MS);
+    if (this.#pending.size > BURST || events.some(mayHideEdits)) this.#rescanIn(SECOND_LOOK_MS);
 
     clearTimeout(this.#quiet);
     const flush = (): void => {
