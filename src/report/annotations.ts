@@ -13,7 +13,10 @@ export interface Annotation {
 
 const MOST_LINES = 40;
 
-/** GitHub's workflow commands, one a line. `folder` is the root as seen from the top of the checkout. */
+/**
+ * Renders annotations as GitHub's workflow commands, one a line. `folder` is the project root
+ * relative to the top of the checkout.
+ */
 export function annotations(list: readonly Annotation[], folder = '.'): string {
   return list
     .map(({ level, title, message, file, line, endLine }) => {

@@ -1,3 +1,4 @@
+// The Markdown and CSV reports of `audit`, and the GitHub issues that it can file.
 import type { AuditAnswer } from '../commands/audit.ts';
 import type { GapIssue } from '../commands/post.ts';
 import { auditHeadline, blindCommits, sampleFacts, tallyFacts } from './audit-words.ts';
@@ -75,7 +76,7 @@ export function auditCsv({ commits }: AuditAnswer): string {
   );
 }
 
-/** An issue for each gap that is still open. */
+/** An issue for each blind fix whose bug the present tests would still miss. */
 export function gapIssues({ commits }: AuditAnswer): GapIssue[] {
   return commits
     .filter(({ today }) => today === 'open')
@@ -91,7 +92,8 @@ export function gapIssues({ commits }: AuditAnswer): GapIssue[] {
           'Add a test that fails without the fix, commit it, and see the gap repaired with:',
           fenced([`npx redproof verify ${sha.slice(0, 12)}`], 'sh'),
         ]);
-      // A title is not Markdown, but GitHub finds mentions and references in it.
+      // An issue's title is not Markdown, but GitHub finds mentions and references in it. An
+      // invisible word joiner prevents that.
       const title = `No test guards ${sha.slice(0, 7)}: ${inert(subject).slice(0, 200).replaceAll(/[@#]/g, '$&\u2060')}`;
       return { sha, title, body: fitted(body, MAX_MARKDOWN_LENGTH - 100) };
     });

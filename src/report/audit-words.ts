@@ -1,3 +1,4 @@
+// The sentences about an audit that the terminal, Markdown and HTML reports share.
 import type { AuditAnswer } from '../commands/audit.ts';
 import type { AuditedCommit, AuditTally, Rate } from '../fixes/audit-tally.ts';
 import { counted, percent } from './words.ts';
@@ -58,7 +59,7 @@ export function tallyFacts({
   ];
 }
 
-/** The open ones first. */
+/** The blind commits, starting with those whose bug the present tests would still miss. */
 export function blindCommits({ commits, today }: Audit): AuditedCommit[] {
   return [...today.open, ...today.unknown, ...today.repaired].flatMap((sha) =>
     commits.filter((commit) => commit.sha === sha),

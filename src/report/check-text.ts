@@ -13,7 +13,7 @@ const TITLES = {
   mutate: 'Mutants of the changed lines',
 };
 
-/** The most pressing finding of all the parts. */
+/** One sentence on the most urgent finding of `run`, `prove`, `verify` and `mutate`. */
 export function checkHeadline(report: CheckAnswer): string {
   const { run } = report;
   if (run && !run.passing) return resultsHeadline(run);
@@ -28,7 +28,7 @@ function laterPartsHeadline({ run, prove, verify, mutate, unanswered }: CheckAns
     verify?.verdict === 'blind' && 'the new tests also pass without the change',
     (verify?.verdict === 'inconclusive' || verify?.verdict === 'flaky') &&
       'it is not known whether they would have caught the bug',
-    verify?.reasonCode === 'no-tests' && 'the change comes with none',
+    verify?.reasonCode === 'no-tests' && 'the change comes with no test',
     unnoticed > 0 && `they miss ${counted(unnoticed, 'mutant')} of the changed lines`,
     !!mutate?.counts.error && `${counted(mutate.counts.error, 'mutant has', 'mutants have')} no verdict`,
     !!mutate?.red.length &&

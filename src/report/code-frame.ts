@@ -6,7 +6,10 @@ import { counted, inert, inertLines } from './words.ts';
 const MOST_LINES = 12;
 const MOST_COLUMNS = 160;
 
-/** An edit as a diff under its place. Lines that it leaves alone are shown once. */
+/**
+ * Shows an edit as a diff below its file and line. Lines that the edit does not change are shown
+ * once.
+ */
 export function codeFrame(edit: AnchoredEdit, style: Style): string[] {
   const { before, after, line } = edit;
   const lead = sharedLines(before, after);

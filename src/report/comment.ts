@@ -1,3 +1,4 @@
+// Renders an answer as Markdown for a comment on a pull request.
 import { auditMarkdown } from './audit-documents.ts';
 import { checkHeadline } from './check-text.ts';
 import { defectsHeadline } from './defects-text.ts';
@@ -18,7 +19,7 @@ import { partsOf, type Parts, type Reportable } from './parts.ts';
 import { resultsHeadline } from './results-text.ts';
 import { verifyMarkdown } from './verify-markdown.ts';
 
-/** For the mark by which a posted comment is found again. */
+/** Room for the hidden mark by which a posted comment is found again. */
 const MARK_ROOM = 64;
 
 /** An answer as Markdown that fits in a comment. */

@@ -1,3 +1,4 @@
+// The terminal reports of `start` and `changes`, and the lines on what the daemon is doing.
 import type { ChangesAnswer } from '../commands/changes.ts';
 import type { StartAnswer } from '../commands/start.ts';
 import type { DaemonState } from '../daemon/daemon.ts';
@@ -57,7 +58,7 @@ export function daemonLines(daemon: DaemonState | null, style: Style): string[] 
   const health = {
     watching: '',
     off: ' Its watcher is off.',
-    failed: ' Its watcher has failed, so it looks every few seconds.',
+    failed: ' Its watcher has failed, so it scans the project every few seconds.',
   };
   return [
     `The daemon, process ${pid}, is ${activity}.${health[watcher]}`,

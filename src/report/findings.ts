@@ -1,3 +1,4 @@
+// Turns an answer into annotations for GitHub and into test cases for JUnit.
 import type { Annotation } from './annotations.ts';
 import type { TestCase } from './junit.ts';
 import { survivorsOf } from './mutants-text.ts';
@@ -18,7 +19,7 @@ const compared = ({
   actual?: string;
 }): string => (expected === undefined ? message : `${message}\nexpected: ${expected}\nactual: ${actual}`);
 
-/** What belongs beside a line of a pull request. */
+/** The findings to show beside the lines of a pull request. */
 export function annotationsOf({ results, defects, verify, mutate }: Parts): Annotation[] {
   const list: Annotation[] = [];
   for (const failure of results?.failures ?? [])
@@ -57,7 +58,7 @@ export function annotationsOf({ results, defects, verify, mutate }: Parts): Anno
       list.push({
         level: 'warning',
         title: 'A loose hunk',
-        message: `No test holds this: ${hunkReason(hunk)}.`,
+        message: `No test fails when this hunk is undone: ${hunkReason(hunk)}.`,
         file: hunk.file,
         line: hunk.line,
       });
@@ -133,7 +134,8 @@ function resultCases({ tests, failures, problems, counts }: NonNullable<Parts['r
     const failure = failing.get(keyOf(test));
     const isSound = freshness === 'current' && (state === 'passed' || state === 'skipped');
     const message =
-      failure?.message ?? (freshness === 'current' ? `It is ${state}.` : `Its result is ${freshness}.`);
+      failure?.message ??
+      (freshness === 'current' ? `The test's state is ${state}.` : `The test's result is ${freshness}.`);
     const outcome: Outcome = {
       kind: isSound ? 'skipped' : state === 'failed' ? 'failure' : 'error',
       type: state,

@@ -1,13 +1,13 @@
 import { inert, inertLines } from './words.ts';
 
 export interface TestCase {
-  /** Cases of one suite are grouped. It is usually a file. */
+  /** The name by which cases are grouped, usually a file. */
   suite: string;
   name: string;
   file?: string;
   line?: number;
   seconds?: number;
-  /** Absent if it passed. */
+  /** Absent if the case passed. */
   outcome?: { kind: 'failure' | 'error' | 'skipped'; type: string; message: string; details?: string };
 }
 
@@ -32,7 +32,7 @@ export function junit(name: string, cases: readonly TestCase[]): string {
   ].join('\n');
 }
 
-/** Users' text as character data or an attribute's value, in XML or HTML. */
+/** Escapes a user's text for an element or an attribute of XML or HTML. */
 export function markupText(text: string): string {
   return inertLines(text)
     .join('\n')

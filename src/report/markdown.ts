@@ -1,3 +1,4 @@
+// Builds Markdown in which a user's text always shows as plain text.
 import { clipReason } from '../model/reason.ts';
 import { counted, inert } from './words.ts';
 
@@ -7,8 +8,8 @@ export const MAX_MARKDOWN_LENGTH = 65_536;
 const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '|': '&#124;' };
 
 /**
- * Where a host would make a mention, a reference, an emoji or a link. It looks for those after
- * Markdown is rendered, so no escape stops it, but an invisible word joiner does.
+ * The places where GitHub would make a mention, a reference, an emoji or a link. GitHub finds those
+ * after rendering the Markdown, so escaping does not help, but an invisible word joiner does.
  */
 const LINK_POINTS = /(?<=@)|(?<=#)(?=\d)|(?<=:)(?=\S)|(?<=www)(?=\.)|(?<=GH)(?=-\d)/gi;
 
@@ -24,7 +25,7 @@ export function plain(text: string): string {
     .replace(/^[-+=]|(?<=^\d+)[.)]/, '\\$&');
 }
 
-/** The same in a fixed-width font. */
+/** A user's text as one line of Markdown, in a fixed-width font. */
 export function code(text: string): string {
   const line = inert(clipReason(text)).trim();
   if (line === '') return '';
@@ -32,7 +33,7 @@ export function code(text: string): string {
   return /[`|]/.test(line) ? `<code>${plain(text)}</code>` : `\`${line}\``;
 }
 
-/** A reason, whose words in backticks are code and all of which may hold users' text. */
+/** Escapes a sentence that may hold a user's text, and shows its words in backticks as code. */
 export function prose(text: string): string {
   return clipReason(text)
     .split(/(?<=^|[\s(])`([^`]+)`(?=$|[\s.,;:)])/)
@@ -77,7 +78,10 @@ export function blocks(parts: readonly (string | false | undefined)[]): string {
   return parts.filter(Boolean).join('\n\n');
 }
 
-/** The longest form of a report that a comment can hold. `render` is told the most items of each list. */
+/**
+ * Shortens a report until it fits in a comment. `render` gets the most items that each list may
+ * have.
+ */
 export function fitted(render: (most: number) => string, room = MAX_MARKDOWN_LENGTH): string {
   // The line feed at the end counts too.
   for (let most = 512; most > 0; most = Math.floor(most * 0.75)) {

@@ -16,7 +16,10 @@ export function noteLines(heading: string, notes: readonly (Problem | Warning)[]
   return [heading, ...indented(lines)];
 }
 
-/** Says what the lists of an answer lack. `nouns` has the singular for each list. */
+/**
+ * Says how many items were cut from each list of an answer. `nouns` has the singular noun for each
+ * list.
+ */
 export function leftOutLines<List extends string>(
   leftOut: Record<List, number>,
   nouns: Record<List, string>,
@@ -24,6 +27,6 @@ export function leftOutLines<List extends string>(
   const lacking = (Object.keys(nouns) as List[]).filter((list) => leftOut[list] > 0);
   if (lacking.length === 0) return [];
   return [
-    `Not listed: ${lacking.map((list) => counted(leftOut[list], nouns[list])).join(', ')}. --offset and --limit page on.`,
+    `Not listed: ${lacking.map((list) => counted(leftOut[list], nouns[list])).join(', ')}. Use --offset and --limit to see them.`,
   ];
 }

@@ -21,7 +21,10 @@ export type Reportable =
   | CheckAnswer
   | ReportAnswer;
 
-/** What any answer consists of. Each further format renders these, and so serves every command. */
+/**
+ * The sections that an answer may have. A format renders these sections, so it works for every
+ * command.
+ */
 export type Parts = { [Name in 'results' | 'defects' | 'audit' | 'mutate']?: ReportAnswer[Name] | null } & {
   verify?: VerifyResult | null;
 };

@@ -12,13 +12,16 @@ const REDRAW_MS = 100;
 const LOG_LINE_MS = 15_000;
 const ERASE_LINE = '\r\u001B[2K';
 
-/** One line that is redrawn on a terminal. In a log, long work gets a plain line now and then. */
+/**
+ * Shows progress as one line that is redrawn on a terminal. In a log, it prints a plain line now
+ * and then.
+ */
 export class ProgressBar {
   readonly #stream: Stream;
   readonly #redraws: boolean;
   readonly #now: () => number;
   #activity: string | undefined;
-  /** The first step is left out of the estimate, since it pays for starting up. */
+  /** The estimate leaves out the first step, because that step includes the start-up time. */
   #firstStep: { done: number; at: number } | undefined;
   #shownAt: number;
   #drawn = false;
@@ -41,7 +44,7 @@ export class ProgressBar {
     const tally = `${progress.done}/${progress.total}${this.#estimate(progress, now)}`;
     if (this.#redraws) {
       const line = `${inert(progress.activity)} ${bar(progress)} ${tally}`;
-      // A line that wraps could not be erased.
+      // Cut the line to the terminal's width, because a wrapped line could not be erased.
       this.#stream.write(ERASE_LINE + line.slice(0, (this.#stream.columns || 80) - 1));
       this.#drawn = true;
     } else {

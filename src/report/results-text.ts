@@ -37,7 +37,7 @@ export function resultsText(report: Report, style: Style): string {
     ),
   );
   const problems = report.problems.filter(
-    ({ kind, file = '' }) => !(shown.has(file) && /^(?:load-failed|crashed)$/.test(kind)),
+    ({ kind, file = '' }) => !(shown.has(file) && (kind === 'load-failed' || kind === 'crashed')),
   );
   return paragraphs([
     [
@@ -66,7 +66,10 @@ export function resultsHeadline(results: ResultsData): string {
   return outcomeOf(results) + omissionsSentence(results);
 }
 
-/** What follows a headline where tests are left out. Empty otherwise. */
+/**
+ * The sentence after a headline that counts the tests which Redproof leaves out. Empty if it leaves
+ * out none.
+ */
 export function omissionsSentence({ notCollected, notFollowed, leftOut }: ResultsData): string {
   const [files, scripts] = [
     notCollected.length + leftOut.notCollected,
@@ -81,7 +84,7 @@ export function omissionsSentence({ notCollected, notFollowed, leftOut }: Result
 
 function outcomeOf({ passing, counts, problems, notCurrent, leftOut, filter }: ResultsData): string {
   const { passed, failed, crashed, skipped } = counts.states;
-  const holes = problems.length + leftOut.problems;
+  const problemCount = problems.length + leftOut.problems;
   const open = notCurrent.length + leftOut.notCurrent;
   const scope = filter ? ' in scope' : '';
   if (passing)
@@ -90,7 +93,8 @@ function outcomeOf({ passing, counts, problems, notCurrent, leftOut, filter }: R
     failed > 0 && `${counted(failed, 'test')} failed`,
     crashed > 0 && `${counted(crashed, 'test')} crashed`,
     open > 0 && `${counted(open, 'test file has', 'test files have')} no current result`,
-    holes > 0 && `${counted(holes, 'problem leaves', 'problems leave')} part of the project uncovered`,
+    problemCount > 0 &&
+      `${counted(problemCount, 'problem leaves', 'problems leave')} part of the project uncovered`,
   ].filter(Boolean);
   if (findings.length > 0) return `${findings.join('; ')}.`;
   if (counts.files > 0) return `No test${scope} ran to a result.`;
@@ -164,7 +168,7 @@ function folderNote(folders: readonly LeftOut[]): string[] {
 function nextStep({ command, notCurrent, failures, daemon }: Report): string[] {
   if (daemon && notCurrent.length + failures.length > 0)
     return [
-      `Next: ${failures.length > 0 ? 'Mend the failures, and run' : 'Run'} \`redproof wait\`. \`redproof why FILE\` says more of a file.`,
+      `Next: ${failures.length > 0 ? 'Mend the failures, and run' : 'Run'} \`redproof wait\`. \`redproof why FILE\` says more about a file.`,
     ];
   if (notCurrent.length > 0 && command !== 'run')
     return ['Next: Run `redproof run`. `redproof why FILE` gives every cause.'];

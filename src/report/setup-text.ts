@@ -1,3 +1,4 @@
+// The terminal reports of `doctor` and `init`.
 import type { DoctorAnswer, ExaminedWorkspace } from '../commands/doctor.ts';
 import type { InitAnswer, Offer } from '../commands/init.ts';
 import { noteLines } from './notes-text.ts';
@@ -49,7 +50,7 @@ function workspaceLines(
         selection &&
           (selection === 'function'
             ? 'by function'
-            : 'by module, as a transform is not known to keep function bodies apart'),
+            : 'by module: any edit to a file reruns every test that loads it, because a plugin or transform may let one function’s code affect the rest of the file'),
       ),
       ...fact('commands', commands.join(', ') || 'none'),
     ]),

@@ -1,3 +1,4 @@
+// The Markdown report of `verify`.
 import type { VerifiedTest, VerifyResult } from '../fixes/result.ts';
 import { blocks, code, fenced, folded, plain, prose, shellLine, table } from './markdown.ts';
 import { alikeNote, rowsOf, testsIn } from './verify-rows.ts';
@@ -11,7 +12,7 @@ const BY = {
   hang: 'as the old code hangs',
 };
 
-/** Empty for a declined change. `most` is the most rows of a table. */
+/** Returns an empty text for a change that was skipped. `most` is the most rows of a table. */
 export function verifyMarkdown(report: VerifyResult, most: number): string {
   if (report.verdict === 'skipped') return '';
   const { tests, hunks = [], counts } = report;

@@ -1,20 +1,23 @@
 import type { VerifiedTest } from '../fixes/result.ts';
 import { counted } from './words.ts';
 
-/** A test to show, which may stand for unchanged ones that share its file and its doubt. */
+/**
+ * A test to show. `alike` counts further unchanged tests of its file that are inconclusive for the
+ * same reason.
+ */
 export type Row = VerifiedTest & { alike: number };
 
 /** The tests that a reader needs: the changed ones, and those that do not simply pass on both sides. */
 export function rowsOf(tests: readonly VerifiedTest[]): Row[] {
   const rows: Row[] = [];
-  const byDoubt = new Map<string, Row>();
+  const byFileAndReason = new Map<string, Row>();
   for (const test of tests) {
     const { changed, verdict, file, reason } = test;
     if (!changed && (verdict === 'non-discriminating' || verdict === 'skipped')) continue;
     const key = JSON.stringify([file, verdict, reason]);
-    const first = !changed && verdict === 'inconclusive' ? byDoubt.get(key) : undefined;
+    const first = !changed && verdict === 'inconclusive' ? byFileAndReason.get(key) : undefined;
     if (first) first.alike++;
-    else byDoubt.set(key, rows[rows.push({ ...test, alike: 0 }) - 1] as Row);
+    else byFileAndReason.set(key, rows[rows.push({ ...test, alike: 0 }) - 1] as Row);
   }
   return rows;
 }

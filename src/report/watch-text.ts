@@ -4,7 +4,10 @@ import { countLines, resultsHeadline } from './results-text.ts';
 import type { Style } from './style.ts';
 import { counted, inert, paragraphs, testTitle } from './words.ts';
 
-/** One screen of `watch`. The standing and the daemon's work keep their place, however much fails. */
+/**
+ * One screen of `watch`. The headline and the daemon's activity stay visible, however many tests
+ * fail.
+ */
 export function watchLines(summary: SummaryAnswer, style: Style, rows: number): string[] {
   const { passing, failures, problems, leftOut, daemon } = summary;
   const firstLine = (text: string): string => inert(text.trim().split('\n')[0] ?? '');
@@ -25,7 +28,7 @@ export function watchLines(summary: SummaryAnswer, style: Style, rows: number): 
         `  ${style.dim(firstLine(next))}`,
       ]),
   ];
-  // Two empty lines part the blocks, and one more says what is left out.
+  // Reserve two empty lines between the blocks, and one line that says what is left out.
   const shown = findings.slice(0, Math.max(0, Math.floor((rows - head.length - foot.length - 3) / 2)));
   const more = findings.length - shown.length + leftOut.failures;
   const rest =

@@ -56,7 +56,9 @@ function testLines(test: ExplainedFile, style: Style): string[] {
       ...widened.map(({ reason, keys }) =>
         style.dim(`widened, as ${reason}: ${inert(keys.map((key) => key || 'all').join(', '))}`),
       ),
-      ...(output ? ['It printed:', ...indented(inertLines(output.trimEnd(), MOST_OUTPUT_LINES))] : []),
+      ...(output
+        ? ['The test file printed:', ...indented(inertLines(output.trimEnd(), MOST_OUTPUT_LINES))]
+        : []),
     ]),
   ];
 }

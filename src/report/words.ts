@@ -1,8 +1,12 @@
+// Text helpers that all reports share: escaping, counting and layout.
 import { stripVTControlCharacters } from 'node:util';
 
 const CONTROLS = /[\p{Cc}\u2028\u2029\u202A-\u202E\u2066-\u2069]/gu;
 
-/** Users' text as one line that can neither steer a terminal nor give a command to a CI runner. */
+/**
+ * Escapes a user's text into one line that can neither control a terminal nor give a command to a
+ * CI runner.
+ */
 export function inert(text: string): string {
   return stripVTControlCharacters(text)
     .replaceAll('\t', '  ')
@@ -45,7 +49,7 @@ function escaped(character: string): string {
   return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
 }
 
-/** Never 0% or 100% for a share that is neither. */
+/** Rounds a share to a percentage, but gives 0% and 100% only when they are exact. */
 export function percent(share: number): string {
   const whole = Math.round(share * 100);
   return `${share > 0 && share < 1 ? Math.min(99, Math.max(1, whole)) : whole}%`;

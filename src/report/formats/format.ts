@@ -14,16 +14,24 @@ export interface ReportContext {
 export interface ReportFormat {
   /** What `--format` takes. */
   name: string;
-  /** The endings that choose it in `--out`. Of two formats with one ending, the earlier in the list is the default. */
+  /**
+   * The file extensions that choose this format in `--out`. If two formats share an extension, the
+   * earlier in the list is the default.
+   */
   extensions: readonly string[];
-  /** It lists every test, so the command must not leave out those that passed. */
+  /** True if the format lists every test, so that the command must include those that passed. */
   needsAllTests: boolean;
-  /** It suits only the commands that name it. Otherwise every command with results or findings offers it. */
+  /**
+   * True if only the commands that name this format offer it. Otherwise every command with results
+   * or findings does.
+   */
   isSpecialised?: boolean;
-  /** A program reads it from standard output, so a refusal goes there too, in this format. */
+  /**
+   * True if a program reads the format from standard output, so that a refusal must go there too.
+   */
   refusesOnStdout?: boolean;
   render: (answer: Reportable, context: ReportContext) => Promise<string>;
-  /** No reader may take this for a clean result. */
+  /** Renders a refusal in a way that no reader of the format can mistake for a clean result. */
   renderRefusal: (refused: Refused) => Promise<string>;
 }
 

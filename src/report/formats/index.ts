@@ -14,7 +14,7 @@ export type ReportFormatName = (typeof LIST)[number]['name'];
 
 export const REPORT_FORMATS: readonly (ReportFormat & { name: ReportFormatName })[] = LIST;
 
-/** Nothing for text and JSON. */
+/** Returns undefined for text and JSON, which are not in the list. */
 export function reportFormatNamed(name: string): ReportFormat | undefined {
   return REPORT_FORMATS.find((format) => format.name === name);
 }

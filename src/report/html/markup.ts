@@ -1,3 +1,4 @@
+// The building blocks of the HTML report, which escape every text that they are given.
 import { markupText } from '../junit.ts';
 import { counted } from '../words.ts';
 
@@ -17,7 +18,7 @@ export function html(parts: TemplateStringsArray, ...values: Content[]): Html {
   return new Html(parts.map((part, at) => part + markupOf(values[at])).join(''));
 }
 
-/** Words, of which those in backticks are code. */
+/** A sentence whose words in backticks are shown as code. */
 export function prose(text = ''): Content {
   return text.split(/`([^`]+)`/).map((part, at) => (at % 2 === 1 ? html`<code>${part}</code>` : part));
 }

@@ -1,3 +1,4 @@
+// Assembles the HTML report.
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
@@ -13,7 +14,7 @@ import { auditSection, defectsSection, verifySection } from './proofs.ts';
 import { resultsSection } from './results.ts';
 import { STYLE } from './style.ts';
 
-/** The page can load nothing and send nothing, whatever is in it. */
+/** A content security policy under which the page can load nothing and send nothing. */
 const POLICY = `default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:`;
 const SHOW_MUTANTS = `document.querySelector('mutation-test-report-app').report = JSON.parse(document.getElementById('mutant-data').textContent);`;
 
@@ -29,7 +30,8 @@ export function htmlPage(answer: Reportable, sources: ReadonlyMap<string, string
   ].filter((section) => !!section);
   const pressing = results?.passing && defects && !defects.verified ? sections[1] : sections[0];
   const headline = answer.command === 'check' ? checkHeadline(answer) : (pressing?.lead ?? '');
-  // The mutants' viewer keeps its own place in the address's fragment, so the links scroll and leave that alone.
+  // The links scroll by script instead of using `#anchors`, because the mutant viewer keeps its own
+  // state in the URL's fragment.
   const links = sections.map(
     ({ title }, at) =>
       html`<a

@@ -1,3 +1,4 @@
+// The HTML report's sections on named defects, a verified change and an audit.
 import type { DefectsResult } from '../../defects/result.ts';
 import type { TestVerdict } from '../../judge/fix.ts';
 import type { AuditedCommit } from '../../fixes/audit-tally.ts';

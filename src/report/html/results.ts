@@ -1,3 +1,4 @@
+// The HTML report's section on test results.
 import type { ListedTest } from '../../freshness/tally.ts';
 import { spellPlace } from '../../model/place.ts';
 import type { Parts } from '../parts.ts';
@@ -63,7 +64,10 @@ export function resultsSection({
         ({ file, project }) => `${file.replace(/^.*\//, '')}${project && ` [${project}]`}`,
       );
       const rows = files.map(([name, inFile]) => fileRow(name, inFile, causes.get(inFile[0]?.file ?? '')));
-      return html`<details class="row" ${(folders.length === 1 || inFolder.some(isAmiss)) && html` open`}>
+      return html`<details
+        class="row"
+        ${(folders.length === 1 || inFolder.some(needsAttention)) && html` open`}
+      >
         <summary>${summaryOf(`${folder}/`, inFolder)}</summary>
         ${rows}
       </details>`;
@@ -100,16 +104,16 @@ function barOf(tests: readonly ListedTest[], small = false): Html {
   const isRed = ({ state }: ListedTest): boolean => TONES[state] === 'bad';
   return bar(
     [
-      ['passed', count((test) => !isAmiss(test) && test.state === 'passed'), 'good'],
+      ['passed', count((test) => !needsAttention(test) && test.state === 'passed'), 'good'],
       ['failed', count(isRed), 'bad'],
-      ['not current', count((test) => isAmiss(test) && !isRed(test)), 'warn'],
-      ['skipped', count((test) => !isAmiss(test) && test.state === 'skipped'), 'dim'],
+      ['not current', count((test) => needsAttention(test) && !isRed(test)), 'warn'],
+      ['skipped', count((test) => !needsAttention(test) && test.state === 'skipped'), 'dim'],
     ],
     small,
   );
 }
 
-function isAmiss({ state, freshness }: ListedTest): boolean {
+function needsAttention({ state, freshness }: ListedTest): boolean {
   return freshness !== 'current' || (state !== 'passed' && state !== 'skipped');
 }
 
