@@ -1,3 +1,4 @@
+// Finds the `old` text of each edit of a definition in its file, and builds the mutated files.
 import type { Definition, Edit, Entry } from './definition.ts';
 import { faulty, type FaultCode } from './fault.ts';
 import type { ProjectFiles } from './project-files.ts';
@@ -13,7 +14,10 @@ interface Anchored extends Splice {
 const ROOT_RELATIVE = 'Paths in a definition start from the project’s root.';
 const MOST_MATCHES_SHOWN = 5;
 
-/** Checks a definition against the files on disk. Every fault of the definition outranks a missing anchor. */
+/**
+ * Checks a definition against the files on disk. A mistake in the definition is reported in
+ * preference to a missing anchor.
+ */
 export function anchor(written: Written, files: ProjectFiles): Entry {
   const { definition } = written;
   const fault = faultOf(definition, files);

@@ -26,7 +26,10 @@ export function appendItem(root: string, file: string, name: string, item: objec
   }
 }
 
-/** Only inserts. The library's own `modify` lays out the item before it anew, and moves its comment. */
+/**
+ * Adds the item by inserting text only. The `modify` of jsonc-parser would reformat the item before
+ * it and move that item's comment.
+ */
 function withItem(text: string, name: string, item: object): string {
   const tree = parseTree(text, [], { allowTrailingComma: true });
   const list = tree && findNodeAtLocation(tree, [name]);

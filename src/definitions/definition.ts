@@ -1,3 +1,4 @@
+// The types of a named defect's definition, before and after it is checked against the files.
 import type { Place } from '../model/place.ts';
 import type { Variant } from '../model/variant.ts';
 
@@ -24,7 +25,7 @@ export interface AnchoredEdit extends Place {
   after: string[];
 }
 
-/** A definition whose anchors hold. */
+/** A definition in which the `old` text of every edit matches exactly once. */
 export interface SoundEntry {
   state: 'not-proven';
   id: string;
@@ -37,12 +38,15 @@ export interface SoundEntry {
   edits: AnchoredEdit[];
 }
 
-/** A definition that cannot be proven as it stands, or a whole file or pattern that gave none. */
+/**
+ * A definition that cannot be proven as written, or a file or pattern from which no definition
+ * could be read.
+ */
 export interface FaultyEntry {
   state: 'anchor-missing' | 'invalid-definition';
   id: string;
   place: Place;
-  /** Absent if it could not be read. Such an entry shows in every scope. */
+  /** Absent if the definition could not be read. No filter hides such an entry. */
   definition?: Definition;
   reasonCode: string;
   reason: string;

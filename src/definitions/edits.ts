@@ -1,3 +1,4 @@
+// Turns changes at offsets into the `old` and `new` texts that a definition stores.
 import type { Edit } from './definition.ts';
 import { withLf, type Splice } from './source-text.ts';
 
@@ -7,7 +8,10 @@ interface Anchor {
   splices: Splice[];
 }
 
-/** A file's text as the offsets of a `Splice` count it. */
+/**
+ * A file's text with LF line endings and no byte order mark, which is what the offsets of a
+ * `Splice` refer to.
+ */
 export function plainText(text: string): string {
   return withLf(text.replace(/^\uFEFF/, ''));
 }
@@ -20,7 +24,7 @@ export function editsOf(file: string, plain: string, splices: readonly Splice[])
   const anchors: Anchor[] = [];
   for (const splice of plain === '' ? [] : splices) {
     let anchor = grown(plain, splice);
-    // A text around one that matches once matches once too, so anchors that meet are simply joined.
+    // Join anchors that touch. The result still matches once, because it contains a text that does.
     for (let last = anchors.at(-1); last && anchor.start <= last.end; last = anchors.at(-1)) {
       anchors.pop();
       anchor = {
@@ -49,7 +53,8 @@ function grown(plain: string, splice: Splice): Anchor {
   };
   const wholeLines = splice.end > splice.start && plain[splice.end - 1] === '\n';
   let [start, end] = [lineStart(splice.start), wholeLines ? splice.end : lineEnd(splice.end)];
-  // The steps double, since a file of like lines would otherwise take time in the square of its length.
+  // Double the step as the anchor grows. Otherwise a file of identical lines would take quadratic
+  // time.
   for (let step = 0; end - start < plain.length; step++) {
     const old = plain.slice(start, end);
     if (/\w/.test(old) && plain.indexOf(old) === plain.lastIndexOf(old)) break;
@@ -58,7 +63,8 @@ function grown(plain: string, splice: Splice): Anchor {
       else end = lineEnd(end + 1);
     }
   }
-  // Without its indentation, an anchor outlasts a change of nesting.
+  // Drop the leading indentation where possible, so that the anchor still matches after the code is
+  // nested differently.
   const indented = Math.min(splice.start, start + plain.slice(start, end).search(/\S|$/));
   const bare = plain.slice(indented, end);
   const unique = bare !== '' && plain.indexOf(bare) === plain.lastIndexOf(bare);

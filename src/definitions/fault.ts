@@ -26,7 +26,7 @@ export function faulty(
   return { ...of, state: STATES[reasonCode], reasonCode, reason: clipReason(reason) };
 }
 
-/** An entry for what could not be read as a definition. */
+/** An entry for a file, pattern or item that could not be read as a definition. */
 export function unread(id: string, reasonCode: FaultCode, { place, message, next }: Mistake): FaultyEntry {
   return faulty({ id, place }, reasonCode, `${message} ${next}`);
 }

@@ -4,8 +4,9 @@ import { projectFiles } from '../project/files.ts';
 import { kindOf } from '../project/real-file.ts';
 
 /**
- * The root-relative files of each pattern. A pattern that begins with `!` has none and takes files away
- * from all the others. One that names a folder stands for the definition files in it.
+ * Lists the root-relative files that each pattern matches. A pattern that begins with `!` gives
+ * undefined, and excludes files from the other patterns. A pattern that names a folder matches the
+ * definition files in it.
  */
 export function findDefinitionFiles(
   root: string,

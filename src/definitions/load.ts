@@ -1,3 +1,4 @@
+// Loads all the definitions of a project.
 import { spellPlace } from '../model/place.ts';
 import { Refusal } from '../model/refusal.ts';
 import { Mistake, startOf } from '../project/mistake.ts';
@@ -47,16 +48,16 @@ export function loadDefinitions(root: string, settings: Settings, stateDir?: str
       HOW_TO_BEGIN,
     );
   }
-  const twins = twinsOf(items);
+  const duplicates = duplicatesOf(items);
   const files = new ProjectFiles(root);
   return items.map((item) => {
     if ('state' in item) return item;
-    const twin = twins.get(item);
-    if (!twin) return anchor(item, files);
+    const duplicate = duplicates.get(item);
+    if (!duplicate) return anchor(item, files);
     return faulty(
       item,
       'repeated-id',
-      `The same id is used at ${spellPlace(twin.place)}. Give each definition its own.`,
+      `The same id is used at ${spellPlace(duplicate.place)}. Give each definition its own.`,
     );
   });
 }
@@ -100,14 +101,17 @@ function leadsOutside(file: string): FaultyEntry {
   );
 }
 
-/** For each item whose id is repeated, another that has it. None of them can be told to be the one meant. */
-function twinsOf(items: Item[]): Map<Item, Item> {
+/**
+ * Maps each item whose id is repeated to another item with that id. All of them are invalid,
+ * because nothing says which one is meant.
+ */
+function duplicatesOf(items: Item[]): Map<Item, Item> {
   const firsts = new Map<string, Item>();
-  const twins = new Map<Item, Item>();
+  const duplicates = new Map<Item, Item>();
   for (const item of items) {
     const first = firsts.get(item.id);
-    if (first) twins.set(item, first).set(first, twins.get(first) ?? item);
+    if (first) duplicates.set(item, first).set(first, duplicates.get(first) ?? item);
     else firsts.set(item.id, item);
   }
-  return twins;
+  return duplicates;
 }

@@ -22,7 +22,10 @@ export class ProjectFiles {
     return located;
   }
 
-  /** The same object for every spelling of one file. Nothing if it is not a readable file inside the root. */
+  /**
+   * Returns the same object for every spelling of one path, or undefined if that is not a readable
+   * file inside the root.
+   */
   source(file: string): SourceText | undefined {
     const located = this.locate(file);
     if (located.kind !== 'file') return undefined;

@@ -1,3 +1,4 @@
+// Parses a definition file and checks its shape.
 import * as v from 'valibot';
 import type { Place } from '../model/place.ts';
 import { parseJson, type JsonValue } from '../project/json-file.ts';
@@ -34,7 +35,10 @@ const fileShape = members({
   defects: v.array(v.unknown(), 'must be a list in [ ]'),
 });
 
-/** Every item of a definition file, in order. A mistake costs only the part that it lies in. */
+/**
+ * Reads every item of a definition file, in order. A mistake in one item does not affect the
+ * others.
+ */
 export function readDefinitionFile(root: string, file: string): (Written | FaultyEntry)[] {
   return itemsOf(file, () => readSavedText(root, file));
 }

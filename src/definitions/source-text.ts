@@ -13,10 +13,12 @@ export function withLf(text: string): string {
   return text.replaceAll('\r\n', '\n');
 }
 
-/** A file to mutate. It is searched with LF and CRLF counted alike, and keeps its own under an edit. */
+/**
+ * A file to mutate. Searches treat LF and CRLF alike, and edits keep the file's own line endings.
+ */
 export class SourceText {
   readonly file: string;
-  /** As it is on disk. */
+  /** The text as it is on disk. */
   readonly text: string;
   readonly #plain: string;
   readonly #markLength: number;

@@ -1,3 +1,4 @@
+// Saves a new definition in a definition file.
 import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import picomatch from 'picomatch';
@@ -12,9 +13,9 @@ import { readDefinitionFile } from './read.ts';
 
 export interface SavedDefinition {
   id: string;
-  /** The definition file that holds it. */
+  /** The file that holds the definition. */
   file: string;
-  /** False if one with the same test and mutation was there already. */
+  /** False if a definition with the same test and mutation was there already. */
   added: boolean;
 }
 
@@ -37,16 +38,17 @@ export function saveDefinition(
 ): SavedDefinition {
   const files = findDefinitionFiles(root, settings.defects, stateDir).flatMap((found) => found ?? []);
   const items = files.flatMap((file) => readDefinitionFile(root, file));
-  const essence = (of: Definition): unknown => JSON.parse(JSON.stringify([of.test, of.mutation]));
+  const testAndMutation = (of: Definition): unknown => JSON.parse(JSON.stringify([of.test, of.mutation]));
   const same = items.find(
-    (item) => item.definition && isDeepStrictEqual(essence(item.definition), essence(definition)),
+    (item) =>
+      item.definition && isDeepStrictEqual(testAndMutation(item.definition), testAndMutation(definition)),
   );
   if (same) return { id: same.id, file: same.place.file, added: false };
 
   const taken = new Set(items.map(({ id }) => id));
   let { id } = definition;
   for (let number = 2; taken.has(id); number++) id = `${definition.id}-${number}`;
-  const file = homeOf(root, settings, definition.test.file, files);
+  const file = fileToSaveIn(root, settings, definition.test.file, files);
   const broken = items.find(
     (item) => item.place.file === file && 'reasonCode' in item && item.reasonCode === 'unreadable-file',
   );
@@ -61,7 +63,12 @@ export function saveDefinition(
   return { id, file, added: true };
 }
 
-function homeOf(root: string, { defects }: Settings, testFile: string, found: readonly string[]): string {
+function fileToSaveIn(
+  root: string,
+  { defects }: Settings,
+  testFile: string,
+  found: readonly string[],
+): string {
   const name = `${posix.basename(testFile).replace(/(?:[._-](?:test|spec))?\.\w+$/, '')}.defects.json`;
   const bases = defects.map((pattern) => picomatch.scan(pattern, { unescape: true }).base);
   const candidates = [
@@ -72,7 +79,7 @@ function homeOf(root: string, { defects }: Settings, testFile: string, found: re
   ];
   const isDefinitionFile = definitionMatcher(defects);
   const home = candidates.find(
-    (file) => (found.includes(file) || isDefinitionFile(file)) && isOwn(root, file),
+    (file) => (found.includes(file) || isDefinitionFile(file)) && liesInRoot(root, file),
   );
   if (home) return home;
   throw new Refusal(
@@ -83,7 +90,7 @@ function homeOf(root: string, { defects }: Settings, testFile: string, found: re
 }
 
 /** Whether a file, or the nearest folder above it that exists, lies in the root. */
-function isOwn(root: string, file: string): boolean {
+function liesInRoot(root: string, file: string): boolean {
   const real = realFile(root, file);
-  return real === undefined ? isOwn(root, posix.dirname(file)) : staysInside(real);
+  return real === undefined ? liesInRoot(root, posix.dirname(file)) : staysInside(real);
 }
