@@ -1,3 +1,4 @@
+// Finds the declarations that a change adds to a module.
 import type { Node } from 'oxc-parser';
 import { outlineOf, type Declaration } from './declarations.ts';
 import { isTypeOnly, shapeOf } from './erased.ts';
@@ -8,7 +9,7 @@ import { nameOf, unwrapped, type Script } from './nodes.ts';
 export interface Additions {
   locals: Declaration[];
   exports: Declaration[];
-  /** Only of owners that the old text has. */
+  /** New members of the classes, enums and objects that the old text already has. */
   members: Member[];
 }
 
@@ -22,7 +23,7 @@ export function additionsOf(before: Script, after: Script): Additions {
     container
       ? owners.some((found) => found.name === owner && found.container.type === container.type)
       : declared.has(`local ${owner}`);
-  // An object may have held the name as data before.
+  // A method is not new if the old object had a data property of that name.
   const heldAsData = ({ owner, name }: Member): boolean =>
     owners.some(
       ({ name: found, container }) =>

@@ -1,3 +1,4 @@
+// Reads the assertions of a test, to say why the test may miss a wrong result.
 import type { Node } from 'oxc-parser';
 import { nameOf, pathOf, unwrapped, walk } from './nodes.ts';
 
@@ -20,10 +21,13 @@ const BY_MATCHER: [RegExp, Weakness][] = [
   [/^(?:not\.)?toBe(?:Greater|Less)Than(?:OrEqual)?$/, 'direction'],
   [/^(?:not\.toThrow\w*|doesNotThrow|doesNotReject)$/, 'does-not-throw'],
 ];
-/** A call with such a name may assert out of sight. */
+/** A call with such a name may be a helper that makes assertions of its own. */
 const MAY_ASSERT = /^(?:check|verify|ensure|should|test|run|match|assert|expect|(?:get|find)(?:All)?By)/i;
 
-/** How each assertion of a test is weak. Empty if one of them is not, or cannot be seen. */
+/**
+ * Lists the ways in which a test's assertions are weak. Empty if any assertion is strong, or may be
+ * hidden in a helper.
+ */
 export function weaknessesOf(test: Node, text: string): Weakness[] {
   const found: (Weakness | undefined)[] = [];
   const readsSource = /readFile(?:Sync)?\([^)]*\.[cm]?[jt]sx?['"`]|\?raw['"]/.test(

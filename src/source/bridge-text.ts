@@ -1,3 +1,5 @@
+// Builds the bridge: the old text of a module plus the new declarations, so that new tests can run
+// on old code.
 import MagicString from 'magic-string';
 import type { Node } from 'oxc-parser';
 import type { Additions } from './additions.ts';
@@ -32,7 +34,7 @@ export function bridgeText(
   for (const { at, code } of statements) text.appendLeft(placeOf(at), `\n;${code}\n;`);
 
   addMembers(text, before, additions.members);
-  // Last, so that an old `export *` keeps a name that a new one offers too.
+  // Add the exports last, so that an old `export *` wins where a new one offers the same name.
   for (const declaration of additions.exports) text.append(`\n;${spell(declaration)}\n`);
   return text.toString();
 }
@@ -59,7 +61,10 @@ function neededLocals({ locals, exports, members }: Additions): Declaration[] {
   return locals.filter(({ name }) => wanted.has(name));
 }
 
-/** Where a new statement belongs in the old text: before the first that follows it and that both texts have. */
+/**
+ * Finds where a new statement belongs in the old text: before the first later variable that both
+ * texts declare.
+ */
 function placesIn(before: Script, after: Script): (statement: Node) => number {
   const variables = (script: Script): Declaration[] =>
     outlineOf(script).declarations.filter(({ kind, from }) => kind === 'local' && !from);

@@ -1,3 +1,4 @@
+// Lists the names that a module declares and exports at its top level.
 import type { ExportNamedDeclaration, ImportDeclaration, Node, VariableDeclaration } from 'oxc-parser';
 import { isTypeOnly } from './erased.ts';
 import { membersOf, type Member } from './members.ts';
@@ -6,15 +7,15 @@ import { boundNames, nameOf, pathOf, stringOf, unwrapped, type Script } from './
 /** A name that a module binds or exports at its top level. */
 export interface Declaration {
   kind: 'local' | 'export';
-  /** For `export * from`, a star and the specifier. */
+  /** The declared name. For `export * from`, a star followed by the specifier. */
   name: string;
-  /** The part of the tree that gives it its value. */
+  /** The node that gives the name its value. */
   node: Node;
-  /** The top-level statement that holds it. */
+  /** The top-level statement that holds the declaration. */
   statement: Node;
   /** Code that declares this name alone. If it has `from`, the specifier and a semicolon follow it. */
   code: string;
-  /** Where an import or a re-export gets it. The name `*` stands for all of that module. */
+  /** The source of an import or a re-export. The name `*` stands for all of that module. */
   from?: { specifier: string; name: string };
   /** The variable that an export publishes. */
   local?: string;
@@ -116,7 +117,8 @@ function variables(statement: VariableDeclaration, text: string): Draft[] {
     boundNames(node.id).map((name): Draft => {
       if (node.id.type === 'Identifier')
         return { kind: 'local', name, node, code: `${keyword} ${slice(text, node)};` };
-      // The pattern may bind old names too, so it is taken apart in a block of its own.
+      // Destructure in a separate block, because the pattern may also bind names that the old text
+      // declares.
       const held = `bridged$${name}`;
       const code = `var ${held}; { const ${slice(text, node)}; ${held} = ${name}; } let ${name} = ${held};`;
       return { kind: 'local', name, node, code };

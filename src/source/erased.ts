@@ -1,3 +1,4 @@
+// Compares scripts as they are at run time, without their types, comments and layout.
 import type { ImportDeclaration, Node, Program } from 'oxc-parser';
 import { isPropertyName, scriptOf, TYPE_KEYS, unwrapped, walk, type Script } from './nodes.ts';
 

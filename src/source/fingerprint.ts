@@ -1,3 +1,5 @@
+// Gives each function body of a module its own digest, so that an edit reruns only the tests that
+// ran that function.
 import type { Node } from 'oxc-parser';
 import type { Fingerprint } from '../model/record.ts';
 import { digestOf } from '../project/digests.ts';
@@ -6,7 +8,7 @@ import { loadHazardsOf } from './load-hazards.ts';
 import { childrenOf, isPropertyName, pathOf, stringOf, TYPE_KEYS, type Script } from './nodes.ts';
 import { childKeys, childrenAt, parse } from './parse.ts';
 
-/** Whether a regular expression compiles depends on the version of Node. */
+/** Includes the version of Node, because that decides whether a regular expression compiles. */
 export const FINGERPRINT_VERSION = `2 ${process.version}`;
 
 const PRAGMA = /@jsx\w*[^\n*]*|@\w+-environment[^\n*]*|sourceMappingURL=.*/g;
@@ -14,13 +16,13 @@ const PRAGMA = /@jsx\w*[^\n*]*|@\w+-environment[^\n*]*|sourceMappingURL=.*/g;
 const HOISTED = /\.(?:mock|unmock|hoisted|glob|enableAutomock|disableAutomock|deepUnmock)$/;
 const NAMES_MODULE = /^require(?:\.resolve)?$|\.(?:(?:do)?(?:un)?mock|(?:import|require)(?:Actual|Mock))$/i;
 
-/** Nothing for a file that is no script, is too large or does not parse. */
+/** Returns undefined for a file that is not a script, is too large or does not parse. */
 export function fingerprintOf(file: string, text: string): Fingerprint | undefined {
   const parsed = parse(file, text, { earlyErrors: true });
   if (parsed.kind !== 'parsed') return undefined;
   const { program } = parsed;
   const tree = functionTree(program);
-  const { imports, marks } = reachingOut({ text, program });
+  const { imports, marks } = loadTimeEffects({ text, program });
   const outside = [
     withoutBodies(text, 0, text.length, tree),
     imports,
@@ -77,8 +79,11 @@ export function withoutBodies(
   return kept + text.slice(at, end);
 }
 
-/** What can change how a module loads even from inside a function that never runs. */
-function reachingOut({ text, program }: Script): { imports: string[]; marks: string[] } {
+/**
+ * Finds the imports and other syntax that can change how a module loads, even from inside a
+ * function that never runs.
+ */
+function loadTimeEffects({ text, program }: Script): { imports: string[]; marks: string[] } {
   const [imports, marks, bindings, used] = [
     new Set<string>(),
     new Set<string>(),

@@ -1,14 +1,19 @@
+// Adds a probe to each function of a module, to record which functions a test runs.
 import { FUNCTION_PROBE_PREFIX, PROBE_GLOBAL } from '../model/variant.ts';
 import { flattened, functionTree, type FunctionNode } from './functions.ts';
 import { scriptOf } from './nodes.ts';
 import { functionEntry, withWraps, wrapOf, type Site, type Wrap } from './sites.ts';
 
-/** Decorators can emit types as values, a macro can do anything, and a source map would no longer fit. */
-const NOT_LOCAL = /(?:^|[(,{])[ \t]*@[A-Za-z_$][\w$.]*[\s(]|[./]macro['"]|# sourceMappingURL=/m;
+/**
+ * Syntax that rules out probes: decorators can emit types as values, a macro can do anything, and a
+ * source map would no longer fit.
+ */
+const CANNOT_PROBE = /(?:^|[(,{])[ \t]*@[A-Za-z_$][\w$.]*[\s(]|[./]macro['"]|# sourceMappingURL=/m;
 
 /**
- * The text with a probe at the entry of each function, reporting under `digest`; nothing if the
- * module must count as a whole. For a mutated text, `original` is the text that `digest` is of.
+ * Returns the text with a probe at the entry of each function, reporting under `digest`. Returns
+ * undefined if the module can only be tracked as a whole. For a mutated text, `original` is the
+ * text that has that digest.
  */
 export function probeFunctions(
   file: string,
@@ -20,20 +25,21 @@ export function probeFunctions(
   return probes && withWraps(text, probes.wraps) + probes.footer;
 }
 
-/** The same in parts, for a text that gets other probes too. */
+/** Returns the function probes as separate insertions, for a text that gets other probes too. */
 export function functionProbes(
   file: string,
   text: string,
   digest: string,
   original = text,
 ): { wraps: Wrap[]; footer: string } | undefined {
-  const functions = NOT_LOCAL.test(text) ? undefined : functionsOf(file, text);
+  const functions = CANNOT_PROBE.test(text) ? undefined : functionsOf(file, text);
   if (!functions || (original !== text && keysOf(functions) !== keysOf(functionsOf(file, original))))
     return undefined;
   if (functions.length === 0) return { wraps: [], footer: '' };
 
   const probe = FUNCTION_PROBE_PREFIX + digest;
-  // A declaration is hoisted, so it is there even when a circular import calls a function early.
+  // The probe is a function declaration, which is hoisted, so it exists even when a circular import
+  // calls a function early.
   const hits = `${probe}.hits??=globalThis.${PROBE_GLOBAL}?.functions("${digest}")??[]`;
   return {
     wraps: functions.map(({ node }, index) =>

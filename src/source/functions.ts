@@ -6,7 +6,10 @@ import { childrenAt } from './parse.ts';
 export interface FunctionNode {
   node: Node;
   body: Node;
-  /** Its place among the nested ones, such as `2.0`. An edit inside one body renames no function outside it. */
+  /**
+   * The function's position among the nested functions, such as `2.0`. An edit inside one body
+   * changes no key outside it.
+   */
   key: string;
   name: string;
   inner: FunctionNode[];
@@ -19,7 +22,10 @@ export function functionTree(program: Program): FunctionNode[] {
   return outermost;
 }
 
-/** Each function before those inside it. Probes and fingerprints number them in this order. */
+/**
+ * Lists each function before those inside it. Probes and fingerprints number functions in this
+ * order.
+ */
 export function flattened(functions: readonly FunctionNode[]): FunctionNode[] {
   return functions.flatMap((found) => [found, ...flattened(found.inner)]);
 }

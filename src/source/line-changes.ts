@@ -2,16 +2,22 @@ import { diffArrays } from 'diff/lib/diff/array.js';
 
 /** A run of changed lines without context. */
 export interface LineChange {
-  /** Its first line in the new text, from 1. If it only removes, the line that now follows the gap. */
+  /**
+   * The first changed line in the new text, from 1. For a pure removal, the line that follows the
+   * gap.
+   */
   line: number;
   removed: string[];
   added: string[];
 }
 
-/** Comparing takes time in the square of this. A file that differs by more counts as rewritten. */
+/**
+ * A file with more changed lines than this counts as rewritten, because the comparison takes
+ * quadratic time.
+ */
 const MOST_EDITS = 4_000;
 
-/** Line endings do not count. */
+/** Lists the changed lines between two texts, ignoring line endings. */
 export function lineChanges(oldText: string, newText: string): LineChange[] {
   const [before, after] = [linesOf(oldText), linesOf(newText)];
   const parts = diffArrays(before, after, { maxEditLength: MOST_EDITS });
@@ -44,7 +50,10 @@ export function similarity(a: string, b: string): number {
   return weight(shared) / Math.max(weight(linesOf(a)), weight(linesOf(b)), 1);
 }
 
-/** A new test ends as its neighbour does, so an insertion fits in several places. The last keeps both whole. */
+/**
+ * Moves an insertion as far down as it fits. A new test ends with the same lines as its neighbour,
+ * and only the last position keeps both tests whole.
+ */
 function slidDown(change: LineChange, after: readonly string[], limit: number): LineChange {
   const { length } = change.added;
   if (change.removed.length > 0) return change;

@@ -1,10 +1,11 @@
+// Lists the members of a module's top-level classes, enums and objects.
 import type { Class, Node, ObjectExpression } from 'oxc-parser';
 import { isTypeOnly } from './erased.ts';
 import { isFunction, nameOf, pathOf, unwrapped, walk } from './nodes.ts';
 
 /** A member of a top-level class or enum, or a method of a top-level object. */
 export interface Member {
-  /** The variable or export that holds it. */
+  /** The variable or export that holds the member. */
   owner: string;
   /** A computed name is spelled as in the source, in brackets. */
   name: string;
@@ -12,7 +13,10 @@ export interface Member {
   key: string;
   node: Node;
   statement: Node;
-  /** The body that lists it. Absent if a statement assigns it, as in `Cart.prototype.empty = …`. */
+  /**
+   * The class, enum or object body that lists the member. Absent if a statement assigns it, as in
+   * `Cart.prototype.empty = …`.
+   */
   container?: Node;
   code: string;
 }
@@ -114,13 +118,13 @@ function ownerAt(name: string, value: Node): Owner[] {
   return node.type === 'ObjectExpression' ? [{ name, node, container: node }] : [];
 }
 
-interface Entry {
+interface ListedMember {
   name: string;
   kind: string;
   node: Node;
 }
 
-function entriesOf(container: Node, text: string): Entry[] {
+function entriesOf(container: Node, text: string): ListedMember[] {
   if (container.type === 'TSEnumBody')
     return container.members.map((node) => ({ name: nameOf(node.id) ?? '', kind: '', node }));
   const nodes = container.type === 'ClassBody' ? container.body : methodsOf(container as ObjectExpression);
@@ -136,7 +140,10 @@ function entriesOf(container: Node, text: string): Entry[] {
   });
 }
 
-/** The other properties of an object are data, and a new row of data is a change like any other. */
+/**
+ * Only an object's methods count as members. Its other properties are data, and adding data is an
+ * ordinary change.
+ */
 function methodsOf({ properties }: ObjectExpression): Node[] {
   return properties.filter((property) => property.type === 'Property' && isCallable(property.value));
 }

@@ -1,3 +1,4 @@
+// Helpers for walking and reading syntax trees.
 import type { Node, Program } from 'oxc-parser';
 import { childKeys, childrenAt, parse } from './parse.ts';
 

@@ -1,3 +1,4 @@
+// Finds the functions whose parameters a change altered.
 import type { Node } from 'oxc-parser';
 import { Lines } from '../project/lines.ts';
 import { shapeOf } from './erased.ts';
@@ -31,8 +32,8 @@ export function signaturesOf({ text, program }: Script): Signature[] {
 }
 
 /**
- * The function at a place in the old text, or one around it, whose parameters the change altered.
- * One that the new text no longer has was not altered but removed.
+ * Finds the function at or around a place in the old text whose parameters the change altered. A
+ * function that the change removed does not count.
  */
 export function alteredAt(
   before: readonly Signature[],

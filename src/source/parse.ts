@@ -1,3 +1,4 @@
+// Parses JavaScript and TypeScript.
 import { createRequire } from 'node:module';
 import type * as Oxc from 'oxc-parser';
 import type { Node, Program } from 'oxc-parser';

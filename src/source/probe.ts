@@ -1,3 +1,4 @@
+// Adds probes to a mutated file, to record whether a test executes the changed code.
 import type { Node } from 'oxc-parser';
 import { PROBE_GLOBAL } from '../model/variant.ts';
 import { isFunction, unwrapped } from './nodes.ts';
@@ -36,7 +37,7 @@ export function probeChanges(file: string, original: string, mutated: string, pr
   };
 }
 
-/** The places in `mutated` where it is reached in what it differs from `original`. */
+/** The places in `mutated` at which a probe shows that the changed code ran. */
 export function changedSites(
   file: string,
   original: string,
@@ -51,7 +52,10 @@ export function changedSites(
   return finder.sites.size === 0 ? { kind: 'whole' } : [...finder.sites.values()];
 }
 
-/** Optional, because a function's text may be sent to a realm that lacks the global. */
+/**
+ * The call uses `?.`, because a function's text may be sent to a thread or `vm` context that lacks
+ * the global.
+ */
 export function reachCall(probe: number): string {
   return `globalThis.${PROBE_GLOBAL}?.reach(${probe})`;
 }
@@ -67,7 +71,10 @@ class SiteFinder {
     this.#mutated = mutated;
   }
 
-  /** `site` is where a change of `b` itself is reached. */
+  /**
+   * Compares an old node `a` with a new node `b`. `site` is where the probe goes if `b` itself
+   * differs.
+   */
   compare(a: Node | null, b: Node | null, site: Site): void {
     if (this.#same(a, b)) return;
     if (!a || !b) return this.#mark(site);
@@ -100,7 +107,7 @@ class SiteFinder {
       for (let index = head; index < news.length; index++)
         this.compare(olds[index] ?? null, news[index] ?? null, siteAt(index));
     } else {
-      // Whatever follows the first difference is reached through it.
+      // One probe is enough, because execution passes the first difference to reach any later one.
       this.#mark(siteAt(head));
     }
   }
@@ -123,7 +130,7 @@ function siteOf(parent: Node, key: string, child: Node | null): Site | undefined
   if (HAS_LONE_STATEMENT.test(parent.type) && /^(?:body|consequent|alternate)$/.test(key)) {
     return { form: 'statement', start, end };
   }
-  // Wrapping a function or class would cost it the name of its field.
+  // Do not wrap a function or class, because it would no longer get its name from the field.
   if (
     parent.type === 'PropertyDefinition' &&
     key === 'value' &&

@@ -1,3 +1,4 @@
+// Finds the places where a probe can go, and inserts text there without moving any line.
 import MagicString from 'magic-string';
 import type { Node } from 'oxc-parser';
 import { isFunction } from './nodes.ts';
@@ -33,7 +34,10 @@ export function wrapOf({ form, start, end }: Site, call: string): Wrap {
     : { start, end, before: `(${call},`, after: ')' };
 }
 
-/** Ranges must nest. Of two around one range, the earlier is the outer. */
+/**
+ * Applies the wraps, whose ranges must nest. Of two wraps around the same range, the earlier is the
+ * outer.
+ */
 export function withWraps(text: string, wraps: readonly Wrap[]): string {
   const edited = new MagicString(text);
   // Outer ones first, so that of two which end together the inner one closes first.

@@ -1,3 +1,4 @@
+// Reads from a test's text which imports, properties and strings it uses.
 import type { Node } from 'oxc-parser';
 import { outlineOf } from './declarations.ts';
 import { isTypeOnly } from './erased.ts';
@@ -13,7 +14,7 @@ import {
   type Script,
 } from './nodes.ts';
 
-/** Stands for every export of a module, where code hands the whole of it on. */
+/** Stands for every export of a module, where code passes the whole module on. */
 export const EVERYTHING = '*';
 
 export interface Import {
@@ -22,7 +23,10 @@ export interface Import {
   path: string[];
 }
 
-/** What some code refers to, with all that it needs of its own file. Scopes are ignored, so it errs towards more. */
+/**
+ * What some code refers to, directly or through the declarations of its file. Scopes are ignored,
+ * so this may list too much.
+ */
 export interface Uses {
   imports: Import[];
   /** Names that are read, taken apart or listed as keys. */
@@ -149,7 +153,7 @@ class Reader {
     return false;
   }
 
-  /** Takes `const { fee } = require(…)` and its kin for the imports that they are. */
+  /** Treats `const { fee } = require(…)` and similar forms as imports. */
   #bindsImport(pattern: Node, value: Node | null): boolean {
     const specifier = value ? loadedBy(valueOf(value)) : undefined;
     if (specifier === undefined || !['Identifier', 'ObjectPattern'].includes(pattern.type)) return false;
