@@ -1,3 +1,4 @@
+// Opens the store for reading or writing, and recovers from a damaged one.
 import { existsSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { ProgressListener } from '../model/progress.ts';
@@ -16,13 +17,19 @@ export interface StorePlace {
   onProgress: ProgressListener;
 }
 
-/** It is done again on an empty store if the store turns out to be damaged, however late. `warnings` then says so. */
+/**
+ * Work that uses the store. If the store turns out to be damaged at any point, the work is repeated
+ * on an empty store, and `warnings` says so.
+ */
 export type StoreWork<T> = (store: Store, warnings: Warning[]) => Promise<T>;
 
 const SET_ASIDE = 'store.damaged';
 const BUSY_LIMIT_MS = 10_000;
 
-/** Lends one consistent view of the store. It takes no lock and creates nothing, so it works during a run. */
+/**
+ * Runs the work on one consistent view of the store. This takes no lock and creates nothing, so it
+ * works while another command writes.
+ */
 export async function readStore<T>({ stateDir }: StorePlace, work: StoreWork<T>): Promise<T> {
   const path = join(stateDir, STORE_FILE);
   const onEmpty = (warnings: Warning[]): Promise<T> =>
@@ -50,7 +57,10 @@ export async function readStore<T>({ stateDir }: StorePlace, work: StoreWork<T>)
   }
 }
 
-/** Lends the store once no other process writes to it. Throws a `Refusal` if it cannot be written, or is newer. */
+/**
+ * Takes the store's lock, and runs the work. Throws a `Refusal` if the store cannot be written, or
+ * is from a newer version.
+ */
 export async function writeStore<T>(place: StorePlace, work: StoreWork<T>): Promise<T> {
   const { root, stateDir, signal, onProgress } = place;
   try {
@@ -77,7 +87,8 @@ export async function writeStore<T>(place: StorePlace, work: StoreWork<T>): Prom
 
 function writeTo<T>({ root, stateDir }: StorePlace, work: StoreWork<T>, warnings: Warning[]): Promise<T> {
   return connected(join(stateDir, STORE_FILE), async (database) => {
-    // Asked first, as even a setting writes to the file.
+    // Read the version before anything else, because even a PRAGMA writes to the file and a newer
+    // store must stay untouched.
     if (versionOf(database) === 0) database.exec('PRAGMA auto_vacuum = FULL');
     database.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL');
     migrate(database);
@@ -98,7 +109,10 @@ async function connected<T>(path: string, use: (database: Database) => Promise<T
   }
 }
 
-/** A plain error means that a table or column is not as the schema version says. */
+/**
+ * SQLite's generic error counts as damage, because it means that a table or column does not match
+ * the schema version.
+ */
 function isDamage(error: unknown): boolean {
   const result = resultOf(error);
   return result === RESULT.corrupt || result === RESULT.notADatabase || result === RESULT.error;
@@ -107,7 +121,8 @@ function isDamage(error: unknown): boolean {
 function setAside(stateDir: string): Warning {
   const path = join(stateDir, STORE_FILE);
   try {
-    // The journals go first, so that a kill in between cannot leave them to a new store.
+    // Delete the journals first, so that a kill between the two steps cannot leave old journals
+    // beside a new store.
     for (const suffix of ['-wal', '-shm', '-journal']) rmSync(path + suffix, { force: true });
     renameSync(path, join(stateDir, SET_ASIDE));
   } catch (error) {

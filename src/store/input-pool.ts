@@ -11,14 +11,14 @@ const MEAN_GROUP_SIZE = 64;
 type Table = 'inputs' | 'input_groups';
 
 /**
- * Holds each input once, and each group of them once. Behind a barrel every test file loads every
- * module, so lists of single inputs would grow with the number of tests times the number of modules.
+ * Stores each input once, and each group of inputs once. Where an index file re-exports everything,
+ * every test file loads every module, so plain lists would grow with tests times modules.
  */
 export class InputPool {
   readonly #database: Database;
   readonly #insertInput: Statement;
   readonly #insertGroup: Statement;
-  /** By body. */
+  /** The id of each row, by its JSON text. */
   readonly #ids = new Map<string, number>();
   #kept = new WeakMap<readonly Input[], number[]>();
   #groups: Map<number, InputGroup> | undefined;
@@ -46,7 +46,7 @@ export class InputPool {
     return ids;
   }
 
-  /** Nothing if the group or one of its inputs is lost or damaged. */
+  /** Returns undefined if the group or one of its inputs is lost or damaged. */
   group(id: number): InputGroup | undefined {
     if (!this.#groups) {
       const inputs = this.#read<Input>('inputs');
@@ -70,7 +70,7 @@ export class InputPool {
     this.forget();
   }
 
-  /** For when rows that it knew of may be gone. */
+  /** Clears the caches. Call this when rows may be gone, as after a rollback. */
   forget(): void {
     this.#ids.clear();
     this.#kept = new WeakMap();
@@ -104,7 +104,10 @@ export class InputPool {
   }
 }
 
-/** A group ends at an input that is chosen by its key alone, so records that differ in one input differ in one group. */
+/**
+ * Splits inputs into groups. Whether a group ends at an input depends only on that input's key, so
+ * records that differ in one input share their other groups.
+ */
 function grouped(inputs: readonly Input[]): Input[][] {
   const sorted = inputs.toSorted((a, b) => compare(a.kind, b.kind) || compare(a.key, b.key));
   const groups: Input[][] = [];

@@ -9,8 +9,8 @@ export interface Lock {
 }
 
 /**
- * Waits for an exclusive transaction on an empty database. That is a lock of the operating system's,
- * so it dies with its holder, and no process id has to be trusted.
+ * Takes a lock by opening an exclusive transaction on an empty database. The operating system
+ * releases it when its holder dies, so no process id has to be trusted.
  */
 export async function takeLock(path: string, signal: AbortSignal, onWait: () => void): Promise<Lock> {
   for (;;) {
@@ -18,7 +18,7 @@ export async function takeLock(path: string, signal: AbortSignal, onWait: () => 
     const lock = tryLock(path);
     if (lock) return lock;
     onWait();
-    // Two that wait in step could keep turning each other away.
+    // Wait a random time, because two processes that retry in step could keep blocking each other.
     await sleep(RETRY_MS * (0.5 + Math.random()));
   }
 }
@@ -31,7 +31,8 @@ function tryLock(path: string): Lock | undefined {
   } catch (error) {
     database.close();
     const result = resultOf(error);
-    // Emptied in place: with a new file, two processes could each lock their own.
+    // Empty a damaged lock file instead of replacing it. With a new file, two processes could each
+    // lock a different one.
     if (result === RESULT.notADatabase || result === RESULT.corrupt) truncateSync(path);
     else if (result !== RESULT.busy) throw error;
     return undefined;

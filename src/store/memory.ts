@@ -4,7 +4,10 @@ import type { Database } from './sqlite.ts';
 
 type Stamp = { signature: string; digest: string };
 
-/** The checker's memory. What it learns is held here, and written with the store's next transaction. */
+/**
+ * Caches the digests and fingerprints of files for the freshness checker. New ones are written with
+ * the store's next transaction.
+ */
 export class Memory implements CheckerMemory {
   readonly #database: Database;
   readonly #stamps = new Map<string, Stamp>();
@@ -51,7 +54,7 @@ export class Memory implements CheckerMemory {
     return this.#newStamps.size + this.#newFingerprints.size > 0;
   }
 
-  /** The caller holds a transaction. */
+  /** Writes the new digests and fingerprints. The caller holds a transaction. */
   write(): void {
     const stamps = this.#database.prepare('INSERT OR REPLACE INTO stamps VALUES (?, ?, ?)');
     for (const [file, { signature, digest }] of this.#newStamps) stamps.run(file, signature, digest);

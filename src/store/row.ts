@@ -18,12 +18,13 @@ export function valueOf<T>({ body, sum }: Row): T | undefined {
 
 type Read = Map<number, { body: string; value: unknown }>;
 
-/** By table or shelf, and by checksum. */
+/** The rows of the last read, by table or shelf and then by checksum. */
 let lastRead: Map<string, Read> | undefined;
 
 /**
- * From now on, a row that is as it was at the last read gives the same object. It is for a process
- * that reads the store for each query and hands none of those objects to a caller, who could change them.
+ * Turns on a cache, so that an unchanged row gives the same object as at the last read. Use it only
+ * in a process that reads the store often and gives those objects to no caller who could change
+ * them.
  */
 export function rememberRows(): void {
   lastRead ??= new Map();

@@ -1,3 +1,4 @@
+// The store's tables, and the migrations between their versions.
 import { Refusal } from '../model/refusal.ts';
 import { inTransaction, type Database } from './sqlite.ts';
 
@@ -6,7 +7,8 @@ import { inTransaction, type Database } from './sqlite.ts';
  * shelf holds, adds a step; one that cannot convert a shelf's entries deletes them.
  */
 export const MIGRATIONS: readonly string[] = [
-  // An id is never used again, or an entry that lost a row would get the inputs of another.
+  // AUTOINCREMENT never reuses an id. Otherwise an entry whose row was lost could get the inputs of
+  // another entry.
   `CREATE TABLE inputs (id INTEGER PRIMARY KEY AUTOINCREMENT, body TEXT NOT NULL UNIQUE, sum INTEGER NOT NULL, digest TEXT NOT NULL);
   CREATE TABLE input_groups (id INTEGER PRIMARY KEY AUTOINCREMENT, body TEXT NOT NULL UNIQUE, sum INTEGER NOT NULL);
   CREATE TABLE entries (shelf TEXT NOT NULL, key TEXT NOT NULL, body TEXT NOT NULL, sum INTEGER NOT NULL, PRIMARY KEY (shelf, key));
@@ -30,7 +32,8 @@ export function versionOf(database: Database, migrations: readonly string[] = MI
 export function migrate(database: Database, migrations: readonly string[] = MIGRATIONS): void {
   if (versionOf(database, migrations) === migrations.length) return;
   inTransaction(database, () => {
-    // Another process may have got there first.
+    // Read the version again inside the transaction, because another process may have migrated the
+    // store meanwhile.
     for (const step of migrations.slice(versionOf(database, migrations))) database.exec(step);
     database.exec(`PRAGMA user_version = ${migrations.length}`);
   });

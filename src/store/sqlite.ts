@@ -1,3 +1,4 @@
+// Opens SQLite through Node's own module or, where Node lacks that, through a package.
 import { createRequire } from 'node:module';
 
 export type Value = string | number | null;
@@ -8,7 +9,7 @@ export interface Statement {
   all(...values: Value[]): unknown[];
 }
 
-/** The part of SQLite's interface that Node's own module and its stand-in share. */
+/** The part of the interface that `node:sqlite` and `@photostructure/sqlite` share. */
 export interface Database {
   exec(sql: string): void;
   prepare(sql: string): Statement;
@@ -32,7 +33,8 @@ export function openDatabase(path: string): Database {
 /** The primary result code of an error that SQLite raised. */
 export function resultOf(error: unknown): number | undefined {
   if (!(error instanceof Error && 'code' in error && error.code === 'ERR_SQLITE_ERROR')) return undefined;
-  // The stand-in gives no code when it cannot read on through the rows of a query.
+  // `@photostructure/sqlite` gives no code when it fails partway through the rows of a query. That
+  // means damage.
   return 'errcode' in error && typeof error.errcode === 'number' ? error.errcode & 0xff : RESULT.corrupt;
 }
 
@@ -54,7 +56,7 @@ export function inTransaction(database: Database, work: () => void): void {
 
 function loadDriver(): Driver {
   const require = createRequire(import.meta.url);
-  // Node warns that the module is experimental as it loads, which is nothing that a user can act on.
+  // Silence Node's warning that the module is experimental, because a user can do nothing about it.
   const emitWarning: unknown = Reflect.get(process, 'emitWarning');
   process.emitWarning = (): void => {};
   try {

@@ -1,3 +1,4 @@
+// Finds and prepares the folder in which Redproof keeps its state.
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative, sep } from 'node:path';
@@ -9,7 +10,7 @@ export const LOCK_FILE = 'lock';
 
 const DEFAULT_NAME = '.redproof';
 
-/** The state folder that the last command to store something for this root used, else `.redproof` in the root. */
+/** The state folder that was last written for this root, or `.redproof` in the root. */
 export function stateFolderOf(root: string): string {
   try {
     const chosen = readFileSync(pointerOf(root), 'utf8');
@@ -33,7 +34,8 @@ export function prepareStateFolder(root: string, folder: string): void {
       'Give --state-dir a new or empty folder.',
     );
   }
-  // Opening a lock file that exists would, on closing, release a lock that this process holds on it.
+  // Create the lock file only if it is missing, because opening and closing it would release a lock
+  // that this process holds.
   if (!names.includes(LOCK_FILE)) writeFileSync(join(folder, LOCK_FILE), '', { flag: 'a' });
   if (holds(root, folder) && !names.includes('.gitignore')) writeFileSync(join(folder, '.gitignore'), '*\n');
   remember(root, isDefault ? undefined : folder);
@@ -44,7 +46,10 @@ function holds(folder: string, path: string): boolean {
   return below.split(sep)[0] !== '..' && !isAbsolute(below);
 }
 
-/** It lies outside the root, since people choose another state folder to keep the root as it is. */
+/**
+ * The file that remembers a root's state folder. It lies outside the root, because people choose
+ * another state folder to keep the root unchanged.
+ */
 function pointerOf(root: string): string {
   return join(userCacheFolder(), 'state-folders', createHash('sha256').update(root).digest('hex'));
 }

@@ -1,17 +1,21 @@
+// The store: keyed entries, each saved with the inputs that it depends on.
 import type { Doubt, Input, SealedRecord } from '../model/record.ts';
 import { InputPool, type InputGroup } from './input-pool.ts';
 import { Memory } from './memory.ts';
 import { rowOf, valueOf, valuesOf, type Row } from './row.ts';
 import { inTransaction, type Database } from './sqlite.ts';
 
-/** A sealed record as it comes from the store. Equal inputs, and equal groups of them, are one object. */
+/**
+ * The inputs of an entry, as read from the store. Equal inputs, and equal groups of them, are one
+ * object.
+ */
 export interface StoredRecord {
   groups: InputGroup[];
   doubt?: Doubt;
 }
 
 export interface Stored<Data> {
-  /** Absent if it cannot be read. */
+  /** Absent if the entry is damaged. */
   data?: Data;
   record: StoredRecord;
 }
@@ -19,9 +23,9 @@ export interface Stored<Data> {
 /** The latest entry for each key, of one kind: results, say, or evidence. */
 export interface Shelf<Data> {
   all(): Map<string, Stored<Data>>;
-  /** One transaction. */
+  /** Writes the entry in one transaction. */
   put(key: string, data: Data, record: SealedRecord): void;
-  /** Deletes the entries whose keys are refused. */
+  /** Deletes each entry whose key `isWanted` rejects. */
   keepOnly(isWanted: (key: string) => boolean): void;
 }
 
