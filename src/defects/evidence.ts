@@ -1,3 +1,4 @@
+// Stores the verdict of each named defect, and checks whether it is still current.
 import type { Definition, Entry } from '../definitions/definition.ts';
 import type { DefectReason } from '../judge/defect.ts';
 import { causesOf } from '../freshness/causes.ts';
@@ -11,10 +12,13 @@ import type { Settings } from '../project/settings.ts';
 import type { Shelf, Store } from '../store/store.ts';
 import type { Obstacle } from './reasons.ts';
 
-/** A definition that a run can say something about. Even one without an anchor may name no test. */
+/**
+ * A definition that could be read. That includes one with a missing anchor, because a run can still
+ * show that its test does not exist.
+ */
 export type Readable = Entry & { definition: Definition };
 
-/** What became of a definition at run time. */
+/** The result of trying to prove one definition. */
 export interface Finding {
   state: DefectState;
   reason: DefectReason | Obstacle;
@@ -33,7 +37,10 @@ export interface Evidence {
 }
 
 interface Kept {
-  /** Digests of what the verdict depended on beside its record. */
+  /**
+   * Digests of the definition and of a setting. The verdict depends on these as well as on the
+   * recorded inputs.
+   */
   definition: string;
   assertionErrors: string;
   finding?: Finding;
@@ -87,7 +94,10 @@ export function keepEvidence(
   shelfOf(store).put(entry.id, { ...basisOf(entry, settings), finding, allowPrograms }, record);
 }
 
-/** While some file cannot be read, the ids in it are not known, and nothing is dropped. */
+/**
+ * Deletes the evidence of definitions that are gone. Deletes nothing while a definition cannot be
+ * read, because its id is then unknown.
+ */
 export function dropOtherEvidence(store: Store, all: readonly Entry[]): void {
   const ids = new Set(all.map(({ id }) => id));
   if (all.every(({ definition }) => definition)) shelfOf(store).keepOnly((id) => ids.has(id));

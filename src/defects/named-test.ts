@@ -1,3 +1,4 @@
+// Finds the test that a definition names.
 import type { Definition } from '../definitions/definition.ts';
 import type { Target } from '../experiment/engine.ts';
 import type { RunFacts } from '../model/facts.ts';
@@ -16,14 +17,15 @@ export function targetsFor({ test }: Definition, targets: readonly Target[]): Ta
     return projects.length === 1 ? [...targets] : invalid('ambiguous-test', several);
   }
   const chosen = targets.filter(({ file }) => file.project === test.project);
-  return chosen.length > 0 ? chosen : invalid('no-such-project', `It is collected by ${listed}.`);
+  return chosen.length > 0 ? chosen : invalid('no-such-project', `The file is collected by ${listed}.`);
 }
 
 /** The test that a definition names, among those that an unmutated run declared. */
 export function namedTest({ test }: Definition, baseline: RunFacts): TestName | Finding {
   const { name, occurrence } = test;
   const namesakes = baseline.tests.filter((candidate) => sameName(candidate.name, name)).length;
-  // A file that did not load declares nothing. That is the test's being red, and the judge says so.
+  // A file that did not load declares no tests. Assume that the test exists, so that the judge
+  // reports it as red.
   const unread = baseline.errors.some(({ phase }) => phase === 'load') || baseline.ending.kind !== 'finished';
   if (namesakes === 0)
     return unread ? { name, occurrence: 1 } : invalid('no-such-test', suggestion(name, baseline));

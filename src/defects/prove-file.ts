@@ -17,7 +17,7 @@ import { namedTest } from './named-test.ts';
 export interface Proof {
   /** Absent for a missing anchor whose test exists. */
   finding?: Finding;
-  /** The runs that it rests on beside the baseline. */
+  /** The runs that the finding rests on, besides the baseline. */
   runs: RunFacts[];
 }
 

@@ -1,3 +1,4 @@
+// Proves named defects: groups them by test file, runs each group, and stores the verdicts.
 import type { Entry } from '../definitions/definition.ts';
 import type { Context } from '../experiment/context.ts';
 import { allEnded } from '../experiment/slots.ts';
@@ -15,7 +16,10 @@ import { targetsFor } from './named-test.ts';
 import { proveFile } from './prove-file.ts';
 import { keepRoster } from './rosters.ts';
 
-/** Where a test script runs the suite several ways, the first of these that any way gives stands. */
+/**
+ * A test script may run the suite in several ways that give different states. The state that comes
+ * first here wins.
+ */
 const PRECEDENCE: (DefectState | undefined)[] = [
   'detected',
   'unclear',
@@ -31,8 +35,8 @@ interface Part {
 }
 
 /**
- * Proves the definitions and stores each verdict as it is reached. The caller holds the lock.
- * Gives the findings that no record vouches for, such as a test file that is not collected.
+ * Proves the definitions, and stores each verdict as it is reached. The caller holds the lock.
+ * Returns the findings that have no recorded inputs, such as a test file that is not collected.
  */
 export async function proveDefects(
   entries: readonly Readable[],
@@ -41,7 +45,7 @@ export async function proveDefects(
 ): Promise<Map<Entry, Evidence>> {
   const unrecorded = new Map<Entry, Evidence>();
   const settle = (entry: Readable, part: Part): void => {
-    // What ends because of an abort says nothing about the project.
+    // Store nothing after an abort, because an aborted run says nothing about the project.
     context.signal.throwIfAborted();
     keepEvidence(store, entry, context.settings, part);
     if (part.record === NO_RECORD)
@@ -56,7 +60,7 @@ export async function proveDefects(
   }
 }
 
-/** Groups the definitions by the way in which their test is run, and settles those that have none. */
+/** Groups the definitions by how their test is run, and settles those whose test cannot be run. */
 async function planRuns(
   entries: readonly Readable[],
   engine: Engine,
@@ -133,7 +137,10 @@ async function carryOut(
   await allEnded([...plan].map(prove));
 }
 
-/** Whether a mutation parses depends on all of its file, run or not. */
+/**
+ * Records the mutated files as whole inputs, because code that never runs also decides whether a
+ * mutation parses.
+ */
 function wholeFiles(entry: Readable): SealedRecord {
   const original = entry.state === 'not-proven' ? entry.original : [];
   return {

@@ -1,7 +1,8 @@
+// Puts the reason code of each named defect into words.
 import type { DefectReason } from '../judge/defect.ts';
 import { clipReason } from '../model/reason.ts';
 
-/** Why a definition with sound anchors was not put to an experiment. */
+/** Why a definition was not tried, although its anchors match. */
 export type Obstacle =
   | 'not-run'
   | 'not-collected'
@@ -19,8 +20,8 @@ const WORDS: Record<DefectReason | Obstacle, string> = {
   timeout: 'The test ran past its timeout instead of failing an assertion.',
   endless: 'With the mutation the run never ended.',
   crashed: 'With the mutation the test process exited or crashed.',
-  unhandled: 'An error that no test caught arose beside the test.',
-  inverted: 'The test is marked as expected to fail, so its going red is no assertion.',
+  unhandled: 'An unhandled error occurred outside the test.',
+  inverted: 'The test is marked as expected to fail, so its failure does not count as a failed assertion.',
   unknown: 'The test failed in a way that Redproof cannot read.',
   'not-repeated': 'The test failed with the mutation, but not again in a confirming run. It may be flaky.',
   blocked: 'Redproof stopped the mutated code from doing harm, so the test could not judge it.',
@@ -37,7 +38,7 @@ const WORDS: Record<DefectReason | Obstacle, string> = {
   'not-reached': 'The test never executed the changed statement. Name a test that does.',
   'ran-unmutated':
     'The file was also run by another process, or read as data, without the mutation, so the result says nothing.',
-  'not-run': 'It has not been proven yet. Run `redproof prove`.',
+  'not-run': 'The defect has not been proven yet. Run `redproof prove`.',
   'not-collected': "The runner does not collect the test file. Check the path and the runner's patterns.",
   'no-such-project': 'No runner project of that name collects the test file.',
   'no-such-test': 'The test file has no such test.',

@@ -10,15 +10,15 @@ export interface DefectResult {
   /** One or two sentences for people. */
   reason: string;
   freshness: Freshness;
-  /** Why its evidence is not current. */
+  /** Why the defect's evidence is not current. */
   causes: string[];
-  /** Where it is defined. */
+  /** Where the defect is defined. */
   place: Place;
   /** Absent, like `test`, if the definition could not be read. */
   defect?: string;
   required?: string;
   test?: Definition['test'];
-  /** Empty unless its anchors hold. */
+  /** Empty unless the `old` text of every edit matches exactly once. */
   edits: AnchoredEdit[];
   /** The error that decided the verdict. */
   failure?: Failure;

@@ -15,7 +15,10 @@ interface Roster {
   current: boolean;
 }
 
-/** What is known of each test file, from `run` and from the unmutated runs of `prove`. */
+/**
+ * The tests that each test file is known to have, from `run` and from the unmutated runs of
+ * `prove`.
+ */
 export class Rosters {
   readonly #byFile = new Map<string, Roster>();
 
@@ -37,7 +40,10 @@ export class Rosters {
     return !!roster?.current && roster.tests.some((one) => one.state === 'passed' && isNamed(test, one));
   }
 
-  /** Only files that have run can be counted. */
+  /**
+   * Counts the tests in each file that no definition names. Only files that have run can be
+   * counted.
+   */
   gaps(all: readonly Entry[], isInScope: (file: string) => boolean): Gap[] {
     const named = new Map<string, Definition['test'][]>();
     for (const { definition } of all) {

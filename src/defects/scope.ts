@@ -1,3 +1,4 @@
+// Selects definitions by id, path, workspace or git ref.
 import type { Entry } from '../definitions/definition.ts';
 import { definitionsIn } from '../definitions/read.ts';
 import type { Context } from '../experiment/context.ts';
@@ -26,7 +27,10 @@ export interface Filtered {
 
 type Keep = (entry: Entry) => boolean;
 
-/** What could not be read shows in every scope. Throws a `Refusal` for an id, path or ref that names nothing. */
+/**
+ * Filters the entries, but always keeps those that could not be read. Throws a `Refusal` for an id,
+ * path or ref that names nothing.
+ */
 export async function inScope(
   entries: Entry[],
   context: Context,

@@ -13,7 +13,10 @@ export interface Chosen {
   entries: readonly Entry[];
 }
 
-/** The definitions beside what the store holds. `found` is what a run has just shown and no record vouches for. */
+/**
+ * Joins the definitions with their stored evidence. `found` adds the findings of the present run
+ * that have no recorded inputs.
+ */
 export function standingOf(
   { all, entries }: Chosen,
   { store, survey, settings }: { store: Store; survey: Survey; settings: Settings },

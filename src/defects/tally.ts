@@ -1,3 +1,4 @@
+// Builds the result of each named defect, and the totals.
 import type { Entry } from '../definitions/definition.ts';
 import { DEFECT_STATES, type DefectState } from '../model/verdicts.ts';
 import type { Evidence } from './evidence.ts';
@@ -45,7 +46,8 @@ function resultOf(
   const about = { place, defect: definition?.defect, required: definition?.required, test: definition?.test };
   const sound = entry.state === 'not-proven';
   const edits = sound ? entry.edits : [];
-  // Old evidence says nothing of a missing anchor, nor of whether the test exists by now.
+  // Ignore evidence that is not current if the anchor is now missing, or if it said that the test
+  // does not exist.
   if (finding && (freshness === 'current' || (sound && finding.state !== 'invalid-definition'))) {
     const { state, reason, detail, failure } = finding;
     const words = { reasonCode: reason, reason: inWords(reason, detail) };
