@@ -1,3 +1,5 @@
+// Builds the arms of `verify`. An arm is a temporary checkout of one version of the code, ready to
+// run tests in.
 import { existsSync, lstatSync, realpathSync } from 'node:fs';
 import { basename, delimiter, dirname, isAbsolute, join, sep } from 'node:path';
 import type { Context } from '../experiment/context.ts';
@@ -15,10 +17,10 @@ import { prepare } from './prepare.ts';
 
 /** How to make an arm. */
 export interface Recipe {
-  /** What messages call it. */
+  /** The arm's name in messages. */
   name: 'fix' | 'base' | 'bridge' | 'old' | 'hunk';
   commit: string;
-  /** Files to make what the change makes them. */
+  /** Changed files to lay over the commit. */
   overlay?: readonly Difference[];
   /** Last changes to the tree, before `prepare` runs. */
   edit?: (root: string) => void;
@@ -31,7 +33,10 @@ export interface Arm {
   modules: Modules;
 }
 
-/** Variables through which a shell or a package manager says where the project is. */
+/**
+ * The variables in which a shell or a package manager gives the project's path. They must point
+ * into the arm.
+ */
 const LOCATING = [
   'NODE_PATH',
   'PWD',
@@ -41,7 +46,7 @@ const LOCATING = [
   'npm_package_json',
 ];
 
-/** The arms of one command. Closing it ends their processes and removes them. */
+/** The arms of one command. `close` ends their processes and removes their folders. */
 export class Arms {
   readonly live: LiveTree;
   readonly folder: string;
@@ -51,7 +56,7 @@ export class Arms {
   readonly #scratch: Scratch;
   readonly #building = new AbortController();
   readonly #closing = new AbortController();
-  /** One for all arms, so that they share one check of the canaries. */
+  /** All arms share one signal, so that they also share one check of the canaries. */
   readonly #signal: AbortSignal;
   readonly #roots: string[] = [];
   readonly #builds: Promise<Arm>[] = [];
@@ -77,7 +82,10 @@ export class Arms {
     return arm;
   }
 
-  /** Spells paths in a message from the root, since the arms are gone by the time that someone reads it. */
+  /**
+   * Makes the paths in a message relative to the root, because the arms are gone by the time
+   * someone reads it.
+   */
   withoutPaths(text: string): string {
     return this.#roots.reduce((rest, root) => rest.replaceAll(root + sep, '').replaceAll(root, '.'), text);
   }
@@ -141,7 +149,10 @@ export class Arms {
     new InstallLinks(this.live, top, pairs, this.#dependents).create();
   }
 
-  /** They may hold secrets, which are not to be left in a temporary folder. */
+  /**
+   * Links env files instead of copying them, because they may hold secrets that must not stay in a
+   * temporary folder.
+   */
   #linkEnvFiles(top: string): void {
     for (const file of this.live.envFiles) {
       const path = join(top, file);

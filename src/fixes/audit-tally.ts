@@ -1,17 +1,21 @@
+// Computes an audit's totals, and the share of fixes that their tests caught.
 import type { Evidence, TestVerdict } from '../judge/fix.ts';
 import type { PastCommit } from './history.ts';
 import type { ChangeVerdict, Today, VerifiedTest } from './result.ts';
 
 export interface AuditedCommit extends PastCommit {
   verdict: ChangeVerdict;
-  /** For an inconclusive one, the commonest reason among its tests, or the code of a refusal. */
+  /** For an inconclusive commit, the commonest reason among its tests, or the code of a refusal. */
   reasonCode: string;
   reason: string;
   newCode: boolean;
-  /** The strongest, if it is caught. */
+  /** The strongest evidence among the tests of a caught commit. Null for any other commit. */
   evidence: Evidence | null;
   counts: Record<TestVerdict, number>;
-  /** Given for a blind one, with the tests that it added or edited. */
+  /**
+   * Given only for a blind commit, as are `todayDetail` and the `tests` that the commit added or
+   * edited.
+   */
   today?: Today['state'];
   todayDetail?: Omit<Today, 'state'>;
   tests?: Pick<VerifiedTest, 'file' | 'name' | 'line' | 'notes'>[];
@@ -20,11 +24,11 @@ export interface AuditedCommit extends PastCommit {
 
 export interface Rate {
   caught: number;
-  /** Caught and blind together. */
+  /** The number of commits that are caught or blind. */
   of: number;
   /** Null, like the interval, if none was decided. */
   rate: number | null;
-  /** Wilson's, at 95%. */
+  /** The 95% Wilson score interval. */
   interval: [number, number] | null;
 }
 
@@ -34,10 +38,10 @@ export interface AuditTally {
   rates: { assertions: Rate; allEvidence: Rate };
   /** What the rates leave out. */
   notRated: { newCode: number; undecided: number; declined: number };
-  /** Fewer commits were decided than it takes to say much. */
+  /** True if too few commits were decided for the rates to mean much. */
   smallSample: boolean;
   inconclusive: { reasonCode: string; commits: string[] }[];
-  /** The blind commits. */
+  /** The blind commits, by whether the present tests catch their bug. */
   today: Record<Today['state'], string[]>;
   msPerCommit: number;
 }

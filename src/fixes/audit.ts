@@ -1,3 +1,4 @@
+// Verifies a sample of past commits, and stores their verdicts.
 import type { Context } from '../experiment/context.ts';
 import { EVIDENCE } from '../judge/fix.ts';
 import { Checker } from '../freshness/checker.ts';
@@ -18,7 +19,7 @@ export interface AuditPlan {
   repository: Repository;
   head: string;
   sample: readonly PastCommit[];
-  /** Verify those with a stored verdict too. */
+  /** Verify commits with a stored verdict too. */
   all: boolean;
 }
 
@@ -29,7 +30,7 @@ interface Kept {
 }
 
 const NO_TESTS = { caught: 0, flaky: 0, inconclusive: 0, 'non-discriminating': 0, skipped: 0 };
-/** With one of these no commit can be verified. */
+/** Refusals that end the audit, because no other commit could be verified either. */
 const FATAL = /^(?:no-git|canary-disagreed|disk-full)$/;
 
 /** Verifies each commit, and stores its verdict at once, so that an interrupted audit resumes. */
@@ -75,7 +76,8 @@ function storedVerdicts(context: Context, head: string): Promise<Map<string, Aud
         checkStored(checker, record).freshness !== 'current'
       )
         return [];
-      // Whether a gap remains depends on the present tests.
+      // Verify a blind commit again when HEAD has moved, because the present tests may now catch
+      // its bug.
       return data.commit.verdict === 'blind' && data.head !== head ? [] : [[sha, data.commit] as const];
     });
     return new Map(holding);

@@ -6,7 +6,7 @@ import { makeFolder } from './checkout.ts';
 import { link } from './install-links.ts';
 import type { GrownModule, Novelty } from './novelty.ts';
 
-/** The base arm plus the new files and declarations. */
+/** The recipe of the bridge arm: the base arm plus the new files and declarations. */
 export function bridgeRecipe(base: Recipe, novelty: Novelty): Recipe {
   const added = novelty.files.filter(({ renamedFrom }) => renamedFrom === undefined);
   return {
@@ -18,7 +18,8 @@ export function bridgeRecipe(base: Recipe, novelty: Novelty): Recipe {
         makeFolder(root, dirname(module.oldFile));
         writeFileSync(join(root, module.oldFile), textOf(module));
       }
-      // A link, since a copy would be a second module beside the one that the old code imports.
+      // Link a renamed file to its old name, because a copy would be a second module beside the one
+      // that the old code imports.
       for (const { file, renamedFrom } of novelty.files) {
         if (renamedFrom === undefined) continue;
         makeFolder(root, dirname(file));

@@ -1,3 +1,4 @@
+// Chooses the change to verify and its base from a commit, a ref or the working tree.
 import { Refusal } from '../model/refusal.ts';
 import { differencesBetween, differencesFrom, type Difference } from '../project/git-differences.ts';
 import { fields, git } from '../project/git-program.ts';
@@ -16,7 +17,7 @@ export interface Change {
   base: string;
   /** Absent if the fix is the working tree. */
   fix?: string;
-  /** Of the commits that it consists of, newest first. */
+  /** The subjects of the change's commits, newest first. */
   subjects: string[];
   differences: Difference[];
 }

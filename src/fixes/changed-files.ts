@@ -1,3 +1,4 @@
+// Lists the files of a change with their texts, and detects renames.
 import { readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import type { Difference } from '../project/git-differences.ts';
@@ -11,16 +12,18 @@ import { changeRoleOf, type ChangeRole } from './roles.ts';
 
 export interface ChangedFile extends Difference {
   role: ChangeRole;
-  /** It could be test code as well as source. */
+  /** True if the file could be test code as well as source. */
   inDoubt?: boolean;
-  /** Read for scripts and manifests only. That of a renamed file is the text under its old name. */
+  /**
+   * Read only for scripts and manifests. For a renamed file, this is the text under its old name.
+   */
   oldText?: string;
   newText?: string;
   /** The old name is listed too, as deleted. */
   renamedFrom?: string;
 }
 
-/** Git's own threshold. */
+/** The similarity at which git, too, calls two files a rename. */
 const LEAST_SIMILARITY = 0.5;
 /** Past this many pairs, only files that keep their name are paired. */
 const MOST_PAIRS = 10_000;

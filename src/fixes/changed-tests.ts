@@ -1,3 +1,4 @@
+// Finds which tests of a file a change added or edited.
 import type { Node } from 'oxc-parser';
 import type { TestFacts } from '../model/facts.ts';
 import { sameTest, type TestName } from '../model/identity.ts';
@@ -11,7 +12,7 @@ export interface EditedFile {
   script?: Script;
   oldText: string;
   newText: string;
-  /** It uses a changed helper or fixture, from which names may come. */
+  /** True if the file uses a changed helper or fixture, which may supply the names of tests. */
   supportChanged: boolean;
 }
 
@@ -47,7 +48,8 @@ export async function changedTests(
   const inTable = (test: TestFacts): boolean => {
     const span = spanOf(test);
     const edits = changes.filter((change) => span && touches(change, span.firstLine, span.titleLine));
-    // Rows that were only added show by their names. Any other edit of a table may be of any row.
+    // An added row of a table is recognised by its new name. After any other edit, every row counts
+    // as changed.
     const onlyAdded = edits.every(({ removed }) => removed.length === 0);
     return edits.length > 0 && !(onlyAdded && tests.some((row) => spanOf(row) === span && isNew(row)));
   };
@@ -55,7 +57,7 @@ export async function changedTests(
 }
 
 function touches({ line, added }: LineChange, first: number, last: number): boolean {
-  // A removal lies between two lines, and both must be the test's.
+  // A removal touches a test only if the lines on both sides of it belong to that test.
   if (added.length === 0) return first < line && line <= last;
   return line <= last && first < line + added.length;
 }

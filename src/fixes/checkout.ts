@@ -1,3 +1,4 @@
+// Writes a commit, with some changed files over it, into a temporary folder.
 import { cpSync, existsSync, lstatSync, mkdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { differencesFrom, type Difference } from '../project/git-differences.ts';
@@ -65,7 +66,10 @@ export async function checkOut(
   }
 }
 
-/** Makes a folder whose every part is real. Writing through a link could reach the user's own files. */
+/**
+ * Makes a folder, and replaces any link on the way to it, because writing through a link could
+ * reach the user's own files.
+ */
 export function makeFolder(root: string, folder: string): void {
   let path = root;
   for (const part of folder.split('/')) {
@@ -90,7 +94,10 @@ function indexLine({ file, newId, newMode }: Difference, sha: string): string {
   return newId ? `${newMode} ${newId}\t${file}\0` : `0 ${'0'.repeat(sha.length)}\t${file}\0`;
 }
 
-/** Without a commit, as it is on disk. One that was never fetched stays empty, as in a plain checkout. */
+/**
+ * Checks out a submodule at a commit or, without a commit, as it is on disk. A submodule that was
+ * never fetched stays empty, as in a plain checkout.
+ */
 async function checkOutSubmodule(top: string, commit: string | undefined, to: Destination): Promise<void> {
   const repository = { root: top, top };
   const sha = existsSync(join(top, '.git')) ? await findCommit(repository, commit ?? 'HEAD') : undefined;

@@ -1,3 +1,4 @@
+// Asks the runners of an arm whether they collect a file as a test.
 import type { Engine, Target } from '../experiment/engine.ts';
 import { Refusal } from '../model/refusal.ts';
 import type { Session } from '../runners/contract.ts';
@@ -5,7 +6,7 @@ import { workspacesAbove } from '../runners/discovery.ts';
 
 /** How the runners of an arm see a file. */
 export interface Collected {
-  /** The nearest workspace, or the one that runs it. */
+  /** The workspace that runs the file or, if none does, the nearest one. */
   workspace: string;
   targets: Target[];
   /** Why its workspace cannot be run. */

@@ -1,3 +1,4 @@
+// Holds the arms of one change, and what all its test files share.
 import { join } from 'node:path';
 import type { Context } from '../experiment/context.ts';
 import type { Target } from '../experiment/engine.ts';
@@ -37,7 +38,7 @@ export function fixRecipe({ base, fix, differences }: Change): Recipe {
   return { name: 'fix', commit: base, overlay: differences };
 }
 
-/** The old tree with the change's test side laid over it. */
+/** The recipe of the base arm: the old tree with the change's test code laid over it. */
 export function baseRecipe(change: Change, files: readonly ChangedFile[]): Recipe {
   return { name: 'base', commit: change.base, overlay: testSideOf(files) };
 }
@@ -54,7 +55,8 @@ export function comparisonOf(
 ): Comparison {
   const novelty = noveltyOf(files, fix.modules);
   const changed = new Map(files.map(({ file, role }) => [file, role]));
-  // A file in doubt counts too: what it throws is then no evidence against the old code.
+  // A file whose role is in doubt counts as a helper, so that an error which it throws is no
+  // evidence against the old code.
   const isHelper = (file: string): boolean => (changed.get(file) ?? roles.roleOf(file).role) === 'test';
   const { root, top } = change.repository;
   const once = (recipe: () => Promise<Recipe>): (() => Promise<MaybeArm>) => {
@@ -87,8 +89,8 @@ export function comparisonOf(
 }
 
 /**
- * The same file in another arm, launched as the fix launches it, so that a changed test script
- * cannot pass for a bug. Nothing, if that arm's runner does not collect it.
+ * Finds the same test file in another arm, or undefined if that arm's runner does not collect it.
+ * The file is launched as on the fix, so that a changed test script cannot be mistaken for a bug.
  */
 export async function counterpartIn(
   arm: Arm,

@@ -1,3 +1,4 @@
+// Tells whether a changed manifest or lockfile alters what is installed or how it is loaded.
 import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { isObject } from '../project/json-shape.ts';
@@ -35,7 +36,7 @@ export function changesLoading(file: string, oldText?: string, newText?: string)
   return posix.basename(file) === 'package.json' && differIn(LOADING_MEMBERS, oldText, newText);
 }
 
-/** The members of a JSON object. Text that is none has no members. */
+/** The members of a JSON object. Empty if the text is not a JSON object. */
 export function membersOf(text: string | undefined): Record<string, unknown> {
   try {
     const value: unknown = JSON.parse(text?.replace(/^\uFEFF/, '') ?? '');
@@ -51,7 +52,10 @@ function differIn(members: readonly string[], oldText?: string, newText?: string
   return members.some((member) => JSON.stringify(before[member]) !== JSON.stringify(after[member]));
 }
 
-/** npm's lockfile also holds the project's own version, which a release changes. */
+/**
+ * The installed packages in npm's lockfile, without the project's own version, which every release
+ * changes.
+ */
 function installedBy(lockfile: string | undefined): unknown {
   const { packages, dependencies } = membersOf(lockfile);
   if (!isObject(packages)) return dependencies ?? lockfile;

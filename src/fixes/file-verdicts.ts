@@ -1,3 +1,4 @@
+// Runs the selected test files in each arm, and gives each test its verdict.
 import pLimit from 'p-limit';
 import { judgeFix, TEST_VERDICTS } from '../judge/fix.ts';
 import type { RunFacts, TestFacts } from '../model/facts.ts';
@@ -18,7 +19,7 @@ export interface Rigour {
 
 interface Tried {
   compared: FileComparison;
-  /** The changed helpers, fixtures and snapshots that it used. */
+  /** The changed helpers, fixtures and snapshots that the test file used. */
   used: ChangedFile[];
   changed: ReadonlySet<TestFacts>;
 }
@@ -33,7 +34,8 @@ const STAGES = 7;
 
 /**
  * Runs the selected files in one arm after another, so that a test which uses a fixed port or file
- * never meets itself. Different files run side by side, but a failure is confirmed alone.
+ * never runs twice at once. Different files run side by side, but a failure is confirmed with
+ * nothing else running.
  */
 export async function verifyFiles(
   comparison: Comparison,
@@ -93,7 +95,10 @@ async function startComparisons(
   }
 }
 
-/** Only Node programs report what they read, and a run that did not load or end has no whole record. */
+/**
+ * Whether a run may have used a file. That is assumed if the run did not finish or started another
+ * program, because its record may then be incomplete.
+ */
 function mayHaveUsed({ inputs, ending, tests }: RunFacts, { file }: ChangedFile): boolean {
   if (ending.kind !== 'finished' || tests.length === 0 || inputs.commands.length > 0) return true;
   const read = [...inputs.modules, ...inputs.files, ...inputs.elsewhere];
@@ -121,7 +126,10 @@ function changedIn(
   );
 }
 
-/** One row for each test and runner project. Of several launches, the one that says most speaks. */
+/**
+ * Gives one row for each test and runner project. If several launches ran a test, the strongest
+ * verdict is kept.
+ */
 function rowsOf(
   comparison: Comparison,
   { selected, comparisons }: TriedFile,

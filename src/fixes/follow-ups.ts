@@ -1,3 +1,5 @@
+// The optional steps after a verdict: notes, `--hunks`, `--save`, and whether the present tests
+// catch the bug.
 import type { Target } from '../experiment/engine.ts';
 import type { Change } from './change.ts';
 import { collect, sessionsAround } from './collection.ts';
@@ -17,9 +19,12 @@ import { todayOf } from './today.ts';
 export interface FollowUps {
   hunks: boolean;
   save: boolean;
-  /** For a blind commit. */
+  /** For a blind commit, find out whether the present tests catch its bug. */
   today: boolean;
-  /** They cost a run, which is of little use beside a catch. */
+  /**
+   * When to explain why a changed test passes on the old code. The notes cost a run, and matter
+   * little if another test is caught.
+   */
   notes: 'always' | 'unless-caught';
 }
 
@@ -49,7 +54,8 @@ export async function followUp(verified: Verified, wanted: FollowUps & Rigour): 
   }
   if (wanted.save) result.save = await saveFix(change.subjects[0], tests, selection, parts);
   if (wanted.today && verdict === 'blind') {
-    // Their global set-up may hold what the next arms need.
+    // Close the open sessions, because their global set-up may hold a port or a database that the
+    // next arms need.
     await comparison.arms.closeSessions();
     const { state, ...detail } = await todayOf(
       change,
@@ -63,7 +69,10 @@ export async function followUp(verified: Verified, wanted: FollowUps & Rigour): 
   return result;
 }
 
-/** The change's own tests, then those that import a file. What nothing imports, any test may read. */
+/**
+ * The test files to try for a source file: the change's own, then those that import it. If no test
+ * imports it, all the tests of its workspace are tried.
+ */
 async function targetsNear(
   source: string,
   { comparison: { fix }, references, selection, tests }: Verified,

@@ -1,3 +1,4 @@
+// Finds the past commits that look like fixes, and draws a sample of them.
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { Refusal } from '../model/refusal.ts';
@@ -17,7 +18,7 @@ export interface PastCommit {
 
 export interface History {
   head: string;
-  /** The commits of the period that are no merges. */
+  /** The number of commits in the period, without merges. */
   size: number;
   /** A shallow clone may lack part of the period. */
   shallow: boolean;
@@ -46,7 +47,8 @@ export async function historyOf(
   const options = ['-z', '--no-merges', '--no-renames', '--no-show-signature', '--name-only', format];
   const log = await git(top, ['log', ...options, `--since=${gitDate(since)}`, head, '--']);
   const commits = log.split(/\0{2,}(?=[0-9a-f]{40,} \d{4}-)/).slice(1);
-  // The present tree stands in for that of each commit. `verify` settles the roles of those that are drawn.
+  // Use the files' present roles as an estimate for every commit. `verify` determines the real
+  // roles for the commits that are drawn.
   const present = new FileRoles(new Tree(root));
   const candidates = commits.flatMap((entry) => {
     const [header = '', subject = '', ...paths] = entry.split('\0');
@@ -63,7 +65,10 @@ export async function historyOf(
   return { head, size: commits.length, shallow: await isShallow(repository), candidates };
 }
 
-/** Each commit's chance depends on the seed and itself alone, so a longer history keeps most of a draw. */
+/**
+ * Draws a sample. A commit's rank depends only on the seed and its own hash, so most of the sample
+ * stays the same as the history grows.
+ */
 export function sampleOf(candidates: readonly PastCommit[], size: number, seed: number): PastCommit[] {
   const lots = candidates.map((commit) => ({
     commit,
@@ -78,7 +83,10 @@ export function sampleOf(candidates: readonly PastCommit[], size: number, seed: 
   return candidates.filter((commit) => drawn.has(commit));
 }
 
-/** Git takes any words for a date, and reads those that it does not know as now. */
+/**
+ * Checks a date before git gets it, because git reads any words that it does not understand as
+ * "now".
+ */
 function gitDate(since: string): string {
   if (/^\d+[ .](?:hour|day|week|month|year)s?(?:[ .]ago)?$/.test(since)) return since;
   const date = /^\d{4}(?:-\d\d){0,2}(?:[T ].+)?$/.test(since) ? new Date(since) : undefined;

@@ -45,7 +45,10 @@ export class HunkReach {
     return run;
   }
 
-  /** Whether a text in memory is what the tests get. They may use what `prepare` built. */
+  /**
+   * Whether the tests would see a file that is replaced in memory. They may not if they use what
+   * `prepare` built, or if the runner is too old.
+   */
   isInMemory({ session }: Target): boolean {
     return session.readsReportOf === undefined && this.#comparison.context.settings.prepare === undefined;
   }
@@ -57,7 +60,8 @@ export class HunkReach {
     // A test that never got to its end has not shown what it reaches.
     if (test ? test.state === 'interrupted' || test.state === 'not-run' : run.ending.kind !== 'finished')
       return true;
-    // A config, a manifest or what another program reads acts without being loaded.
+    // A config, a manifest or a file that another program reads can affect a test without being
+    // loaded as a module.
     if (!inputs.modules.includes(hunk.file))
       return !this.#probes.has(hunk) && (inputs.commands.length > 0 || !/\.[cm]?[jt]sx?$/.test(hunk.file));
 

@@ -1,3 +1,4 @@
+// `verify --hunks`: finds out for each hunk whether a test fails without it.
 import { rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import pLimit from 'p-limit';
@@ -27,7 +28,10 @@ export interface HunkParts {
 
 type Finding = Pick<VerifiedHunk, 'state' | 'reasonCode' | 'test' | 'detail'>;
 
-/** One test file may fail to load for a cause of its own. With this many, it is the code that does not load. */
+/**
+ * After this many test files fail to load, the undone hunk is taken to be the cause. A single file
+ * may fail for a reason of its own.
+ */
 const MOST_UNLOADABLE = 2;
 
 /** Undoes each hunk alone on the fix, and runs the tests that reach it until one fails. */
@@ -60,7 +64,8 @@ async function stateOf(hunk: Hunk, parts: HunkParts): Promise<Finding> {
 
   try {
     for (const [index, target] of targets.entries()) {
-      // Most hunks are held by the first file. Past that, the runs on the fix go on beside one another.
+      // The first test file settles most hunks. If it does not, start the other files' runs on the
+      // fix in parallel.
       if (index === 1 && !comparison.armLock.exclusive)
         for (const later of targets.slice(1)) ahead(() => reach.run(later)).catch(() => undefined);
       const baseline = await reach.run(target);

@@ -1,3 +1,4 @@
+// Splits the source of a change into hunks that can be undone one at a time.
 import { readBlobs, type Repository } from '../project/git.ts';
 import { sameAtRunTime } from '../source/erased.ts';
 import { lineChanges, type LineChange } from '../source/line-changes.ts';
@@ -9,7 +10,7 @@ export interface Hunk extends LineChange {
   file: string;
   /** The file in the fix. Absent if the change deletes it. */
   text?: string;
-  /** The same with this hunk alone undone. Absent if the change adds the file. */
+  /** The file with only this hunk undone. Absent if the change adds the file. */
   reverted?: string;
 }
 

@@ -1,3 +1,4 @@
+// Detects a run that used a file of the user's working tree instead of its arm's copy.
 import { resolve } from 'node:path';
 import type { RunFacts } from '../model/facts.ts';
 import { rootRelative, staysInside } from '../project/paths.ts';
@@ -6,7 +7,7 @@ import { placeInRepository, type LiveTree } from './live-tree.ts';
 
 export interface Surroundings {
   live: LiveTree;
-  /** The folder that holds all arms. It may lie in the repository, if the temporary folder does. */
+  /** The folder that holds all arms. It lies inside the repository if the temporary folder does. */
   arms: string;
   /** The changed files, relative to the top level. */
   changed: ReadonlySet<string>;

@@ -1,3 +1,4 @@
+// Links the user's installed packages into an arm.
 import {
   copyFileSync,
   existsSync,
@@ -99,7 +100,10 @@ export class InstallLinks {
     writeFileSync(arm, moved, { encoding: 'latin1', mode: statSync(live).mode });
   }
 
-  /** Yarn's `file:` and pnpm's injected dependencies are copies of the repository's code as it was once. */
+  /**
+   * Replaces installed copies of the repository's own packages with links into the arm. Yarn's
+   * `file:` and pnpm's injected dependencies are such copies, made at install time.
+   */
   #replaceCopies(folder: string): void {
     for (const [name, range] of dependenciesOf(folder, [...RUNTIME_MEMBERS, 'devDependencies'])) {
       const [, protocol, path = ''] = /^(file|workspace):(.*)$/.exec(String(range)) ?? [];

@@ -1,3 +1,4 @@
+// Finds the installed packages that depend on the repository's own packages.
 import { existsSync, readdirSync, readFileSync, readlinkSync, realpathSync, type Dirent } from 'node:fs';
 import { dirname, join, resolve, sep } from 'node:path';
 import { isObject } from '../project/json-shape.ts';

@@ -3,7 +3,7 @@ import type { ChangeReasonCode, ChangeVerdict, VerifiedTest } from './result.ts'
 export interface ChangeFacts {
   tests: readonly Pick<VerifiedTest, 'verdict' | 'reasonCode' | 'changed'>[];
   dependencyChanged: boolean;
-  /** False if, beside tests, only build files and texts changed. */
+  /** False if only tests, build files and docs changed. */
   sourceChanged: boolean;
   /** A changed file could be test code as well as source, so the base arm may have the wrong version of it. */
   roleInDoubt?: boolean;
@@ -14,7 +14,7 @@ export interface ChangeJudgement {
   code: ChangeReasonCode;
 }
 
-/** The table of verdicts for a change whose tests were run. */
+/** Gives the verdict on a whole change from the verdicts of its tests. */
 export function judgeChange({
   tests,
   dependencyChanged,

@@ -1,3 +1,4 @@
+// Finds the exports, members and files that a test uses and the old code lacks.
 import type { Node } from 'oxc-parser';
 import { testSpans } from '../source/test-spans.ts';
 import { EVERYTHING, usesOfExport, usesOfTest, type Import, type Uses } from '../source/uses.ts';
@@ -6,7 +7,7 @@ import type { Novelty } from './novelty.ts';
 
 /** What a test uses and the base lacks. */
 export interface Lack {
-  /** An export, a member or a file. */
+  /** An export, a member or a file that the bridge can add. */
   bridgeable?: string;
   unbridgeable?: string;
 }
@@ -98,7 +99,8 @@ function lackingImport(from: string, { specifier, path }: Import, search: LackSe
   // The default import of a CommonJS module is the whole of it.
   const [first = name, second] = name === 'default' && !has.has(name) ? [property] : path;
   if (first === EVERYTHING) return added[0];
-  // An export that the text does not show, as in a build output, is known by its name alone.
+  // If the text does not show its exports, as in build output, match the name against those that
+  // the change adds.
   if (!had.has(first) && (has.has(first) || novelty.exportNames.has(first))) return first;
   return added.find((exported) =>
     second === EVERYTHING ? exported.startsWith(`${first}.`) : exported === `${first}.${second}`,

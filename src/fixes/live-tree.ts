@@ -1,10 +1,15 @@
+// Lists what the user's working tree has that a checkout lacks: installs, env files and other
+// ignored files.
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { fields, git } from '../project/git-program.ts';
 import type { Repository } from '../project/git.ts';
 import { isInstalled, rootRelative, staysInside } from '../project/paths.ts';
 
-/** What the user's own tree holds beyond what git does. Paths are relative to the top level. */
+/**
+ * The parts of the user's working tree that git does not track. Paths are relative to the top
+ * level.
+ */
 export interface LiveTree {
   top: string;
   /** The real paths of all working trees of the repository, the innermost first. */
@@ -45,7 +50,8 @@ export async function surveyLiveTree({ top }: Repository): Promise<LiveTree> {
   return {
     top,
     checkouts: [...new Set([top, ...others])].toSorted((a, b) => b.length - a.length),
-    // A folder that holds a tracked file is listed by its parts, but it is still an install.
+    // Add the top `node_modules` by hand, because git lists its contents instead of the folder if
+    // it holds a tracked file.
     installs: [...new Set([...(existsSync(join(top, 'node_modules')) ? ['node_modules'] : []), ...installs])],
     outerInstalls: installsAbove(top),
     envFiles,

@@ -1,3 +1,4 @@
+// Explains why a changed test also passes on the old code.
 import { sameTest } from '../model/identity.ts';
 import { weaknessesOf, type Weakness } from '../source/assertions.ts';
 import { pathOf, stringOf, walk } from '../source/nodes.ts';
@@ -43,9 +44,9 @@ export async function withNotes(
   for (const test of tests) {
     const mocked = wantsNote(test) ? mockedBy(test.file, comparison) : undefined;
     const notes: Note[] = mocked
-      ? [{ code: 'mocked', text: `Its file mocks ${mocked}, which the change edits.` }]
+      ? [{ code: 'mocked', text: `The test's file mocks ${mocked}, which the change edits.` }]
       : wantsNote(test) && (await missesHunks(test))
-        ? [{ code: 'not-reached', text: 'It never executes the changed lines.' }]
+        ? [{ code: 'not-reached', text: 'The test never executes the changed lines.' }]
         : [];
     noted.push(wantsNote(test) ? { ...test, notes: [...notes, ...weakNotes(test, comparison)] } : test);
   }
@@ -74,6 +75,6 @@ function weakNotes({ file, line }: VerifiedTest, { fix }: Comparison): Note[] {
   if (weak.length === 0) return [];
   const checks = weak.flatMap((kind) => (kind === 'none' ? [] : WEAK[kind]));
   const text =
-    checks.length === 0 ? 'No assertion stands in it.' : `It asserts only ${checks.join(', and ')}.`;
+    checks.length === 0 ? 'The test has no assertion.' : `The test asserts only ${checks.join(', and ')}.`;
   return [{ code: 'weak-assertions', weak, text }];
 }

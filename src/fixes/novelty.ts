@@ -1,3 +1,4 @@
+// Collects the files, exports and members that a change adds.
 import { additionsOf, type Additions } from '../source/additions.ts';
 import { outlineOf } from '../source/declarations.ts';
 import { methodNames, type Member } from '../source/members.ts';
@@ -17,7 +18,7 @@ export interface GrownModule {
 
 /** What the base lacks. */
 export interface Novelty {
-  /** Renamed files included. */
+  /** The files that the change adds, including the new names of renamed files. */
   files: ChangedFile[];
   modules: GrownModule[];
   exportNames: ReadonlySet<string>;
@@ -36,7 +37,8 @@ export function noveltyOf(changed: readonly ChangedFile[], fix: Modules): Novelt
     const [before, after] = [scriptOf(file, oldText), scriptOf(file, newText)];
     if (!before || !after) return [];
     const additions = additionsOf(before, after);
-    // The base has an inherited member already. Overriding it is a change like any other.
+    // Overriding an inherited member is an ordinary change, because the base already has that
+    // member.
     const members = additions.members.filter(({ owner, name }) => !inherits(fix, file, owner, name));
     return [{ file, oldFile: renamedFrom ?? file, before, after, additions: { ...additions, members } }];
   });

@@ -4,7 +4,10 @@ import { alteredAt, signaturesOf, type Signature } from '../source/parameters.ts
 import type { ChangedFile } from './changed-files.ts';
 import type { Modules } from './modules.ts';
 
-/** Tells the judge about the frames of a run in the base arm or on the bridge. */
+/**
+ * Lets the judge ask about a stack frame from the base arm or the bridge: whether its line was
+ * added, and whether its function's parameters were altered.
+ */
 export function oldCodeOf(files: readonly ChangedFile[], old: Modules, fix: Modules): OldCode {
   const source = files.filter(({ role }) => role !== 'test');
   const signatures = (modules: Modules, file: string): Signature[] => {

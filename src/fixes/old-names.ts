@@ -6,8 +6,9 @@ import { ArmFile } from './file-in-arms.ts';
 import type { FileComparison } from './file-comparison.ts';
 
 /**
- * The tests that a file declared before the change, if it can be loaded as it was. `support` is
- * the changed test side that it consists of. Tests that the fix still has are not run.
+ * Lists the tests that a file declared before the change, or gives undefined if the old file does
+ * not load. `support` is the changed test code that the file consists of. Tests that the fix still
+ * has are skipped.
  */
 export async function oldNamesOf(
   comparison: Comparison,
@@ -15,7 +16,7 @@ export async function oldNamesOf(
   support: readonly ChangedFile[],
 ): Promise<TestName[] | undefined> {
   const existing = support.filter(({ before, renamedFrom }) => before ?? renamedFrom);
-  // Scripts can be put back in memory. Anything else needs a tree of its own.
+  // Edited scripts can be restored in memory. Any other file needs a checkout of the old tree.
   const inMemory = support.every(({ newText, renamedFrom }) => newText !== undefined && !renamedFrom);
   const arm = inMemory ? comparison.base : await comparison.old();
   if (arm instanceof Refusal) return undefined;
@@ -25,7 +26,8 @@ export async function oldNamesOf(
 
   const variant = inMemory ? existing.map(({ file, oldText = '' }) => ({ file, text: oldText })) : [];
   const skip = tests.map(({ name, occurrence }) => ({ name, occurrence }));
-  // The old tests on the old code are a real commit, and run as they would by hand.
+  // This run needs no guard, because the old tests on the old code are a real commit and not a
+  // mutation.
   const file = new ArmFile(comparison, target, { guarded: false });
   file.place('base', arm, old);
   file.tested.baseline = first;

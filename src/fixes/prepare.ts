@@ -14,7 +14,10 @@ export interface Preparation {
 }
 
 const KEPT_OUTPUT = 400;
-/** Before a script, pnpm would take the arm's links for a broken install, and install through them. */
+/**
+ * Stops pnpm from checking the install before a script. It would take the arm's links for a broken
+ * install, and install through them into the user's packages.
+ */
 const NO_INSTALL = {
   pnpm_config_verify_deps_before_run: 'false',
   npm_config_verify_deps_before_run: 'false',

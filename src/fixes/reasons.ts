@@ -1,3 +1,4 @@
+// Puts the reason codes of `verify` into words.
 import type { TestJudgement, TestReasonCode } from '../judge/fix.ts';
 import type { OutcomeKind } from '../judge/outcome.ts';
 import type { Refusal } from '../model/refusal.ts';
@@ -5,7 +6,7 @@ import type { ChangeReasonCode, FileReasonCode, VerifiedTest, VerifyResult } fro
 
 export interface IgnoredFile {
   file: string;
-  /** False if nothing shows that it was looked for. */
+  /** False if nothing shows that the run looked for the file. */
   certain: boolean;
 }
 
@@ -16,52 +17,52 @@ export interface Circumstances {
 }
 
 const RED: Partial<Record<OutcomeKind, string>> = {
-  'load-failed': 'Its file does not load on the fix',
+  'load-failed': "The test's file does not load on the fix",
   'hook-failed': 'A hook fails on the fix',
   'fixture-failed': 'A fixture fails on the fix',
   stalled: 'A hook never ends on the fix',
   crashed: 'The test process dies on the fix',
   unhandled: 'An error that no test catches arises on the fix',
-  missing: 'Its name differs from run to run',
+  missing: "The test's name differs from run to run",
 };
 
 const FILES: Record<FileReasonCode, string> = {
-  'not-collected': 'It is named like a test, but no runner collects it and no test imports it.',
-  'cannot-run': 'Its workspace cannot be run.',
-  'tests-in-source': 'Its tests stand in a changed source file, so they cannot be laid over the old code.',
-  'no-tests-in-file': 'It declares no tests on the fix.',
+  'not-collected': 'The file is named like a test, but no runner collects it and no test imports it.',
+  'cannot-run': "The file's workspace cannot be run.",
+  'tests-in-source': 'The tests are inside a changed source file, so they cannot be run on the old code.',
+  'no-tests-in-file': 'The file declares no tests on the fix.',
 };
 
 export function testReason({ code, bridged, error, detail }: TestJudgement, about: Circumstances): string {
   const old = bridged ? 'the old code plus the new declarations' : 'the old code';
-  const uses = about.lacking ? `It uses \`${about.lacking}\`, which the old code lacks. ` : '';
+  const uses = about.lacking ? `The test uses \`${about.lacking}\`, which the old code lacks. ` : '';
   const cause = error?.message.trim().split('\n')[0]?.slice(0, 300);
   const because = (text = cause): string => (text ? `: ${text.replace(/(?<![.?!])$/, '.')}` : '.');
   const words: Record<TestReasonCode, string> = {
-    assertion: `It passes on the fix and fails by an assertion on ${old}.`,
-    exception: `It passes on the fix, and on ${old} that code throws${because()}`,
-    hang: `It is quick on the fix and does not end on ${old}.`,
-    'passes-on-both': 'It passes on the fix and on the old code.',
-    skipped: 'The runner skipped it.',
-    'red-on-fix': `${RED[detail as OutcomeKind] ?? 'It fails on the fix itself'}${because()}${prepareHint(about.ignored)}`,
-    'flaky-on-fix': 'It passed in one run on the fix and not in another.',
-    'flaky-on-base': `It passed in one run on ${old} and failed in another.`,
-    'base-not-loaded': `Its file does not load on ${old}${because(detail ?? cause)}`,
-    'base-not-collected': `The runner does not collect it on ${old}.`,
-    'base-skipped': `The runner skips it on ${old}.`,
+    assertion: `The test passes on the fix and fails by an assertion on ${old}.`,
+    exception: `The test passes on the fix, and on ${old} that code throws${because()}`,
+    hang: `The test is quick on the fix and does not end on ${old}.`,
+    'passes-on-both': 'The test passes on the fix and on the old code.',
+    skipped: 'The runner skipped the test.',
+    'red-on-fix': `${RED[detail as OutcomeKind] ?? 'The test fails on the fix itself'}${because()}${prepareHint(about.ignored)}`,
+    'flaky-on-fix': 'The test passed in one run on the fix and not in another.',
+    'flaky-on-base': `The test passed in one run on ${old} and failed in another.`,
+    'base-not-loaded': `The test's file does not load on ${old}${because(detail ?? cause)}`,
+    'base-not-collected': `The runner does not collect the test on ${old}.`,
+    'base-skipped': `The runner skips the test on ${old}.`,
     'base-hook-failed': `A hook or fixture fails or never ends on ${old}, so the test itself says nothing${because()}`,
     'base-crashed': `The test process dies on ${old}.`,
     'base-unhandled': `An error that no test catches arises on ${old}${because()}`,
-    'base-unclear': `It fails on ${old}, but not plainly by an assertion, an exception of that code or a hang${because()}`,
+    'base-unclear': `The test fails on ${old}, but not plainly by an assertion, an exception of that code or a hang${because()}`,
     'thrown-by-test': `On ${old} an error is thrown by the test's own code, which shows no bug${because()}`,
     'thrown-by-new-code': `On ${old} it is a new declaration that throws, which shows no bug${because()}`,
     'parameters-altered': `The old code throws, but the change altered the parameters of \`${detail}\`, so the test may only call it in the new way.`,
-    'not-quick': `It times out on ${old}, but it is not quick on the fix either.`,
-    'needs-stopped-test': 'It builds on an earlier test, which stops the process on the old code.',
-    'passes-on-bridge': `${uses}It passes once the new declarations are added to the old code, and those may be the fix.`,
-    'not-bridgeable': `It calls \`${detail}\`, a new method that is made inside a function and cannot be added to the old code.`,
-    'not-strict': `It fails on ${old}, but --strict counts only assertions on the exact base.`,
-    'identity-unproven': `The run used ${detail} from the working tree and not from its arm, so the verdict is withheld.`,
+    'not-quick': `The test times out on ${old}, but it is not quick on the fix either.`,
+    'needs-stopped-test': 'The test builds on an earlier test, which stops the process on the old code.',
+    'passes-on-bridge': `${uses}The test passes once the new declarations are added to the old code, and those may be the fix.`,
+    'not-bridgeable': `The test calls \`${detail}\`, a new method that is made inside a function and cannot be added to the old code.`,
+    'not-strict': `The test fails on ${old}, but --strict counts only assertions on the exact base.`,
+    'identity-unproven': `The run used ${detail} from the working tree and not from its temporary checkout, so the verdict is withheld.`,
   };
   return words[code];
 }
@@ -73,8 +74,8 @@ export function fileReason(code: FileReasonCode, refusal?: Refusal): string {
 export function prepareHint(ignored: IgnoredFile | undefined): string {
   if (!ignored) return '';
   const need = ignored.certain
-    ? `It needs ${ignored.file}, which git ignores and no arm has`
-    : `No arm has files that git ignores, such as ${ignored.file}`;
+    ? `The test needs ${ignored.file}, which git ignores and so is missing from the temporary checkout`
+    : `The temporary checkout has no files that git ignores, such as ${ignored.file}`;
   return ` ${need}; set \`prepare\` in redproof.json to a command that makes them.`;
 }
 
@@ -100,7 +101,7 @@ export function changeReason(result: Omit<VerifyResult, 'reason'>, inDoubt: read
     'tests-inconclusive': `No test shows the bug, and ${some(counts.inconclusive)} could not be decided. ${first((test) => test.verdict === 'inconclusive')}`,
     'changed-test-skipped': 'No test fails on the old code, but a test that was added or edited is skipped.',
     'no-changed-test': 'No test fails on the old code, but the change adds or edits no test itself.',
-    'dependency-changed': `No test fails on the old code, but both arms share one install and the change alters ${dependencies.slice(0, 3).join(', ')}, so the fix may lie in a dependency.`,
+    'dependency-changed': `No test fails on the old code, but the old and the new code run with the same installed packages and the change alters ${dependencies.slice(0, 3).join(', ')}, so the fix may lie in a dependency.`,
     'role-in-doubt': `No test shows the bug, but Redproof cannot tell whether ${inDoubt.slice(0, 3).join(', ')} is source or test code, and so whether the tests must run on its old or its new version.`,
   };
   const weak =

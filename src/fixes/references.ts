@@ -5,7 +5,7 @@ import { stringOf, walk } from '../source/nodes.ts';
 import { isScript } from '../source/parse.ts';
 import type { Modules } from './modules.ts';
 
-/** Who refers to a file of an arm, by the text of its scripts. */
+/** Finds the scripts of an arm that refer to a file, by reading their text. */
 export class References {
   readonly #modules: Modules;
   #texts: Map<string, string> | undefined;
@@ -14,7 +14,10 @@ export class References {
     this.#modules = modules;
   }
 
-  /** The scripts that import a file. One that only the runner could resolve is matched by name. */
+  /**
+   * The scripts that import a file. An import that only the runner could resolve, such as an alias,
+   * is matched by name.
+   */
   importersOf(file: string): string[] {
     const names = [stemOf(file), ...(stemOf(file) === 'index' ? [posix.basename(posix.dirname(file))] : [])];
     const leadsToFile = (from: string, specifier: string): boolean => {

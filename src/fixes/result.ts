@@ -1,3 +1,4 @@
+// The types of the answer of `verify`.
 import type { SavedDefinition } from '../definitions/write.ts';
 import type { Evidence, TestReasonCode, TestVerdict } from '../judge/fix.ts';
 import type { Failure } from '../model/failure.ts';
@@ -36,13 +37,13 @@ export interface VerifiedTest {
   reasonCode: TestReasonCode | FileReasonCode;
   /** One or two sentences for people. */
   reason: string;
-  /** Null unless it is caught. */
+  /** Null unless the test is caught. */
   evidence: Evidence | null;
-  /** The change added or edited it. */
+  /** True if the change added or edited the test. */
   changed: boolean;
-  /** It was judged on the base plus the new declarations. */
+  /** True if the test was judged on the base plus the new declarations. */
   bridged: boolean;
-  /** Which of them gave this verdict, if the test script runs the suite in several ways. */
+  /** The launch that gave this verdict, if the test script runs the suite in several ways. */
   launch?: string;
   /** The error that decided the verdict. */
   failure?: Failure;
@@ -58,7 +59,7 @@ export interface Note {
 
 export interface VerifiedHunk {
   file: string;
-  /** Its first line in the fix. If it only removes, the line that follows the gap. */
+  /** The hunk's first line in the fix. For a pure removal, the line that follows the gap. */
   line: number;
   removed: string[];
   added: string[];
@@ -66,11 +67,11 @@ export interface VerifiedHunk {
   reasonCode: 'failed' | 'passed' | 'not-reached' | 'not-loaded' | 'red-on-fix' | 'flaky' | 'blocked';
   /** For a blocked hunk: what the code tried to do without it. */
   detail?: string;
-  /** The one that holds it. */
+  /** The test that fails without the hunk. */
   test?: { file: string; name: string[] };
 }
 
-/** Whether the gap of a blind commit remains. */
+/** Whether the present tests catch the bug of a blind commit. */
 export interface Today {
   state: 'repaired' | 'open' | 'unknown';
   reason: string;
@@ -84,7 +85,10 @@ export interface VerifyResult {
   verdict: ChangeVerdict;
   reasonCode: ChangeReasonCode;
   reason: string;
-  /** A feature, or only new files and declarations. Any test fails without those, so a catch says little. */
+  /**
+   * True for a feature, or a change that only adds files and declarations. Any test fails without
+   * those, so a catch says little.
+   */
   newCode: boolean;
   /** The commit that was verified, or null for the working tree. */
   fix: string | null;
@@ -102,13 +106,13 @@ export interface VerifyResult {
   readFromReport: string[];
   runs: number;
   strict: boolean;
-  /** The workspace that the tests were kept to, or null. */
+  /** The workspace that `--workspace` chose, or null. */
   workspace: string | null;
-  /** Given if they were asked for. */
+  /** Given with `--hunks`. */
   hunks?: VerifiedHunk[];
   /** Given for a blind commit in the past. */
   today?: Today['state'];
   todayDetail?: Omit<Today, 'state'>;
-  /** Given if that was asked for. */
+  /** Given with `--save`. */
   save?: Saved;
 }

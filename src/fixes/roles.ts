@@ -27,7 +27,10 @@ export function changeRoleOf({ file, oldText, newText }: FileEdit, role: Role): 
   return role === 'tooling' ? role : 'source';
 }
 
-/** A package that holds only tests, such as `e2e/package.json`, still has dependencies of its own. */
+/**
+ * Whether a manifest is test data. The manifest of a package of tests, such as `e2e/package.json`,
+ * is not, because it declares real dependencies.
+ */
 function isFixtureManifest(file: string): boolean {
   return isTestSide(file.split('/').slice(0, -2).join('/').concat('/package.json'));
 }

@@ -1,3 +1,4 @@
+// Builds the entry of each test in the answer of `verify`.
 import type { Target } from '../experiment/engine.ts';
 import type { TestJudgement } from '../judge/fix.ts';
 import type { ErrorFacts, TestFacts } from '../model/facts.ts';
@@ -38,7 +39,7 @@ export function testRow(
   };
 }
 
-/** For a file that gave no tests on the fix. */
+/** The entry of a file that declared no tests on the fix. */
 export function loadFailureRow(
   comparison: Comparison,
   selected: SelectedFile,
@@ -86,7 +87,10 @@ export function fileRow(
   };
 }
 
-/** An ignored file that the arm lacks: one that the run looked for, or else one that it may have. */
+/**
+ * Finds an ignored file whose absence from the arm may explain a failure. A file that the run
+ * looked for is preferred.
+ */
 function ignoredFileFor(
   { fix, surroundings: { live }, context }: Comparison,
   compared: FileComparison,
@@ -107,7 +111,7 @@ function failureIn({ arms }: Comparison, error: ErrorFacts): Failure {
   return { ...failureOf(error), message: clipReason(arms.withoutPaths(error.message)) };
 }
 
-/** Other variables may come from an env file, and so be secret. */
+/** The variables that a report may show. Others may come from an env file and be secret. */
 const TELLING_VARIABLE = /^(?:TZ|LANG|LC_\w+|NODE_ENV)$/;
 
 function launchOf({ workspace: { launches }, launch }: Target): string | undefined {

@@ -1,3 +1,4 @@
+// `verify --save`: writes a fix as a named defect whose mutation undoes it.
 import { anchor } from '../definitions/anchor.ts';
 import type { Definition } from '../definitions/definition.ts';
 import { editsOf, plainText } from '../definitions/edits.ts';
@@ -19,8 +20,9 @@ const MOST_TESTS = 3;
 const MOST_HUNKS = 20;
 
 /**
- * Writes a fix as a named defect, if an experiment shows that a catching test detects its reversal.
- * Where undoing all of it keeps the test from loading, as a new export does, one hunk is undone instead.
+ * Writes a fix as a named defect, if an experiment shows that a caught test detects the fix being
+ * undone. If undoing the whole fix keeps the test from loading, as when it adds an export, one hunk
+ * is undone instead.
  */
 export async function saveFix(
   subject: string | undefined,

@@ -1,3 +1,5 @@
+// Classifies a change from its files alone: whether it is worth running, and whether it is new
+// code.
 import { onlyAddsDeclarations } from '../source/additions.ts';
 import { scriptOf } from '../source/nodes.ts';
 import type { ChangedFile } from './changed-files.ts';

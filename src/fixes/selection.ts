@@ -1,3 +1,4 @@
+// Selects the test files that `verify` runs for a change.
 import { posix } from 'node:path';
 import type { Target } from '../experiment/engine.ts';
 import type { Refusal } from '../model/refusal.ts';
@@ -17,11 +18,11 @@ export interface SelectedFile {
   /** Empty if it has a `problem`. */
   targets: Target[];
   problem?: { code: FileReasonCode; refusal?: Refusal };
-  /** Absent if it was selected for what it uses. */
+  /** Absent if the file is unchanged, and was selected because it uses changed test code. */
   changed?: ChangedFile;
   /** The changed helpers, fixtures and snapshots that it uses, or by its text may use. */
   uses: ChangedFile[];
-  /** Only the record of its run can tell whether it uses any of them. */
+  /** True if only a run of the file can tell whether it uses any file of `uses`. */
   guessed: boolean;
 }
 

@@ -1,3 +1,4 @@
+// Finds out whether the present tests catch the bug of a blind past commit.
 import pLimit from 'p-limit';
 import type { Target } from '../experiment/engine.ts';
 import { sameTest } from '../model/identity.ts';
@@ -17,9 +18,15 @@ import type { Today, VerifiedTest } from './result.ts';
 import { changeRoleOf } from './roles.ts';
 import { testsReaching, type SelectedFile } from './selection.ts';
 
-/** Behind a barrel every test file imports the changed code. The nearest are tried. */
+/**
+ * Only this many of the nearest test files are tried, because through an index file every test may
+ * import the changed code.
+ */
 const MOST_FILES = 60;
-/** The tests of later fixes often hang on the old code. One that is cut short has no verdict, and never a wrong one. */
+/**
+ * A short time limit, because the tests of later fixes often hang on the old code. A test that is
+ * cut short gets no verdict, never a wrong one.
+ */
 const MOST_SILENCE_MS = 15_000;
 
 /** Whether the tests as they are at `HEAD` would catch the bug of a blind commit: on that commit, and on its base. */
@@ -39,7 +46,7 @@ export async function todayOf(
     near.slice(0, MOST_FILES).map(async (file) => ({ file, ...(await collect(fix.engine, file)) })),
   );
 
-  // A gap is nearly always repaired in the commit's own test files.
+  // Try the commit's own test files first, because a missing test is nearly always added there.
   const rows: VerifiedTest[] = [];
   for (const isOwn of [true, false]) {
     const files = collected.filter(({ file }) => own.includes(file) === isOwn);
@@ -67,7 +74,7 @@ export async function todayOf(
       reason: `None of the nearest ${MOST_FILES} test files catches the bug, and ${near.length - MOST_FILES} more import the changed code.`,
     };
   if (collected.every(({ targets }) => targets.length === 0))
-    return { state: 'unknown', reason: 'None of its tests is still there.' };
+    return { state: 'unknown', reason: 'None of the commit’s test files exists any more.' };
   return { state: 'open', reason: 'No present test catches the bug.' };
 }
 

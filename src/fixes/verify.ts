@@ -1,3 +1,5 @@
+// The steps of `verify`: classify the changed files, build the arms, select and run the tests, and
+// judge the change.
 import type { Context } from '../experiment/context.ts';
 import { EVIDENCE, TEST_VERDICTS } from '../judge/fix.ts';
 import { clipReason } from '../model/reason.ts';
@@ -53,7 +55,8 @@ async function compare(
   arms: Arms,
   rigour: Rigour & FollowUps,
 ): Promise<Finding> {
-  // Names are nearly always right, so the base arm starts beside the fix arm and not after it.
+  // Start the base arm beside the fix arm, using the roles that file names suggest. Those are
+  // nearly always right, and the arm is rebuilt if not.
   const early = declineOf(byName) ? undefined : startBase(arms, change, byName);
   const fix = await arms.build(fixRecipe(change));
   const references = new References(fix.modules);
@@ -101,7 +104,10 @@ function inOrder(tests: readonly VerifiedTest[]): VerifiedTest[] {
   return tests.toSorted((a, b) => order(a) - order(b));
 }
 
-/** A decline that follows from the changed files alone, with no arm and no runner. */
+/**
+ * The reason to skip a change, if its files alone show one without building an arm or starting a
+ * runner.
+ */
 function certainDecline(files: readonly ChangedFile[]): DeclineCode | undefined {
   const decline = declineOf(files);
   const open = files.filter((file) => isUnsettled(file) && (file.role === 'test' || decline === 'no-tests'));
@@ -114,7 +120,7 @@ function startBase(arms: Arms, change: Change, files: readonly ChangedFile[]): P
   const opened = base.then((arm) =>
     arm instanceof Refusal ? [] : Promise.all(testSideOf(files).map(({ file }) => collect(arm.engine, file))),
   );
-  // Whoever needs the arm or a session meets the same error.
+  // Ignore the error here, because the code that needs the arm or a session gets the same error.
   opened.catch(() => {});
   return base;
 }
@@ -127,7 +133,8 @@ function refuseUnlessRunnable(
 ): void {
   const refusals = selection.map(({ problem }) => problem?.refusal);
   const [first] = refusals;
-  // A runner that Redproof does not know is an answer about the change; a broken one is none.
+  // An unsupported runner gives an inconclusive verdict. A supported runner that is broken gives a
+  // refusal.
   if (!first || refusals.some((refusal) => !refusal || refusal.code === 'unsupported-runner')) return;
   const [file] = absentIgnored(arms.live, context.root, fix.root);
   const hint = prepareHint(file === undefined ? undefined : { file, certain: false });

@@ -9,8 +9,9 @@ import type { SelectedFile } from './selection.ts';
 const ZONE_VARIABLE = /^(?:TZ|LANG|LC_\w+)$/;
 
 /**
- * A test script may set a time zone or a locale for some files only. It is one that the project
- * cares for all the same, so a changed test that fails there catches the bug. Nothing else there counts.
+ * Also runs the changed tests in each time zone and locale that the test script sets for other
+ * files only. The project cares about those settings, so a catch there counts. Any other result
+ * there is ignored.
  */
 export async function withOtherZones(
   tests: readonly VerifiedTest[],

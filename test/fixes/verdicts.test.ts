@@ -80,7 +80,7 @@ test('a blind fix gates only on request, and its report says what to do', async 
 
     test/fee.test.js
       = weak\\u001b[2J
-        It asserts only that a value is there.
+        The test asserts only that a value is there.
 
     Not listed: 1 unchanged test. --json lists all.
 
