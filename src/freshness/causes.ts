@@ -6,7 +6,10 @@ import { describeChange, describeDoubt } from './reasons.ts';
 const MOST_CAUSES = 20;
 const WORST_FIRST: Freshness[] = ['unknown', 'stale', 'current'];
 
-/** Why something is not current, in clauses. A list that is cut ends with how many were left out. */
+/**
+ * Lists the reasons why a result is not current. A list that is cut ends with how many were left
+ * out.
+ */
 export function causesOf(checks: readonly Check[]): string[] {
   const doubts = checks.flatMap(({ doubt }) => (doubt ? [describeDoubt(doubt)] : []));
   const changes = checks.flatMap((check) => check.changes.map(describeChange));

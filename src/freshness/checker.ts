@@ -1,3 +1,5 @@
+// Compares the recorded inputs of a result with the disk and the environment, to say whether the
+// result is current.
 import { readFileSync } from 'node:fs';
 import { ABSENT } from '../model/inputs.ts';
 import type { CheckerMemory, Doubt, Fingerprint, Input, SealedRecord } from '../model/record.ts';
@@ -15,7 +17,7 @@ export interface CheckerContext extends Place {
 /** An input that is no longer what it was. */
 export interface Change {
   input: Input;
-  /** Its digest now. */
+  /** The input's digest now. */
   now: string;
   /** The names of the functions that ran and have changed, where nothing else in the module has. */
   functions?: string[];
@@ -27,7 +29,10 @@ export interface Check {
   doubt?: Doubt;
 }
 
-/** One view of the disk and the environment, which reads each thing once. Make a new one to look again. */
+/**
+ * Checks inputs against one view of the disk and the environment. Each input is read once, so make
+ * a new checker to see later changes.
+ */
 export class Checker {
   readonly disk: Disk;
   readonly #settings: Settings;
@@ -71,7 +76,10 @@ export class Checker {
     return functions.length === 0 ? 'same' : { input, now, functions };
   }
 
-  /** Nothing if the change concerns every loader of the module. */
+  /**
+   * Names the functions that ran and have changed. Returns undefined if the change affects every
+   * test that loads the module.
+   */
   #changedFunctions(
     { key, digest, widened }: Input,
     ran: readonly number[],
@@ -91,7 +99,10 @@ export class Checker {
   }
 }
 
-/** Whether code that ran may stand on other lines: a function beside it, at the top level or in one that ran, ends elsewhere. */
+/**
+ * Whether code that ran may have moved to other lines. That is so if a function at the top level,
+ * or inside one that ran, now ends elsewhere.
+ */
 function haveLinesMoved(then: Fingerprint, now: Fingerprint, ran: Fingerprint['functions']): boolean {
   const ends = new Map(now.functions.map(({ key, end }) => [key, end]));
   const outer = new Set(['', ...ran.map(({ key }) => key)]);
@@ -100,7 +111,10 @@ function haveLinesMoved(then: Fingerprint, now: Fingerprint, ran: Fingerprint['f
   );
 }
 
-/** The fingerprint of a module's text that has this digest: as remembered, or from disk if that text is still there. */
+/**
+ * The fingerprint of the module text that has this digest, from the cache or, if the file still has
+ * that text, from disk.
+ */
 export function fingerprintOnDisk(
   disk: Disk,
   file: string,

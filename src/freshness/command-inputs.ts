@@ -22,7 +22,10 @@ const NODE = /^node(?:js|\.exe)?$/;
 const STARTS_NOTHING =
   /^(?:cat|cd|chmod|cmp|cp|cut|diff|echo|esbuild|exit|false|grep|head|ln|ls|mkdir|mv|printenv|printf|pwd|rm|sleep|sort|tail|test|touch|tr|true|uname|uniq|wc)(?:\.exe)?$/;
 
-/** Node reports what it reads, apart from the files that its options name. Any other program may read anything. */
+/**
+ * Lists the inputs of a program that a test started. Node reports what it reads, except the files
+ * that its options name. Any other program is assumed to read every file.
+ */
 export function inputsOfCommand(command: Command, place: RunPlace): Seen[] {
   const { words: given, untraced = false, folder = place.workspace } = command;
   const line = SHELL.test(programOf(given[0])) ? given.at(-1) : given.length === 1 ? given[0] : undefined;
@@ -54,7 +57,10 @@ export function inputsOfCommand(command: Command, place: RunPlace): Seen[] {
   return mayAskGit ? [...inputs, ...repositoriesOf(given, folder, place)] : inputs;
 }
 
-/** A program that runs outside the project's repository, and is not told of it, works on another. */
+/**
+ * The repositories that a program may ask git about. There are none if it runs outside the
+ * project's repository and no argument points into it.
+ */
 function repositoriesOf(words: readonly string[], folder: string, { root, top }: RunPlace): Seen[] {
   const [topPath, path] = [resolve(root, top), join(root, folder)];
   const isInside = isUnder('.', rootRelative(topPath, path));

@@ -8,7 +8,10 @@ import type { Checker } from './checker.ts';
 import { stemOf } from './disk.ts';
 import { declaredFor, matching } from './measure.ts';
 
-/** Finds the inputs of a record through which it depends on what lies at or under one root-relative path. */
+/**
+ * Returns a function that lists a record's inputs which depend on the files at or under a
+ * root-relative path.
+ */
 export function dependenceOn(
   path: string,
   checker: Checker,
@@ -34,7 +37,8 @@ export function dependenceOn(
         return (
           declaredFor(key, checker.disk, settings).some((file) => isUnder(path, file)) || hasChanged(input)
         );
-      // These know a file by its name alone, so it matters to them only once it has come or gone.
+      // These inputs hold only the names of files, so a file matters to them only when it appears
+      // or disappears.
       case 'folder':
       case 'names':
         return isUnder(path, key) || (isUnder(key, path) && hasChanged(input));

@@ -1,3 +1,4 @@
+// Reads and digests the project's files, and skips files whose size and times are unchanged.
 import type { BigIntStats } from 'node:fs';
 import { join, posix } from 'node:path';
 import type { CheckerMemory } from '../model/record.ts';
@@ -20,7 +21,10 @@ const COARSE_CLOCK_MS = 2_500;
 /** One view of the project's files, each read at most once. Paths are root-relative. */
 export class Disk {
   readonly root: string;
-  /** Told of each file that goes into a digest, and of when what counts of it last changed. */
+  /**
+   * Called for each file that goes into a digest, with the time at which its name or content last
+   * changed.
+   */
   onConsulted: ((file: string, changedAt: number, part: 'name' | 'content') => void) | undefined;
   readonly #stateDir: string;
   readonly #memory: CheckerMemory;
@@ -48,19 +52,20 @@ export class Disk {
       known = { status, digest: typeof status === 'string' ? status : this.#read(file, status) };
       this.#digests.set(file, known);
     }
-    // A package manager's hard links change the change time of every install that shares them.
+    // Use the modification time for installed files. A package manager's hard links alter the
+    // change time in every install that shares the file.
     const time = isInstalled(file) ? 'mtimeMs' : 'ctimeMs';
     if (typeof known.status !== 'string') this.onConsulted?.(file, Number(known.status[time]), 'content');
     return known.digest;
   }
 
-  /** Whether its owner may run it. */
+  /** Whether the file's owner may execute it. */
   isExecutable(file: string): boolean {
     const status = this.#digests.get(file)?.status ?? statusOf(this.path(file));
     return typeof status !== 'string' && status.isFile() && (status.mode & OWNER_MAY_RUN) !== 0n;
   }
 
-  /** For a file that counts by its name alone. */
+  /** Reports to `onConsulted` a file whose name, but not its content, goes into a digest. */
   consult(file: string): void {
     const status = this.onConsulted && statusOf(this.path(file));
     if (typeof status === 'object') this.onConsulted?.(file, Number(status.birthtimeMs), 'name');

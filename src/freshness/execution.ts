@@ -1,3 +1,4 @@
+// Loads the config of each suite, and runs the test files that are due.
 import { setMaxListeners } from 'node:events';
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
@@ -18,11 +19,14 @@ export interface Batch {
   /** Whether this run may write snapshots. */
   update(standing: Standing): boolean;
   onStored(standing: Standing): void;
-  /** The suite's workspace did not load. Its listing says why. */
+  /** Called if the suite's workspace did not load. The suite's listing says why. */
   onRefused(suite: Suite): void;
 }
 
-/** Lists each suite and runs its due files. It settles only when all its processes have ended. */
+/**
+ * Lists each suite and runs its due files. The promise settles only when all the processes have
+ * ended.
+ */
 export async function runSuites(context: Context, store: Store, batch: Batch): Promise<void> {
   const failure = new AbortController();
   const signal = AbortSignal.any([context.signal, failure.signal]);
@@ -82,7 +86,10 @@ class Execution {
     }
   }
 
-  /** So that no core idles while one long file ends. Files of unknown length go first, the largest ahead. */
+  /**
+   * Orders the longest files first, so that no core idles while the last one ends. Files that never
+   * ran go first, the largest ahead.
+   */
   #longestFirst(standings: Standing[]): Standing[] {
     const sizeOf = (file: string): number =>
       statSync(join(this.#context.root, file), { throwIfNoEntry: false })?.size ?? 0;

@@ -1,4 +1,4 @@
-// What could make an import succeed that found no module, wherever its importer or its target lies.
+// Lists the inputs whose change could make a failed import succeed.
 import { isBuiltin } from 'node:module';
 import { join, posix } from 'node:path';
 import type { Seen } from '../model/record.ts';
@@ -14,8 +14,8 @@ export interface Lookup {
 }
 
 /**
- * In a run with errors, a package that is there and lacks the module also counts by the names of all
- * its files: its manifest may lead to any of them, such as one that a build has yet to write.
+ * In a run with errors, an installed package that lacks the module adds the names of all its files
+ * as an input. Its manifest may point to any of them, such as one that a build has yet to write.
  */
 export function inputsOfFailedLookup(
   { path, specifier }: Lookup,
@@ -36,7 +36,7 @@ export function inputsOfFailedLookup(
   const name = isPath ? undefined : packageNameOf(specifier);
   const found = hasErrors && name && findPackage(name, join(root, posix.dirname(path)));
   if (found) questions.push({ kind: 'names', key: rootRelative(root, found) });
-  // The manifest of the importer's own package gives such a name its meaning.
+  // A `#name` import is defined by the manifest of the importer's own package.
   if (hasErrors && specifier.startsWith('#'))
     questions.push({ kind: 'names', key: /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? '.' });
   return questions.map((question) => ({ ...question, widened: 'failed-lookup' }));

@@ -7,7 +7,10 @@ import { askGitSync } from '../project/git-program.ts';
 import { rootRelative } from '../project/paths.ts';
 import type { Disk } from './disk.ts';
 
-/** The index goes by its entries, since `git status` rewrites the file with new times. */
+/**
+ * The git commands whose output is digested. The index is read by its entries, because `git status`
+ * rewrites the file with new times.
+ */
 const QUESTIONS = [
   ['rev-parse', '--symbolic-full-name', 'HEAD', '--is-shallow-repository'],
   ['show-ref', '--head'],
@@ -29,7 +32,10 @@ export function gitDigest(disk: Disk, top: string): string {
   return digestOf(answers.join('\0'));
 }
 
-/** So that a commit, a tag or a checkout during the run voids it. */
+/**
+ * Reports the times of HEAD and the refs, so that a commit, tag or checkout during a run is
+ * noticed.
+ */
 function consultRefs(disk: Disk, folder: string, refs: string): void {
   const [own = '', common = ''] = askGitSync(folder, ['rev-parse', '--git-dir', '--git-common-dir']).split(
     '\n',

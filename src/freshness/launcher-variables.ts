@@ -5,7 +5,7 @@ import { delimiter } from 'node:path';
 const OWN_VARIABLE =
   /^(?:npm_\w.*|pnpm_config_.*|INIT_CWD|PNPM_SCRIPT_SRC_DIR|PNPM_PACKAGE_NAME|COREPACK_ROOT|COREPACK_ENABLE_DOWNLOAD_PROMPT|BERRY_BIN_FOLDER|PROJECT_CWD|YARN_WRAP_OUTPUT)$/;
 
-/** A user may set these too, so they are the package manager's only where one has run. */
+/** A user may set these too, so they are removed only if a package manager started Redproof. */
 const OVERWRITTEN = /^(?:NODE|COLOR)$/;
 
 /** The folders that package managers put into each list of folders. */

@@ -1,3 +1,4 @@
+// Stores which test files a config collects, so that a query need not load the config.
 import type { Problem } from '../model/problem.ts';
 import type { TestPatterns } from '../model/record.ts';
 import type { Session } from '../runners/contract.ts';
@@ -9,7 +10,7 @@ export interface ListedFile {
   file: string;
   /** The root-relative folder of the runner project that collects it. */
   projectFolder: string;
-  /** What it needs that Redproof cannot give, such as `browser mode`. */
+  /** What the file needs that Redproof cannot give, such as `browser mode`. */
   needs?: string;
 }
 
@@ -19,9 +20,15 @@ export interface Listing {
   patterns: readonly TestPatterns[];
   /** Absent in a listing that release 0.1.0 stored. */
   setupFiles?: readonly string[];
-  /** Files that the patterns match and the runner passed over all the same. They are not new. */
+  /**
+   * Files that match the patterns but that the runner did not collect. They are kept so that they
+   * are not taken for new test files.
+   */
   passedOver: ListedFile[];
-  /** Why the workspace did not load when it was last tried. The rest is then from before. */
+  /**
+   * Why the workspace did not load when it was last tried. The other members are then from the last
+   * successful load.
+   */
   problem?: Problem;
 }
 

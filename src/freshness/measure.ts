@@ -1,3 +1,4 @@
+// Computes the present digest of each kind of input.
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
 import { ABSENT } from '../model/inputs.ts';
@@ -79,7 +80,7 @@ export function declaredFor(testFile: string, disk: Disk, settings: Settings): s
   return patterns.length === 0 ? [] : disk.files().filter(matching(patterns));
 }
 
-/** `contentOf` gives what counts of a file beside its name. */
+/** Digests the files below a folder. `contentOf` gives what counts of a file besides its name. */
 function walkDigest(
   disk: Disk,
   folder: string,

@@ -1,4 +1,4 @@
-// Finds what was asked for and holds no test: a path, a test script, a workspace or the whole project.
+// Reports a path, a test script, a workspace or a project that was asked for and has no test.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Problem } from '../model/problem.ts';
@@ -12,7 +12,10 @@ import type { Survey } from './survey.ts';
 const ADD_TESTS =
   'If its tests are not collected, give their folder under "workspaces" in redproof.json the "scripts", "config" or "tests" that collect them.';
 
-/** `found` are the other problems in the scope. One that keeps tests from being listed already explains why there are none. */
+/**
+ * `found` are the other problems in the scope. If one of them keeps tests from being listed, it
+ * already explains why there are none.
+ */
 export function problemsOfNoTests(survey: Survey, scope: Scope, found: readonly Problem[]): Problem[] {
   const { paths, workspace, files } = scope.selection;
   const isExplained = found.some((problem) => !isOutOfReach(problem));
@@ -42,7 +45,8 @@ function problemOfPath(
   if (covering.some(({ file }) => isUnder(path, file))) return undefined;
   const workspace = survey.discovery.workspaces.findLast(({ name }) => isUnder(name, path))?.name ?? '.';
   const uncollected = uncollectedFiles(survey).filter((file) => isUnder(path, file));
-  // A test that depends on the whole tree is no answer about a test file that nothing runs.
+  // Report an uncollected test file even if other tests depend on it, because nothing runs its own
+  // tests.
   if (uncollected.includes(path))
     return noTests(workspace, `${path} was asked for, and no workspace collects it.`, ADD_TESTS);
   // A file that was deleted has nothing left to test.

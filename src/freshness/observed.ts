@@ -1,3 +1,4 @@
+// Turns what a run was observed to use into inputs.
 import { posix } from 'node:path';
 import type { Actor, Observation } from '../model/inputs.ts';
 import type { Seen, Widening } from '../model/record.ts';
@@ -13,7 +14,10 @@ const WIDENING_BY: Record<Actor, Widening> = {
   shared: 'shared',
 };
 
-/** The inputs that the observations name directly. `whole` says why no module can count by its functions, if none can. */
+/**
+ * The inputs that the observations name directly. If `whole` is given, it is the reason why every
+ * module counts as a whole and not by the functions that ran.
+ */
 export function inputsSeen(
   observations: readonly Observation[],
   place: RunPlace,
@@ -97,14 +101,17 @@ export class Writes {
     }
   }
 
-  /** Those who wrote the path or a folder above it; `undefined` stands for the test process. */
+  /**
+   * The processes that wrote the path or a folder above it. `undefined` stands for the test
+   * process.
+   */
   of(path: string): (Actor | undefined)[] {
     if (this.#actors.size === 0) return [];
     const folder = posix.dirname(path);
     return [...(this.#actors.get(path) ?? []), ...(folder === path || folder === '.' ? [] : this.of(folder))];
   }
 
-  /** Whether the runs themselves have moved the path's times. */
+  /** Whether the runs themselves changed the path's timestamps. */
   hasTouched(path: string): boolean {
     return this.#touched.has(path) || this.of(path).length > 0;
   }

@@ -29,7 +29,7 @@ export async function omissionsOf(
   { root, settings, workspace = '.' }: Pick<Context, 'root' | 'settings' | 'workspace'>,
   collection?: Collection,
 ): Promise<Omissions> {
-  // Folders that are taken for no workspace are named as a whole.
+  // Skip the folders that are not treated as workspaces, because those are reported as a whole.
   const leftOut = survey.discovery.leftOut.map(({ folder }) => folder);
   const files = uncollectedFiles(survey, collection).filter(
     (file) => isUnder(workspace, file) && !leftOut.some((folder) => isUnder(folder, file)),
@@ -65,7 +65,7 @@ export function uncollectedFiles(
   return found.filter((file) => !loaded.has(file));
 }
 
-/** The omissions in words, each with the setting that adds it. */
+/** Puts the omissions into words, each with the setting that would include the tests. */
 export function omissionNotes({ notCollected, notFollowed }: Omissions): (Warning & { workspace: string })[] {
   const more = notCollected.length - MOST_NAMED;
   const files = {

@@ -16,7 +16,7 @@ export function mayNest(outer: Workspace, inner: Workspace): boolean {
 export class Ownership {
   readonly #discovery: Discovery;
   readonly #suites: readonly Suite[];
-  /** Without those that run as nested projects of another. */
+  /** The workspaces by name, without those that another runs as a nested project. */
   readonly #byName: Map<string, Workspace>;
   readonly #collected = new Map<Workspace, Set<string> | undefined>();
 
@@ -50,14 +50,17 @@ export class Ownership {
     return true;
   }
 
-  /** What a nearer workspace does not collect stays with the outer one, whose plain run would run it. */
+  /**
+   * Whether a nearer workspace takes a file from an outer one. A file that it does not collect
+   * stays with the outer workspace, whose runner would run it.
+   */
   #takes(nearer: Workspace, outer: Workspace, file: string): boolean {
     if (!nearer.configOnly && nearer.runner !== outer.runner) return true;
     if (!isSupported(nearer.runner)) return false;
     return this.#collectedBy(nearer)?.has(file) ?? true;
   }
 
-  /** Nothing while that is not known. */
+  /** The files that a workspace collects, or undefined if its config has not been loaded. */
   #collectedBy(workspace: Workspace): Set<string> | undefined {
     if (!this.#collected.has(workspace)) {
       const suites = this.#suites.filter((suite) => suite.workspace === workspace);

@@ -1,3 +1,4 @@
+// Lists the problems that keep workspaces or test files from giving results.
 import { NEEDS_TYPE_CHECK, type Problem } from '../model/problem.ts';
 import { clipReason } from '../model/reason.ts';
 import { staysInside } from '../project/paths.ts';
@@ -6,10 +7,16 @@ import type { Fault } from './result.ts';
 import type { Suite } from './suite.ts';
 import type { Standing, Survey } from './survey.ts';
 
-/** What Redproof cannot run at all. No `run` could close such a hole, so it is named and does not gate. */
+/**
+ * Tests that Redproof cannot run at all. They are reported but give no exit code 1, because no
+ * `run` could change that.
+ */
 const UNSUPPORTED = new Set(['unsupported-runner', 'unsupported-file', 'outside-root']);
 
-/** Tests that were asked for and did not run. They gate, and the results of the other tests stand. */
+/**
+ * Tests that were asked for and did not run. They give exit code 1, but the results of the other
+ * tests stay valid.
+ */
 const NOT_RUN = new Set(['type-tests', 'no-tests']);
 
 const FAULTS: Record<Fault['kind'], { what: string; next: string }> = {
@@ -22,7 +29,10 @@ const FAULTS: Record<Fault['kind'], { what: string; next: string }> = {
   },
 };
 
-/** Whether no run could close a problem. It is then known which tests are left out, and work with the others goes on. */
+/**
+ * Whether a problem only leaves out known tests that no run could include. Work with the other
+ * tests then goes on.
+ */
 export function isOutOfReach({ kind }: Problem): boolean {
   return UNSUPPORTED.has(kind) || NOT_RUN.has(kind);
 }
@@ -85,7 +95,7 @@ function problemsOfSuite(suite: Suite, survey: Survey): Problem[] {
   ];
   if (listing && check?.freshness === 'current') return problems;
   const reason = listing
-    ? `What decides the test files of workspace ${workspace} has changed since they were listed, so there may be others.`
+    ? `The config of workspace ${workspace}, or something that it depends on, has changed since its test files were listed, so there may be others.`
     : `Workspace ${workspace} has not been run yet, so its test files are known only by their names.`;
   return [...problems, { kind: 'not-listed', reason, next: 'Run `redproof run`.', workspace }];
 }

@@ -1,3 +1,5 @@
+// Puts into words why a result is not current, and why an input counts more widely than the run
+// used it.
 import type { Doubt, InputKind, Widening } from '../model/record.ts';
 import type { Change } from './checker.ts';
 
@@ -24,14 +26,15 @@ const CHANGES: Record<InputKind, (key: string) => string> = {
 const WIDENINGS: Record<Widening, string> = {
   'test-code': 'test code counts as a whole',
   'source-read': 'its source text was read',
-  'unknown-transform': 'it is loaded or transformed in a way that is not known to keep function bodies apart',
+  'unknown-transform':
+    'any edit to the file counts, because a loader or transform may let one function’s code affect the rest of it',
   'not-a-script': 'it is not a script, and so counts as a whole',
   'loaded-elsewhere': 'a child process or a worker thread used it',
   'read-by-plugin': 'a plugin used it while transforming a module',
   'unrecorded-process': 'a program that reports nothing was started, and it may read any file',
   'load-failed': 'the test file failed to load, so every module counts as a whole',
   'failed-lookup': 'an import found no module',
-  'stack-read': 'the text of a stack was read, so its line numbers count too',
+  'stack-read': 'a stack trace was read, so its line numbers count too',
   'variables-listed': 'the variables were listed or passed on',
   shared: 'the whole workspace depends on it',
 };

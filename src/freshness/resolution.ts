@@ -1,4 +1,5 @@
-// Which files an import could mean, said without knowing the resolver: any change among them may change the answer.
+// Lists every file that an import could resolve to, whichever resolver is used. A change among them
+// may change what is imported.
 import { isBuiltin } from 'node:module';
 import { isAbsolute, posix } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -35,7 +36,10 @@ export function packageNameOf(specifier: string): string | undefined {
   return PACKAGE_NAME.exec(specifier)?.[0];
 }
 
-/** What could take the place of a module, however the import that found it was spelled. */
+/**
+ * The inputs that notice a file which could be imported in place of a module, however the import
+ * was spelled.
+ */
 export function questionsOfModule(file: string): Question[] {
   const own = importOf(file);
   return stemOf(file) === 'index' ? [own, importOf(posix.dirname(file))] : [own];
@@ -66,7 +70,8 @@ function candidatesIn(disk: Disk, folder: string, base: string): string[] {
   if (typeof names === 'string') return [];
   const means = (name: string): boolean =>
     name === base || name === `${base}/` || (name.startsWith(`${base}.`) && isImportable(name, base));
-  // The names are sorted, and a folder of thousands of modules is asked about once for each.
+  // Use a binary search, because a folder of thousands of modules is searched once for each of
+  // them.
   const found: string[] = [];
   for (let at = firstNotBefore(names, base); names[at]?.startsWith(base); at++) found.push(names[at] ?? '');
   return found.filter(means).map((name) => posix.join(folder, name));
@@ -82,7 +87,10 @@ function firstNotBefore(sorted: readonly string[], text: string): number {
   return low;
 }
 
-/** A second ending is allowed, as in `.native.js`, but a new `fee.test.js` takes nothing from `fee.js`. */
+/**
+ * Whether an import of `base` could resolve to this file name. `fee.native.js` could replace
+ * `fee.js`, but `fee.test.js` could not.
+ */
 function isImportable(name: string, base: string): boolean {
   return ENDING.test(name) && !NEVER_IMPORTED.test(name) && !hasTestSuffix(name.slice(base.length));
 }

@@ -1,3 +1,4 @@
+// Turns the facts of a plain run into the stored result of a test file.
 import type { ErrorFacts, RunFacts, TestFacts } from '../model/facts.ts';
 import { failureOf, type Failure } from '../model/failure.ts';
 import type { TestName } from '../model/identity.ts';
@@ -20,12 +21,12 @@ export interface Fault extends Failure {
 
 /** What is kept of a plain run of one test file. */
 export interface FileResult {
-  /** A file that failed as a whole has one with the name `[]`. */
+  /** A file that failed as a whole has a test with the name `[]`. */
   tests: TestResult[];
   faults: Fault[];
   /** Kept only if something went wrong. */
   output?: string;
-  /** The other machines that it connected to, if any. */
+  /** The other machines that the test file connected to, if any. */
   remoteHosts?: string[];
   durationMs: number;
 }
@@ -38,7 +39,10 @@ export function hasFailed({ tests, faults }: FileResult): boolean {
   return faults.length > 0 || tests.some(({ state }) => state === 'failed' || state === 'crashed');
 }
 
-/** Counts as the plain runner does: a test that a failed hook kept from starting is whatever the runner calls it. */
+/**
+ * Gives each test the state that the plain runner reports, also where a failed hook kept it from
+ * starting.
+ */
 export function resultOf(facts: RunFacts, limitMs: number): FileResult {
   const crash = crashOf(facts, limitMs);
   const tests = facts.tests.map((test) => testResultOf(test, crash));
@@ -85,7 +89,9 @@ function wholeFile(state: TestState, { kind: _kind, ...failure }: Fault): TestRe
 function crashOf({ ending }: RunFacts, limitMs: number): Fault | undefined {
   if (ending.kind === 'finished') return undefined;
   const message =
-    ending.kind === 'hung' ? `It reported nothing for ${limitMs} ms and was ended.` : ending.detail;
+    ending.kind === 'hung'
+      ? `The test file reported nothing for ${limitMs} ms and was ended.`
+      : ending.detail;
   return { kind: 'crashed', message };
 }
 
@@ -95,7 +101,7 @@ function faultOf(error: ErrorFacts): Fault {
   return { kind, ...failureOf(error) };
 }
 
-/** The error of a suite's hook comes once for each test under it. */
+/** Removes repeats, because the error of a suite's hook is reported once for each test under it. */
 function distinct(faults: Fault[]): Fault[] {
   return [...new Map(faults.map((fault) => [JSON.stringify(fault), fault])).values()];
 }

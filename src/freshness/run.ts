@@ -1,3 +1,4 @@
+// The work of `run`: runs test files until their results are current.
 import type { Context } from '../experiment/context.ts';
 import type { Store } from '../store/store.ts';
 import { listingShelf } from './listing.ts';
@@ -13,7 +14,10 @@ export interface RunRequest extends Selection {
   all?: boolean;
   /** Run the files that failed when they last ran, and no others. */
   failed?: boolean;
-  /** Write snapshots. It implies `all`, since a current result may lack one. */
+  /**
+   * Write snapshots. This implies `all`, because a file with a current result may still lack a
+   * snapshot.
+   */
   update?: boolean;
 }
 
@@ -25,7 +29,9 @@ export interface Run {
   executed: number;
 }
 
-/** A file whose inputs keep changing under it is run this often, and then reported. */
+/**
+ * A file whose inputs change during each run is run this often, and then reported as not current.
+ */
 const MOST_ATTEMPTS = 3;
 
 /** Runs the selected test files until their results are current, and stores each as it comes. The caller holds the lock. */
@@ -37,10 +43,13 @@ export async function runTests(
 ): Promise<Run> {
   const selection = request.failed ? { ...request, files: failedFiles(first) } : request;
   const forced = request.all || request.failed || request.update;
-  /** By the key of a standing or of a suite. */
+  /** How often each test file was run, or each suite listed, by its key. */
   const attempts = new Map<string, number>();
   const attempt = (key: string): void => void attempts.set(key, (attempts.get(key) ?? 0) + 1);
-  /** The path that changed under a file in an earlier command. If it does so again, more attempts would not help. */
+  /**
+   * For each test file, the path that changed during its run in an earlier command. If that happens
+   * again, the test itself changes it, and more attempts would not help.
+   */
   const movedLastTime = new Map<string, string | undefined>();
   const refused = new Set<string>();
   const executed = new Set<string>();
@@ -101,7 +110,10 @@ function failedFiles(survey: Survey): Set<string> {
   );
 }
 
-/** A result is kept while a workspace that is not listed, or does not load, could yet turn out to want it. */
+/**
+ * Deletes the stored results of test files that are gone. Keeps those of a workspace that is not
+ * listed or does not load, because its files are not known.
+ */
 export function forgetWhatIsGone(store: Store, survey: Survey): void {
   const suites = survey.suites();
   const wanted = new Set([...suites, ...survey.standings()].map(({ key }) => key));

@@ -1,3 +1,4 @@
+// Selects the test files that a command is about.
 import type { Problem } from '../model/problem.ts';
 import { inShard, type Shard } from '../model/shard.ts';
 import { isUnder } from '../project/paths.ts';
@@ -9,10 +10,10 @@ import type { Standing, Survey } from './survey.ts';
 
 /** Which test files an answer or a run is about. A file must meet every member that is given. */
 export interface Selection {
-  /** Those at or under one of these root-relative paths, and those that depend on one. */
+  /** The test files at or under one of these root-relative paths, and those that depend on one. */
   paths?: readonly string[];
   workspace?: string;
-  /** Exactly these. */
+  /** Only these test files. */
   files?: ReadonlySet<string>;
   shard?: Shard;
 }
@@ -20,7 +21,10 @@ export interface Selection {
 interface PathScope {
   path: string;
   dependsOn: ReturnType<typeof dependenceOn>;
-  /** With no test file under it, a path is code, which any test that has no record may turn out to use. */
+  /**
+   * True if no test file lies under the path. The path is then source code, which any test without
+   * a record may use.
+   */
   isCode: boolean;
 }
 
@@ -103,7 +107,8 @@ export class Scope {
     const { workspaces } = this.#survey.discovery;
     const nearest = workspaces.findLast(({ name }) => isUnder(name, path));
     if (!nearest || isUnder(nearest.name, folder)) return true;
-    // Where the outer config does not load and the inner one does, that has been run by itself.
+    // If the outer config does not load and the inner one does, the inner workspace was run by
+    // itself.
     const listingsOf = (name: string): Suite['listing'][] =>
       this.#survey.suites().flatMap(({ workspace, listing }) => (workspace.name === name ? [listing] : []));
     const runsAlone =

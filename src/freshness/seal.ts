@@ -1,3 +1,5 @@
+// Seals a record: turns the observations of a test file's runs into the inputs, with digests, that
+// its result depends on.
 import { join, posix } from 'node:path';
 import type { RunFacts } from '../model/facts.ts';
 import type { InputRecord, Observation } from '../model/inputs.ts';
@@ -21,21 +23,27 @@ import { CACHE } from './walk.ts';
 
 const NAMES_PATH = /^(?:file|folder|entry|size|status|names|tree|import)$/;
 const MISSING_MODULE = /^(?:ERR_)?MODULE_NOT_FOUND$/;
-/** Listing the project for every test file would cost more than the tests, so one listing serves a moment. */
+/**
+ * A list of the project's files is reused for this many times as long as it took to make. A new
+ * list for every test file would cost more than the tests.
+ */
 const LISTING_LIFE_FACTOR = 20;
 
 /** How the runs of a test file went, as far as that decides what they depended on. */
 interface Course {
-  /** Why no module can count by the functions that ran, if none can. */
+  /** If given, the reason why every module counts as a whole and not by the functions that ran. */
   whole?: 'cut-short' | 'load-failed';
   hasErrors?: boolean;
-  /** The file did not load for want of a module. */
+  /** True if the file did not load because a module was missing. */
   lacksModule?: boolean;
 }
 
 const listings = new WeakMap<CheckerContext, { files: readonly string[]; until: number }>();
 
-/** All that the runs of one test file depended on. Called right after them. */
+/**
+ * Records all that the runs of one test file depended on. Call this right after the runs, because
+ * it reads the disk.
+ */
 export function seal(
   runs: readonly RunFacts[],
   context: CheckerContext,
@@ -59,7 +67,10 @@ export function seal(
   return finished.length > 0 ? record : { ...record, doubt: { code: 'incomplete' } };
 }
 
-/** A variant that does not load says nothing about the files on disk, so only a run without one counts as a failure to load. */
+/**
+ * Only a run without a mutation counts as a failure to load, because a mutation that does not load
+ * says nothing about the files on disk.
+ */
 function courseOf(runs: readonly RunFacts[]): Course {
   const plain = runs.filter(({ applied }) => applied.length === 0);
   const loadErrors = plain.flatMap(({ errors }) => errors.filter(({ phase }) => phase === 'load'));
@@ -156,7 +167,7 @@ class Sealing {
     const { root } = this.#context;
     const failed: Lookup[] = this.#observations.filter((seen) => seen.kind === 'unresolved');
     if (hasErrors) {
-      // Not every resolver is seen to fail, so each import is looked up once more.
+      // Look up each import again, because the failures of some resolvers cannot be observed.
       const resolver = new Resolver(root);
       failed.push(
         ...imports.filter(({ path, specifier }) => resolver.resolve(path, specifier).kind === 'unresolved'),
@@ -179,13 +190,15 @@ class Sealing {
     const digest = this.#measure(input, seen === undefined && !orAbsent);
     if (seen !== undefined && seen !== digest) {
       if (kind === 'status' && this.#writes.hasTouched(key)) return;
-      // One process cannot know what another wrote for it.
+      // A file that one process of the run wrote for another is no input, and its change is no
+      // reason for doubt.
       if (writers.some((writer) => writer !== by || by === 'child')) return;
       this.#doubt ??= { code: seen === '' ? 'incomplete' : 'changed-while-running', key };
     }
     if (digest === UNREADABLE) this.#doubt ??= { code: 'unreadable', key };
     if (!known) this.#inputs.set(identity, withoutBlanks({ ...input, digest: seen ?? digest }));
-    // A module that was also read as a whole counts as a whole, and stays a module for its imports.
+    // If a module was also read as a file, any edit to it counts. It keeps the kind `module`, so
+    // that its imports are still followed.
     else if (known.functions ? !input.functions : kind === 'module') {
       this.#inputs.set(
         identity,

@@ -5,8 +5,8 @@ import type { CheckerContext } from './checker.ts';
 import { seal } from './seal.ts';
 
 /**
- * Seals the records of many experiments. Most runs of a test file see nothing that its first did
- * not, so those that see the same share one record.
+ * Seals the records of many experiments. Runs that observed the same things share one record,
+ * because most runs of a test file observe nothing new.
  */
 export class Sealer {
   readonly #context: CheckerContext;
@@ -36,7 +36,7 @@ export class Sealer {
   }
 }
 
-/** A record that holds as long as each of these does. */
+/** Joins records into one that is current only while all of them are. */
 export function joined(records: readonly SealedRecord[]): SealedRecord {
   const [first, ...more] = new Set(records);
   if (first && more.length === 0) return first;

@@ -10,9 +10,12 @@ const BUILD_FOLDER = /(?:^|\/)(?:dist|dist-\w+|build|built|lib|out|output|es|esm
 const SOURCE = /(?<!\.d|\.config)\.(?:[cm]?[jt]sx?|vue|svelte)$/;
 
 interface Build {
-  /** The folder of the package that it was built from. */
+  /** The folder of the package that the output was built from. */
   home: string;
-  /** The loaded output that was written last. A build may leave those that it did not change as they were. */
+  /**
+   * The newest of the loaded output files. The newest is used because a build may not rewrite
+   * unchanged files.
+   */
   output: string;
   builtAt: number;
 }
@@ -54,7 +57,7 @@ export async function staleBuilds(
     const source = newer.find((file) => !generated.has(file));
     if (source === undefined) return [];
     const reason = `Tests load the build output ${output}, which is older than ${source}.`;
-    return [{ kind: 'stale-build', reason, next: 'Build again, or they go on testing the old code.' }];
+    return [{ kind: 'stale-build', reason, next: 'Build again, or the tests go on testing the old code.' }];
   });
   return (await Promise.all(warnings)).flat();
 }

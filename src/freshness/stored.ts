@@ -15,7 +15,10 @@ export function checkStored(checker: Checker, { groups, doubt }: StoredRecord): 
   return checker.check({ inputs: suspects.flat(), doubt });
 }
 
-/** Whether looking again could make a result current: its inputs moved, and nothing else is wrong with its record. */
+/**
+ * Whether another run could make a result current: its inputs changed, and nothing else is wrong
+ * with its record.
+ */
 export function hasMoved({ freshness, doubt }: Check): boolean {
   return freshness === 'stale' || doubt?.code === 'changed-while-running';
 }

@@ -8,15 +8,21 @@ import { addedTo, type ListedFile, type Listing } from './listing.ts';
 
 /** The test files of one launch of a workspace, as far as they are known without loading its config. */
 export interface Suite {
-  /** Its key in the store. The launch goes by its number there, as its words and variables may hold secrets. */
+  /**
+   * The suite's key in the store. The key holds the launch's number, because its arguments and
+   * variables may hold secrets.
+   */
   key: string;
   workspace: Workspace;
   launch: Launch;
   /** Absent until the workspace is first loaded. */
   listing?: Listing;
-  /** Of what the listing depends on. */
+  /** The freshness of the listing. */
   check?: Check;
-  /** Those listed that still exist, and new ones that the patterns match. Without a listing, a guess by name. */
+  /**
+   * The listed files that still exist, and new files that match the patterns. Without a listing,
+   * the files that are named like tests.
+   */
   files: ListedFile[];
   hasNewFiles: boolean;
 }
@@ -25,7 +31,7 @@ export function suiteKey(workspace: Workspace, launchIndex: number): string {
   return JSON.stringify([workspace.name, launchIndex]);
 }
 
-/** Whether only loading its config can tell what it collects. */
+/** Whether the suite's config must be loaded to know which files it collects. */
 export function needsListing({ listing, check, hasNewFiles }: Suite): boolean {
   return !listing || hasNewFiles || check?.freshness !== 'current';
 }

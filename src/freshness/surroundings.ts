@@ -1,4 +1,5 @@
-// Inputs that act on a test without its process being seen to read them.
+// Lists the inputs that affect a test although its process is not seen to read them, such as
+// lockfiles and `tsconfig.json`.
 import { readFileSync } from 'node:fs';
 import { posix } from 'node:path';
 import { parse } from 'jsonc-parser';
@@ -19,7 +20,10 @@ const INSTALL_STATE = [
   ...INSTALL_MARKS.map((name) => `node_modules/${name}`),
 ];
 
-/** Shared by all test files of a workspace. `top` is the root-relative top of the repository. */
+/**
+ * The inputs that all test files of a workspace share. `top` is the root-relative top of the
+ * repository.
+ */
 export function questionsOfWorkspace(workspace: string, top: string): Question[] {
   const installs = foldersUpFrom(workspace, top).flatMap((folder) =>
     INSTALL_STATE.map((name) => posix.join(folder, name)),
@@ -43,7 +47,8 @@ export function questionsOfFolders(folders: Iterable<string>, top: string, disk:
       ['tsconfig.json', 'jsconfig.json'].map((name) => posix.join(folder, name)),
     ),
   );
-  // The set grows while it is walked, and so ends even where configs extend each other.
+  // The loop also visits the configs that it adds. The set holds each once, so configs that extend
+  // each other cannot loop for ever.
   for (const config of configs) {
     if (disk.digest(config) !== ABSENT) for (const linked of linkedConfigs(config, disk)) configs.add(linked);
   }

@@ -1,3 +1,4 @@
+// A snapshot of the project: its workspaces and test files, each with its stored result.
 import type { TestFile } from '../model/identity.ts';
 import type { SealedRecord } from '../model/record.ts';
 import { isSupported } from '../runners/markers.ts';
@@ -10,21 +11,24 @@ import { resultShelf, type FileResult } from './result.ts';
 import { checkStored } from './stored.ts';
 import { filesOfSuite, suiteKey, type Suite } from './suite.ts';
 
-/** Where one test file stands, in one runner project and under one launch. */
+/** One test file with its stored result, in one runner project and under one launch. */
 export interface Standing extends TestFile {
-  /** Its key in the store. */
+  /** The test file's key in the store. */
   key: string;
   suite: Suite;
   projectFolder: string;
-  /** Absent if it has never run, or its result cannot be read. */
+  /** Absent if the file has never run, or its result cannot be read. */
   result?: FileResult;
-  /** Absent if it has never run. */
+  /** Absent if the file has never run. */
   record?: StoredRecord;
 }
 
 const NEVER_RUN: Check = { freshness: 'unknown', changes: [] };
 
-/** One look at the project beside what the store holds. Executes no project code. Take a new one to look again. */
+/**
+ * The project's files and the stored results at one moment. Taking it executes no project code.
+ * Take a new one to see later changes.
+ */
 export class Survey {
   readonly checker: Checker;
   readonly discovery: Discovery;
@@ -70,7 +74,7 @@ export class Survey {
     return this.#suites.filter(({ workspace }) => this.#ownership.standsAlone(workspace));
   }
 
-  /** Takes in what a suite's config has just been seen to collect. */
+  /** Updates a suite with the files that its config was just seen to collect. */
   relist(suite: Suite, listing: Listing, record: SealedRecord): void {
     const files = filesOfSuite(suite.workspace, listing, this.#root, this.checker.files());
     Object.assign(suite, { listing, check: this.checker.check(record), ...files });

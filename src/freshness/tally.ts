@@ -1,3 +1,4 @@
+// Counts the results of the test files in scope, and lists their failures and problems.
 import type { Failure } from '../model/failure.ts';
 import { testKey, type TestFile, type TestName } from '../model/identity.ts';
 import type { Problem } from '../model/problem.ts';
@@ -12,14 +13,17 @@ import type { Standing, Survey } from './survey.ts';
 export interface FailedTest extends TestFile, TestName, Failure {
   state: 'failed' | 'crashed';
   freshness: Freshness;
-  /** Which starts of the runner it fails under, from 1. Given if the test script has several. */
+  /**
+   * The numbers, from 1, of the launches under which the test fails. Given if the test script has
+   * several.
+   */
   launches?: number[];
 }
 
 /** A test file in one runner project, over all the launches that run it. */
 export interface FileStanding extends TestFile {
   freshness: Freshness;
-  /** Why it is not current. */
+  /** Why the file's result is not current. */
   causes: string[];
 }
 
@@ -28,7 +32,9 @@ export interface Results {
   passing: boolean;
   /** True if a test fails, a result is not current, or there is a problem other than what Redproof cannot run at all. */
   gates: boolean;
-  /** Of tests. A file that has never run, or that failed as a whole, counts as one. */
+  /**
+   * The numbers of tests. A file that has never run, or that failed as a whole, counts as one test.
+   */
   counts: { states: Record<TestState, number>; freshness: Record<Freshness, number>; files: number };
   failures: FailedTest[];
   problems: Problem[];
@@ -120,7 +126,7 @@ export function fileStanding(survey: Survey, launches: Launches): FileStanding {
   };
 }
 
-/** A launch is no part of a test's identity, so each test counts once, in its worst state. */
+/** The tests of a file over all its launches. Each test counts once, in its worst state. */
 export function testsOf(launches: Launches): TestResult[] {
   if (launches.length === 1) return launches[0].result?.tests ?? [NOT_RUN];
   const worst = new Map<string, TestResult>();

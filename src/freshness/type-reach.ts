@@ -1,4 +1,5 @@
-// A type checker reads every file of its program, though most of them can say nothing of one test.
+// Narrows the inputs of a type checker, which reads every file of its program although most cannot
+// affect a given test.
 import { readFileSync } from 'node:fs';
 import { posix } from 'node:path';
 import type { Seen } from '../model/record.ts';
@@ -13,19 +14,20 @@ const DECLARATIONS = /\.d\.[cm]?ts$/;
 const REACHES_OTHERS = /\bdeclare\s+(?:global|module)\b|\/\/\/\s*<reference|\bexport\s+as\s+namespace\b/;
 
 interface Typed {
-  /** It declares something for files that do not import it. */
+  /** True if the file declares something for files that do not import it. */
   global: boolean;
-  /** Of types too. */
+  /** The specifiers of the file's imports, including imports of types. */
   specifiers: string[];
 }
 
-/** By digest. */
+/** The parsed files, by a digest of their name and text. */
 const known = new Map<string, Typed | undefined>();
 const MOST_KNOWN = 20_000;
 
 /**
- * Lets a file that only the checker read count by its text outside function bodies, unless a loaded
- * or a global one imports it. Its bodies can then decide no type that the loaded modules use.
+ * Ignores the function bodies of a file that only the type checker read, unless a loaded module or
+ * a file with global declarations imports it. Without such an import, its bodies cannot decide a
+ * type that the loaded modules use.
  */
 export function withTypesNarrowed(inputs: readonly Seen[], disk: Disk): readonly Seen[] {
   const isChecked = ({ by, kind, key }: Seen): boolean =>
@@ -42,7 +44,9 @@ export function withTypesNarrowed(inputs: readonly Seen[], disk: Disk): readonly
   );
 }
 
-/** Nothing if an import cannot be followed. */
+/**
+ * The files that these import, directly or not. Returns undefined if an import cannot be followed.
+ */
 function reachedFrom(start: readonly string[], disk: Disk): Set<string> | undefined {
   const resolver = new Resolver(disk.root);
   const reached = new Set(start);

@@ -1,7 +1,11 @@
+// Decides which environment variables are inputs, and digests their values.
 import { digestOf } from '../project/digests.ts';
 import { valueBeforeLauncher } from './launcher-variables.ts';
 
-/** They change from one shell or terminal to the next, and say nothing about the code. */
+/**
+ * Variables whose values are ignored, because they differ between shells and terminals and say
+ * nothing about the code.
+ */
 const BOOKKEEPING = [
   '_ OLDPWD PWD SHLVL COLUMNS LINES PS1 PS2 PROMPT* HIST* LS_COLORS LSCOLORS',
   'TERM TERM_* TERMINAL_* COLORTERM WINDOWID STY TMUX* SSH_* GPG_TTY SECURITYSESSIONID SESSIONNAME',
@@ -10,12 +14,12 @@ const BOOKKEEPING = [
 ].flatMap((line) => line.split(' '));
 
 /**
- * Set or not by how Redproof was started: through the shell of a package script, or as an agent's hook.
- * They count for a test that reads one by name, and not for a test that lists all variables.
+ * Variables that depend on how Redproof was started, such as by a package script or as an agent's
+ * hook. They count for a test that reads one by name, but not for a test that lists all variables.
  */
 const SET_BY_START = /^(?:_|OLDPWD|PWD|SHLVL|CLAUDE_PROJECT_DIR|CLAUDE_ENV_FILE|CLAUDE_PLUGIN_\w+)$/;
 
-/** They act on a test although nothing reads them by name. A final `*` makes a prefix. */
+/** Variables that affect a test although nothing reads them by name. A final `*` makes a prefix. */
 export const AMBIENT_VARIABLES = ['TZ', 'LANG', 'LC_*', 'NODE_ENV', 'NODE_OPTIONS', 'NODE_PATH', 'CI'];
 
 export function variableDigest(

@@ -16,8 +16,9 @@ export interface Found {
 }
 
 /**
- * Sorted. A walk of the whole project leaves out other repositories, and takes what a package
- * manager wrote about an install for the install. A walk of a folder in it leaves out nothing.
+ * Lists the files below a folder, sorted. For the whole project it leaves out nested repositories,
+ * and lists a package manager's record of an install instead of the installed files. For any other
+ * folder it lists those too.
  */
 export function walk({ root, stateDir }: { root: string; stateDir: string }, start: string): Found[] {
   const isWhole = start === '.';

@@ -1,3 +1,4 @@
+// The work of `why`: explains why results are not current, and which tests an edit would rerun.
 import type { TestFile } from '../model/identity.ts';
 import type { CheckerMemory, Input, Widening } from '../model/record.ts';
 import { isUnder } from '../project/paths.ts';
@@ -14,19 +15,22 @@ export interface Widened {
 
 /** A test file at or under the path. */
 export interface ExplainedFile extends FileStanding {
-  /** How many inputs its record has. */
+  /** How many inputs the file's record has. */
   inputs: number;
-  /** Why some of them count for more than the run was seen to use, with the first few of those. */
+  /**
+   * Why some inputs count more widely than the run was seen to use them, with the first few such
+   * inputs.
+   */
   widened: (Widened & { keys: string[] })[];
-  /** What it printed, if it failed. */
+  /** What the test file printed, if it failed. */
   output?: string;
 }
 
 /** A test file elsewhere that depends on the path. */
 export interface Dependent extends TestFile, Pick<FileStanding, 'freshness'> {
   /**
-   * The functions that it ran there. An edit reruns it if it touches one of them or lies outside every
-   * function body. Null if any edit does.
+   * The functions at the path that the test file ran. An edit to one of them, or outside every
+   * function body, reruns the file. Null if any edit does.
    */
   functions: string[] | null;
   widened: Widened[];
@@ -83,7 +87,7 @@ function explained(survey: Survey, launches: Launches): ExplainedFile {
 }
 
 function functionsOf(inputs: readonly Input[], memory: CheckerMemory): string[] | null {
-  // No edit changes whether a file is there.
+  // Ignore inputs that only record whether a file exists, because an edit does not change that.
   const edited = inputs.some(({ kind }) => kind !== 'entry')
     ? inputs.filter(({ kind }) => kind !== 'entry')
     : inputs;
