@@ -1,3 +1,4 @@
+// Keeps the daemon from running a test file again and again without an edit.
 import { join, posix } from 'node:path';
 import type { Check } from '../freshness/checker.ts';
 import type { StoredRun } from '../freshness/steps.ts';
@@ -14,9 +15,12 @@ const AFTERMATH_MS = 1_000;
 interface Tried {
   /** How many runs in a row were due only to what tests had written. */
   runs: number;
-  /** Of the test file, if the last run left no record that could tell when to try again. */
+  /**
+   * The digest of the test file when it crashed. A crash leaves no record that could say when to
+   * try again.
+   */
   crashedAt?: string;
-  /** For one that is held and may read any file: the project as the tests left it. */
+  /** For a held test that may read any file: the digest of the project as the tests left it. */
   left?: string;
 }
 
@@ -39,7 +43,10 @@ export class Attempts {
     return crashedAt !== this.#stateOf(standing.file) || check.changes.length > 0 || !check.doubt;
   }
 
-  /** The file that the test keeps changing, while nobody else has edited it or another of its inputs. */
+  /**
+   * Returns the file that a held test keeps changing, or undefined once someone else edits one of
+   * the test's inputs.
+   */
   heldBy({ key }: Standing, check: Check): string | undefined {
     const tried = this.#tried.get(key);
     if (!tried || tried.runs < MOST_RUNS) return undefined;
@@ -50,7 +57,7 @@ export class Attempts {
     return undefined;
   }
 
-  /** `before` is why it was run. */
+  /** Records a finished run. `before` is the check that made it due. */
   stored({ key, file }: Standing, before: Check, { record, facts }: StoredRun): void {
     const { doubt } = record;
     const runs = (this.#tried.get(key)?.runs ?? 0) + 1;

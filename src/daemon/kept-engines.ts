@@ -1,25 +1,44 @@
+// Keeps runners loaded between edits, so that the daemon's next run starts at once.
 import type { Context } from '../experiment/context.ts';
 import { Engine, hadGlobalSetUp } from '../experiment/engine.ts';
 import type { Change } from '../freshness/checker.ts';
 import type { StoredRun } from '../freshness/steps.ts';
 import { needsListing, type Suite } from '../freshness/suite.ts';
 import type { Survey } from '../freshness/survey.ts';
+import type { InputKind } from '../model/record.ts';
 import { digestOf } from '../project/digests.ts';
 
-/** Each costs an executor and a spare worker while the daemon is idle. */
+/**
+ * The most sessions that are kept. Each costs an executor and a spare worker while the daemon is
+ * idle.
+ */
 const MOST_KEPT = 3;
-/** A runner's own memory grows with each run. */
+/** A session is replaced after this many uses, because a runner's memory grows with each run. */
 const MOST_USES = 500;
-const READ_BY_TESTS = /^(?:module|file|folder|entry|size|status|git|names|tree|declared)$/;
+const READ_BY_TESTS: ReadonlySet<InputKind> = new Set([
+  'module',
+  'file',
+  'folder',
+  'entry',
+  'size',
+  'status',
+  'git',
+  'names',
+  'tree',
+  'declared',
+]);
 
 interface Kept {
   engine: Engine;
   suite: Suite;
-  /** Of the project's file names when it opened. */
+  /** A digest of the project's file names when the session opened. */
   names: string;
   users: number;
   uses: number;
-  /** It holds something, such as a port, that it must give up once the daemon is idle. */
+  /**
+   * True if the session may hold something, such as a port, that it must release once the daemon is
+   * idle.
+   */
   holds: boolean;
 }
 
@@ -32,7 +51,10 @@ export class KeptEngines {
   readonly #holding = new Set<string>();
   #names = '';
 
-  /** Shows the sessions what a survey found, and drops those that cannot follow. `listedAt` is when it began. */
+  /**
+   * Tells the sessions of the changes that a scan found, and closes those that cannot take them in.
+   * `listedAt` is when the scan began.
+   */
   async follow(survey: Survey, listedAt: number): Promise<void> {
     this.#names = digestOf(survey.checker.files().join('\0'));
     const follow = async ([key, kept]: [string, Kept]): Promise<void> => {
@@ -120,10 +142,13 @@ export class KeptEngines {
   }
 }
 
-/** A session remembers how imports resolved, and what its config and plugins read. */
+/**
+ * Whether a kept session would notice a change. It would not for how imports resolved, or for what
+ * its config and plugins read, because it caches those.
+ */
 function isFollowed({ input: { kind, widened } }: Change): boolean {
   return (
-    READ_BY_TESTS.test(kind) &&
+    READ_BY_TESTS.has(kind) &&
     widened !== 'shared' &&
     widened !== 'read-by-plugin' &&
     widened !== 'failed-lookup'
