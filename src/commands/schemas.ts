@@ -95,7 +95,7 @@ const parts = {
     { hunks: list(open({ file: text, line: fromOne, state: among(['held', 'loose', 'unknown']) })), today },
   ),
   mutate: answer('mutate', {
-    mutants: list(open(mutant, { missing: among(['input', 'assertion', 'test']) })),
+    mutants: list(open(mutant, { missing: among(['input', 'assertion', 'test']), undecided: text })),
     counts: counts(MUTANT_STATES),
     score: orNull({ type: 'number' }),
     left: count,
