@@ -9,7 +9,7 @@ import { RUNNERS } from './src/runners/registry.ts';
  */
 export const standalone: Record<string, string> = {
   'bin.cjs': 'src/cli/bin.ts',
-  'child-tracer.cjs': 'src/runtime/child-tracer.ts',
+  'child-tracer.cjs': 'src/runtime/trace/child-tracer.ts',
   'guard.cjs': 'src/runtime/guard/main.ts',
   'recover.cjs': 'src/runtime/guard/recover-main.ts',
   ...Object.fromEntries(RUNNERS.flatMap(({ buildEntries }) => Object.entries(buildEntries))),
@@ -20,7 +20,7 @@ export const entries = {
   cli: 'src/cli/main.ts',
   daemon: 'src/cli/daemon.ts',
   index: 'src/index.ts',
-  schemas: 'src/commands/schemas.ts',
+  schemas: 'src/commands/shared/schemas.ts',
 };
 
 const shared = {

@@ -34,6 +34,13 @@ const MAY_NAME_RUNNERS = /^(?:runners\/|runtime\/|model\/test-side\.ts$)/;
 const folderOf = (file: string): string => file.split('/')[0] ?? file;
 const layerOf = (file: string): number => LAYERS.findIndex((row) => row.includes(folderOf(file)));
 
+/** A runner's `worker/` loads in test processes, so beside itself it imports only `runtime/` and what lies below. */
+function mayImport(file: string, target: string): boolean {
+  const worker = /^runners\/[^/]+\/worker\//.exec(file)?.[0];
+  const isBeside = worker ? target.startsWith(worker) : folderOf(target) === folderOf(file);
+  return isBeside || layerOf(target) > layerOf(file);
+}
+
 /** What a file, named relative to `src`, does against the rules. */
 function breaches(file: string, text: string): string[] {
   if (layerOf(file) === -1) return [`${file} lies in a folder that has no layer`];
@@ -41,8 +48,7 @@ function breaches(file: string, text: string): string[] {
   const upward = imports
     .filter((specifier) => specifier.startsWith('.'))
     .map((specifier) => posix.join(posix.dirname(file), specifier))
-    .filter((target) => target !== '../package.json' && folderOf(target) !== folderOf(file))
-    .filter((target) => layerOf(target) <= layerOf(file));
+    .filter((target) => target !== '../package.json' && !mayImport(file, target));
   const names = MAY_NAME_RUNNERS.test(file) ? [] : words.flatMap((word) => RUNNER_NAME.exec(word)?.[0] ?? []);
   return [
     ...upward.map((target) => `${file} imports ${target}`),
@@ -84,6 +90,8 @@ test.each([
   ['report/a.ts', `await import('../cli/a.ts');`, 'imports cli/a.ts'],
   ['source/a.ts', `type A = import('../runners/a.ts').A;`, 'imports runners/a.ts'],
   ['experiment/a.ts', `if (runner === 'jest') stop();`, 'names jest'],
+  ['runners/jest/worker/a.ts', `import '../executor/a.ts';`, 'imports runners/jest/executor/a.ts'],
+  ['judge/a.ts', `import '../project/a.ts';`, 'imports project/a.ts'],
   ['util/a.ts', '', 'lies in a folder that has no layer'],
 ])('the check rejects %s with %s', (file, text, breach) => {
   expect(breaches(file, text)).toEqual([`${file} ${breach}`]);

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import type { ChangesAnswer, RunAnswer, SummaryAnswer } from '../src/index.ts';
-import { PLAIN } from '../src/report/style.ts';
-import { watchLines } from '../src/report/watch-text.ts';
-import { Collector } from '../src/runners/collector.ts';
+import { PLAIN } from '../src/report/terminal/style.ts';
+import { watchLines } from '../src/report/terminal/watch.ts';
+import { Collector } from '../src/runners/shared/collector.ts';
 import { settled, startDaemon } from './support/daemon.ts';
 import { ADD, shopOf, witnessed } from './support/shop.ts';
 import { NODE_TEST } from './support/subjects.ts';

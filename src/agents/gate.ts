@@ -1,14 +1,14 @@
 // Decides whether a coding agent may stop: the tests must pass and every named defect must be
 // detected.
-import { contextOf, type CommonOptions } from '../commands/context.ts';
+import { contextOf, type CommonOptions } from '../commands/shared/context.ts';
 import { defects } from '../commands/defects.ts';
-import { askDaemon } from '../commands/hand-over.ts';
-import type { ResultsData } from '../commands/results.ts';
+import { askDaemon } from '../commands/shared/hand-over.ts';
+import type { ResultsData } from '../commands/shared/results.ts';
 import { summary } from '../commands/status.ts';
 import { DEFAULT_WAIT_S, wait } from '../commands/wait.ts';
 import { clipReason } from '../model/reason.ts';
 import { orRefusal, Refusal, refusalOf } from '../model/refusal.ts';
-import { counted, inert, testTitle } from '../report/words.ts';
+import { counted, safeLine, testTitle } from '../report/words.ts';
 
 const MOST_LINES = 8;
 
@@ -29,7 +29,7 @@ export async function gateFindings(options: CommonOptions): Promise<string[]> {
   } catch (error) {
     const { message, next } = refusalOf(error);
     const cause = signal.aborted ? ['No answer came in time.', 'Run `redproof check`.'] : [message, next];
-    return ['It is not known whether the tests pass.', ...cause.map((line) => inert(clipReason(line)))];
+    return ['It is not known whether the tests pass.', ...cause.map((line) => safeLine(clipReason(line)))];
   }
 }
 
@@ -55,7 +55,7 @@ async function findingsOf(options: CommonOptions): Promise<string[]> {
     ...unproven
       .slice(0, MOST_LINES)
       .map(({ id, state, freshness, reason }) =>
-        inert(freshness === 'stale' ? `${id}: its evidence is stale.` : `${id} is ${state}: ${reason}`),
+        safeLine(freshness === 'stale' ? `${id}: its evidence is stale.` : `${id} is ${state}: ${reason}`),
       ),
   ];
 }
@@ -76,14 +76,14 @@ export function resultFindings({
       .slice(0, MOST_LINES)
       .map(
         ({ file, name, message }) =>
-          `✗ ${testTitle([file, ...name])}: ${inert(message.trim().split('\n')[0]?.slice(0, 200) ?? '')}`,
+          `✗ ${testTitle([file, ...name])}: ${safeLine(message.trim().split('\n')[0]?.slice(0, 200) ?? '')}`,
       ),
     ...(open > 0
       ? [
           `${counted(open, 'test file has', 'test files have')} no current result. Run \`redproof ${daemon ? 'wait' : 'run'}\`.`,
         ]
       : []),
-    ...problems.slice(0, MOST_LINES).map(({ reason, next }) => inert(`${reason.slice(0, 300)} ${next}`)),
+    ...problems.slice(0, MOST_LINES).map(({ reason, next }) => safeLine(`${reason.slice(0, 300)} ${next}`)),
   ];
   return findings.length > 0 ? findings : ['Not every test has run to its end. Run `redproof run`.'];
 }

@@ -2,14 +2,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as v from 'valibot';
 import { changes } from '../commands/changes.ts';
-import { contextOf, type CommonOptions } from '../commands/context.ts';
+import { contextOf, type CommonOptions } from '../commands/shared/context.ts';
 import { summary } from '../commands/status.ts';
 import { wait } from '../commands/wait.ts';
-import { DAEMON_FAULTS } from '../daemon/methods.ts';
+import { DAEMON_FAULTS } from '../daemon/socket/methods.ts';
 import { orRefusal, Refusal } from '../model/refusal.ts';
 import { findRoot } from '../project/root.ts';
-import { changeLine } from '../report/daemon-text.ts';
-import { PLAIN } from '../report/style.ts';
+import { changeLine } from '../report/terminal/daemon.ts';
+import { PLAIN } from '../report/terminal/style.ts';
 import { counted } from '../report/words.ts';
 import { Cursor } from './cursors.ts';
 import { gateFindings, resultFindings } from './gate.ts';

@@ -1,18 +1,18 @@
 // The contract between the command line and the file of each command.
 import type { Command } from 'commander';
-import type { CommonOptions } from '../commands/context.ts';
-import type { Style } from '../report/style.ts';
+import type { CommonOptions } from '../commands/shared/context.ts';
+import type { Style } from '../report/terminal/style.ts';
 import type { Reports } from './formats.ts';
 
-export const FINDINGS = ['blind', 'inconclusive', 'survived', 'loose'] as const;
+export const FAIL_ON_FINDINGS = ['blind', 'inconclusive', 'survived', 'loose'] as const;
 
 /** A finding that gives exit code 1 only when `--fail-on` names it. */
-export type Finding = (typeof FINDINGS)[number];
+export type FailOnFinding = (typeof FAIL_ON_FINDINGS)[number];
 
 /** The values of the flags that all commands share. */
-export interface Shared {
+export interface SharedOptions {
   options: CommonOptions;
-  failOn: Finding[];
+  failOn: FailOnFinding[];
   /** True if one of the requested formats lists every test. */
   listsTests: boolean;
 }
@@ -37,5 +37,5 @@ export interface CommandModule {
    * Reads the arguments and flags from `command.args` and `command.opts()`, and calls the typed
    * API.
    */
-  run(command: Command, shared: Shared): Promise<Reply>;
+  run(command: Command, shared: SharedOptions): Promise<Reply>;
 }

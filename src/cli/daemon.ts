@@ -1,15 +1,15 @@
 // The entry point of the daemon's process. Its one argument, the root, is only there for `ps` to show.
 import type { ChangesAnswer } from '../commands/changes.ts';
-import { serve } from '../commands/served.ts';
+import { serve } from '../commands/shared/daemon-handlers.ts';
 import type { SummaryAnswer } from '../commands/status.ts';
 import type { WaitAnswer } from '../commands/wait.ts';
 import { Daemon } from '../daemon/daemon.ts';
 import { becomeDaemon } from '../daemon/launch.ts';
-import type { Handler } from '../daemon/server.ts';
-import { changesText } from '../report/daemon-text.ts';
-import { resultsText } from '../report/results-text.ts';
-import { styleFor } from '../report/style.ts';
-import type { Printed, PrintRequest } from './shortcut.ts';
+import type { Handler } from '../daemon/socket/server.ts';
+import { changesText } from '../report/terminal/daemon.ts';
+import { resultsText } from '../report/terminal/results.ts';
+import { styleFor } from '../report/terminal/style.ts';
+import type { Printed, PrintRequest } from './quick-answer.ts';
 
 await becomeDaemon((options) => {
   const daemon = new Daemon(options);

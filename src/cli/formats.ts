@@ -1,6 +1,6 @@
 // The formats as the command line offers them: text and JSON, and those of `report/formats/`.
 import { REPORT_FORMATS, type ReportFormatName } from '../report/formats/index.ts';
-import type { Shared } from './command.ts';
+import type { SharedOptions } from './command.ts';
 
 export type Format = 'text' | 'json' | ReportFormatName;
 
@@ -8,7 +8,7 @@ export const FORMATS: readonly Format[] = ['text', 'json', ...REPORT_FORMATS.map
 
 /** The formats that a command has beside text and JSON, each as a function from its document to the whole report. */
 export type Reports<Document> = Partial<
-  Record<ReportFormatName, (document: Document, shared: Shared) => string | Promise<string>>
+  Record<ReportFormatName, (document: Document, shared: SharedOptions) => string | Promise<string>>
 >;
 
 const BY_EXTENSION: readonly { name: Format; extensions: readonly string[] }[] = [

@@ -1,4 +1,4 @@
-import { runCli } from './boundary.ts';
+import { runCli } from './run-cli.ts';
 
 // Output is flushed by now, and nothing that is still open may keep the process alive.
 process.exit(await runCli(process.argv.slice(2)));

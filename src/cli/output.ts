@@ -1,12 +1,12 @@
 // Decides where each report goes and in which format, and writes it.
 import { accessSync, constants, existsSync, promises as fs, statSync } from 'node:fs';
 import { dirname, extname, resolve } from 'node:path';
-import type { Refused } from '../commands/answer.ts';
+import type { Refused } from '../commands/shared/answer.ts';
 import { Refusal } from '../model/refusal.ts';
-import { errorCode } from '../project/mistake.ts';
+import { errorCode } from '../project/json/mistake.ts';
 import { reportFormatNamed, type ReportFormatName } from '../report/formats/index.ts';
-import { refusalText } from '../report/refusal-text.ts';
-import { PLAIN, styleFor, type Style } from '../report/style.ts';
+import { refusalText } from '../report/terminal/refusal.ts';
+import { PLAIN, styleFor, type Style } from '../report/terminal/style.ts';
 import type { Reply } from './command.ts';
 import { EXTENSIONS, formatOfExtension, NEUTRAL_EXTENSIONS, type Format } from './formats.ts';
 

@@ -2,39 +2,43 @@
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { Refusal } from '../model/refusal.ts';
-import { FINDINGS, type CommandModule, type Finding } from './command.ts';
+import { FAIL_ON_FINDINGS, type CommandModule, type FailOnFinding } from './command.ts';
 import { FORMATS } from './formats.ts';
 import type { OutputFlags } from './output.ts';
 import { commaList, integer } from './values.ts';
 
 const COMMANDS: [name: string, summary: string, load: () => Promise<CommandModule>][] = [
-  ['check', 'run, prove, verify and mutate for the present change (the default)', () => import('./check.ts')],
-  ['run', 'run the test files whose results are not current', () => import('./run.ts')],
-  ['prove', 'prove that each named defect turns its test red', () => import('./prove.ts')],
-  ['verify', 'run the tests of a change on the code before it', () => import('./verify.ts')],
-  ['audit', 'verify a sample of past fixes', () => import('./audit.ts')],
-  ['mutate', 'generate mutants, and find those that no test notices', () => import('./mutate.ts')],
-  ['accept', 'make a mutant a named defect, or list it as equivalent', () => import('./accept.ts')],
-  ['summary', 'show the stored results and whether they are current', () => import('./summary.ts')],
+  [
+    'check',
+    'run, prove, verify and mutate for the present change (the default)',
+    () => import('./commands/check.ts'),
+  ],
+  ['run', 'run the test files whose results are not current', () => import('./commands/run.ts')],
+  ['prove', 'prove that each named defect turns its test red', () => import('./commands/prove.ts')],
+  ['verify', 'run the tests of a change on the code before it', () => import('./commands/verify.ts')],
+  ['audit', 'verify a sample of past fixes', () => import('./commands/audit.ts')],
+  ['mutate', 'generate mutants, and find those that no test notices', () => import('./commands/mutate.ts')],
+  ['accept', 'make a mutant a named defect, or list it as equivalent', () => import('./commands/accept.ts')],
+  ['summary', 'show the stored results and whether they are current', () => import('./commands/summary.ts')],
   [
     'status',
     'show the stored results of the tests that are under a path or depend on it',
-    () => import('./status.ts'),
+    () => import('./commands/status.ts'),
   ],
-  ['why', 'say why a test file is stale, or what an edit would rerun', () => import('./why.ts')],
-  ['defects', 'list the named defects, and run nothing', () => import('./defects.ts')],
-  ['start', 'start the daemon, which tests every save', () => import('./start.ts')],
-  ['stop', 'end the daemon', () => import('./stop.ts')],
-  ['wait', 'wait until the daemon has current results', () => import('./wait.ts')],
-  ['changes', 'ask the daemon what newly failed or recovered', () => import('./changes.ts')],
-  ['watch', 'show the daemon’s results live', () => import('./watch.ts')],
-  ['merge', 'join the answers of shards', () => import('./merge.ts')],
-  ['report', 'write the HTML report of what is stored', () => import('./report.ts')],
-  ['comment', 'post a report as the one comment of a pull request', () => import('./comment.ts')],
-  ['doctor', 'say what can be measured here, and what to mend', () => import('./doctor.ts')],
-  ['init', 'set up the hook, the MCP server, a workflow and AGENTS.md', () => import('./init.ts')],
-  ['mcp', 'serve a coding agent over stdio', () => import('./mcp.ts')],
-  ['hook', 'tell a coding agent what newly fails', () => import('./hook.ts')],
+  ['why', 'say why a test file is stale, or what an edit would rerun', () => import('./commands/why.ts')],
+  ['defects', 'list the named defects, and run nothing', () => import('./commands/defects.ts')],
+  ['start', 'start the daemon, which tests every save', () => import('./commands/start.ts')],
+  ['stop', 'end the daemon', () => import('./commands/stop.ts')],
+  ['wait', 'wait until the daemon has current results', () => import('./commands/wait.ts')],
+  ['changes', 'ask the daemon what newly failed or recovered', () => import('./commands/changes.ts')],
+  ['watch', 'show the daemon’s results live', () => import('./commands/watch.ts')],
+  ['merge', 'join the answers of shards', () => import('./commands/merge.ts')],
+  ['report', 'write the HTML report of what is stored', () => import('./commands/report.ts')],
+  ['comment', 'post a report as the one comment of a pull request', () => import('./commands/comment.ts')],
+  ['doctor', 'say what can be measured here, and what to mend', () => import('./commands/doctor.ts')],
+  ['init', 'set up the hook, the MCP server, a workflow and AGENTS.md', () => import('./commands/init.ts')],
+  ['mcp', 'serve a coding agent over stdio', () => import('./commands/mcp.ts')],
+  ['hook', 'tell a coding agent what newly fails', () => import('./commands/hook.ts')],
 ];
 
 export interface SharedFlags extends OutputFlags {
@@ -44,7 +48,7 @@ export interface SharedFlags extends OutputFlags {
   jobs?: number;
   timeout?: number;
   isolate?: boolean;
-  failOn?: Finding[];
+  failOn?: FailOnFinding[];
 }
 
 export type Request =
@@ -122,13 +126,13 @@ function sharedFlags(program: Command): Command {
       integer,
     )
     .option('--isolate', 'use a fresh process for every experiment')
-    .option('--fail-on <findings>', `also exit with 1 for: ${FINDINGS.join(', ')}`, findings);
+    .option('--fail-on <findings>', `also exit with 1 for: ${FAIL_ON_FINDINGS.join(', ')}`, findings);
 }
 
 function findings(value: string, before?: string[]): string[] {
   const named = commaList(value, before);
-  if (named.every((name) => FINDINGS.some((finding) => finding === name))) return named;
-  throw new InvalidArgumentError(`Allowed choices are ${FINDINGS.join(', ')}.`);
+  if (named.every((name) => FAIL_ON_FINDINGS.some((finding) => finding === name))) return named;
+  throw new InvalidArgumentError(`Allowed choices are ${FAIL_ON_FINDINGS.join(', ')}.`);
 }
 
 function wrongUsage({ message }: CommanderError, command: string | null): Refusal {

@@ -6,9 +6,9 @@ import { Lines } from '../project/lines.ts';
 import { staysInside } from '../project/paths.ts';
 import { findRoot } from '../project/root.ts';
 import { REPORT_FORMATS, type ReportFormatName } from '../report/formats/index.ts';
-import { partsOf, type Reportable } from '../report/parts.ts';
+import { sectionsOf, type Reportable } from '../report/sections.ts';
 import { checkoutFolder } from './checkout-folder.ts';
-import type { Shared } from './command.ts';
+import type { SharedOptions } from './command.ts';
 import type { Reports } from './formats.ts';
 
 /** The formats that every command with results or findings has, plus the given specialised ones. */
@@ -21,7 +21,7 @@ export function reportsIn(...names: ReportFormatName[]): Reports<Reportable> {
   return Object.fromEntries(
     REPORT_FORMATS.filter(({ name }) => names.includes(name)).map(({ name, render }) => [
       name,
-      (answer: Reportable, shared: Shared) =>
+      (answer: Reportable, shared: SharedOptions) =>
         render(answer, {
           sources: () => sourcesOf(answer, shared),
           checkoutFolder: () => checkoutFolder(shared),
@@ -34,8 +34,8 @@ export function reportsIn(...names: ReportFormatName[]): Reports<Reportable> {
  * Reads the mutated files, as an answer does not hold their text. Refuses a file that has changed,
  * as when merged shards come from another commit.
  */
-function sourcesOf(answer: Reportable, { options }: Shared): Map<string, string> {
-  const mutants = partsOf(answer).mutate?.mutants ?? [];
+function sourcesOf(answer: Reportable, { options }: SharedOptions): Map<string, string> {
+  const mutants = sectionsOf(answer).mutate?.mutants ?? [];
   const sources = new Map<string, string>();
   for (const file of new Set(mutants.map((mutant) => mutant.file))) {
     const text = staysInside(file)

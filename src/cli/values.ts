@@ -1,5 +1,5 @@
 import { InvalidArgumentError, type Command } from 'commander';
-import { MAX_LISTED } from '../commands/paging.ts';
+import { MAX_LISTED } from '../commands/shared/paging.ts';
 
 /** Reads a flag's digits. The typed API checks the range. */
 export function integer(value: string): number {

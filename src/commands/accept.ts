@@ -1,16 +1,16 @@
 import { saveDefinition } from '../definitions/write.ts';
-import { Survey } from '../freshness/survey.ts';
+import { ProjectSnapshot } from '../freshness/results/project-snapshot.ts';
 import { Refusal } from '../model/refusal.ts';
 import { definitionOf } from '../mutants/accept.ts';
-import { Contacts } from '../mutants/contacts.ts';
+import { CoverageIndex } from '../mutants/coverage.ts';
 import { EQUIVALENTS_FILE, listEquivalent } from '../mutants/equivalents.ts';
-import { Ledger, mutatedFiles } from '../mutants/ledger.ts';
+import { MutantStore, mutatedFiles } from '../mutants/store.ts';
 import type { Source } from '../mutants/mutant.ts';
 import { chooseMutants } from '../mutants/sources.ts';
 import { resultOf } from '../mutants/verdict.ts';
 import { readStore } from '../store/access.ts';
-import { answer, type Answer } from './answer.ts';
-import { contextOf, type CommonOptions } from './context.ts';
+import { answer, type Answer } from './shared/answer.ts';
+import { contextOf, type CommonOptions } from './shared/context.ts';
 
 export interface AcceptOptions extends CommonOptions {
   ids: string[];
@@ -51,8 +51,8 @@ export async function accept(options: AcceptOptions): Promise<AcceptAnswer> {
   const context = contextOf(options);
   const { root } = context;
   return readStore(context, async (store) => {
-    const survey = await Survey.take(context, store);
-    const { sources, mutants } = await chooseMutants(context, survey, {
+    const snapshot = await ProjectSnapshot.take(context, store);
+    const { sources, mutants } = await chooseMutants(context, snapshot, {
       paths: ['.', ...mutatedFiles(store)],
     });
     const chosen = [...new Set(ids)].map((id) => {
@@ -74,8 +74,8 @@ export async function accept(options: AcceptOptions): Promise<AcceptAnswer> {
         })),
       });
 
-    const ledger = new Ledger(store, survey, sources);
-    const contacts = new Contacts(ledger, survey, sources);
+    const mutantStore = new MutantStore(store, snapshot, sources);
+    const coverages = new CoverageIndex(mutantStore, snapshot, sources);
     const definitions = chosen.map((mutant) => {
       const source = sources.find(({ file }) => file === mutant.file) as Source;
       return [
@@ -83,8 +83,8 @@ export async function accept(options: AcceptOptions): Promise<AcceptAnswer> {
         definitionOf(
           mutant,
           source,
-          resultOf(mutant, ledger, contacts),
-          ledger,
+          resultOf(mutant, mutantStore, coverages),
+          mutantStore,
           test === undefined ? undefined : { root, test },
         ),
       ] as const;

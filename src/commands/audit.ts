@@ -1,13 +1,13 @@
-import { tallyAudit, type AuditedCommit, type AuditTally } from '../fixes/audit-tally.ts';
-import { auditCommits } from '../fixes/audit.ts';
-import { historyOf, readsAsFix, sampleOf } from '../fixes/history.ts';
+import { tallyAudit, type AuditedCommit, type AuditTally } from '../fixes/audit/tally.ts';
+import { auditCommits } from '../fixes/audit/audit.ts';
+import { historyOf, readsAsFix, sampleOf } from '../fixes/audit/history.ts';
 import { Refusal } from '../model/refusal.ts';
 import { inShard } from '../model/shard.ts';
-import { openRepository } from '../project/git.ts';
-import { answer, type Answer } from './answer.ts';
-import { contextOf, type CommonOptions } from './context.ts';
-import { markOf, shardOf, type ShardMark, type ShardOptions } from './shard.ts';
-import { wholeNumber } from './usage.ts';
+import { openRepository } from '../project/git/repository.ts';
+import { answer, type Answer } from './shared/answer.ts';
+import { contextOf, type CommonOptions } from './shared/context.ts';
+import { markOf, shardOf, type ShardMark, type ShardOptions } from './shared/shard.ts';
+import { wholeNumber } from './shared/usage.ts';
 
 export interface AuditOptions extends CommonOptions, ShardOptions {
   /** A date such as `2025-01-31`, or words such as `6 months ago`. By default, 12 months ago. */

@@ -1,15 +1,15 @@
 import type { Daemon } from '../daemon/daemon.ts';
 import type { TestChange } from '../daemon/journal.ts';
 import type { Context } from '../experiment/context.ts';
-import { Scope } from '../freshness/scope.ts';
-import { Survey, type Standing } from '../freshness/survey.ts';
+import { TestScope } from '../freshness/results/scope.ts';
+import { ProjectSnapshot, type TestFileState } from '../freshness/results/project-snapshot.ts';
 import { isUnder } from '../project/paths.ts';
 import { readStore } from '../store/access.ts';
-import { answer, type Answer } from './answer.ts';
-import { contextOf, type CommonOptions } from './context.ts';
-import { askDaemon } from './hand-over.ts';
-import { pagerOf, type Paged, type PageOptions } from './paging.ts';
-import { selectionOf } from './results.ts';
+import { answer, type Answer } from './shared/answer.ts';
+import { contextOf, type CommonOptions } from './shared/context.ts';
+import { askDaemon } from './shared/hand-over.ts';
+import { pagerOf, type Paged, type PageOptions } from './shared/paging.ts';
+import { selectionOf } from './shared/results.ts';
 
 export const MAX_LISTED_CHANGES = 20;
 
@@ -48,21 +48,26 @@ export function changesHere(
   const page = pagerOf(options, MAX_LISTED_CHANGES);
   const { journal, scheduler } = daemon;
   return readStore(context, async (store) => {
-    const survey = await Survey.take(context, store);
-    const selection = selectionOf(options.paths, survey, context, daemon);
-    const scope = new Scope(survey, selection, context.settings);
-    const due = new Set(scheduler.planner.due(survey.suites(), survey).map(({ standing }) => standing.key));
+    const snapshot = await ProjectSnapshot.take(context, store);
+    const selection = selectionOf(options.paths, snapshot, context, daemon);
+    const scope = new TestScope(snapshot, selection, context.settings);
+    const due = new Set(
+      scheduler.planner.due(snapshot.allLaunchFiles(), snapshot).map(({ fileState }) => fileState.key),
+    );
     // The result of a crashed file is never current, but it must be reported as a change too.
-    const isFinal = (standing: Standing): boolean =>
-      standing.result !== undefined && !due.has(standing.key) && survey.check(standing).freshness !== 'stale';
-    journal.follow(survey, (launches) => launches.every(isFinal));
+    const isFinal = (fileState: TestFileState): boolean =>
+      fileState.result !== undefined &&
+      !due.has(fileState.key) &&
+      snapshot.check(fileState).freshness !== 'stale';
+    journal.follow(snapshot, (launches) => launches.every(isFinal));
 
-    const standings = scope.standings();
+    const fileStates = scope.fileStates();
     const determined =
-      standings.every(isFinal) && scope.suites().every(({ check }) => check?.freshness === 'current');
+      fileStates.every(isFinal) &&
+      scope.allLaunchFiles().every(({ check }) => check?.freshness === 'current');
     if (!determined) scheduler.wake();
-    const files = new Set(standings.map(({ file }) => file));
-    const known = new Set(survey.standings().map(({ file }) => file));
+    const files = new Set(fileStates.map(({ file }) => file));
+    const known = new Set(snapshot.fileStates().map(({ file }) => file));
     const isInScope = ({ file }: TestChange): boolean =>
       files.has(file) || (!known.has(file) && (selection.paths?.some((path) => isUnder(path, file)) ?? true));
 

@@ -1,13 +1,13 @@
 // The `check` command: `run`, `prove`, `verify` and `mutate` in turn, for the present change.
-import { isOutOfReach } from '../freshness/problems.ts';
+import { isOutOfReach } from '../freshness/results/problems.ts';
 import { orRefusal, Refusal } from '../model/refusal.ts';
-import { defaultBranch, isEmpty } from '../project/git-default-branch.ts';
-import { liesInRepository, mergeBase, openRepository } from '../project/git.ts';
-import { answer, type Answer } from './answer.ts';
-import { contextOf, type CommonOptions } from './context.ts';
+import { defaultBranch, isEmpty } from '../project/git/default-branch.ts';
+import { liesInRepository, mergeBase, openRepository } from '../project/git/repository.ts';
+import { answer, type Answer } from './shared/answer.ts';
+import { contextOf, type CommonOptions } from './shared/context.ts';
 import { mutate, type MutateAnswer } from './mutate.ts';
 import { prove, type ProveAnswer } from './prove.ts';
-import type { ResultsOptions } from './results.ts';
+import type { ResultsOptions } from './shared/results.ts';
 import { run, type RunAnswer } from './run.ts';
 import { verify, type VerifyAnswer } from './verify.ts';
 

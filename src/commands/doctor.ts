@@ -1,28 +1,28 @@
 import { join } from 'node:path';
-import { Client } from '../daemon/client.ts';
+import { Client } from '../daemon/socket/client.ts';
 import { loadDefinitions } from '../definitions/load.ts';
 import type { Context } from '../experiment/context.ts';
 import { Engine } from '../experiment/engine.ts';
-import { omissionNotes, omissionsOf } from '../freshness/omissions.ts';
-import { mayNest } from '../freshness/ownership.ts';
-import { unsupportedFile } from '../freshness/problems.ts';
-import { Survey } from '../freshness/survey.ts';
+import { omissionNotes, omissionsOf } from '../freshness/results/omissions.ts';
+import { mayNest } from '../freshness/results/ownership.ts';
+import { unsupportedFile } from '../freshness/results/problems.ts';
+import { ProjectSnapshot } from '../freshness/results/project-snapshot.ts';
 import { NEEDS_TYPE_CHECK, problemOf, type Problem } from '../model/problem.ts';
 import { clipReason } from '../model/reason.ts';
 import { orRefusal, Refusal } from '../model/refusal.ts';
 import type { Workspace } from '../model/workspace.ts';
 import { projectFiles } from '../project/files.ts';
-import { defaultBranch } from '../project/git-default-branch.ts';
-import { isShallow, openRepository, resolveCommit, shallowClone } from '../project/git.ts';
+import { defaultBranch } from '../project/git/default-branch.ts';
+import { isShallow, openRepository, resolveCommit, shallowClone } from '../project/git/repository.ts';
 import { isUnder } from '../project/paths.ts';
-import { configsOf } from '../runners/configs.ts';
+import { configsOf } from '../runners/discovery/configs.ts';
 import type { Session } from '../runners/contract.ts';
-import { isSupported } from '../runners/markers.ts';
+import { isSupported } from '../runners/discovery/markers.ts';
 import { runnerOf } from '../runners/registry.ts';
-import { discoverWorkspaces } from '../runners/workspaces.ts';
+import { discoverWorkspaces } from '../runners/discovery/workspaces.ts';
 import { readStore } from '../store/access.ts';
-import { answer, type Answer } from './answer.ts';
-import { contextOf, type CommonOptions } from './context.ts';
+import { answer, type Answer } from './shared/answer.ts';
+import { contextOf, type CommonOptions } from './shared/context.ts';
 
 export interface ExaminedWorkspace {
   name: string;
@@ -111,14 +111,14 @@ export async function doctor(options: CommonOptions = {}): Promise<DoctorAnswer>
         .map(({ name }) => name)
         // With --workspace, the folders around the chosen one are not examined.
         .filter((name) => context.workspace === undefined || isUnder(context.workspace, name));
-      const survey = await Survey.take(context, store);
-      const omissions = await omissionsOf(survey, context, {
+      const snapshot = await ProjectSnapshot.take(context, store);
+      const omissions = await omissionsOf(snapshot, context, {
         files: collected,
         unlisted,
       });
       problems.push(
         ...omissionNotes(omissions),
-        ...remoteConnections(survey, workspaces),
+        ...remoteConnections(snapshot, workspaces),
         ...warnings.map((warning) => ({ ...warning, workspace: '.' })),
       );
     }),
@@ -210,10 +210,10 @@ async function examine(
 }
 
 /** The guard cannot see what changed code sends over a connection. This goes by the stored results of `run`. */
-function remoteConnections(survey: Survey, workspaces: readonly ExaminedWorkspace[]): Problem[] {
+function remoteConnections(snapshot: ProjectSnapshot, workspaces: readonly ExaminedWorkspace[]): Problem[] {
   return workspaces.flatMap(({ name }): Problem[] => {
-    const connecting = survey
-      .standings()
+    const connecting = snapshot
+      .fileStates()
       .filter(({ workspace, result }) => workspace === name && result?.remoteHosts);
     const hosts = new Set(connecting.flatMap(({ result }) => result?.remoteHosts ?? []));
     const [first, ...more] = new Set(connecting.map(({ file }) => file));

@@ -2,14 +2,14 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join, posix } from 'node:path';
 import { Refusal } from '../model/refusal.ts';
-import { errorCode, Mistake } from '../project/mistake.ts';
+import { errorCode, Mistake } from '../project/json/mistake.ts';
 import { staysInside } from '../project/paths.ts';
 import { realFile } from '../project/real-file.ts';
-import { savedAs, savedText } from '../project/saved-text.ts';
+import { savedAs, savedText } from '../project/json/saved-text.ts';
 import { lineChanges } from '../source/line-changes.ts';
-import { answer, type Answer } from './answer.ts';
-import { contextOf, type CommonOptions } from './context.ts';
-import { BY_NAME, INTEGRATIONS, type Circumstances, type IntegrationName } from './integrations.ts';
+import { answer, type Answer } from './shared/answer.ts';
+import { contextOf, type CommonOptions } from './shared/context.ts';
+import { BY_NAME, INTEGRATIONS, type Circumstances, type IntegrationName } from './shared/integrations.ts';
 
 export interface Offer {
   name: IntegrationName;

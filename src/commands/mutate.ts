@@ -1,14 +1,14 @@
-import { omissionNotes, omissionsOf } from '../freshness/omissions.ts';
-import { Survey } from '../freshness/survey.ts';
+import { omissionNotes, omissionsOf } from '../freshness/results/omissions.ts';
+import { ProjectSnapshot } from '../freshness/results/project-snapshot.ts';
 import { Refusal } from '../model/refusal.ts';
 import type { Warning } from '../model/warning.ts';
 import { mutateProject, type MutateResult } from '../mutants/mutate.ts';
 import { writeStore } from '../store/access.ts';
-import { answer, type Answer } from './answer.ts';
-import { contextOf, type CommonOptions } from './context.ts';
-import { besideDaemon } from './hand-over.ts';
-import { selectionOf } from './results.ts';
-import { markOf, shardOf, type ShardMark, type ShardOptions } from './shard.ts';
+import { answer, type Answer } from './shared/answer.ts';
+import { contextOf, type CommonOptions } from './shared/context.ts';
+import { withDaemonPaused } from './shared/hand-over.ts';
+import { selectionOf } from './shared/results.ts';
+import { markOf, shardOf, type ShardMark, type ShardOptions } from './shared/shard.ts';
 
 export interface MutateOptions extends CommonOptions, ShardOptions {
   /** Keep to the source at or under these paths. */
@@ -40,12 +40,12 @@ export async function mutate(options: MutateOptions = {}): Promise<MutateAnswer>
     throw new Refusal('usage', `The option \`budget\` cannot be ${budget}.`, 'Give a number of seconds.');
   const shard = shardOf(options);
   const context = contextOf(options);
-  return besideDaemon(context, () =>
+  return withDaemonPaused(context, () =>
     writeStore(context, async (store, warnings) => {
       const deadline = budget === undefined ? undefined : AbortSignal.timeout(Math.ceil(budget * 1_000));
-      const survey = await Survey.take(context, store);
-      const selection = selectionOf(options.paths, survey, context);
-      const { ids, ...result } = await mutateProject(context, store, survey, {
+      const snapshot = await ProjectSnapshot.take(context, store);
+      const selection = selectionOf(options.paths, snapshot, context);
+      const { ids, ...result } = await mutateProject(context, store, snapshot, {
         paths: selection.paths,
         against,
         deadline,
@@ -56,7 +56,7 @@ export async function mutate(options: MutateOptions = {}): Promise<MutateAnswer>
       const filtered = Object.values(filter).some((value) => value !== undefined);
       return answer('mutate', {
         ...result,
-        warnings: [...warnings, ...omissionNotes(await omissionsOf(survey, context))],
+        warnings: [...warnings, ...omissionNotes(await omissionsOf(snapshot, context))],
         filtered,
         filter: filtered ? filter : null,
         shard: await markOf(shard, context.root, ids),

@@ -1,23 +1,23 @@
 import { dropOtherEvidence, isReadable, readEvidence } from '../defects/evidence.ts';
 import type { DefectsResult } from '../defects/result.ts';
-import { dropOtherRosters } from '../defects/rosters.ts';
-import { filterOf, inScope, type Filtered, type Scope } from '../defects/scope.ts';
-import { standingOf, type Chosen } from '../defects/standing.ts';
-import type { Entry } from '../definitions/definition.ts';
+import { dropOtherKnownTests } from '../defects/known-tests.ts';
+import { filterOf, inScope, type Filtered, type DefectFilter } from '../defects/scope.ts';
+import { storedDefectsResult, type ChosenDefinitions } from '../defects/stored-results.ts';
+import type { DefinitionEntry } from '../definitions/definition.ts';
 import { loadDefinitions } from '../definitions/load.ts';
 import type { Context } from '../experiment/context.ts';
-import { Checker } from '../freshness/checker.ts';
-import { omissionNotes, omissionsOf } from '../freshness/omissions.ts';
-import { Survey } from '../freshness/survey.ts';
+import { Checker } from '../freshness/check/checker.ts';
+import { omissionNotes, omissionsOf } from '../freshness/results/omissions.ts';
+import { ProjectSnapshot } from '../freshness/results/project-snapshot.ts';
 import { inShard } from '../model/shard.ts';
 import type { Warning } from '../model/warning.ts';
 import { writeStore } from '../store/access.ts';
-import { answer, type Answer } from './answer.ts';
-import { contextOf, type CommonOptions } from './context.ts';
-import { handedOver } from './hand-over.ts';
-import { markOf, shardOf, type ShardMark, type ShardOptions } from './shard.ts';
+import { answer, type Answer } from './shared/answer.ts';
+import { contextOf, type CommonOptions } from './shared/context.ts';
+import { runInDaemonOrHere } from './shared/hand-over.ts';
+import { markOf, shardOf, type ShardMark, type ShardOptions } from './shared/shard.ts';
 
-export interface ProveOptions extends CommonOptions, Scope, ShardOptions {
+export interface ProveOptions extends CommonOptions, DefectFilter, ShardOptions {
   /** Prove those with current evidence too. */
   all?: boolean;
 }
@@ -36,14 +36,14 @@ export type ProveAnswer = Answer<
 /** Proves the named defects whose evidence is not current. Rejects with a `Refusal` if it cannot answer. */
 export async function prove(options: ProveOptions = {}): Promise<ProveAnswer> {
   const context = contextOf(options);
-  return handedOver('prove', options, context, () => proveHere(options, context));
+  return runInDaemonOrHere('prove', options, context, () => proveHere(options, context));
 }
 
 export async function proveHere(options: ProveOptions, context: Context): Promise<ProveAnswer> {
   const { settings } = context;
   const shard = shardOf(options);
-  let wanted: readonly Entry[] = [];
-  const load = async (): Promise<Chosen> => {
+  let wanted: readonly DefinitionEntry[] = [];
+  const load = async (): Promise<ChosenDefinitions> => {
     const all = loadDefinitions(context.root, settings, context.stateDir);
     wanted = await inScope(all, context, options);
     // By test file, whose unmutated run they share.
@@ -67,16 +67,16 @@ export async function proveHere(options: ProveOptions, context: Context): Promis
         ? await (await import('../defects/prove.ts')).proveDefects(due, context, store)
         : undefined;
     dropOtherEvidence(store, before.all);
-    dropOtherRosters(store, before.all);
+    dropOtherKnownTests(store, before.all);
 
-    const survey = await Survey.take(context, store);
-    const result = standingOf(before, { store, survey, settings }, found);
+    const snapshot = await ProjectSnapshot.take(context, store);
+    const result = storedDefectsResult(before, { store, snapshot, settings }, found);
     const filter = filterOf(options, context, before.all.length - before.entries.length);
     return answer('prove', {
       ...result,
       ...filter,
       executed: due.length,
-      warnings: [...warnings, ...omissionNotes(await omissionsOf(survey, context))],
+      warnings: [...warnings, ...omissionNotes(await omissionsOf(snapshot, context))],
       shard: await markOf(
         shard,
         context.root,

@@ -1,14 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Client } from '../daemon/client.ts';
+import { Client } from '../daemon/socket/client.ts';
 import { launchDaemon } from '../daemon/launch.ts';
 import { trustListing, type TrustListing } from '../daemon/trust.ts';
 import { orRefusal, Refusal } from '../model/refusal.ts';
 import { isAlive } from '../process/alive.ts';
 import { projectFiles } from '../project/files.ts';
 import { findRoot } from '../project/root.ts';
-import { discoverWorkspaces } from '../runners/workspaces.ts';
-import { answer, type Answer } from './answer.ts';
-import { contextOf, type CommonOptions } from './context.ts';
+import { discoverWorkspaces } from '../runners/discovery/workspaces.ts';
+import { answer, type Answer } from './shared/answer.ts';
+import { contextOf, type CommonOptions } from './shared/context.ts';
 
 export interface StartOptions extends CommonOptions {
   /** Whether the daemon may run the project's code, or a function that decides on seeing what it would run. */

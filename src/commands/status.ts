@@ -1,13 +1,13 @@
 import type { Daemon } from '../daemon/daemon.ts';
 import type { Context } from '../experiment/context.ts';
-import { Scope } from '../freshness/scope.ts';
-import { Survey } from '../freshness/survey.ts';
+import { TestScope } from '../freshness/results/scope.ts';
+import { ProjectSnapshot } from '../freshness/results/project-snapshot.ts';
 import { readStore } from '../store/access.ts';
-import { answer, type Answer } from './answer.ts';
-import { contextOf, type CommonOptions } from './context.ts';
-import { viaDaemon } from './hand-over.ts';
-import { pagerOf } from './paging.ts';
-import { resultsData, selectionOf, type ResultsData, type ResultsOptions } from './results.ts';
+import { answer, type Answer } from './shared/answer.ts';
+import { contextOf, type CommonOptions } from './shared/context.ts';
+import { queryDaemonOrHere } from './shared/hand-over.ts';
+import { pagerOf } from './shared/paging.ts';
+import { resultsData, selectionOf, type ResultsData, type ResultsOptions } from './shared/results.ts';
 
 export interface SummaryOptions extends CommonOptions, ResultsOptions {}
 
@@ -22,7 +22,7 @@ export type StatusAnswer = Answer<'status', ResultsData>;
 /** The stored results of the whole project, and whether they are current. Executes no project code. */
 export async function summary(options: SummaryOptions = {}): Promise<SummaryAnswer> {
   const context = contextOf(options);
-  return viaDaemon('summary', options, context, () =>
+  return queryDaemonOrHere('summary', options, context, () =>
     storedResults('summary', { ...options, paths: [] }, context),
   );
 }
@@ -33,7 +33,7 @@ export async function summary(options: SummaryOptions = {}): Promise<SummaryAnsw
  */
 export async function status(options: StatusOptions): Promise<StatusAnswer> {
   const context = contextOf(options);
-  return viaDaemon('status', options, context, () => storedResults('status', options, context));
+  return queryDaemonOrHere('status', options, context, () => storedResults('status', options, context));
 }
 
 export function storedResults<Command extends string>(
@@ -44,12 +44,12 @@ export function storedResults<Command extends string>(
 ): Promise<Answer<Command, ResultsData>> {
   const page = pagerOf(options);
   return readStore(context, async (store, warnings) => {
-    const survey = await Survey.take(context, store);
-    const filter = selectionOf(options.paths, survey, context, daemon);
-    const scope = new Scope(survey, filter, context.settings);
+    const snapshot = await ProjectSnapshot.take(context, store);
+    const filter = selectionOf(options.paths, snapshot, context, daemon);
+    const scope = new TestScope(snapshot, filter, context.settings);
     return answer(
       command,
-      await resultsData(survey, scope, { context, page, filter, warnings, daemon, tests: options.tests }),
+      await resultsData(snapshot, scope, { context, page, filter, warnings, daemon, tests: options.tests }),
     );
   });
 }

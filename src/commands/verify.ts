@@ -1,10 +1,10 @@
-import { chooseChange } from '../fixes/change.ts';
+import { chooseChange } from '../fixes/change/change.ts';
 import type { VerifyResult } from '../fixes/result.ts';
 import { verifyChange } from '../fixes/verify.ts';
-import { openRepository, resolveCommit } from '../project/git.ts';
-import { answer, type Answer } from './answer.ts';
-import { contextOf, type CommonOptions } from './context.ts';
-import { wholeNumber } from './usage.ts';
+import { openRepository, resolveCommit } from '../project/git/repository.ts';
+import { answer, type Answer } from './shared/answer.ts';
+import { contextOf, type CommonOptions } from './shared/context.ts';
+import { wholeNumber } from './shared/usage.ts';
 
 export interface VerifyOptions extends CommonOptions {
   /** The fix. By default, the working tree, or `HEAD` if that is clean. */
@@ -28,7 +28,7 @@ export type VerifyAnswer = Answer<'verify', VerifyResult>;
 
 /** Runs the tests of a change on the code before it. Throws a `Refusal` if it cannot answer. */
 export async function verify(options: VerifyOptions = {}): Promise<VerifyAnswer> {
-  const rigour = { runs: wholeNumber('runs', options.runs, 1) ?? 1, strict: options.strict ?? false };
+  const verifyRules = { runs: wholeNumber('runs', options.runs, 1) ?? 1, strict: options.strict ?? false };
   const context = contextOf(options);
   const repository = await openRepository(context.root);
   const change = await chooseChange(repository, options);
@@ -39,7 +39,7 @@ export async function verify(options: VerifyOptions = {}): Promise<VerifyAnswer>
     today,
     notes: 'always' as const,
   };
-  const result = await verifyChange(context, change, { ...rigour, ...followUps }).finally(() =>
+  const result = await verifyChange(context, change, { ...verifyRules, ...followUps }).finally(() =>
     context.signal.throwIfAborted(),
   );
   return answer('verify', result);

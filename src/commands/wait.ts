@@ -6,12 +6,12 @@ import type { Problem } from '../model/problem.ts';
 import { Refusal } from '../model/refusal.ts';
 import { fileDigest } from '../project/digests.ts';
 import { spellingsOf } from '../project/given-path.ts';
-import { answer, type Answer } from './answer.ts';
-import { contextOf, type CommonOptions } from './context.ts';
-import { askDaemon } from './hand-over.ts';
-import type { ResultsData } from './results.ts';
+import { answer, type Answer } from './shared/answer.ts';
+import { contextOf, type CommonOptions } from './shared/context.ts';
+import { askDaemon } from './shared/hand-over.ts';
+import type { ResultsData } from './shared/results.ts';
 import { storedResults } from './status.ts';
-import { wholeNumber } from './usage.ts';
+import { wholeNumber } from './shared/usage.ts';
 
 export const MAX_WAIT_FILES = 1_000;
 export const DEFAULT_WAIT_S = 100;

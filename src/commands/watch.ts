@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Client } from '../daemon/client.ts';
-import { contextOf, type CommonOptions } from './context.ts';
-import type { DaemonMethods } from './daemon-methods.ts';
-import { noDaemon } from './hand-over.ts';
+import { Client } from '../daemon/socket/client.ts';
+import { contextOf, type CommonOptions } from './shared/context.ts';
+import type { DaemonMethods } from './shared/daemon-methods.ts';
+import { noDaemon } from './shared/hand-over.ts';
 import type { SummaryAnswer } from './status.ts';
 
 /**

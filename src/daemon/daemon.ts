@@ -3,15 +3,15 @@ import { statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Context } from '../experiment/context.ts';
 import { Slots } from '../experiment/slots.ts';
-import { Bell } from '../model/bell.ts';
+import { Notifier } from '../model/notifier.ts';
 import { Refusal } from '../model/refusal.ts';
 import { readSettings } from '../project/settings.ts';
 import { rememberRows } from '../store/row.ts';
 import { prepareStateFolder } from '../store/state-folder.ts';
 import { Journal } from './journal.ts';
 import { logIn, type Log } from './log.ts';
-import { Scheduler, type Activity } from './scheduler.ts';
-import { Server, type Handler } from './server.ts';
+import { Scheduler, type Activity } from './scheduling/scheduler.ts';
+import { Server, type Handler } from './socket/server.ts';
 import type { TrustListing } from './trust.ts';
 import { Watcher, type WatcherHealth } from './watcher.ts';
 
@@ -38,7 +38,7 @@ export class Daemon {
   readonly scheduler: Scheduler;
   readonly journal = new Journal();
   /** Notifies whenever the watcher reports an edit. */
-  readonly edited = new Bell();
+  readonly edited = new Notifier();
   readonly log: Log;
   readonly #options: DaemonOptions;
   readonly #slots: Slots;
@@ -59,7 +59,7 @@ export class Daemon {
     this.scheduler = new Scheduler(() => this.context(), options.trusted, this.log);
     const onEdits = (files: string[]): void => {
       this.scheduler.wake(files);
-      this.edited.ring();
+      this.edited.notify();
     };
     this.#watcher = new Watcher(root, stateDir, onEdits, this.log);
   }

@@ -1,8 +1,8 @@
 // Records which tests failed, recovered, appeared or disappeared, for the `changes` command.
 import { randomBytes } from 'node:crypto';
-import type { TestResult } from '../freshness/result.ts';
-import type { Survey } from '../freshness/survey.ts';
-import { byTestFile, testsOf, type Launches } from '../freshness/tally.ts';
+import type { TestResult } from '../freshness/results/result.ts';
+import type { ProjectSnapshot } from '../freshness/results/project-snapshot.ts';
+import { byTestFile, testsOf, type Launches } from '../freshness/results/tally.ts';
 import { testKey, type TestFile, type TestName } from '../model/identity.ts';
 import { clipReason } from '../model/reason.ts';
 
@@ -46,9 +46,9 @@ export class Journal {
    * Records the results of each test file for which `isFinal` holds, and drops the files that are
    * gone.
    */
-  follow(survey: Survey, isFinal: (launches: Launches) => boolean): void {
+  follow(snapshot: ProjectSnapshot, isFinal: (launches: Launches) => boolean): void {
     const present = new Set<string>();
-    for (const launches of byTestFile(survey.standings())) {
+    for (const launches of byTestFile(snapshot.fileStates())) {
       const [{ workspace, project, file }] = launches;
       const key = JSON.stringify([workspace, project, file]);
       present.add(key);

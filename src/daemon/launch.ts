@@ -6,7 +6,7 @@ import { Refusal, refusalOf } from '../model/refusal.ts';
 import { entryPath } from '../process/entry.ts';
 import { startOwnProcess } from '../process/own-start.ts';
 import type { Daemon, DaemonOptions } from './daemon.ts';
-import type { Handler } from './server.ts';
+import type { Handler } from './socket/server.ts';
 
 interface Outcome {
   /** The daemon that has the socket: the new one, or one that got there first. */

@@ -1,11 +1,11 @@
 // Lists what a user agrees to when starting the daemon, and finds the configs that appeared later.
-import { mayNest } from '../freshness/ownership.ts';
+import { mayNest } from '../freshness/results/ownership.ts';
 import type { Problem } from '../model/problem.ts';
 import type { Workspace } from '../model/workspace.ts';
 import type { Settings } from '../project/settings.ts';
-import { configsOf } from '../runners/configs.ts';
-import { isSupported } from '../runners/markers.ts';
-import type { Discovery } from '../runners/workspaces.ts';
+import { configsOf } from '../runners/discovery/configs.ts';
+import { isSupported } from '../runners/discovery/markers.ts';
+import type { Discovery } from '../runners/discovery/workspaces.ts';
 
 /** What a person agrees to before the daemon runs any of the project's code. */
 export interface TrustListing {

@@ -1,9 +1,9 @@
 // Stores the verdict of each named defect, and checks whether it is still current.
-import type { Definition, Entry } from '../definitions/definition.ts';
+import type { Definition, DefinitionEntry } from '../definitions/definition.ts';
 import type { DefectReason } from '../judge/defect.ts';
-import { causesOf } from '../freshness/causes.ts';
-import type { Checker } from '../freshness/checker.ts';
-import { checkStored } from '../freshness/stored.ts';
+import { causesOf } from '../freshness/check/causes.ts';
+import type { Checker } from '../freshness/check/checker.ts';
+import { checkStored } from '../freshness/check/stored.ts';
 import type { Failure } from '../model/failure.ts';
 import type { SealedRecord } from '../model/record.ts';
 import type { DefectState, Freshness } from '../model/verdicts.ts';
@@ -16,10 +16,10 @@ import type { Obstacle } from './reasons.ts';
  * A definition that could be read. That includes one with a missing anchor, because a run can still
  * show that its test does not exist.
  */
-export type Readable = Entry & { definition: Definition };
+export type ReadableDefinition = DefinitionEntry & { definition: Definition };
 
 /** The result of trying to prove one definition. */
-export interface Finding {
+export interface DefectFinding {
   state: DefectState;
   reason: DefectReason | Obstacle;
   detail?: string;
@@ -29,9 +29,9 @@ export interface Finding {
 }
 
 /** What is known of a definition, and whether that still holds. */
-export interface Evidence {
+export interface DefectEvidence {
   /** Absent for a missing anchor whose test exists. */
-  finding?: Finding;
+  finding?: DefectFinding;
   freshness: Freshness;
   causes: string[];
 }
@@ -43,24 +43,24 @@ interface Kept {
    */
   definition: string;
   assertionErrors: string;
-  finding?: Finding;
+  finding?: DefectFinding;
   /** With a blocked mutation, the programs that the settings allowed at that time. */
   allowPrograms?: string[];
 }
 
-export function isReadable(entry: Entry): entry is Readable {
+export function isReadable(entry: DefinitionEntry): entry is ReadableDefinition {
   return entry.state !== 'invalid-definition' && entry.definition !== undefined;
 }
 
 /** The stored evidence of those entries that have any. */
 export function readEvidence(
-  entries: readonly Entry[],
+  entries: readonly DefinitionEntry[],
   store: Store,
   checker: Checker,
   settings: Settings,
-): Map<Entry, Evidence> {
+): Map<DefinitionEntry, DefectEvidence> {
   const stored = shelfOf(store).all();
-  const evidence = new Map<Entry, Evidence>();
+  const evidence = new Map<DefinitionEntry, DefectEvidence>();
   for (const entry of entries.filter(isReadable)) {
     const { data, record } = stored.get(entry.id) ?? {};
     if (!data || !record) continue;
@@ -86,9 +86,9 @@ export function readEvidence(
 
 export function keepEvidence(
   store: Store,
-  entry: Readable,
+  entry: ReadableDefinition,
   settings: Settings,
-  { finding, record }: { finding?: Finding; record: SealedRecord },
+  { finding, record }: { finding?: DefectFinding; record: SealedRecord },
 ): void {
   const allowPrograms = finding?.reason === 'blocked' ? settings.allowPrograms : undefined;
   shelfOf(store).put(entry.id, { ...basisOf(entry, settings), finding, allowPrograms }, record);
@@ -98,7 +98,7 @@ export function keepEvidence(
  * Deletes the evidence of definitions that are gone. Deletes nothing while a definition cannot be
  * read, because its id is then unknown.
  */
-export function dropOtherEvidence(store: Store, all: readonly Entry[]): void {
+export function dropOtherEvidence(store: Store, all: readonly DefinitionEntry[]): void {
   const ids = new Set(all.map(({ id }) => id));
   if (all.every(({ definition }) => definition)) shelfOf(store).keepOnly((id) => ids.has(id));
 }
@@ -107,7 +107,7 @@ function shelfOf(store: Store): Shelf<Kept> {
   return store.shelf('evidence');
 }
 
-function basisOf(entry: Readable, { assertionErrors }: Settings): Omit<Kept, 'finding'> {
+function basisOf(entry: ReadableDefinition, { assertionErrors }: Settings): Omit<Kept, 'finding'> {
   const { test, mutation } = entry.definition;
   const lines = entry.state === 'not-proven' ? entry.edits.map(({ file, before }) => [file, before]) : null;
   return {

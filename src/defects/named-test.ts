@@ -4,11 +4,11 @@ import type { Target } from '../experiment/engine.ts';
 import type { RunFacts } from '../model/facts.ts';
 import { sameName, type TestName } from '../model/identity.ts';
 import { nearestWord } from '../project/suggestion.ts';
-import type { Finding } from './evidence.ts';
+import type { DefectFinding } from './evidence.ts';
 import type { Obstacle } from './reasons.ts';
 
 /** The ways to run a definition's test file: one for each launch, all in one runner project. */
-export function targetsFor({ test }: Definition, targets: readonly Target[]): Target[] | Finding {
+export function targetsFor({ test }: Definition, targets: readonly Target[]): Target[] | DefectFinding {
   if (targets.length === 0) return invalid('not-collected');
   const projects = [...new Set(targets.map(({ file }) => file.project))];
   const listed = projects.map((project) => JSON.stringify(project)).join(', ');
@@ -21,7 +21,7 @@ export function targetsFor({ test }: Definition, targets: readonly Target[]): Ta
 }
 
 /** The test that a definition names, among those that an unmutated run declared. */
-export function namedTest({ test }: Definition, baseline: RunFacts): TestName | Finding {
+export function namedTest({ test }: Definition, baseline: RunFacts): TestName | DefectFinding {
   const { name, occurrence } = test;
   const namesakes = baseline.tests.filter((candidate) => sameName(candidate.name, name)).length;
   // A file that did not load declares no tests. Assume that the test exists, so that the judge
@@ -47,6 +47,6 @@ function suggestion(name: string[], { tests }: RunFacts): string {
   return nearest ? `Did you mean ${nearest}?` : 'A name lists the suites, then the title.';
 }
 
-function invalid(reason: Obstacle, detail?: string): Finding {
+function invalid(reason: Obstacle, detail?: string): DefectFinding {
   return { state: 'invalid-definition', reason, detail, eligible: false };
 }

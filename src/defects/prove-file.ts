@@ -11,23 +11,23 @@ import { failureOf } from '../model/failure.ts';
 import { refusedInWords } from '../model/guard.ts';
 import { sameTest } from '../model/identity.ts';
 import { Refusal } from '../model/refusal.ts';
-import type { Finding, Readable } from './evidence.ts';
+import type { DefectFinding, ReadableDefinition } from './evidence.ts';
 import { namedTest } from './named-test.ts';
 
 export interface Proof {
   /** Absent for a missing anchor whose test exists. */
-  finding?: Finding;
+  finding?: DefectFinding;
   /** The runs that the finding rests on, besides the baseline. */
   runs: RunFacts[];
 }
 
 export interface FileProof {
   target: Target;
-  entries: readonly Readable[];
+  entries: readonly ReadableDefinition[];
   isTestCode: (file: string) => boolean;
   onBaseline(baseline: RunFacts): void;
   /** Gets a `Refusal` if one of the definition's runs could not be made. */
-  settle(entry: Readable, baseline: RunFacts, proof: Proof | Refusal): void;
+  settle(entry: ReadableDefinition, baseline: RunFacts, proof: Proof | Refusal): void;
 }
 
 export function proveFile(proof: FileProof, context: Context): Promise<void> {
@@ -46,7 +46,7 @@ export function proveFile(proof: FileProof, context: Context): Promise<void> {
         return facts;
       });
       const baseline = await firstRun;
-      const prove = async (entry: Readable): Promise<void> => {
+      const prove = async (entry: ReadableDefinition): Promise<void> => {
         const prepared = prepare(entry, baseline);
         if (!prepared || !('mutation' in prepared))
           return proof.settle(entry, baseline, { finding: prepared, runs: [] });
@@ -76,9 +76,9 @@ export function proveFile(proof: FileProof, context: Context): Promise<void> {
 
 /** The test and mutation to try, or the finding for a definition that needs no experiment. */
 function prepare(
-  entry: Readable,
+  entry: ReadableDefinition,
   baseline: RunFacts,
-): Pick<DefectQuestion, 'test' | 'mutation'> | Finding | undefined {
+): Pick<DefectQuestion, 'test' | 'mutation'> | DefectFinding | undefined {
   const test = namedTest(entry.definition, baseline);
   if ('state' in test) return test;
   if (entry.state !== 'not-proven') return undefined;
@@ -94,7 +94,7 @@ function prepare(
   };
 }
 
-function findingOf({ state, reason, error, refused }: DefectVerdict, { ending }: RunFacts): Finding {
+function findingOf({ state, reason, error, refused }: DefectVerdict, { ending }: RunFacts): DefectFinding {
   const eligible = reason !== 'red-before' && reason !== 'skipped-before';
   const crash = !eligible && ending.kind === 'crashed' ? ending.detail : undefined;
   const detail = refused ? refusedInWords(refused) : crash;

@@ -1,9 +1,9 @@
 // Proves named defects: groups them by test file, runs each group, and stores the verdicts.
-import type { Entry } from '../definitions/definition.ts';
+import type { DefinitionEntry } from '../definitions/definition.ts';
 import type { Context } from '../experiment/context.ts';
 import { allEnded } from '../experiment/slots.ts';
 import { Engine, type Target } from '../experiment/engine.ts';
-import { joined, Sealer } from '../freshness/sealer.ts';
+import { joined, Sealer } from '../freshness/record/sealer.ts';
 import { NO_RECORD, type Input, type SealedRecord } from '../model/record.ts';
 import { orRefusal, Refusal } from '../model/refusal.ts';
 import type { DefectState } from '../model/verdicts.ts';
@@ -11,10 +11,15 @@ import { digestOf } from '../project/digests.ts';
 import { FileRoles } from '../roles/file-roles.ts';
 import { Tree } from '../roles/tree.ts';
 import type { Store } from '../store/store.ts';
-import { keepEvidence, type Evidence, type Finding, type Readable } from './evidence.ts';
+import {
+  keepEvidence,
+  type DefectEvidence,
+  type DefectFinding,
+  type ReadableDefinition,
+} from './evidence.ts';
 import { targetsFor } from './named-test.ts';
 import { proveFile } from './prove-file.ts';
-import { keepRoster } from './rosters.ts';
+import { storeKnownTests } from './known-tests.ts';
 
 /**
  * A test script may run the suite in several ways that give different states. The state that comes
@@ -30,7 +35,7 @@ const PRECEDENCE: (DefectState | undefined)[] = [
 ];
 
 interface Part {
-  finding?: Finding;
+  finding?: DefectFinding;
   record: SealedRecord;
 }
 
@@ -39,12 +44,12 @@ interface Part {
  * Returns the findings that have no recorded inputs, such as a test file that is not collected.
  */
 export async function proveDefects(
-  entries: readonly Readable[],
+  entries: readonly ReadableDefinition[],
   context: Context,
   store: Store,
-): Promise<Map<Entry, Evidence>> {
-  const unrecorded = new Map<Entry, Evidence>();
-  const settle = (entry: Readable, part: Part): void => {
+): Promise<Map<DefinitionEntry, DefectEvidence>> {
+  const unrecorded = new Map<DefinitionEntry, DefectEvidence>();
+  const settle = (entry: ReadableDefinition, part: Part): void => {
     // Store nothing after an abort, because an aborted run says nothing about the project.
     context.signal.throwIfAborted();
     keepEvidence(store, entry, context.settings, part);
@@ -62,15 +67,15 @@ export async function proveDefects(
 
 /** Groups the definitions by how their test is run, and settles those whose test cannot be run. */
 async function planRuns(
-  entries: readonly Readable[],
+  entries: readonly ReadableDefinition[],
   engine: Engine,
-  settle: (entry: Readable, part: Part) => void,
-): Promise<Map<Target, Readable[]>> {
+  settle: (entry: ReadableDefinition, part: Part) => void,
+): Promise<Map<Target, ReadableDefinition[]>> {
   const files = [...new Set(entries.map(({ definition }) => definition.test.file))];
   const located = new Map(
     await Promise.all(files.map(async (file) => [file, await orRefusal(engine.targets(file))] as const)),
   );
-  const plan = new Map<Target, Readable[]>();
+  const plan = new Map<Target, ReadableDefinition[]>();
   const refusals = [...located.values()].filter((found) => found instanceof Refusal);
   if (refusals[0] && refusals.length === located.size) throw refusals[0];
 
@@ -84,15 +89,15 @@ async function planRuns(
 }
 
 async function carryOut(
-  plan: Map<Target, Readable[]>,
+  plan: Map<Target, ReadableDefinition[]>,
   context: Context,
   store: Store,
-  settle: (entry: Readable, part: Part) => void,
+  settle: (entry: ReadableDefinition, part: Part) => void,
 ): Promise<void> {
   const sealer = new Sealer(context, store.memory);
   const sessions = new Set([...plan.keys()].map(({ session }) => session));
   const { isTestCode } = new FileRoles(new Tree(context.root), [...sessions]);
-  const awaited = new Map<Readable, { targets: Set<Target>; parts: Part[] }>();
+  const awaited = new Map<ReadableDefinition, { targets: Set<Target>; parts: Part[] }>();
   for (const [target, entries] of plan) {
     for (const entry of entries)
       awaited.set(entry, { targets: new Set(awaited.get(entry)?.targets).add(target), parts: [] });
@@ -100,7 +105,7 @@ async function carryOut(
   const progress = { activity: 'Proving defects', done: 0, total: awaited.size };
   context.onProgress({ ...progress });
 
-  const take = (entry: Readable, target: Target, part: Part): void => {
+  const take = (entry: ReadableDefinition, target: Target, part: Part): void => {
     const open = awaited.get(entry);
     if (!open?.targets.delete(target)) return;
     open.parts.push(part);
@@ -111,13 +116,13 @@ async function carryOut(
     context.onProgress({ ...progress, done: ++progress.done });
   };
 
-  const prove = async ([target, entries]: [Target, Readable[]]): Promise<void> => {
+  const prove = async ([target, entries]: [Target, ReadableDefinition[]]): Promise<void> => {
     const proving = proveFile(
       {
         target,
         entries,
         isTestCode,
-        onBaseline: (baseline) => keepRoster(store, baseline, sealer.seal(baseline)),
+        onBaseline: (baseline) => storeKnownTests(store, baseline, sealer.seal(baseline)),
         settle(entry, baseline, proof) {
           if (proof instanceof Refusal)
             return take(entry, target, { finding: cannotRun(entry, proof), record: NO_RECORD });
@@ -141,14 +146,14 @@ async function carryOut(
  * Records the mutated files as whole inputs, because code that never runs also decides whether a
  * mutation parses.
  */
-function wholeFiles(entry: Readable): SealedRecord {
+function wholeFiles(entry: ReadableDefinition): SealedRecord {
   const original = entry.state === 'not-proven' ? entry.original : [];
   return {
     inputs: original.map(({ file, text }): Input => ({ kind: 'file', key: file, digest: digestOf(text) })),
   };
 }
 
-function cannotRun(entry: Readable, { message, next }: Refusal): Finding | undefined {
+function cannotRun(entry: ReadableDefinition, { message, next }: Refusal): DefectFinding | undefined {
   if (entry.state !== 'not-proven') return undefined;
   return { state: 'invalid-experiment', reason: 'cannot-run', detail: `${message} ${next}`, eligible: false };
 }

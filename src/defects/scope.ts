@@ -1,18 +1,18 @@
 // Selects definitions by id, path, workspace or git ref.
-import type { Entry } from '../definitions/definition.ts';
+import type { DefinitionEntry } from '../definitions/definition.ts';
 import { definitionsIn } from '../definitions/read.ts';
 import type { Context } from '../experiment/context.ts';
 import { Refusal } from '../model/refusal.ts';
-import { differencesFrom } from '../project/git-differences.ts';
-import { bytesAt, mergeBase, openRepository } from '../project/git.ts';
+import { differencesFrom } from '../project/git/differences.ts';
+import { bytesAt, mergeBase, openRepository } from '../project/git/repository.ts';
 import { spellingsOf } from '../project/given-path.ts';
 import { isUnder } from '../project/paths.ts';
 import { realFile } from '../project/real-file.ts';
 import { nearestWord } from '../project/suggestion.ts';
-import { workspacesAbove } from '../runners/discovery.ts';
+import { workspacesAbove } from '../runners/discovery/discovery.ts';
 
 /** Which definitions to keep. A definition must meet every member that is given. */
-export interface Scope {
+export interface DefectFilter {
   /** Those whose own file, test file or mutated file is at or under one of these. */
   paths?: string[];
   ids?: string[];
@@ -22,20 +22,20 @@ export interface Scope {
 
 export interface Filtered {
   filtered: boolean;
-  filter: (Scope & { workspace?: string; shard?: string; outOfScope: number }) | null;
+  filter: (DefectFilter & { workspace?: string; shard?: string; outOfScope: number }) | null;
 }
 
-type Keep = (entry: Entry) => boolean;
+type Keep = (entry: DefinitionEntry) => boolean;
 
 /**
  * Filters the entries, but always keeps those that could not be read. Throws a `Refusal` for an id,
  * path or ref that names nothing.
  */
 export async function inScope(
-  entries: Entry[],
+  entries: DefinitionEntry[],
   context: Context,
-  { paths, ids, against }: Scope,
-): Promise<Entry[]> {
+  { paths, ids, against }: DefectFilter,
+): Promise<DefinitionEntry[]> {
   const keeps: Keep[] = [];
   if (ids) keeps.push(withIds(entries, ids));
   if (paths?.length) keeps.push(underPaths(entries, context, paths));
@@ -46,7 +46,7 @@ export async function inScope(
 
 /** How an answer says that it was filtered. */
 export function filterOf(
-  { paths, ids, against, shard }: Scope & { shard?: string },
+  { paths, ids, against, shard }: DefectFilter & { shard?: string },
   { workspace }: Context,
   outOfScope: number,
 ): Filtered {
@@ -62,7 +62,7 @@ export function filterOf(
     : { filtered: false, filter: null };
 }
 
-function withIds(entries: Entry[], ids: string[]): Keep {
+function withIds(entries: DefinitionEntry[], ids: string[]): Keep {
   const known = new Set(entries.map(({ id }) => id));
   const unknown = ids.filter((id) => !known.has(id));
   const [first] = unknown;
@@ -78,7 +78,7 @@ function withIds(entries: Entry[], ids: string[]): Keep {
   return ({ id }) => wanted.has(id);
 }
 
-function underPaths(entries: Entry[], context: Context, paths: string[]): Keep {
+function underPaths(entries: DefinitionEntry[], context: Context, paths: string[]): Keep {
   const keeps = paths.map((given): Keep => {
     const spellings = spellingsOf(given, context);
     const keep: Keep = (entry) =>
@@ -101,7 +101,7 @@ function inWorkspace({ root, settings, workspace }: Context): Keep {
   };
 }
 
-async function touchedSince(entries: Entry[], root: string, ref: string): Promise<Keep> {
+async function touchedSince(entries: DefinitionEntry[], root: string, ref: string): Promise<Keep> {
   const repository = await openRepository(root);
   const base = await mergeBase(repository, ref);
   const differences = await differencesFrom(repository, base);
@@ -124,13 +124,13 @@ async function touchedSince(entries: Entry[], root: string, ref: string): Promis
 }
 
 /** An entry's own file, then those that it tests and mutates. */
-function filesOf(entry: Entry): string[] {
+function filesOf(entry: DefinitionEntry): string[] {
   const { place, definition } = entry;
   const mutated = [...(definition?.mutation ?? []), ...(entry.state === 'not-proven' ? entry.variant : [])];
   return [place.file, ...(definition ? [definition.test.file] : []), ...mutated.map(({ file }) => file)];
 }
 
-function unreadNote(entries: Entry[]): string {
+function unreadNote(entries: DefinitionEntry[]): string {
   const unread = entries.find(({ definition }) => !definition);
   return unread && unread.state !== 'not-proven'
     ? ` It may be in what could not be read: ${unread.reason}`

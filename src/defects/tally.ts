@@ -1,20 +1,20 @@
 // Builds the result of each named defect, and the totals.
-import type { Entry } from '../definitions/definition.ts';
+import type { DefinitionEntry } from '../definitions/definition.ts';
 import { DEFECT_STATES, type DefectState } from '../model/verdicts.ts';
-import type { Evidence } from './evidence.ts';
+import type { DefectEvidence } from './evidence.ts';
 import { inWords } from './reasons.ts';
 import type { DefectResult, DefectsResult, Gap } from './result.ts';
 
 export interface Known {
-  evidence: ReadonlyMap<Entry, Evidence>;
+  evidence: ReadonlyMap<DefinitionEntry, DefectEvidence>;
   /** Whether the entry's test is known to pass on the files as they are. */
-  passes(entry: Entry): boolean;
+  passes(entry: DefinitionEntry): boolean;
   gaps: Gap[];
 }
 
-export function tally(entries: readonly Entry[], known: Known): DefectsResult {
+export function tally(entries: readonly DefinitionEntry[], known: Known): DefectsResult {
   const defects = entries.map((entry) => resultOf(entry, known.evidence.get(entry)));
-  const isEligible = (entry: Entry): boolean => {
+  const isEligible = (entry: DefinitionEntry): boolean => {
     const { finding, freshness } = known.evidence.get(entry) ?? {};
     if (entry.state !== 'not-proven') return false;
     return finding && freshness === 'current' ? finding.eligible : known.passes(entry);
@@ -39,8 +39,8 @@ export function totalsOf(
 }
 
 function resultOf(
-  entry: Entry,
-  { finding, freshness = 'unknown', causes = [] }: Partial<Evidence> = {},
+  entry: DefinitionEntry,
+  { finding, freshness = 'unknown', causes = [] }: Partial<DefectEvidence> = {},
 ): DefectResult {
   const { id, place, definition } = entry;
   const about = { place, defect: definition?.defect, required: definition?.required, test: definition?.test };
@@ -54,6 +54,6 @@ function resultOf(
     return { id, state, ...words, freshness, causes, ...about, edits, failure };
   }
   const { reasonCode, reason } = sound ? { reasonCode: 'not-run', reason: inWords('not-run') } : entry;
-  const standing = { freshness: sound ? ('unknown' as const) : ('current' as const), causes: [] };
-  return { id, state: entry.state, reasonCode, reason, ...standing, ...about, edits };
+  const fileState = { freshness: sound ? ('unknown' as const) : ('current' as const), causes: [] };
+  return { id, state: entry.state, reasonCode, reason, ...fileState, ...about, edits };
 }

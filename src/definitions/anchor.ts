@@ -1,5 +1,5 @@
 // Finds the `old` text of each edit of a definition in its file, and builds the mutated files.
-import type { Definition, Edit, Entry } from './definition.ts';
+import type { Definition, Edit, DefinitionEntry } from './definition.ts';
 import { faulty, type FaultCode } from './fault.ts';
 import type { ProjectFiles } from './project-files.ts';
 import type { Written } from './read.ts';
@@ -18,7 +18,7 @@ const MOST_MATCHES_SHOWN = 5;
  * Checks a definition against the files on disk. A mistake in the definition is reported in
  * preference to a missing anchor.
  */
-export function anchor(written: Written, files: ProjectFiles): Entry {
+export function anchor(written: Written, files: ProjectFiles): DefinitionEntry {
   const { definition } = written;
   const fault = faultOf(definition, files);
   if (fault) return faulty(written, ...fault);

@@ -2,9 +2,9 @@ import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writ
 import { dirname, join } from 'node:path';
 import { applyEdits, createScanner, findNodeAtLocation, parseTree } from 'jsonc-parser';
 import { Refusal } from '../model/refusal.ts';
-import { errorCode } from '../project/mistake.ts';
+import { errorCode } from '../project/json/mistake.ts';
 import { realFile } from '../project/real-file.ts';
-import { savedAs, savedText } from '../project/saved-text.ts';
+import { savedAs, savedText } from '../project/json/saved-text.ts';
 
 /** Adds an item to the list `name` of a JSON file, which keeps its comments, layout and encoding. Throws a `Refusal`. */
 export function appendItem(root: string, file: string, name: string, item: object): void {

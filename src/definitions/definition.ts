@@ -26,7 +26,7 @@ export interface AnchoredEdit extends Place {
 }
 
 /** A definition in which the `old` text of every edit matches exactly once. */
-export interface SoundEntry {
+export interface AnchoredDefinition {
   state: 'not-proven';
   id: string;
   place: Place;
@@ -42,7 +42,7 @@ export interface SoundEntry {
  * A definition that cannot be proven as written, or a file or pattern from which no definition
  * could be read.
  */
-export interface FaultyEntry {
+export interface FaultyDefinition {
   state: 'anchor-missing' | 'invalid-definition';
   id: string;
   place: Place;
@@ -52,4 +52,4 @@ export interface FaultyEntry {
   reason: string;
 }
 
-export type Entry = SoundEntry | FaultyEntry;
+export type DefinitionEntry = AnchoredDefinition | FaultyDefinition;

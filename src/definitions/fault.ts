@@ -1,6 +1,6 @@
 import { clipReason } from '../model/reason.ts';
-import type { Mistake } from '../project/mistake.ts';
-import type { FaultyEntry } from './definition.ts';
+import type { Mistake } from '../project/json/mistake.ts';
+import type { FaultyDefinition } from './definition.ts';
 
 const STATES = {
   'unreadable-file': 'invalid-definition',
@@ -19,14 +19,18 @@ const STATES = {
 export type FaultCode = keyof typeof STATES;
 
 export function faulty(
-  of: Pick<FaultyEntry, 'id' | 'place' | 'definition'>,
+  of: Pick<FaultyDefinition, 'id' | 'place' | 'definition'>,
   reasonCode: FaultCode,
   reason: string,
-): FaultyEntry {
+): FaultyDefinition {
   return { ...of, state: STATES[reasonCode], reasonCode, reason: clipReason(reason) };
 }
 
 /** An entry for a file, pattern or item that could not be read as a definition. */
-export function unread(id: string, reasonCode: FaultCode, { place, message, next }: Mistake): FaultyEntry {
+export function unread(
+  id: string,
+  reasonCode: FaultCode,
+  { place, message, next }: Mistake,
+): FaultyDefinition {
   return faulty({ id, place }, reasonCode, `${message} ${next}`);
 }

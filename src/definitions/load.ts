@@ -1,12 +1,12 @@
 // Loads all the definitions of a project.
 import { spellPlace } from '../model/place.ts';
 import { Refusal } from '../model/refusal.ts';
-import { Mistake, startOf } from '../project/mistake.ts';
+import { Mistake, startOf } from '../project/json/mistake.ts';
 import { staysInside } from '../project/paths.ts';
 import { realFile } from '../project/real-file.ts';
 import type { Settings } from '../project/settings.ts';
 import { anchor } from './anchor.ts';
-import type { Entry, FaultyEntry } from './definition.ts';
+import type { DefinitionEntry, FaultyDefinition } from './definition.ts';
 import { faulty, unread } from './fault.ts';
 import { findDefinitionFiles } from './find.ts';
 import { ProjectFiles } from './project-files.ts';
@@ -26,13 +26,13 @@ const HOW_TO_BEGIN = `Write one, say in test/fee.defects.json:
   ]
 }`;
 
-type Item = Written | FaultyEntry;
+type Item = Written | FaultyDefinition;
 
 /**
  * Every definition of a project, checked as far as it can be without a run, in the order of files and lines.
  * Throws a `Refusal` if there are none, or too many.
  */
-export function loadDefinitions(root: string, settings: Settings, stateDir?: string): Entry[] {
+export function loadDefinitions(root: string, settings: Settings, stateDir?: string): DefinitionEntry[] {
   const found = findDefinitionFiles(root, settings.defects, stateDir);
   const items = [
     ...unmatchedPatterns(settings, found),
@@ -65,7 +65,7 @@ export function loadDefinitions(root: string, settings: Settings, stateDir?: str
 function unmatchedPatterns(
   { defects, defectsPlaces }: Settings,
   found: (string[] | undefined)[],
-): FaultyEntry[] {
+): FaultyDefinition[] {
   return defectsPlaces.flatMap((place, index) => {
     if (found[index]?.length !== 0) return [];
     const mistake = new Mistake(place, 'This pattern in `defects` matches no file.', 'Correct or remove it.');
@@ -93,7 +93,7 @@ function readAll(root: string, found: string[]): Item[] {
   return items;
 }
 
-function leadsOutside(file: string): FaultyEntry {
+function leadsOutside(file: string): FaultyDefinition {
   return unread(
     file,
     'outside-root',

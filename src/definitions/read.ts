@@ -1,11 +1,11 @@
 // Parses a definition file and checks its shape.
 import * as v from 'valibot';
 import type { Place } from '../model/place.ts';
-import { parseJson, type JsonValue } from '../project/json-file.ts';
-import { count, filledText, isObject, listOf, members, path, shaped, text } from '../project/json-shape.ts';
-import { Mistake, startOf } from '../project/mistake.ts';
-import { readSavedText, savedText } from '../project/saved-text.ts';
-import type { Definition, FaultyEntry } from './definition.ts';
+import { parseJson, type JsonValue } from '../project/json/file.ts';
+import { count, filledText, isObject, listOf, members, path, shaped, text } from '../project/json/shape.ts';
+import { Mistake, startOf } from '../project/json/mistake.ts';
+import { readSavedText, savedText } from '../project/json/saved-text.ts';
+import type { Definition, FaultyDefinition } from './definition.ts';
 import { unread } from './fault.ts';
 
 /** A definition of the right shape, not yet checked against the project. */
@@ -39,7 +39,7 @@ const fileShape = members({
  * Reads every item of a definition file, in order. A mistake in one item does not affect the
  * others.
  */
-export function readDefinitionFile(root: string, file: string): (Written | FaultyEntry)[] {
+export function readDefinitionFile(root: string, file: string): (Written | FaultyDefinition)[] {
   return itemsOf(file, () => readSavedText(root, file));
 }
 
@@ -48,7 +48,7 @@ export function definitionsIn(file: string, bytes: Buffer): Definition[] {
   return itemsOf(file, () => savedText(file, bytes)).flatMap(({ definition }) => definition ?? []);
 }
 
-function itemsOf(file: string, read: () => string): (Written | FaultyEntry)[] {
+function itemsOf(file: string, read: () => string): (Written | FaultyDefinition)[] {
   const json = attempt(() => parseJson(file, read()));
   if (json instanceof Mistake) return [unread(file, 'unreadable-file', json)];
   const data = json?.data;
@@ -70,7 +70,7 @@ function itemsOf(file: string, read: () => string): (Written | FaultyEntry)[] {
   return frame instanceof Mistake ? [unread(file, 'unreadable-file', frame), ...items] : items;
 }
 
-function itemOf(json: JsonValue, index: number): Written | FaultyEntry {
+function itemOf(json: JsonValue, index: number): Written | FaultyDefinition {
   const definition = attempt(() => {
     json.refuseRepeatedNames();
     return shaped(json, definitionShape, 'A definition');

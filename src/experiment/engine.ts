@@ -5,7 +5,7 @@ import { orRefusal, Refusal } from '../model/refusal.ts';
 import type { Launch, Workspace } from '../model/workspace.ts';
 import type { Settings } from '../project/settings.ts';
 import type { RunRequest, Session } from '../runners/contract.ts';
-import { workspacesAbove } from '../runners/discovery.ts';
+import { workspacesAbove } from '../runners/discovery/discovery.ts';
 import { runnerOf } from '../runners/registry.ts';
 import { checkCanaries } from './canaries.ts';
 import { guarding } from './guarding.ts';

@@ -72,7 +72,9 @@ class GuardedWorker implements Worker {
     let [wasCrowded, hadFault] = [false, false];
     for (;;) {
       const effects = request.effects ?? this.#known.get(key);
-      const alone = slots.jobs === 1 || wasCrowded || !!effects?.shares;
+      // A file that has not run yet is taken to be like the last that did, since a crowded run costs a process.
+      const likely = effects ?? [...this.#known.values()].at(-1);
+      const alone = slots.jobs === 1 || wasCrowded || !!likely?.shares;
       const { facts, crowded, fault } = await slots.runLock.take(alone, () =>
         this.#try(request, effects, alone),
       );

@@ -2,7 +2,7 @@
 import { basename } from 'node:path';
 import type { RunFacts } from '../model/facts.ts';
 import { NO_PERMITS, type SideEffects } from '../model/guard.ts';
-import { ignoredAmong } from '../project/ignored.ts';
+import { ignoredAmong } from '../project/git/ignored.ts';
 import { isUnder, rootRelative } from '../project/paths.ts';
 import { liesIn } from '../runtime/guard/disk.ts';
 import { spelt } from '../runtime/guard/file-rules.ts';

@@ -5,13 +5,13 @@ import type { Target } from '../experiment/engine.ts';
 import type { Rules } from '../judge/outcome.ts';
 import { orRefusal, type Refusal } from '../model/refusal.ts';
 import { rootRelative } from '../project/paths.ts';
-import type { Arm, Arms, Recipe } from './arms.ts';
-import type { Change } from './change.ts';
-import type { ChangedFile } from './changed-files.ts';
-import type { Surroundings } from './identity.ts';
-import { noveltyOf, type Novelty } from './novelty.ts';
-import type { Sides } from './sides.ts';
-import { ArmLock } from './arm-lock.ts';
+import type { Arm, Arms, ArmRecipe } from './arms/arms.ts';
+import type { Change } from './change/change.ts';
+import type { ChangedFile } from './change/changed-files.ts';
+import type { ArmLocations } from './arms/working-tree-use.ts';
+import { addedCodeOf, type AddedCode } from './bridge/added-code.ts';
+import type { Sides } from './change/settle-roles.ts';
+import { ArmLock } from './arms/arm-lock.ts';
 
 /** An arm, or why it could not be made. */
 export type MaybeArm = Arm | Refusal;
@@ -22,9 +22,9 @@ export interface Comparison {
   arms: Arms;
   armLock: ArmLock;
   files: readonly ChangedFile[];
-  novelty: Novelty;
+  addedCode: AddedCode;
   rules: Rules;
-  surroundings: Surroundings;
+  locations: ArmLocations;
   fix: Arm;
   base: MaybeArm;
   bridge(): Promise<MaybeArm>;
@@ -33,13 +33,13 @@ export interface Comparison {
   isHelper: (file: string) => boolean;
 }
 
-export function fixRecipe({ base, fix, differences }: Change): Recipe {
+export function fixRecipe({ base, fix, differences }: Change): ArmRecipe {
   if (fix !== undefined) return { name: 'fix', commit: fix };
   return { name: 'fix', commit: base, overlay: differences };
 }
 
 /** The recipe of the base arm: the old tree with the change's test code laid over it. */
-export function baseRecipe(change: Change, files: readonly ChangedFile[]): Recipe {
+export function baseRecipe(change: Change, files: readonly ChangedFile[]): ArmRecipe {
   return { name: 'base', commit: change.base, overlay: testSideOf(files) };
 }
 
@@ -53,13 +53,13 @@ export function comparisonOf(
   { files, roles }: Sides,
   { arms, fix, base }: { arms: Arms; fix: Arm; base: MaybeArm },
 ): Comparison {
-  const novelty = noveltyOf(files, fix.modules);
+  const addedCode = addedCodeOf(files, fix.modules);
   const changed = new Map(files.map(({ file, role }) => [file, role]));
   // A file whose role is in doubt counts as a helper, so that an error which it throws is no
   // evidence against the old code.
   const isHelper = (file: string): boolean => (changed.get(file) ?? roles.roleOf(file).role) === 'test';
   const { root, top } = change.repository;
-  const once = (recipe: () => Promise<Recipe>): (() => Promise<MaybeArm>) => {
+  const once = (recipe: () => Promise<ArmRecipe>): (() => Promise<MaybeArm>) => {
     let arm: Promise<MaybeArm> | undefined;
     return () => (arm ??= orRefusal(recipe().then((made) => arms.build(made))));
   };
@@ -69,20 +69,22 @@ export function comparisonOf(
     arms,
     armLock: new ArmLock(),
     files,
-    novelty,
+    addedCode,
     rules: {
       assertionErrors: context.settings.assertionErrors,
       underTest: product.map(({ file }) => file),
       isTestCode: isHelper,
     },
-    surroundings: {
+    locations: {
       live: arms.live,
       arms: arms.folder,
       changed: new Set(product.map(({ file }) => rootRelative(top, join(root, file)))),
     },
     fix,
     base,
-    bridge: once(async () => (await import('./bridge.ts')).bridgeRecipe(baseRecipe(change, files), novelty)),
+    bridge: once(async () =>
+      (await import('./bridge/bridge.ts')).bridgeRecipe(baseRecipe(change, files), addedCode),
+    ),
     old: once(async () => ({ name: 'old', commit: change.base })),
     isHelper,
   };

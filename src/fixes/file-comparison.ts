@@ -14,13 +14,13 @@ import type { Doubt, FixFacts, Reading } from '../judge/fix.ts';
 import type { RunFacts, TestFacts } from '../model/facts.ts';
 import { orRefusal, Refusal } from '../model/refusal.ts';
 import { counterpartIn, type Comparison, type MaybeArm } from './comparison.ts';
-import { ArmFile } from './file-in-arms.ts';
-import { liveFileIn } from './identity.ts';
-import { isBridgeable, lacksIn, type Lack } from './lacks.ts';
+import { ArmFile } from './arms/file-in-arms.ts';
+import { liveFileIn } from './arms/working-tree-use.ts';
+import { isBridgeable, missingOnBaseIn, type MissingOnBase } from './bridge/missing-on-base.ts';
 import { oldCodeOf } from './old-code.ts';
 
 /** Ways of failing that something missing explains, even where the test's text does not show it. */
-const MAY_LACK: readonly Doubt[] = [
+const MAY_MISS_NEW_CODE: readonly Doubt[] = [
   'base-not-loaded',
   'base-not-collected',
   'base-skipped',
@@ -39,7 +39,7 @@ export class FileComparison {
   readonly #file: ArmFile;
   readonly #roots = new Map<OldArm, string>();
   #evidence: FixEvidence;
-  #lacks = new Map<number | undefined, Lack>();
+  #missing = new Map<number | undefined, MissingOnBase>();
 
   /** With `keep`, the first process stays for the control on the fix, which then costs little. */
   static async onFix(comparison: Comparison, target: Target, keep: boolean): Promise<FileComparison> {
@@ -68,22 +68,23 @@ export class FileComparison {
   async onBase(times: number): Promise<void> {
     const { green } = this.#evidence;
     if (green.length === 0) return;
-    const { base, fix, novelty, isHelper } = this.#comparison;
+    const { base, fix, addedCode, isHelper } = this.#comparison;
     await this.#runIn('base', base, times);
     const search = {
-      novelty,
+      addedCode,
       isHelper,
       fix: fix.modules,
       base: base instanceof Refusal ? undefined : base.modules,
     };
-    this.#lacks = lacksIn(
+    this.#missing = missingOnBaseIn(
       this.target.file.file,
       this.tests.map(({ line }) => line),
       search,
     );
-    if (!isBridgeable(novelty)) return;
+    if (!isBridgeable(addedCode)) return;
     const needsBridge = (test: TestFacts): boolean =>
-      this.lackAt(test.line) !== undefined || readingsOf(this.#evidence, 'base', test).some(mayLack);
+      this.missingAt(test.line) !== undefined ||
+      readingsOf(this.#evidence, 'base', test).some(mayMissNewCode);
     this.#evidence = { ...this.#evidence, bridged: new Set(green.filter(needsBridge)) };
   }
 
@@ -107,23 +108,23 @@ export class FileComparison {
   }
 
   factsOf(test: TestFacts): FixFacts {
-    return { ...factsOf(this.#evidence, test), unbridgeable: this.#lacks.get(test.line)?.unbridgeable };
+    return { ...factsOf(this.#evidence, test), unbridgeable: this.#missing.get(test.line)?.unbridgeable };
   }
 
   /** What the base lacks of the things that the test at a line names. */
-  lackAt(line: number | undefined): string | undefined {
-    return this.#lacks.get(line)?.bridgeable;
+  missingAt(line: number | undefined): string | undefined {
+    return this.#missing.get(line)?.bridgeable;
   }
 
   /** A file of the user's own tree that one of the runs used. */
   liveFile(): string | undefined {
-    const { fix, surroundings } = this.#comparison;
+    const { fix, locations } = this.#comparison;
     const onOldCode = [...this.#roots].flatMap(([arm, root]) =>
       attemptsIn(this.#evidence[arm]).flatMap(({ attempt }) =>
-        attempt.map(({ facts }) => liveFileIn(facts, root, surroundings)),
+        attempt.map(({ facts }) => liveFileIn(facts, root, locations)),
       ),
     );
-    return onOldCode.find(Boolean) ?? liveFileIn(this.first, fix.root, surroundings);
+    return onOldCode.find(Boolean) ?? liveFileIn(this.first, fix.root, locations);
   }
 
   async #runIn(name: OldArm, arm: MaybeArm, times: number): Promise<void> {
@@ -150,12 +151,12 @@ export class FileComparison {
   /** A computed name, a glob or a spawned program reaches new code without the test's text showing it. */
   #mayHaveUsedNewCode(): boolean {
     const { modules, files, elsewhere, commands } = this.first.inputs;
-    const { novelty } = this.#comparison;
+    const { addedCode } = this.#comparison;
     const used = new Set([...modules, ...files, ...elsewhere]);
     // What `prepare` built, or another program read, cannot be traced back to its source.
     if (commands.length > 0 || this.#comparison.context.settings.prepare !== undefined)
-      return isBridgeable(novelty);
-    return [...novelty.files, ...novelty.modules].some(({ file }) => used.has(file));
+      return isBridgeable(addedCode);
+    return [...addedCode.files, ...addedCode.modules].some(({ file }) => used.has(file));
   }
 }
 
@@ -168,6 +169,6 @@ function spareIn(arm: MaybeArm, onFix: Target, count: number): void {
   );
 }
 
-function mayLack(reading: Reading): boolean {
-  return reading.kind === 'doubt' && MAY_LACK.includes(reading.doubt);
+function mayMissNewCode(reading: Reading): boolean {
+  return reading.kind === 'doubt' && MAY_MISS_NEW_CODE.includes(reading.doubt);
 }

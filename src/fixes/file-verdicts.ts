@@ -2,16 +2,16 @@
 import pLimit from 'p-limit';
 import { judgeFix, TEST_VERDICTS } from '../judge/fix.ts';
 import type { RunFacts, TestFacts } from '../model/facts.ts';
-import type { ChangedFile } from './changed-files.ts';
-import { changedTests } from './changed-tests.ts';
+import type { ChangedFile } from './change/changed-files.ts';
+import { changedTests } from './change/changed-tests.ts';
 import type { Comparison } from './comparison.ts';
-import { oldNamesOf } from './old-names.ts';
+import { oldNamesOf } from './change/old-names.ts';
 import type { VerifiedTest } from './result.ts';
 import { fileRow, loadFailureRow, testRow } from './rows.ts';
-import type { SelectedFile } from './selection.ts';
+import type { SelectedFile } from './change/selection.ts';
 import { FileComparison } from './file-comparison.ts';
 
-export interface Rigour {
+export interface VerifyRules {
   /** How often each arm runs each file. */
   runs: number;
   strict: boolean;
@@ -40,7 +40,7 @@ const STAGES = 7;
 export async function verifyFiles(
   comparison: Comparison,
   selection: readonly SelectedFile[],
-  { runs, strict }: Rigour,
+  { runs, strict }: VerifyRules,
 ): Promise<VerifiedTest[]> {
   const { slots, isolate, onProgress } = comparison.context;
   const files = selection

@@ -1,19 +1,19 @@
 // The optional steps after a verdict: notes, `--hunks`, `--save`, and whether the present tests
 // catch the bug.
 import type { Target } from '../experiment/engine.ts';
-import type { Change } from './change.ts';
-import { collect, sessionsAround } from './collection.ts';
+import type { Change } from './change/change.ts';
+import { collect, sessionsAround } from './change/collection.ts';
 import { fixRecipe, type Comparison } from './comparison.ts';
-import type { Rigour } from './file-verdicts.ts';
-import { HunkReach } from './hunk-reach.ts';
-import { hunkStates } from './hunk-states.ts';
-import { hunksOf } from './hunk.ts';
+import type { VerifyRules } from './file-verdicts.ts';
+import { HunkReach } from './hunks/reach.ts';
+import { hunkStates } from './hunks/states.ts';
+import { hunksOf } from './hunks/hunk.ts';
 import { wantsNote, withNotes } from './notes.ts';
-import type { References } from './references.ts';
+import type { References } from './change/references.ts';
 import type { ChangeVerdict, VerifiedTest, VerifyResult } from './result.ts';
-import { saveFix } from './save.ts';
-import { testsReaching, type SelectedFile } from './selection.ts';
-import { todayOf } from './today.ts';
+import { saveFix } from './hunks/save.ts';
+import { testsReaching, type SelectedFile } from './change/selection.ts';
+import { todayOf } from './audit/present-tests.ts';
 
 /** What to find out beside the verdict. */
 export interface FollowUps {
@@ -39,7 +39,7 @@ export interface Verified {
 
 export type FollowedUp = Pick<VerifyResult, 'tests' | 'hunks' | 'today' | 'todayDetail' | 'save'>;
 
-export async function followUp(verified: Verified, wanted: FollowUps & Rigour): Promise<FollowedUp> {
+export async function followUp(verified: Verified, wanted: FollowUps & VerifyRules): Promise<FollowedUp> {
   const { change, comparison, selection, tests, verdict } = verified;
   const hunks = await hunksOf(change.repository, comparison.files, comparison.fix.modules);
   const reach = new HunkReach(comparison, hunks);

@@ -4,10 +4,10 @@ import { weaknessesOf, type Weakness } from '../source/assertions.ts';
 import { pathOf, stringOf, walk } from '../source/nodes.ts';
 import { testSpans } from '../source/test-spans.ts';
 import type { Comparison } from './comparison.ts';
-import type { HunkReach } from './hunk-reach.ts';
-import type { Hunk } from './hunk.ts';
+import type { HunkReach } from './hunks/reach.ts';
+import type { Hunk } from './hunks/hunk.ts';
 import type { Note, VerifiedTest } from './result.ts';
-import type { SelectedFile } from './selection.ts';
+import type { SelectedFile } from './change/selection.ts';
 
 const MOCKS = /(?:\.(?:mock|doMock|unstable_mockModule)|\bmock\.module)$/;
 

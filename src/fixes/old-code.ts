@@ -1,8 +1,8 @@
 import type { OldCode } from '../judge/fix.ts';
 import { lineChanges } from '../source/line-changes.ts';
 import { alteredAt, signaturesOf, type Signature } from '../source/parameters.ts';
-import type { ChangedFile } from './changed-files.ts';
-import type { Modules } from './modules.ts';
+import type { ChangedFile } from './change/changed-files.ts';
+import type { Modules } from './arms/modules.ts';
 
 /**
  * Lets the judge ask about a stack frame from the base arm or the bridge: whether its line was

@@ -10,7 +10,7 @@ export interface IgnoredFile {
   certain: boolean;
 }
 
-export interface Circumstances {
+export interface ReasonDetails {
   /** An export, member or file that the test uses and the base lacks. */
   lacking?: string;
   ignored?: IgnoredFile;
@@ -33,7 +33,7 @@ const FILES: Record<FileReasonCode, string> = {
   'no-tests-in-file': 'The file declares no tests on the fix.',
 };
 
-export function testReason({ code, bridged, error, detail }: TestJudgement, about: Circumstances): string {
+export function testReason({ code, bridged, error, detail }: TestJudgement, about: ReasonDetails): string {
   const old = bridged ? 'the old code plus the new declarations' : 'the old code';
   const uses = about.lacking ? `The test uses \`${about.lacking}\`, which the old code lacks. ` : '';
   const cause = error?.message.trim().split('\n')[0]?.slice(0, 300);

@@ -5,10 +5,10 @@ import type { ErrorFacts, TestFacts } from '../model/facts.ts';
 import { failureOf, type Failure } from '../model/failure.ts';
 import { clipReason } from '../model/reason.ts';
 import type { Comparison } from './comparison.ts';
-import { absentIgnored } from './live-tree.ts';
+import { absentIgnored } from './arms/working-tree.ts';
 import { fileReason, testReason } from './reasons.ts';
 import type { VerifiedTest } from './result.ts';
-import type { SelectedFile } from './selection.ts';
+import type { SelectedFile } from './change/selection.ts';
 import type { FileComparison } from './file-comparison.ts';
 
 export function testRow(
@@ -20,7 +20,7 @@ export function testRow(
 ): VerifiedTest {
   const { verdict, code, evidence = null, bridged, error } = judgement;
   const reason = testReason(judgement, {
-    lacking: compared.lackAt(line),
+    lacking: compared.missingAt(line),
     ignored: code === 'red-on-fix' ? ignoredFileFor(comparison, compared, judgement) : undefined,
   });
   return {
@@ -92,7 +92,7 @@ export function fileRow(
  * looked for is preferred.
  */
 function ignoredFileFor(
-  { fix, surroundings: { live }, context }: Comparison,
+  { fix, locations: { live }, context }: Comparison,
   compared: FileComparison,
   { error, detail }: TestJudgement,
 ): { file: string; certain: boolean } | undefined {

@@ -4,25 +4,25 @@ import type { Context } from '../experiment/context.ts';
 import { EVIDENCE, TEST_VERDICTS } from '../judge/fix.ts';
 import { clipReason } from '../model/reason.ts';
 import { orRefusal, Refusal } from '../model/refusal.ts';
-import { Arms, type Arm } from './arms.ts';
-import type { Change } from './change.ts';
-import { changedFilesOf, type ChangedFile } from './changed-files.ts';
-import { collect } from './collection.ts';
+import { Arms, type Arm } from './arms/arms.ts';
+import type { Change } from './change/change.ts';
+import { changedFilesOf, type ChangedFile } from './change/changed-files.ts';
+import { collect } from './change/collection.ts';
 import { baseRecipe, comparisonOf, fixRecipe, testSideOf, type MaybeArm } from './comparison.ts';
-import { verifyFiles, type Rigour } from './file-verdicts.ts';
+import { verifyFiles, type VerifyRules } from './file-verdicts.ts';
 import type { FollowedUp, FollowUps } from './follow-ups.ts';
-import { judgeChange, type ChangeJudgement } from './judge-change.ts';
-import { absentIgnored } from './live-tree.ts';
+import { judgeChange, type ChangeJudgement } from '../judge/change.ts';
+import { absentIgnored } from './arms/working-tree.ts';
 import { wantsNote } from './notes.ts';
 import { changeReason, prepareHint } from './reasons.ts';
-import { References } from './references.ts';
+import { References } from './change/references.ts';
 import type { DeclineCode, VerifiedTest, VerifyResult } from './result.ts';
-import { declineOf, isNewCode } from './scope.ts';
-import { selectTests, type SelectedFile } from './selection.ts';
-import { isUnsettled, settleSides } from './sides.ts';
-import { withOtherZones } from './zones.ts';
+import { declineOf, isNewCode } from './change/change-kind.ts';
+import { selectTests, type SelectedFile } from './change/selection.ts';
+import { isUnsettled, settleSides } from './change/settle-roles.ts';
+import { withOtherZones } from './time-zones.ts';
 
-interface Finding extends ChangeJudgement, FollowedUp {
+interface ChangeOutcome extends ChangeJudgement, FollowedUp {
   files: readonly ChangedFile[];
   readFromReport?: string[];
 }
@@ -31,14 +31,14 @@ interface Finding extends ChangeJudgement, FollowedUp {
 export async function verifyChange(
   context: Context,
   change: Change,
-  rigour: Rigour & FollowUps,
+  verifyRules: VerifyRules & FollowUps,
 ): Promise<VerifyResult> {
   const files = await changedFilesOf(change);
   const decline = certainDecline(files);
-  if (decline) return resultOf(declined(decline, files), context, change, rigour);
+  if (decline) return resultOf(declined(decline, files), context, change, verifyRules);
   const arms = await Arms.open(context, change.repository);
   try {
-    return resultOf(await compare(context, change, files, arms, rigour), context, change, rigour);
+    return resultOf(await compare(context, change, files, arms, verifyRules), context, change, verifyRules);
   } catch (error) {
     throw error instanceof Refusal
       ? new Refusal(error.code, arms.withoutPaths(error.message), error.next)
@@ -53,8 +53,8 @@ async function compare(
   change: Change,
   byName: readonly ChangedFile[],
   arms: Arms,
-  rigour: Rigour & FollowUps,
-): Promise<Finding> {
+  verifyRules: VerifyRules & FollowUps,
+): Promise<ChangeOutcome> {
   // Start the base arm beside the fix arm, using the roles that file names suggest. Those are
   // nearly always right, and the arm is rebuilt if not.
   const early = declineOf(byName) ? undefined : startBase(arms, change, byName);
@@ -77,10 +77,10 @@ async function compare(
   const sameSides = files.every(({ role }, index) => (role === 'test') === (byName[index]?.role === 'test'));
   const base = await ((sameSides && early) || startBase(arms, change, files));
   const comparison = comparisonOf(context, change, sides, { arms, fix, base });
-  const own = await verifyFiles(comparison, selection, rigour);
+  const own = await verifyFiles(comparison, selection, verifyRules);
   if (own.length === 0) return declined('no-tests', files);
   const isCaught = own.some(({ verdict }) => verdict === 'caught');
-  const tests = inOrder(isCaught ? own : await withOtherZones(own, selection, comparison, rigour));
+  const tests = inOrder(isCaught ? own : await withOtherZones(own, selection, comparison, verifyRules));
 
   const has = (wanted: ChangedFile['role']): boolean => files.some(({ role }) => role === wanted);
   const judgement = judgeChange({
@@ -93,8 +93,9 @@ async function compare(
     targets.flatMap(({ session }) => session.readsReportOf ?? []),
   );
   const verified = { change, comparison, references, selection, tests, verdict: judgement.verdict };
-  const goesOn = rigour.hunks || rigour.save || judgement.verdict === 'blind' || tests.some(wantsNote);
-  const more = goesOn ? await (await import('./follow-ups.ts')).followUp(verified, rigour) : { tests };
+  const goesOn =
+    verifyRules.hunks || verifyRules.save || judgement.verdict === 'blind' || tests.some(wantsNote);
+  const more = goesOn ? await (await import('./follow-ups.ts')).followUp(verified, verifyRules) : { tests };
   return { ...judgement, files, readFromReport: [...new Set(reportOnly)], ...more };
 }
 
@@ -141,15 +142,15 @@ function refuseUnlessRunnable(
   throw new Refusal(first.code, first.message, first.next + hint);
 }
 
-function declined(code: DeclineCode, files: readonly ChangedFile[]): Finding {
+function declined(code: DeclineCode, files: readonly ChangedFile[]): ChangeOutcome {
   return { verdict: 'skipped', code, files, tests: [] };
 }
 
 function resultOf(
-  finding: Finding,
+  finding: ChangeOutcome,
   context: Context,
   change: Change,
-  { runs, strict, hunks, save }: Rigour & FollowUps,
+  { runs, strict, hunks, save }: VerifyRules & FollowUps,
 ): VerifyResult {
   const { verdict, code, files, tests, today, todayDetail } = finding;
   const result = {

@@ -6,40 +6,41 @@ import pLimit from 'p-limit';
 import type { Context } from '../experiment/context.ts';
 import { Engine } from '../experiment/engine.ts';
 import type { Store } from '../store/store.ts';
-import { listSuite, runFile } from './steps.ts';
-import type { Suite } from './suite.ts';
-import type { Standing, Survey } from './survey.ts';
+import { listLaunch, runFile } from './steps.ts';
+import type { LaunchFiles } from './results/launch-files.ts';
+import type { TestFileState, ProjectSnapshot } from './results/project-snapshot.ts';
 
 /** Which suites to load, and what to run in each. */
 export interface Batch {
-  survey: Survey;
-  suites: readonly Suite[];
+  snapshot: ProjectSnapshot;
+  allLaunchFiles: readonly LaunchFiles[];
   /** Asked again once the suite has been listed anew. */
-  dueIn(suite: Suite): Standing[];
+  dueIn(launchFiles: LaunchFiles): TestFileState[];
   /** Whether this run may write snapshots. */
-  update(standing: Standing): boolean;
-  onStored(standing: Standing): void;
+  update(fileState: TestFileState): boolean;
+  onStored(fileState: TestFileState): void;
   /** Called if the suite's workspace did not load. The suite's listing says why. */
-  onRefused(suite: Suite): void;
+  onRefused(launchFiles: LaunchFiles): void;
 }
 
 /**
  * Lists each suite and runs its due files. The promise settles only when all the processes have
  * ended.
  */
-export async function runSuites(context: Context, store: Store, batch: Batch): Promise<void> {
+export async function runLaunches(context: Context, store: Store, batch: Batch): Promise<void> {
   const failure = new AbortController();
   const signal = AbortSignal.any([context.signal, failure.signal]);
   setMaxListeners(0, signal);
   const execution = new Execution({ ...context, signal }, store, batch, (error) => failure.abort(error));
   // A loaded config costs a process, so no more are open than can be kept busy.
   const open = pLimit(context.slots.jobs);
-  const workspaces = new Set(batch.suites.map(({ workspace }) => workspace));
+  const workspaces = new Set(batch.allLaunchFiles.map(({ workspace }) => workspace));
   await Promise.all(
     [...workspaces].map((workspace) =>
       open(async () => {
         // The launches of one script take turns, as they may share a port or a database.
-        for (const suite of batch.suites) if (suite.workspace === workspace) await execution.runSuite(suite);
+        for (const launchFiles of batch.allLaunchFiles)
+          if (launchFiles.workspace === workspace) await execution.runLaunch(launchFiles);
       }),
     ),
   );
@@ -51,7 +52,7 @@ class Execution {
   readonly #store: Store;
   readonly #batch: Batch;
   readonly #fail: (error: unknown) => void;
-  readonly #expected: Map<Suite, number>;
+  readonly #expected: Map<LaunchFiles, number>;
   #done = 0;
 
   constructor(context: Context, store: Store, batch: Batch, fail: (error: unknown) => void) {
@@ -59,26 +60,28 @@ class Execution {
     this.#store = store;
     this.#batch = batch;
     this.#fail = fail;
-    this.#expected = new Map(batch.suites.map((suite) => [suite, batch.dueIn(suite).length]));
+    this.#expected = new Map(
+      batch.allLaunchFiles.map((launchFiles) => [launchFiles, batch.dueIn(launchFiles).length]),
+    );
   }
 
-  async runSuite(suite: Suite): Promise<void> {
+  async runLaunch(launchFiles: LaunchFiles): Promise<void> {
     if (this.#context.signal.aborted) return;
     const engine = new Engine({ ...this.#context, record: true });
     try {
-      const bench = { context: this.#context, store: this.#store, engine };
-      const listed = await listSuite(suite, this.#batch.survey, bench);
-      if (!listed) this.#batch.onRefused(suite);
-      const due = listed ? this.#longestFirst(this.#batch.dueIn(suite)) : [];
-      this.#expected.set(suite, due.length);
+      const resources = { context: this.#context, store: this.#store, engine };
+      const listed = await listLaunch(launchFiles, this.#batch.snapshot, resources);
+      if (!listed) this.#batch.onRefused(launchFiles);
+      const due = listed ? this.#longestFirst(this.#batch.dueIn(launchFiles)) : [];
+      this.#expected.set(launchFiles, due.length);
       this.#showProgress();
-      const run = async (standing: Standing): Promise<void> => {
-        await runFile(standing, bench, { update: this.#batch.update(standing) });
-        this.#batch.onStored(standing);
+      const run = async (fileState: TestFileState): Promise<void> => {
+        await runFile(fileState, resources, { update: this.#batch.update(fileState) });
+        this.#batch.onStored(fileState);
         this.#done++;
         this.#showProgress();
       };
-      await Promise.all(due.map((standing) => run(standing).catch(this.#fail)));
+      await Promise.all(due.map((fileState) => run(fileState).catch(this.#fail)));
     } catch (error) {
       this.#fail(error);
     } finally {
@@ -90,17 +93,17 @@ class Execution {
    * Orders the longest files first, so that no core idles while the last one ends. Files that never
    * ran go first, the largest ahead.
    */
-  #longestFirst(standings: Standing[]): Standing[] {
+  #longestFirst(fileStates: TestFileState[]): TestFileState[] {
     const sizeOf = (file: string): number =>
       statSync(join(this.#context.root, file), { throwIfNoEntry: false })?.size ?? 0;
-    return standings
-      .map((standing) => ({
-        standing,
-        ms: standing.result?.durationMs ?? Number.MAX_VALUE,
-        size: sizeOf(standing.file),
+    return fileStates
+      .map((fileState) => ({
+        fileState,
+        ms: fileState.result?.durationMs ?? Number.MAX_VALUE,
+        size: sizeOf(fileState.file),
       }))
       .toSorted((a, b) => b.ms - a.ms || b.size - a.size)
-      .map(({ standing }) => standing);
+      .map(({ fileState }) => fileState);
   }
 
   #showProgress(): void {

@@ -1,13 +1,13 @@
 // The work of `run`: runs test files until their results are current.
 import type { Context } from '../experiment/context.ts';
 import type { Store } from '../store/store.ts';
-import { listingShelf } from './listing.ts';
-import { mayNest } from './ownership.ts';
-import { hasFailed, resultShelf } from './result.ts';
-import { Scope, type Selection } from './scope.ts';
-import { hasMoved } from './stored.ts';
-import { needsListing, type Suite } from './suite.ts';
-import { Survey, type Standing } from './survey.ts';
+import { listingShelf } from './results/listing.ts';
+import { mayNest } from './results/ownership.ts';
+import { hasFailed, resultShelf } from './results/result.ts';
+import { TestScope, type Selection } from './results/scope.ts';
+import { inputsChanged } from './check/stored.ts';
+import { needsListing, type LaunchFiles } from './results/launch-files.ts';
+import { ProjectSnapshot, type TestFileState } from './results/project-snapshot.ts';
 
 export interface RunRequest extends Selection {
   /** Run current files too. */
@@ -23,8 +23,8 @@ export interface RunRequest extends Selection {
 
 export interface Run {
   /** Taken after the last test ended. */
-  survey: Survey;
-  scope: Scope;
+  snapshot: ProjectSnapshot;
+  scope: TestScope;
   /** How many test files were run. */
   executed: number;
 }
@@ -38,7 +38,7 @@ const MOST_ATTEMPTS = 3;
 export async function runTests(
   context: Context,
   store: Store,
-  first: Survey,
+  first: ProjectSnapshot,
   request: RunRequest,
 ): Promise<Run> {
   const selection = request.failed ? { ...request, files: failedFiles(first) } : request;
@@ -54,45 +54,52 @@ export async function runTests(
   const refused = new Set<string>();
   const executed = new Set<string>();
 
-  for (let survey = first; ; survey = await Survey.take(context, store)) {
-    const scope = new Scope(survey, selection, context.settings);
-    const isDue = (standing: Standing): boolean => {
-      const tried = attempts.get(standing.key) ?? 0;
-      const check = survey.check(standing);
+  for (let snapshot = first; ; snapshot = await ProjectSnapshot.take(context, store)) {
+    const scope = new TestScope(snapshot, selection, context.settings);
+    const isDue = (fileState: TestFileState): boolean => {
+      const tried = attempts.get(fileState.key) ?? 0;
+      const check = snapshot.check(fileState);
       const moving = check.doubt?.code === 'changed-while-running' ? check.doubt.key : undefined;
       if (tried > 0) {
-        const isItsOwnDoing = moving !== undefined && moving === movedLastTime.get(standing.key);
-        return tried < MOST_ATTEMPTS && hasMoved(check) && !isItsOwnDoing;
+        const isItsOwnDoing = moving !== undefined && moving === movedLastTime.get(fileState.key);
+        return tried < MOST_ATTEMPTS && inputsChanged(check) && !isItsOwnDoing;
       }
-      movedLastTime.set(standing.key, moving);
+      movedLastTime.set(fileState.key, moving);
       return forced || check.freshness !== 'current';
     };
-    const isUnlisted = (suite: Suite): boolean => {
-      const tried = attempts.get(suite.key) ?? 0;
-      if (tried === 0) return forced || needsListing(suite);
+    const isUnlisted = (launchFiles: LaunchFiles): boolean => {
+      const tried = attempts.get(launchFiles.key) ?? 0;
+      if (tried === 0) return forced || needsListing(launchFiles);
       return (
-        tried < MOST_ATTEMPTS && (suite.hasNewFiles || (suite.check !== undefined && hasMoved(suite.check)))
+        tried < MOST_ATTEMPTS &&
+        (launchFiles.hasNewFiles || (launchFiles.check !== undefined && inputsChanged(launchFiles.check)))
       );
     };
-    const dueIn = (suite: Suite): Standing[] => scope.standings([suite]).filter(isDue);
+    const dueIn = (launchFiles: LaunchFiles): TestFileState[] =>
+      scope.fileStates([launchFiles]).filter(isDue);
     const wanted = scope
-      .suites()
-      .filter((suite) => !refused.has(suite.key) && (isUnlisted(suite) || dueIn(suite).length > 0));
+      .allLaunchFiles()
+      .filter(
+        (launchFiles) =>
+          !refused.has(launchFiles.key) && (isUnlisted(launchFiles) || dueIn(launchFiles).length > 0),
+      );
     if (wanted.length === 0) {
-      forgetWhatIsGone(store, survey);
-      return { survey, scope, executed: executed.size };
+      forgetWhatIsGone(store, snapshot);
+      return { snapshot, scope, executed: executed.size };
     }
 
     // Until an outer workspace is listed, it is not known whether it runs an inner one as a nested project.
-    const unsure = wanted.filter((suite) => !suite.listing || suite.check?.freshness !== 'current');
-    const suites = wanted.filter(
+    const unsure = wanted.filter(
+      (launchFiles) => !launchFiles.listing || launchFiles.check?.freshness !== 'current',
+    );
+    const allLaunchFiles = wanted.filter(
       (inner) => !unsure.some((outer) => mayNest(outer.workspace, inner.workspace)),
     );
-    for (const { key } of suites) attempt(key);
-    const { runSuites } = await import('./execution.ts');
-    await runSuites(context, store, {
-      survey,
-      suites,
+    for (const { key } of allLaunchFiles) attempt(key);
+    const { runLaunches } = await import('./execution.ts');
+    await runLaunches(context, store, {
+      snapshot,
+      allLaunchFiles,
       dueIn,
       update: ({ key }) => request.update === true && !attempts.has(key),
       onRefused: ({ key }) => refused.add(key),
@@ -104,9 +111,9 @@ export async function runTests(
   }
 }
 
-function failedFiles(survey: Survey): Set<string> {
+function failedFiles(snapshot: ProjectSnapshot): Set<string> {
   return new Set(
-    survey.standings().flatMap(({ file, result }) => (result && hasFailed(result) ? [file] : [])),
+    snapshot.fileStates().flatMap(({ file, result }) => (result && hasFailed(result) ? [file] : [])),
   );
 }
 
@@ -114,10 +121,12 @@ function failedFiles(survey: Survey): Set<string> {
  * Deletes the stored results of test files that are gone. Keeps those of a workspace that is not
  * listed or does not load, because its files are not known.
  */
-export function forgetWhatIsGone(store: Store, survey: Survey): void {
-  const suites = survey.suites();
-  const wanted = new Set([...suites, ...survey.standings()].map(({ key }) => key));
-  const unsure = suites.filter((suite) => !suite.listing || suite.listing.problem);
+export function forgetWhatIsGone(store: Store, snapshot: ProjectSnapshot): void {
+  const allLaunchFiles = snapshot.allLaunchFiles();
+  const wanted = new Set([...allLaunchFiles, ...snapshot.fileStates()].map(({ key }) => key));
+  const unsure = allLaunchFiles.filter((launchFiles) => !launchFiles.listing || launchFiles.listing.problem);
   listingShelf(store).keepOnly((key) => wanted.has(key));
-  resultShelf(store).keepOnly((key) => wanted.has(key) || unsure.some((suite) => key.startsWith(suite.key)));
+  resultShelf(store).keepOnly(
+    (key) => wanted.has(key) || unsure.some((launchFiles) => key.startsWith(launchFiles.key)),
+  );
 }

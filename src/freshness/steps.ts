@@ -7,13 +7,13 @@ import { NO_RECORD, type SealedRecord } from '../model/record.ts';
 import { orRefusal, Refusal } from '../model/refusal.ts';
 import type { Session } from '../runners/contract.ts';
 import type { Store } from '../store/store.ts';
-import { listingOf, listingShelf, NOTHING_LISTED, type Listing } from './listing.ts';
-import { lostResult, resultOf, resultShelf, type FileResult } from './result.ts';
-import { seal, sealListing } from './seal.ts';
-import type { Suite } from './suite.ts';
-import type { Standing, Survey } from './survey.ts';
+import { listingOf, listingShelf, NOTHING_LISTED, type Listing } from './results/listing.ts';
+import { lostResult, resultOf, resultShelf, type FileResult } from './results/result.ts';
+import { seal, sealListing } from './record/seal.ts';
+import type { LaunchFiles } from './results/launch-files.ts';
+import type { TestFileState, ProjectSnapshot } from './results/project-snapshot.ts';
 
-export interface Bench {
+export interface RunResources {
   context: Context;
   store: Store;
   engine: Engine;
@@ -27,25 +27,28 @@ export interface StoredRun {
 }
 
 /** Loads a suite's config and stores what it collects. False if it does not load; its listing then says why. */
-export async function listSuite(
-  suite: Suite,
-  survey: Survey,
-  { context, store, engine }: Bench,
+export async function listLaunch(
+  launchFiles: LaunchFiles,
+  snapshot: ProjectSnapshot,
+  { context, store, engine }: RunResources,
 ): Promise<boolean> {
-  const { workspace, launch } = suite;
+  const { workspace, launch } = launchFiles;
   const keep = (listing: Listing, record: SealedRecord): void => {
-    listingShelf(store).put(suite.key, listing, record);
-    survey.relist(suite, listing, record);
+    listingShelf(store).put(launchFiles.key, listing, record);
+    snapshot.relist(launchFiles, listing, record);
   };
   const session = await orRefusal(engine.session(workspace, launch));
   // What ends because of an abort says nothing about the project, and is never stored.
   context.signal.throwIfAborted();
   if (session instanceof Refusal) {
-    keep({ ...(suite.listing ?? NOTHING_LISTED), problem: problemOf(session, workspace.name) }, NO_RECORD);
+    keep(
+      { ...(launchFiles.listing ?? NOTHING_LISTED), problem: problemOf(session, workspace.name) },
+      NO_RECORD,
+    );
     return false;
   }
   keep(
-    listingOf(session, context.root, survey.checker.files()),
+    listingOf(session, context.root, snapshot.checker.files()),
     sealListing(workspace.name, session, context, store.memory),
   );
   return true;
@@ -53,19 +56,24 @@ export async function listSuite(
 
 /** Runs a test file as the plain runner would, and stores its result. */
 export async function runFile(
-  { key, suite, workspace, project, file }: Standing,
-  { context, store, engine }: Bench,
+  { key, launchFiles, workspace, project, file }: TestFileState,
+  { context, store, engine }: RunResources,
   { update = false, interrupt }: { update?: boolean; interrupt?: AbortSignal },
 ): Promise<StoredRun> {
   const { timeoutMs } = context;
   const request = { variant: [], plain: { update }, limit: { stepMs: timeoutMs, honourTimeouts: false } };
   const runIn = (session: Session): Promise<RunFacts> =>
     engine.run(
-      { file: { workspace, project, file }, workspace: suite.workspace, launch: suite.launch, session },
+      {
+        file: { workspace, project, file },
+        workspace: launchFiles.workspace,
+        launch: launchFiles.launch,
+        session,
+      },
       request,
       interrupt,
     );
-  const facts = await orRefusal(engine.session(suite.workspace, suite.launch).then(runIn));
+  const facts = await orRefusal(engine.session(launchFiles.workspace, launchFiles.launch).then(runIn));
   context.signal.throwIfAborted();
   interrupt?.throwIfAborted();
   const run =

@@ -3,10 +3,10 @@ import type { TestFile } from '../model/identity.ts';
 import type { CheckerMemory, Input, Widening } from '../model/record.ts';
 import { isUnder } from '../project/paths.ts';
 import type { Settings } from '../project/settings.ts';
-import { dependenceOn } from './dependence.ts';
-import { describeWidening } from './reasons.ts';
-import type { Survey, Standing } from './survey.ts';
-import { byTestFile, fileStanding, type FileStanding, type Launches } from './tally.ts';
+import { dependenceOn } from './results/dependence.ts';
+import { describeWidening } from './check/reasons.ts';
+import type { ProjectSnapshot, TestFileState } from './results/project-snapshot.ts';
+import { byTestFile, fileStanding, type FileStanding, type Launches } from './results/tally.ts';
 
 export interface Widened {
   code: Widening;
@@ -48,18 +48,18 @@ const MOST_KEYS = 5;
 /** Says why the test files at a path are not current, and which others an edit there would rerun. */
 export function explain(
   path: string,
-  survey: Survey,
-  standings: readonly Standing[],
+  snapshot: ProjectSnapshot,
+  fileStates: readonly TestFileState[],
   { settings, memory }: { settings: Settings; memory: CheckerMemory },
 ): Explanation {
-  const dependsOn = dependenceOn(path, survey.checker, settings);
+  const dependsOn = dependenceOn(path, snapshot.checker, settings);
   const explanation: Explanation = { tests: [], dependents: [], unrecorded: 0 };
-  for (const launches of byTestFile(standings)) {
+  for (const launches of byTestFile(fileStates)) {
     const inputs = launches.flatMap(({ record }) => (record ? dependsOn(record) : []));
     if (isUnder(path, launches[0].file)) {
-      explanation.tests.push(explained(survey, launches));
+      explanation.tests.push(explained(snapshot, launches));
     } else if (inputs.length > 0) {
-      const { causes: _causes, ...about } = fileStanding(survey, launches);
+      const { causes: _causes, ...about } = fileStanding(snapshot, launches);
       explanation.dependents.push({
         ...about,
         functions: functionsOf(inputs, memory),
@@ -72,12 +72,12 @@ export function explain(
   return explanation;
 }
 
-function explained(survey: Survey, launches: Launches): ExplainedFile {
+function explained(snapshot: ProjectSnapshot, launches: Launches): ExplainedFile {
   const inputs = [...new Set(launches.flatMap(({ record }) => record?.groups.flat() ?? []))];
   const keysOf = (code: Widening): string[] =>
     inputs.flatMap(({ key, widened }) => (widened === code ? [key] : []));
   return {
-    ...fileStanding(survey, launches),
+    ...fileStanding(snapshot, launches),
     inputs: inputs.length,
     widened: wideningsOf(inputs)
       .filter(({ code }) => code !== 'shared' && code !== 'test-code')

@@ -6,7 +6,7 @@ import { idFrom } from '../definitions/write.ts';
 import { sameName, type TestFile, type TestName } from '../model/identity.ts';
 import { Refusal } from '../model/refusal.ts';
 import { kindOf } from '../project/real-file.ts';
-import type { Ledger } from './ledger.ts';
+import type { MutantStore } from './store.ts';
 import type { Mutant, Source } from './mutant.ts';
 import type { MutantResult } from './verdict.ts';
 
@@ -20,7 +20,7 @@ export function definitionOf(
   mutant: Mutant,
   source: Source,
   result: MutantResult,
-  ledger: Ledger,
+  mutantStore: MutantStore,
   given?: { root: string; test: string },
 ): Definition {
   if (!given && (result.evidence !== 'assertion' || !result.test)) {
@@ -36,7 +36,7 @@ export function definitionOf(
       `Run \`redproof mutate\`, or say which test must. ${HOW_TO_NAME}`,
     );
   }
-  const known = knownTests(ledger);
+  const known = knownTests(mutantStore);
   const { file, name, project, occurrence } = given
     ? namedTest(given.root, given.test, known)
     : (result.test as KnownTest);
@@ -61,10 +61,10 @@ export function definitionOf(
   };
 }
 
-function knownTests(ledger: Ledger): KnownTest[] {
-  return ledger.standings.flatMap((standing) => {
-    const { workspace, project, file, result } = standing;
-    const tests: readonly TestName[] = ledger.reachOf(standing)?.reach.tests ?? result?.tests ?? [];
+function knownTests(mutantStore: MutantStore): KnownTest[] {
+  return mutantStore.fileStates.flatMap((fileState) => {
+    const { workspace, project, file, result } = fileState;
+    const tests: readonly TestName[] = mutantStore.reachOf(fileState)?.reach.tests ?? result?.tests ?? [];
     return tests.map(({ name, occurrence }) => ({ workspace, project, file, name, occurrence }));
   });
 }

@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import * as v from 'valibot';
 import { appendItem } from '../definitions/append.ts';
 import { Refusal } from '../model/refusal.ts';
-import { parseJson } from '../project/json-file.ts';
-import { filledText, members, shaped, text } from '../project/json-shape.ts';
-import { Mistake } from '../project/mistake.ts';
-import { readSavedText } from '../project/saved-text.ts';
+import { parseJson } from '../project/json/file.ts';
+import { filledText, members, shaped, text } from '../project/json/shape.ts';
+import { Mistake } from '../project/json/mistake.ts';
+import { readSavedText } from '../project/json/saved-text.ts';
 import type { Mutant } from './mutant.ts';
 
 export const EQUIVALENTS_FILE = 'redproof.equivalent.json';

@@ -7,7 +7,7 @@ import { withoutBodies } from '../source/fingerprint.ts';
 import { flattened, functionTree, type FunctionNode } from '../source/functions.ts';
 import { pathOf, TYPE_KEYS } from '../source/nodes.ts';
 import { childKeys, childrenAt, parse, type Parsed } from '../source/parse.ts';
-import { hostOf, leadsStatement } from './hosts.ts';
+import { hostOf, leadsStatement } from './switch-sites.ts';
 import { commentRule, loggingRule } from './ignoring.ts';
 import type { Mutant, Proposal } from './mutant.ts';
 import { countOf, OPERATORS, type Operator } from './operators/index.ts';
@@ -121,19 +121,19 @@ function unitsOf(
     const spot = { node, ancestors, text };
     for (const proposal of proposalsAt(spot, operators)) {
       const { line, column } = lines.at(proposal.start);
-      const host = hostOf(spot, proposal);
+      const site = hostOf(spot, proposal);
       unit.mutants.push({
         ...guarded(proposal, spot),
         file,
         line,
         column,
-        host,
+        site,
         old: text.slice(proposal.start, proposal.end),
         function: unit.name,
         functionIndex: unit.functionIndex,
         innerFunctions:
-          host.form === 'expression'
-            ? functions.flatMap((one, index) => (within(host)(one) ? [index] : []))
+          site.form === 'expression'
+            ? functions.flatMap((one, index) => (within(site)(one) ? [index] : []))
             : [],
         ignored:
           byComment(line, proposal.operator) ??

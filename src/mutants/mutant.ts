@@ -12,7 +12,7 @@ export interface Proposal extends Range {
 }
 
 /** The piece of code that a switch or a probe for a mutant goes around. */
-export interface Host extends Range {
+export interface SwitchSite extends Range {
   form: 'expression' | 'statement' | 'block' | 'function-body';
   /** It begins a statement, which a bracket would join to a line before it that has no semicolon. */
   leads?: boolean;
@@ -33,7 +33,7 @@ export interface Mutant extends Proposal {
   line: number;
   column: number;
   old: string;
-  host: Host;
+  site: SwitchSite;
   /** The nearest function around it that has a name. Empty outside all of them. */
   function: string;
   /** That of the innermost function around it, as probes and fingerprints number them. */

@@ -1,19 +1,19 @@
 import { setMaxListeners } from 'node:events';
 import type { Context } from '../experiment/context.ts';
 import { Engine } from '../experiment/engine.ts';
-import { isOutOfReach, problemsOfProject } from '../freshness/problems.ts';
-import { listSuite } from '../freshness/steps.ts';
-import { needsListing } from '../freshness/suite.ts';
-import type { Survey } from '../freshness/survey.ts';
+import { isOutOfReach, problemsOfProject } from '../freshness/results/problems.ts';
+import { listLaunch } from '../freshness/steps.ts';
+import { needsListing } from '../freshness/results/launch-files.ts';
+import type { ProjectSnapshot } from '../freshness/results/project-snapshot.ts';
 import type { TestFile } from '../model/identity.ts';
 import { problemOf, type Problem } from '../model/problem.ts';
 import { Refusal } from '../model/refusal.ts';
 import { inShard, type Shard } from '../model/shard.ts';
 import { isUnder } from '../project/paths.ts';
 import type { Store } from '../store/store.ts';
-import { MutantScheduler } from './scheduler.ts';
-import { Contacts } from './contacts.ts';
-import { Ledger } from './ledger.ts';
+import { MutantScheduler } from './scheduling/scheduler.ts';
+import { CoverageIndex } from './coverage.ts';
+import { MutantStore } from './store.ts';
 import type { Mutant } from './mutant.ts';
 import type { SkippedFile } from './skipped.ts';
 import { chooseMutants, rolesOf, type Chosen, type MutantScope } from './sources.ts';
@@ -54,7 +54,7 @@ export interface MutateResult extends MutantTotals {
 export async function mutateProject(
   given: Context,
   store: Store,
-  survey: Survey,
+  snapshot: ProjectSnapshot,
   request: MutateRequest,
 ): Promise<MutateResult & { ids: string[] }> {
   const signal = AbortSignal.any([given.signal, ...(request.deadline ? [request.deadline] : [])]);
@@ -66,31 +66,40 @@ export async function mutateProject(
       if (!request.deadline?.aborted || given.signal.aborted) throw error;
     });
   try {
-    let chosen = await chooseMutants(context, survey, request);
-    if (chosen.mutants.length > 0 && survey.suites().some(needsListing)) {
-      await inTime(listAll(survey, { context, store, engine }));
+    let chosen = await chooseMutants(context, snapshot, request);
+    if (chosen.mutants.length > 0 && snapshot.allLaunchFiles().some(needsListing)) {
+      await inTime(listAll(snapshot, { context, store, engine }));
       // Only a runner knows the test and set-up files that are not named like such.
-      chosen = await chooseMutants(context, survey, request, chosen.sources);
+      chosen = await chooseMutants(context, snapshot, request, chosen.sources);
     }
     const { sources } = chosen;
     const mutants = chosen.mutants.filter(({ id }) => inShard(id, request.shard));
-    const ledger = new Ledger(store, survey, sources, {
+    const mutantStore = new MutantStore(store, snapshot, sources, {
       anew: request.all,
       allowPrograms: context.settings.allowPrograms,
     });
-    const contacts = new Contacts(ledger, survey, sources);
-    const { isTestCode } = rolesOf(context.root, survey);
-    const scheduler = new MutantScheduler({ context, store, engine, ledger, contacts, sources, isTestCode });
-    if (!signal.aborted) await inTime(scheduler.run(mutants.filter((mutant) => !isDecided(mutant, ledger))));
-    ledger.prune(sources, survey.checker.files());
+    const coverages = new CoverageIndex(mutantStore, snapshot, sources);
+    const { isTestCode } = rolesOf(context.root, snapshot);
+    const scheduler = new MutantScheduler({
+      context,
+      store,
+      engine,
+      mutantStore,
+      coverages,
+      sources,
+      isTestCode,
+    });
+    if (!signal.aborted)
+      await inTime(scheduler.run(mutants.filter((mutant) => !isDecided(mutant, mutantStore))));
+    mutantStore.prune(sources, snapshot.checker.files());
 
     const refused = [...scheduler.refusals].map(([{ workspace }, refusal]) => problemOf(refusal, workspace));
-    const result = resultsOf({ ...chosen, mutants }, ledger, contacts, [
-      ...(mutants.length > 0 ? problemsOfProject(survey) : []),
+    const result = resultsOf({ ...chosen, mutants }, mutantStore, coverages, [
+      ...(mutants.length > 0 ? problemsOfProject(snapshot) : []),
       ...refused,
     ]);
     const [problem] = result.problems;
-    if (problem && !signal.aborted && survey.suites().every(({ listing }) => listing?.problem))
+    if (problem && !signal.aborted && snapshot.allLaunchFiles().every(({ listing }) => listing?.problem))
       throw new Refusal(problem.kind, problem.reason, problem.next);
     return { ...result, executed: scheduler.executed, ids: chosen.mutants.map(({ id }) => id) };
   } finally {
@@ -100,30 +109,30 @@ export async function mutateProject(
 
 export function resultsOf(
   chosen: Chosen,
-  ledger: Ledger,
-  contacts: Contacts,
+  mutantStore: MutantStore,
+  coverages: CoverageIndex,
   found: Problem[],
 ): Omit<MutateResult, 'executed'> {
   const problems = [...new Map(found.map((problem) => [JSON.stringify(problem), problem])).values()];
   // Where Redproof can run none of a package's tests, the others' silence says nothing of its code.
   const unrun = problems.filter(
-    ({ workspace }) => !ledger.standings.some(({ file }) => isUnder(workspace, file)),
+    ({ workspace }) => !mutantStore.fileStates.some(({ file }) => isUnder(workspace, file)),
   );
   const holeAt = (file: string): string | undefined =>
     (
       problems.find((problem) => !isOutOfReach(problem)) ??
       unrun.find(({ workspace }) => isUnder(workspace, file))
     )?.reason.split('\n')[0];
-  const texts = new Map(chosen.sources.map(({ file, text }) => [file, text]));
+  const instrumented = new Map(chosen.sources.map(({ file, text }) => [file, text]));
   const mutants = chosen.mutants.map((mutant) => {
-    const result = resultOf(mutant, ledger, contacts, holeAt(mutant.file));
+    const result = resultOf(mutant, mutantStore, coverages, holeAt(mutant.file));
     return result.state === 'survived'
-      ? { ...result, lines: linesOf(mutant, texts.get(mutant.file) ?? '') }
+      ? { ...result, lines: linesOf(mutant, instrumented.get(mutant.file) ?? '') }
       : result;
   });
-  const red = (chosen.mutants.length > 0 ? ledger.standings : []).flatMap((standing): RedTest[] => {
-    const { workspace, project, file } = standing;
-    const { tests = [], broken } = ledger.reachOf(standing)?.reach ?? {};
+  const red = (chosen.mutants.length > 0 ? mutantStore.fileStates : []).flatMap((fileState): RedTest[] => {
+    const { workspace, project, file } = fileState;
+    const { tests = [], broken } = mutantStore.reachOf(fileState)?.reach ?? {};
     const failing =
       broken === undefined ? tests.filter(({ state }) => state === 'red') : [{ name: [], message: broken }];
     return failing.map(({ name, message = '' }) => ({ workspace, project, file, name, message }));
@@ -153,10 +162,11 @@ function linesOf({ start, end, column, old, text: code }: Mutant, text: string):
 
 /** Outer workspaces come first, and may turn out to run inner ones as nested projects. */
 async function listAll(
-  survey: Survey,
-  bench: { context: Context; store: Store; engine: Engine },
+  snapshot: ProjectSnapshot,
+  resources: { context: Context; store: Store; engine: Engine },
 ): Promise<void> {
-  for (const suite of survey.suites()) {
-    if (needsListing(suite) && survey.suites().includes(suite)) await listSuite(suite, survey, bench);
+  for (const launchFiles of snapshot.allLaunchFiles()) {
+    if (needsListing(launchFiles) && snapshot.allLaunchFiles().includes(launchFiles))
+      await listLaunch(launchFiles, snapshot, resources);
   }
 }

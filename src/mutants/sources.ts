@@ -2,13 +2,13 @@
 import { readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import type { Context } from '../experiment/context.ts';
-import { matching } from '../freshness/measure.ts';
-import type { Survey } from '../freshness/survey.ts';
+import { matching } from '../freshness/check/measure.ts';
+import type { ProjectSnapshot } from '../freshness/results/project-snapshot.ts';
 import { Refusal } from '../model/refusal.ts';
 import { digestOf } from '../project/digests.ts';
-import { differencesFrom } from '../project/git-differences.ts';
-import { mergeBase, openRepository, readBlobs } from '../project/git.ts';
-import { ignoredAmong } from '../project/ignored.ts';
+import { differencesFrom } from '../project/git/differences.ts';
+import { mergeBase, openRepository, readBlobs } from '../project/git/repository.ts';
+import { ignoredAmong } from '../project/git/ignored.ts';
 import { Lines } from '../project/lines.ts';
 import { isUnder } from '../project/paths.ts';
 import { kindOf, realFile } from '../project/real-file.ts';
@@ -50,7 +50,7 @@ const GENERATED =
  */
 export async function chooseMutants(
   context: Context,
-  survey: Survey,
+  snapshot: ProjectSnapshot,
   { paths, against }: MutantScope,
   known: readonly Source[] = [],
 ): Promise<Chosen> {
@@ -59,8 +59,8 @@ export async function chooseMutants(
   const operators = operatorsOf(settings.mutate.operators);
   const changed = against === undefined ? undefined : await changedLines(root, against);
   const [isIncluded, isExcluded] = [matching(include ?? ['**']), matching(exclude)];
-  const roles = rolesOf(root, survey);
-  const inScope = survey.checker
+  const roles = rolesOf(root, snapshot);
+  const inScope = snapshot.checker
     .files()
     .filter((file) => (changed?.has(file) ?? true) && (paths?.some((path) => isUnder(path, file)) ?? true))
     .filter((file) => isUnder(workspace, file));
@@ -139,11 +139,11 @@ export async function chooseMutants(
 }
 
 /** Only what a runner has listed is evidence. The files of a suite without a listing are a guess by name. */
-export function rolesOf(root: string, survey: Survey): FileRoles {
-  const runners = survey
-    .suites()
+export function rolesOf(root: string, snapshot: ProjectSnapshot): FileRoles {
+  const runners = snapshot
+    .allLaunchFiles()
     .flatMap(({ listing, files }) => (listing ? [{ ...listing, testFiles: files }] : []));
-  return new FileRoles(new Tree(root, { files: survey.checker.files() }), runners);
+  return new FileRoles(new Tree(root, { files: snapshot.checker.files() }), runners);
 }
 
 function isMutable(file: string): boolean {

@@ -3,11 +3,11 @@ import type { Failure } from '../model/failure.ts';
 import { refusedInWords } from '../model/guard.ts';
 import type { TestFile, TestName } from '../model/identity.ts';
 import { clipReason } from '../model/reason.ts';
-import type { Contact, Contacts } from './contacts.ts';
-import type { Ledger } from './ledger.ts';
+import type { MutantCoverage, CoverageIndex } from './coverage.ts';
+import type { MutantStore } from './store.ts';
 import type { Mutant } from './mutant.ts';
 import type { OperatorName } from './operators/index.ts';
-import { isCompared } from './texts.ts';
+import { isCompared } from './instrumented-source.ts';
 
 export const MUTANT_STATES = ['survived', 'not-reached', 'killed', 'timeout', 'ignored', 'error'] as const;
 export type MutantState = (typeof MUTANT_STATES)[number];
@@ -69,37 +69,47 @@ const CHOOSES = new Set<OperatorName>(['equality', 'conditional', 'logical', 'op
 type Verdict = Pick<MutantResult, 'state' | 'reasonCode'> & Partial<MutantResult> & { detail?: string };
 
 /** The test files that a mutant has still to meet. */
-export function pendingOf(mutant: Mutant, contacts: readonly Contact[], ledger: Ledger): Contact[] {
-  return contacts.filter(
-    ({ standing, reach, infected }) =>
+export function pendingOf(
+  mutant: Mutant,
+  coverages: readonly MutantCoverage[],
+  mutantStore: MutantStore,
+): MutantCoverage[] {
+  return coverages.filter(
+    ({ fileState, reach, infected }) =>
       reach.broken === undefined &&
       (reach.checksTypes
         ? reach.tests.some(({ state }) => state === 'passed')
         : infected.some((test) => reach.tests[test]?.state === 'passed')) &&
-      !ledger.encounter(mutant, standing),
+      !mutantStore.fileResult(mutant, fileState),
   );
 }
 
-export function isDecided(mutant: Mutant, ledger: Ledger): boolean {
-  return mutant.ignored !== undefined || decisive(mutant, ledger) !== undefined;
+export function isDecided(mutant: Mutant, mutantStore: MutantStore): boolean {
+  return mutant.ignored !== undefined || decisive(mutant, mutantStore) !== undefined;
 }
 
-/** What the ledger says of a mutant. `hole` says why some test files are not known at all. */
-export function resultOf(mutant: Mutant, ledger: Ledger, contacts: Contacts, hole?: string): MutantResult {
+/** What the stored results say of a mutant. `hole` says why some test files are not known at all. */
+export function resultOf(
+  mutant: Mutant,
+  mutantStore: MutantStore,
+  coverages: CoverageIndex,
+  hole?: string,
+): MutantResult {
   const { id, file, line, column, old, text, operator, ignored } = mutant;
   const about = { id, file, line, column, old, new: text, operator, function: mutant.function };
   if (ignored)
     return { ...about, state: 'ignored', reasonCode: ignored.code, reason: clipReason(ignored.reason) };
-  const { detail, ...verdict } = decisive(mutant, ledger) ?? undecided(mutant, ledger, contacts, hole);
+  const { detail, ...verdict } =
+    decisive(mutant, mutantStore) ?? undecided(mutant, mutantStore, coverages, hole);
   const words = REASONS[verdict.reasonCode as keyof typeof REASONS];
   return { ...about, ...verdict, reason: clipReason(detail ? `${words} ${detail}` : words) };
 }
 
-function decisive(mutant: Mutant, ledger: Ledger): Verdict | undefined {
-  const verdicts = ledger.standings.flatMap((standing): Verdict[] => {
-    const found = ledger.encounter(mutant, standing);
+function decisive(mutant: Mutant, mutantStore: MutantStore): Verdict | undefined {
+  const verdicts = mutantStore.fileStates.flatMap((fileState): Verdict[] => {
+    const found = mutantStore.fileResult(mutant, fileState);
     if (found?.kind !== 'killed' && found?.kind !== 'timeout') return [];
-    const { workspace, project, file } = standing;
+    const { workspace, project, file } = fileState;
     const test = { workspace, project, file, ...(found.test ?? { name: [], occurrence: 1 }) };
     if (found.kind === 'timeout') return [{ state: 'timeout', reasonCode: 'endless', test }];
     return [
@@ -109,32 +119,37 @@ function decisive(mutant: Mutant, ledger: Ledger): Verdict | undefined {
   return verdicts.find(({ evidence }) => evidence === 'assertion') ?? verdicts[0];
 }
 
-function undecided(mutant: Mutant, ledger: Ledger, index: Contacts, hole: string | undefined): Verdict {
-  const { contacts, unknown } = index.of(mutant);
+function undecided(
+  mutant: Mutant,
+  mutantStore: MutantStore,
+  index: CoverageIndex,
+  hole: string | undefined,
+): Verdict {
+  const { coverages, unknown } = index.of(mutant);
   const error = (reasonCode: keyof typeof REASONS, detail?: string): Verdict => ({
     state: 'error',
     reasonCode,
     undecided: reasonCode,
     detail,
   });
-  if (unknown.length > 0 || pendingOf(mutant, contacts, ledger).length > 0) return error('not-tried');
-  const failed = contacts
-    .map(({ standing }) => ledger.encounter(mutant, standing))
+  if (unknown.length > 0 || pendingOf(mutant, coverages, mutantStore).length > 0) return error('not-tried');
+  const failed = coverages
+    .map(({ fileState }) => mutantStore.fileResult(mutant, fileState))
     .find((found): found is MutantFileResult & { kind: 'error' } => found?.kind === 'error');
   if (failed) return error(failed.code, failed.refused ? refusedInWords(failed.refused) : failed.detail);
-  const red = contacts.find(
+  const red = coverages.find(
     ({ reach, reached }) =>
       reach.broken !== undefined || reached.some((test) => reach.tests[test]?.state === 'red'),
   );
-  if (red) return error('red-test', `Mend ${red.standing.file}.`);
-  if (contacts.some(({ reach }) => reach.unmutated.includes(mutant.file))) return error('ran-unmutated');
+  if (red) return error('red-test', `Mend ${red.fileState.file}.`);
+  if (coverages.some(({ reach }) => reach.unmutated.includes(mutant.file))) return error('ran-unmutated');
   if (hole !== undefined) return error('cannot-run', hole);
 
-  const traced = contacts.filter(({ isAssumed }) => !isAssumed);
-  const reaching = traced.flatMap(({ standing, reach, reached }) =>
-    reached.map((test) => ({ file: standing.file, name: reach.tests[test]?.name ?? [] })),
+  const traced = coverages.filter(({ isAssumed }) => !isAssumed);
+  const reaching = traced.flatMap(({ fileState, reach, reached }) =>
+    reached.map((test) => ({ file: fileState.file, name: reach.tests[test]?.name ?? [] })),
   );
-  if (reaching.length === 0 && traced.length < contacts.length)
+  if (reaching.length === 0 && traced.length < coverages.length)
     return { state: 'survived', reasonCode: 'reach-unknown' };
   if (reaching.length === 0) return { state: 'not-reached', reasonCode: 'not-reached', missing: 'test' };
   const isInfected = traced.some(({ infected }) => infected.length > 0);

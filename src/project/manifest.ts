@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { isObject } from './json-shape.ts';
+import { isObject } from './json/shape.ts';
 
 /** What discovery needs of a `package.json`. */
 export interface Manifest {

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import { isObject } from './json-shape.ts';
+import { isObject } from './json/shape.ts';
 import { readManifest } from './manifest.ts';
 
 export const PNPM_MANIFEST = 'pnpm-workspace.yaml';

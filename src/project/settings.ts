@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import * as v from 'valibot';
 import type { Place } from '../model/place.ts';
 import { Refusal } from '../model/refusal.ts';
-import { parseJson } from './json-file.ts';
+import { parseJson } from './json/file.ts';
 import {
   count,
   either,
@@ -17,12 +17,12 @@ import {
   pattern,
   shaped,
   text,
-} from './json-shape.ts';
-import { Mistake } from './mistake.ts';
+} from './json/shape.ts';
+import { Mistake } from './json/mistake.ts';
 import { staysInside } from './paths.ts';
 import { kindOf, realFile } from './real-file.ts';
 import { SETTINGS_FILE } from './root.ts';
-import { readSavedText } from './saved-text.ts';
+import { readSavedText } from './json/saved-text.ts';
 
 /** `redproof.json` with its defaults filled in. Paths and patterns are root-relative with `/`. */
 export interface Settings {

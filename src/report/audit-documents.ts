@@ -1,8 +1,8 @@
 // The Markdown and CSV reports of `audit`, and the GitHub issues that it can file.
 import type { AuditAnswer } from '../commands/audit.ts';
-import type { GapIssue } from '../commands/post.ts';
+import type { GapIssue } from '../commands/comment.ts';
 import { auditHeadline, blindCommits, sampleFacts, tallyFacts } from './audit-words.ts';
-import { csv } from './csv.ts';
+import { csv } from './formats/renderers/csv.ts';
 import {
   blocks,
   code,
@@ -13,9 +13,9 @@ import {
   plain,
   prose,
   table,
-} from './markdown.ts';
-import { todayNote } from './verify-text.ts';
-import { inert } from './words.ts';
+} from './markdown/markup.ts';
+import { todayNote } from './terminal/verify.ts';
+import { safeLine } from './words.ts';
 
 export function auditMarkdown(report: AuditAnswer, most: number): string {
   const blind = blindCommits(report).map((commit) => [
@@ -94,7 +94,7 @@ export function gapIssues({ commits }: AuditAnswer): GapIssue[] {
         ]);
       // An issue's title is not Markdown, but GitHub finds mentions and references in it. An
       // invisible word joiner prevents that.
-      const title = `No test guards ${sha.slice(0, 7)}: ${inert(subject).slice(0, 200).replaceAll(/[@#]/g, '$&\u2060')}`;
+      const title = `No test guards ${sha.slice(0, 7)}: ${safeLine(subject).slice(0, 200).replaceAll(/[@#]/g, '$&\u2060')}`;
       return { sha, title, body: fitted(body, MAX_MARKDOWN_LENGTH - 100) };
     });
 }

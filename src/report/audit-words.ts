@@ -1,6 +1,6 @@
 // The sentences about an audit that the terminal, Markdown and HTML reports share.
 import type { AuditAnswer } from '../commands/audit.ts';
-import type { AuditedCommit, AuditTally, Rate } from '../fixes/audit-tally.ts';
+import type { AuditedCommit, AuditTally, Rate } from '../fixes/audit/tally.ts';
 import { counted, percent } from './words.ts';
 
 export type Audit = AuditTally & { commits: AuditedCommit[] };

@@ -1,9 +1,9 @@
 // Turns an answer into annotations for GitHub and into test cases for JUnit.
-import type { Annotation } from './annotations.ts';
-import type { TestCase } from './junit.ts';
-import { survivorsOf } from './mutants-text.ts';
-import type { Parts } from './parts.ts';
-import { hunkReason } from './verify-text.ts';
+import type { Annotation } from './formats/renderers/annotations.ts';
+import type { TestCase } from './formats/renderers/junit.ts';
+import { survivorsOf } from './terminal/mutants.ts';
+import type { ReportSections } from './sections.ts';
+import { hunkReason } from './terminal/verify.ts';
 import { counted } from './words.ts';
 
 type Outcome = TestCase['outcome'];
@@ -20,7 +20,7 @@ const compared = ({
 }): string => (expected === undefined ? message : `${message}\nexpected: ${expected}\nactual: ${actual}`);
 
 /** The findings to show beside the lines of a pull request. */
-export function annotationsOf({ results, defects, verify, mutate }: Parts): Annotation[] {
+export function annotationsOf({ results, defects, verify, mutate }: ReportSections): Annotation[] {
   const list: Annotation[] = [];
   for (const failure of results?.failures ?? [])
     list.push({
@@ -76,7 +76,7 @@ export function annotationsOf({ results, defects, verify, mutate }: Parts): Anno
 }
 
 /** A case for each test, named defect, verified change and mutant. */
-export function testCasesOf({ results, defects, verify, mutate }: Parts): TestCase[] {
+export function testCasesOf({ results, defects, verify, mutate }: ReportSections): TestCase[] {
   const cases = results ? resultCases(results) : [];
   for (const { id, state, freshness, reason, place } of defects?.defects ?? []) {
     const outcome: Outcome =
@@ -125,7 +125,12 @@ export function testCasesOf({ results, defects, verify, mutate }: Parts): TestCa
   return cases;
 }
 
-function resultCases({ tests, failures, problems, counts }: NonNullable<Parts['results']>): TestCase[] {
+function resultCases({
+  tests,
+  failures,
+  problems,
+  counts,
+}: NonNullable<ReportSections['results']>): TestCase[] {
   const keyOf = (test: { file: string; project: string; name: string[]; occurrence: number }): string =>
     JSON.stringify([test.file, test.project, test.name, test.occurrence]);
   const failing = new Map(failures.map((failure) => [keyOf(failure), failure]));

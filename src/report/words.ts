@@ -7,7 +7,7 @@ const CONTROLS = /[\p{Cc}\u2028\u2029\u202A-\u202E\u2066-\u2069]/gu;
  * Escapes a user's text into one line that can neither control a terminal nor give a command to a
  * CI runner.
  */
-export function inert(text: string): string {
+export function safeLine(text: string): string {
   return stripVTControlCharacters(text)
     .replaceAll('\t', '  ')
     .replace(CONTROLS, escaped)
@@ -16,14 +16,14 @@ export function inert(text: string): string {
 }
 
 /** Users' text of several lines, each made inert. A text that is cut says how many lines were left out. */
-export function inertLines(text: string, most: number = Infinity): string[] {
+export function safeLines(text: string, most: number = Infinity): string[] {
   const lines = text.split(/\r?\n/);
-  const shown = lines.slice(0, most).map(inert);
+  const shown = lines.slice(0, most).map(safeLine);
   return lines.length > most ? [...shown, `… ${counted(lines.length - most, 'more line')}`] : shown;
 }
 
 export function testTitle(name: readonly string[]): string {
-  return inert(name.join(' › '));
+  return safeLine(name.join(' › '));
 }
 
 /** `1 test`, `2 tests`. */

@@ -1,6 +1,6 @@
 // What the `package.json` files of a tree say about its product: its packages and their entry points.
 import { posix } from 'node:path';
-import { isObject } from '../project/json-shape.ts';
+import { isObject } from '../project/json/shape.ts';
 import { roleByName } from './names.ts';
 import type { Tree } from './tree.ts';
 

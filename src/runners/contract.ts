@@ -7,7 +7,7 @@ import type { InputRecord } from '../model/inputs.ts';
 import type { TestPatterns } from '../model/record.ts';
 import type { Replacement, Variant } from '../model/variant.ts';
 import type { Launch, Workspace } from '../model/workspace.ts';
-import type { TestTool } from './test-tool.ts';
+import type { TestTool } from './discovery/test-tool.ts';
 
 /**
  * What an adapter offers. Everything that is particular to one test runner lies behind it.

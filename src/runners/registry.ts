@@ -2,9 +2,9 @@
 import { Refusal } from '../model/refusal.ts';
 import type { Workspace } from '../model/workspace.ts';
 import type { Runner } from './contract.ts';
-import { jest } from './jest/runner.ts';
-import { nodeTest } from './node-test/runner.ts';
-import { vitest } from './vitest/runner.ts';
+import { jest } from './jest/index.ts';
+import { nodeTest } from './node-test/index.ts';
+import { vitest } from './vitest/index.ts';
 
 /** Where a folder has signs of several runners, the earlier one in this list is taken. */
 export const RUNNERS: readonly Runner[] = [vitest, jest, nodeTest];

@@ -1,6 +1,6 @@
 // The functions that probes and switches in the project's code call.
 import { infectionOf, PROBE_GLOBAL, textReadOf } from '../model/variant.ts';
-import type { FunctionHits } from './function-hits.ts';
+import type { FunctionHits } from './trace/function-hits.ts';
 import { intercept } from './intercept.ts';
 
 const REACH_PROBE = new RegExp(`${PROBE_GLOBAL}\\?\\.(?:reach|compare)\\((\\d[\\de]*)`, 'g');

@@ -3,8 +3,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { fileIssues } from '../../src/commands/post.ts';
-import { GitHub } from '../../src/project/github.ts';
+import { fileIssues } from '../../src/commands/comment.ts';
+import { GitHub } from '../../src/project/git/github.ts';
 import { mockGitHub, postsByOthers } from '../support/github.ts';
 import { ADD, NEG, replace, shopOf } from '../support/shop.ts';
 

@@ -4,10 +4,16 @@ import { connect, createServer, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { addressOf, makePrivate, readCard, type Address } from '../../src/daemon/address.ts';
+import { addressOf, makePrivate, readDaemonInfo, type Address } from '../../src/daemon/socket/address.ts';
 import { Journal } from '../../src/daemon/journal.ts';
-import { MAX_REQUEST_BYTES, MAX_UNANSWERED, proofOf, PROTOCOL, type Line } from '../../src/daemon/wire.ts';
-import type { TestResult } from '../../src/freshness/result.ts';
+import {
+  MAX_REQUEST_BYTES,
+  MAX_UNANSWERED,
+  proofOf,
+  PROTOCOL,
+  type Line,
+} from '../../src/daemon/socket/protocol.ts';
+import type { TestResult } from '../../src/freshness/results/result.ts';
 import { buildDigest } from '../../src/process/entry.ts';
 import { ownSockets, settled, startDaemon } from '../support/daemon.ts';
 import { folderWith } from '../support/folder.ts';
@@ -30,7 +36,7 @@ interface Talk {
 
 async function greeted(
   address: Address,
-  key = readCard(address)!.key,
+  key = readDaemonInfo(address)!.key,
   version = `${PROTOCOL} ${buildDigest()}`,
 ): Promise<Talk> {
   const socket = connect(address.socket).on('error', () => undefined);
@@ -104,7 +110,7 @@ test('an impostor on the socket is told nothing and is not believed', async () =
   );
   onTestFinished(() => void impostor.close());
   await once(impostor.listen(address.socket), 'listening');
-  writeFileSync(address.card, JSON.stringify({ pid: process.pid, key: 'secret' }));
+  writeFileSync(address.daemonInfo, JSON.stringify({ pid: process.pid, key: 'secret' }));
 
   expect(await project.json('wait')).toMatchObject({ exit: 3, code: 'daemon-impostor' });
   expect(await project.json('summary')).toMatchObject({ passing: false, warnings: [{ kind: 'daemon' }] });

@@ -24,7 +24,7 @@ const SAME = {
   mutation: { file: 'src/neg.js', old: '-a', new: 'a' },
 };
 
-async function standings(project: Project): Promise<string[]> {
+async function fileStates(project: Project): Promise<string[]> {
   return (await project.json<DefectsAnswer>('defects')).defects.map(
     ({ state, freshness }) => `${state} ${freshness}`,
   );
@@ -38,7 +38,7 @@ test('evidence lasts exactly as long as what it depended on', async () => {
   expect(await project.json('prove')).toMatchObject({ verified: true, executed: 0 });
 
   replace(project, 'src/neg.js', 'return', '/* edited */ return');
-  expect(await standings(project)).toEqual(['detected current', 'detected stale']);
+  expect(await fileStates(project)).toEqual(['detected current', 'detected stale']);
   expect(executed(project)).toEqual([]);
   await project.run('prove');
   expect(new Set(executed(project))).toEqual(new Set([NEG]));
@@ -46,16 +46,16 @@ test('evidence lasts exactly as long as what it depended on', async () => {
   project.write({
     'a.defects.json': { defects: [{ ...MINUS, mutation: { ...MINUS.mutation, new: 'b + a' } }, SAME] },
   });
-  expect(await standings(project)).toEqual(['detected stale', 'detected current']);
+  expect(await fileStates(project)).toEqual(['detected stale', 'detected current']);
   expect((await project.json<ProveAnswer>('prove')).defects[0]).toMatchObject({
     state: 'survived',
     freshness: 'current',
   });
 
   project.write({ 'redproof.json': { assertionErrors: ['Violation'] } });
-  expect(await standings(project)).toEqual(['survived stale', 'detected stale']);
+  expect(await fileStates(project)).toEqual(['survived stale', 'detected stale']);
   replace(project, 'src/add.js', 'a + b', 'b + a');
-  expect((await standings(project))[0]).toBe('anchor-missing current');
+  expect((await fileStates(project))[0]).toBe('anchor-missing current');
 });
 
 test('what only the mutated run executes is an input too', async () => {
@@ -79,10 +79,10 @@ test('an interrupted prove keeps each verdict that it had reached, and no other'
   const project = shopOf(NODE_TEST, { ...slow, 'a.defects.json': { defects: [MINUS, SAME] } });
   const { child, ended } = project.start(['prove', '--jobs', '2']);
   await signalled(project, 'began');
-  await until(async () => expect((await standings(project))[0]).toBe('detected current'));
+  await until(async () => expect((await fileStates(project))[0]).toBe('detected current'));
   child.kill('SIGINT');
   await ended;
-  expect(await standings(project)).toEqual(['detected current', 'not-proven unknown']);
+  expect(await fileStates(project)).toEqual(['detected current', 'not-proven unknown']);
   executed(project);
   writeFileSync(join(project.scratch, 'go'), '');
   expect(await project.json('prove')).toMatchObject({ verified: true });

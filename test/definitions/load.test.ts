@@ -1,20 +1,20 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import type { Entry } from '../../src/definitions/definition.ts';
+import type { DefinitionEntry } from '../../src/definitions/definition.ts';
 import { loadDefinitions } from '../../src/definitions/load.ts';
 import { readSettings } from '../../src/project/settings.ts';
 import { definition, edit, SHOP } from '../support/definitions.ts';
 import { folderWith, linkTo, writeFiles, type Files } from '../support/folder.ts';
 import { refusalOf } from '../support/refusal.ts';
 
-function load(files: Files): Entry[] {
+function load(files: Files): DefinitionEntry[] {
   const root = join(folderWith({ 'outside.js': 'a', 'outside.json': '{}' }), '.é (x86) [v2]');
   writeFiles(root, { ...SHOP, ...files });
   return loadDefinitions(root, readSettings(root), join(root, 'state'));
 }
 
 const holding = (...ids: string[]): object => ({ defects: ids.map((id) => definition(id)) });
-const codes = (entries: Entry[]): string[] =>
+const codes = (entries: DefinitionEntry[]): string[] =>
   entries.map((entry) => `${entry.id} ${entry.state === 'not-proven' ? 'sound' : entry.reasonCode}`);
 
 describe('one definition', () => {

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { contextOf, type CommonOptions } from '../../src/commands/context.ts';
-import { inScope, type Scope } from '../../src/defects/scope.ts';
+import { contextOf, type CommonOptions } from '../../src/commands/shared/context.ts';
+import { inScope, type DefectFilter } from '../../src/defects/scope.ts';
 import { loadDefinitions } from '../../src/definitions/load.ts';
 import { definition, edit, SHOP } from '../support/definitions.ts';
 import { createProject, type Project } from '../support/project.ts';
@@ -24,7 +24,7 @@ function shop(): Project {
 }
 
 /** The ids in scope, after checking that the broken file is among them. */
-async function ids(project: Project, options: Scope & CommonOptions): Promise<string[]> {
+async function ids(project: Project, options: DefectFilter & CommonOptions): Promise<string[]> {
   const context = contextOf({ cwd: project.root, ...options });
   const entries = await inScope(loadDefinitions(context.root, context.settings), context, options);
   expect(entries.at(-1)?.id).toBe('broken.defects.json');

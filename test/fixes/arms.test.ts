@@ -10,12 +10,12 @@ import {
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { contextOf } from '../../src/commands/context.ts';
-import { Arms, type Arm } from '../../src/fixes/arms.ts';
-import { chooseChange } from '../../src/fixes/change.ts';
-import { changedFilesOf } from '../../src/fixes/changed-files.ts';
+import { contextOf } from '../../src/commands/shared/context.ts';
+import { Arms, type Arm } from '../../src/fixes/arms/arms.ts';
+import { chooseChange } from '../../src/fixes/change/change.ts';
+import { changedFilesOf } from '../../src/fixes/change/changed-files.ts';
 import { baseRecipe, fixRecipe } from '../../src/fixes/comparison.ts';
-import { openRepository } from '../../src/project/git.ts';
+import { openRepository } from '../../src/project/git/repository.ts';
 import { linkTo, type Files } from '../support/folder.ts';
 import { createProject, type Project } from '../support/project.ts';
 

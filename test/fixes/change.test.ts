@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test, vi } from 'vitest';
 import { verify } from '../../src/commands/verify.ts';
-import { chooseChange, type ChangeChoice } from '../../src/fixes/change.ts';
-import { openRepository } from '../../src/project/git.ts';
+import { chooseChange, type ChangeChoice } from '../../src/fixes/change/change.ts';
+import { openRepository } from '../../src/project/git/repository.ts';
 import { folderWith, type Files } from '../support/folder.ts';
 import { createProject, Project } from '../support/project.ts';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { changedTests } from '../../src/fixes/changed-tests.ts';
+import { changedTests } from '../../src/fixes/change/changed-tests.ts';
 import type { TestFacts } from '../../src/model/facts.ts';
 import { scriptOf } from '../../src/source/nodes.ts';
 

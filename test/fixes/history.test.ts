@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { rateOf } from '../../src/fixes/audit-tally.ts';
-import { readsAsFix, sampleOf } from '../../src/fixes/history.ts';
+import { rateOf } from '../../src/fixes/audit/tally.ts';
+import { readsAsFix, sampleOf } from '../../src/fixes/audit/history.ts';
 import type { AuditAnswer, ProveAnswer, VerifyAnswer } from '../../src/index.ts';
 import type { Files } from '../support/folder.ts';
 import { createProject, type Project } from '../support/project.ts';

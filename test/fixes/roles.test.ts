@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { changeRoleOf } from '../../src/fixes/roles.ts';
+import { changeRoleOf } from '../../src/fixes/change/roles.ts';
 import { roleByName } from '../../src/roles/names.ts';
 
 const roleOf = (file: string, oldText?: string, newText?: string): string =>

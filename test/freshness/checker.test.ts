@@ -1,8 +1,8 @@
 import { expect, test, vi } from 'vitest';
-import { contextOf } from '../../src/commands/context.ts';
-import { Checker, fingerprintOnDisk } from '../../src/freshness/checker.ts';
-import { Disk } from '../../src/freshness/disk.ts';
-import { measure, type Unmeasured } from '../../src/freshness/measure.ts';
+import { contextOf } from '../../src/commands/shared/context.ts';
+import { Checker, fingerprintOnDisk } from '../../src/freshness/check/checker.ts';
+import { Disk } from '../../src/freshness/check/disk.ts';
+import { measure, type Unmeasured } from '../../src/freshness/check/measure.ts';
 import type { Doubt } from '../../src/model/record.ts';
 import { UNREADABLE } from '../../src/project/digests.ts';
 import { fingerprintOf } from '../../src/source/fingerprint.ts';

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { Disk } from '../../src/freshness/disk.ts';
+import { Disk } from '../../src/freshness/check/disk.ts';
 import type { Seen } from '../../src/model/record.ts';
-import { withTypesNarrowed } from '../../src/freshness/type-reach.ts';
+import { withTypesNarrowed } from '../../src/freshness/record/type-reach.ts';
 import { folderWith, type Files } from '../support/folder.ts';
 import { emptyMemory } from '../support/records.ts';
 

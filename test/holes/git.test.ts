@@ -5,11 +5,11 @@ import { execSync } from 'node:child_process';
 import { pathToFileURL } from 'node:url';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { check } from '../../src/commands/check.ts';
-import { checkOut } from '../../src/fixes/checkout.ts';
+import { checkOut } from '../../src/fixes/arms/checkout.ts';
 import { orRefusal, Refusal } from '../../src/model/refusal.ts';
-import { defaultBranch } from '../../src/project/git-default-branch.ts';
-import { askGit, git } from '../../src/project/git-program.ts';
-import { openRepository } from '../../src/project/git.ts';
+import { defaultBranch } from '../../src/project/git/default-branch.ts';
+import { askGit, git } from '../../src/project/git/program.ts';
+import { openRepository } from '../../src/project/git/repository.ts';
 import { createProject, type Project } from '../support/project.ts';
 
 const bare = (files = {}): Project => createProject(files, { runner: null });

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { variableDigest, variablesDigest } from '../../src/freshness/variables.ts';
+import { variableDigest, variablesDigest } from '../../src/freshness/check/variables.ts';
 import { readSettings } from '../../src/project/settings.ts';
 import { readArguments, unknownOptionIn } from '../../src/runners/node-test/arguments.ts';
-import { invocationsOf } from '../../src/runners/test-script.ts';
-import { unfollowedScriptsIn } from '../../src/runners/unfollowed-scripts.ts';
+import { invocationsOf } from '../../src/runners/discovery/test-script.ts';
+import { unfollowedScriptsIn } from '../../src/runners/discovery/unfollowed-scripts.ts';
 import { folderWith } from '../support/folder.ts';
 
 test.each<[string, Record<string, string>, string[]]>([

@@ -10,7 +10,7 @@ import {
   type Reading,
 } from '../../src/judge/fix.ts';
 import type { Outcome } from '../../src/judge/outcome.ts';
-import { judgeChange, type ChangeFacts } from '../../src/fixes/judge-change.ts';
+import { judgeChange, type ChangeFacts } from '../../src/judge/change.ts';
 import type { VerifiedTest } from '../../src/fixes/result.ts';
 import type { RunFacts } from '../../src/model/facts.ts';
 import { errorIn, failing, RULES, runOf, SOURCE, TEST_FILE } from '../support/runs.ts';

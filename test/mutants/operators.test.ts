@@ -6,8 +6,8 @@ import { mutantsOf } from '../../src/mutants/generate.ts';
 import { mutatedText, type Mutant } from '../../src/mutants/mutant.ts';
 import { OPERATORS, type Operator } from '../../src/mutants/operators/index.ts';
 import type { MutationOperator } from '../../src/mutants/operators/operator.ts';
-import { isCompared, Texts } from '../../src/mutants/texts.ts';
-import { FunctionHits } from '../../src/runtime/function-hits.ts';
+import { isCompared, InstrumentedSource } from '../../src/mutants/instrumented-source.ts';
+import { FunctionHits } from '../../src/runtime/trace/function-hits.ts';
 import { Probes } from '../../src/runtime/probes.ts';
 import { parse } from '../../src/source/parse.ts';
 
@@ -103,7 +103,7 @@ function behaviour(text: string, active?: number): { said: string; reached: Set<
   };
   const probes = new Probes(new FunctionHits(() => undefined), (probe) => reached.add(probe));
   probes.active = active;
-  probes.offerTo(global);
+  probes.offerTo(Object.assign(global, { Function: runInNewContext('Function', global) }));
   try {
     runInNewContext(text, global);
   } catch (error) {
@@ -117,7 +117,7 @@ test('every mutant parses, probes change nothing, and a switch does what the mut
     fc.property(statements, (text) => {
       fc.pre(parse('a.js', text).kind === 'parsed');
       const mutants = mutantsIn(text);
-      const texts = new Texts({ file: 'src/a.js', text, digest: 'abc', mutants }, 0);
+      const texts = new InstrumentedSource({ file: 'src/a.js', text, digest: 'abc', mutants }, 0);
       const [original, probed, switched] = [
         behaviour(text),
         behaviour(texts.probed(true).text),
@@ -128,7 +128,7 @@ test('every mutant parses, probes change nothing, and a switch does what the mut
         const onDisk = mutatedText(text, mutant);
         expect(parse('a.js', onDisk).kind, onDisk).toBe('parsed');
         const { said } = behaviour(onDisk);
-        if (mutant.host.switchable) expect(behaviour(switched, number).said, onDisk).toBe(said);
+        if (mutant.site.switchable) expect(behaviour(switched, number).said, onDisk).toBe(said);
         if (!probed.reached.has(isCompared(mutant) ? infectionOf(number) : number))
           expect(said, onDisk).toBe(original.said);
       }
@@ -152,7 +152,7 @@ export function f(a: 'x' | 'y', b = -1) {
   expect(
     mutants.filter(({ operator }) => operator === 'string').map(({ line, old }) => `${line} ${old}`),
   ).toEqual(['5 "t"', `6 'x'`]);
-  const texts = new Texts({ file: 'src/a.tsx', text, digest: 'abc', mutants }, 0);
+  const texts = new InstrumentedSource({ file: 'src/a.tsx', text, digest: 'abc', mutants }, 0);
   expect([texts.probed(true), texts.switched(true)].map((made) => parse('a.tsx', made.text).kind)).toEqual([
     'parsed',
     'parsed',

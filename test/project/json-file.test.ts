@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { parseJson } from '../../src/project/json-file.ts';
+import { parseJson } from '../../src/project/json/file.ts';
 import { Lines } from '../../src/project/lines.ts';
-import { Mistake } from '../../src/project/mistake.ts';
-import { MAX_SAVED_BYTES, readSavedText, savedText } from '../../src/project/saved-text.ts';
+import { Mistake } from '../../src/project/json/mistake.ts';
+import { MAX_SAVED_BYTES, readSavedText, savedText } from '../../src/project/json/saved-text.ts';
 import { folderWith } from '../support/folder.ts';
 
 const ENCODINGS: Record<string, (text: string) => Buffer> = {

@@ -52,7 +52,15 @@ function projectWithReleasedStore(): Project {
 
 test('each entry of a released store can be read, with all its inputs', async () => {
   const { root } = projectWithReleasedStore();
-  const released = { listings: 1, results: 1, rosters: 1, evidence: 1, reach: 1, encounters: 6, audit: 1 };
+  const released = {
+    listings: 1,
+    results: 1,
+    knownTests: 1,
+    evidence: 1,
+    reach: 1,
+    fileResults: 6,
+    audit: 1,
+  };
   const { signal } = new AbortController();
   const place = { root, stateDir: join(root, '.redproof'), signal, onProgress: () => {} };
   const readable = await readStore(place, async (store) =>

@@ -5,11 +5,11 @@ import { micromark } from 'micromark';
 import { gfm, gfmHtml } from 'micromark-extension-gfm';
 import { SaxesParser } from 'saxes';
 import { expect, test } from 'vitest';
-import { annotations } from '../../src/report/annotations.ts';
-import { csv } from '../../src/report/csv.ts';
-import { junit } from '../../src/report/junit.ts';
-import { code, fenced, fitted, plain, prose, shellLine, table } from '../../src/report/markdown.ts';
-import { inert } from '../../src/report/words.ts';
+import { annotations } from '../../src/report/formats/renderers/annotations.ts';
+import { csv } from '../../src/report/formats/renderers/csv.ts';
+import { junit } from '../../src/report/formats/renderers/junit.ts';
+import { code, fenced, fitted, plain, prose, shellLine, table } from '../../src/report/markdown/markup.ts';
+import { safeLine } from '../../src/report/words.ts';
 
 const PIECES = [
   ...'\\`*_[]()<>|~$#@:!&;"\'=+-,.% \t\n\r\0\u001B\u202E\uFFFFé😀a1'.split(/(?:)/u),
@@ -54,7 +54,7 @@ test.each([plain, code, prose])('%o keeps any text in its cell and its paragraph
     expect(written.map(tagsOf)).toEqual(harmless);
     for (const page of written)
       expect(page.replace(/<code>.*?<\/code>/g, '')).not.toMatch(/@\w|#\d|GH-\d|:\w+:|:\/\/|www\./);
-    if (write !== prose) expect(shown(written[1] ?? '')).toBe(`${inert(given).trim()} end`.trim());
+    if (write !== prose) expect(shown(written[1] ?? '')).toBe(`${safeLine(given).trim()} end`.trim());
   });
 });
 
@@ -62,7 +62,7 @@ test('no line closes a fence', () => {
   holds((given) => {
     const page = html(fenced([given, given]));
     expect(tagsOf(page)).toEqual(['<pre>', '</pre>']);
-    expect(shown(page)).toBe(`${inert(given)}\n`.repeat(2));
+    expect(shown(page)).toBe(`${safeLine(given)}\n`.repeat(2));
   });
 });
 
@@ -83,7 +83,7 @@ test('a shell reads a command line back as its words', () => {
 test('a CSV field is one field, and no formula', () => {
   holds((given) => {
     const [, row = []] = parseCsv(csv(['a', 'b'], [[given, -1]]));
-    expect(row.map((cell) => cell.replaceAll("'", ''))).toEqual([inert(given).replaceAll("'", ''), '-1']);
+    expect(row.map((cell) => cell.replaceAll("'", ''))).toEqual([safeLine(given).replaceAll("'", ''), '-1']);
     expect(row[0]).not.toMatch(/(?:^|;)[\s"]*[=+\-@]/);
   });
 });
@@ -98,7 +98,7 @@ test('JUnit XML stays well formed, with the same elements', () => {
     expect(tags).toEqual([
       ['testsuites', 'all'],
       ['testsuite', 'a'],
-      ['testcase', inert(given).replaceAll('\uFFFF', '\uFFFD')],
+      ['testcase', safeLine(given).replaceAll('\uFFFF', '\uFFFD')],
       ['failure', undefined],
     ]);
   });
@@ -114,7 +114,7 @@ test('an annotation is one command, with only its own properties', () => {
       '',
       'no match',
     ];
-    expect(decodeURIComponent(title)).toBe(inert(given));
+    expect(decodeURIComponent(title)).toBe(safeLine(given));
     expect(line).not.toMatch(/\p{Cc}|##\[/u);
   });
 });

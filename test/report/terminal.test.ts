@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import type { VerifiedTest } from '../../src/fixes/result.ts';
-import { codeFrame } from '../../src/report/code-frame.ts';
-import { ProgressBar } from '../../src/report/progress-bar.ts';
-import { PLAIN, styleFor } from '../../src/report/style.ts';
+import { codeFrame } from '../../src/report/terminal/code-frame.ts';
+import { ProgressBar } from '../../src/report/terminal/progress-bar.ts';
+import { PLAIN, styleFor } from '../../src/report/terminal/style.ts';
 import { rowsOf } from '../../src/report/verify-rows.ts';
-import { inert } from '../../src/report/words.ts';
+import { safeLine } from '../../src/report/words.ts';
 
 test('no text can steer a terminal or command a CI runner', () => {
   const pieces = fc.constantFrom(
@@ -23,10 +23,10 @@ test('no text can steer a terminal or command a CI runner', () => {
     'a',
   );
   const property = fc.property(fc.string({ unit: pieces }), (text) => {
-    expect(inert(text)).not.toMatch(/[\p{Cc}\u202E]|^\s*::|##\[/u);
+    expect(safeLine(text)).not.toMatch(/[\p{Cc}\u202E]|^\s*::|##\[/u);
   });
   fc.assert(property, { seed: 1, numRuns: 1_000 });
-  expect(inert('naïve 😀 a::b')).toBe('naïve 😀 a::b');
+  expect(safeLine('naïve 😀 a::b')).toBe('naïve 😀 a::b');
 });
 
 test.each([

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import type { Workspace } from '../../src/model/workspace.ts';
 import { readSettings } from '../../src/project/settings.ts';
-import { workspacesAbove } from '../../src/runners/discovery.ts';
+import { workspacesAbove } from '../../src/runners/discovery/discovery.ts';
 import { folderWith, linkTo, writeFiles, type Files } from '../support/folder.ts';
 
 const FILE = 'apps/web/test/a.test.js';

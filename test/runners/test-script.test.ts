@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { invocationsOf } from '../../src/runners/test-script.ts';
+import { invocationsOf } from '../../src/runners/discovery/test-script.ts';
 import { folderWith } from '../support/folder.ts';
 
 /** Each invocation as `VAR=x [node options] runner args`. */

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { readSettings } from '../../src/project/settings.ts';
-import { discoverWorkspaces } from '../../src/runners/workspaces.ts';
+import { discoverWorkspaces } from '../../src/runners/discovery/workspaces.ts';
 import { folderWith, linkTo, type Files } from '../support/folder.ts';
 
 const scripted = (line: string, more: object = {}): object => ({ scripts: { test: line }, ...more });

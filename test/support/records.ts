@@ -1,11 +1,11 @@
 import { lstatSync, readFileSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
-import { contextOf } from '../../src/commands/context.ts';
+import { contextOf } from '../../src/commands/shared/context.ts';
 import { Engine } from '../../src/experiment/engine.ts';
 import { firstRunLimit } from '../../src/experiment/limits.ts';
-import { Checker, type Check } from '../../src/freshness/checker.ts';
-import { seal } from '../../src/freshness/seal.ts';
+import { Checker, type Check } from '../../src/freshness/check/checker.ts';
+import { seal } from '../../src/freshness/record/seal.ts';
 import type { RunFacts } from '../../src/model/facts.ts';
 import type { CheckerMemory, Fingerprint, SealedRecord } from '../../src/model/record.ts';
 import { linkTo, type Files } from './folder.ts';

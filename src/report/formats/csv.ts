@@ -13,5 +13,5 @@ export const csv = {
     return (await import('../audit-documents.ts')).auditCsv(answer);
   },
   renderRefusal: async ({ code, reason, next }) =>
-    (await import('../csv.ts')).csv(['refusal', 'reason', 'next'], [[code, reason, next]]),
+    (await import('./renderers/csv.ts')).csv(['refusal', 'reason', 'next'], [[code, reason, next]]),
 } as const satisfies ReportFormat;

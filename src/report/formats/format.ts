@@ -1,6 +1,6 @@
 // The contract of a report format. Each is one file of this folder and one line in `index.ts`.
-import type { Refused } from '../../commands/answer.ts';
-import type { Reportable } from '../parts.ts';
+import type { Refused } from '../../commands/shared/answer.ts';
+import type { Reportable } from '../sections.ts';
 
 /** What a report may need that an answer does not hold. */
 export interface ReportContext {

@@ -7,7 +7,7 @@ export const html = {
   needsAllTests: true,
   render: async (answer, context) => (await import('../html/page.ts')).htmlPage(answer, context.sources()),
   async renderRefusal({ reason, next }) {
-    const { markupText } = await import('../junit.ts');
+    const { markupText } = await import('./renderers/junit.ts');
     return [
       '<!doctype html>',
       `<html lang="en"><meta charset="utf-8"><title>${REFUSAL_TITLE}</title>`,

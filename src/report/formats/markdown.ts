@@ -5,9 +5,9 @@ export const markdown = {
   name: 'markdown',
   extensions: ['.md', '.markdown'],
   needsAllTests: false,
-  render: async (answer) => (await import('../comment.ts')).commentOf(answer),
+  render: async (answer) => (await import('../markdown/comment.ts')).commentOf(answer),
   async renderRefusal({ reason, next }) {
-    const { blocks, prose } = await import('../markdown.ts');
+    const { blocks, prose } = await import('../markdown/markup.ts');
     return blocks([`**${REFUSAL_TITLE}.** ${prose(reason)}`, prose(next)]);
   },
 } as const satisfies ReportFormat;

@@ -1,5 +1,5 @@
 // The building blocks of the HTML report, which escape every text that they are given.
-import { markupText } from '../junit.ts';
+import { markupText } from '../formats/renderers/junit.ts';
 import { counted } from '../words.ts';
 
 /** Markup that is safe to put in a page. Any other text is escaped on its way in. */

@@ -3,12 +3,12 @@ import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { auditHeadline } from '../audit-words.ts';
-import { checkHeadline } from '../check-text.ts';
-import { defectsHeadline } from '../defects-text.ts';
-import { mutantsHeadline } from '../mutants-text.ts';
-import { mutationReport } from '../mutation-report.ts';
-import { partsOf, type Parts, type Reportable } from '../parts.ts';
-import { resultsHeadline } from '../results-text.ts';
+import { checkHeadline } from '../terminal/check.ts';
+import { defectsHeadline } from '../terminal/defects.ts';
+import { mutantsHeadline } from '../terminal/mutants.ts';
+import { mutationReport } from '../formats/renderers/mutation-report.ts';
+import { sectionsOf, type ReportSections, type Reportable } from '../sections.ts';
+import { resultsHeadline } from '../terminal/results.ts';
 import { bar, html, Html, table, type Content } from './markup.ts';
 import { auditSection, defectsSection, verifySection } from './proofs.ts';
 import { resultsSection } from './results.ts';
@@ -20,7 +20,7 @@ const SHOW_MUTANTS = `document.querySelector('mutation-test-report-app').report 
 
 /** One file that works offline. `sources` has the text of each mutated file. */
 export function htmlPage(answer: Reportable, sources: ReadonlyMap<string, string>): string {
-  const { results, defects, verify, audit, mutate } = partsOf(answer);
+  const { results, defects, verify, audit, mutate } = sectionsOf(answer);
   const sections = [
     results && { title: 'Tests', lead: resultsHeadline(results), body: resultsSection(results) },
     defects && { title: 'Named defects', lead: defectsHeadline(defects), body: defectsSection(defects) },
@@ -67,7 +67,7 @@ export function htmlPage(answer: Reportable, sources: ReadonlyMap<string, string
 }
 
 function mutantsSection(
-  { counts, mutants, red }: NonNullable<Parts['mutate']>,
+  { counts, mutants, red }: NonNullable<ReportSections['mutate']>,
   sources: ReadonlyMap<string, string>,
 ): Content {
   if (mutants.length === 0) return null;

@@ -1,12 +1,12 @@
 // The HTML report's sections on named defects, a verified change and an audit.
 import type { DefectsResult } from '../../defects/result.ts';
 import type { TestVerdict } from '../../judge/fix.ts';
-import type { AuditedCommit } from '../../fixes/audit-tally.ts';
+import type { AuditedCommit } from '../../fixes/audit/tally.ts';
 import type { ChangeVerdict, VerifyResult } from '../../fixes/result.ts';
 import { DEFECT_STATES, type DefectState } from '../../model/verdicts.ts';
 import { blindCommits, tallyFacts, type Audit } from '../audit-words.ts';
 import { alikeNote, rowsOf } from '../verify-rows.ts';
-import { hunkReason, todayNote } from '../verify-text.ts';
+import { hunkReason, todayNote } from '../terminal/verify.ts';
 import { counted } from '../words.ts';
 import { badge, bar, diff, html, prose, table, type Content, type Html, type Tone } from './markup.ts';
 

@@ -1,11 +1,11 @@
 // The HTML report's section on test results.
-import type { ListedTest } from '../../freshness/tally.ts';
+import type { ListedTest } from '../../freshness/results/tally.ts';
 import { spellPlace } from '../../model/place.ts';
-import type { Parts } from '../parts.ts';
+import type { ReportSections } from '../sections.ts';
 import { counted } from '../words.ts';
 import { badge, bar, diff, html, prose, table, type Content, type Html, type Tone } from './markup.ts';
 
-type Results = NonNullable<Parts['results']>;
+type Results = NonNullable<ReportSections['results']>;
 
 const TONES: Record<ListedTest['state'], Tone> = {
   passed: 'good',

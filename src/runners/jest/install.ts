@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { RunnerInstall } from '../contract.ts';
-import { findPackage, runnerPackage, versionOf } from '../packages.ts';
+import { findPackage, runnerPackage, versionOf } from '../shared/packages.ts';
 
 const OLDEST_MAJOR = 29;
 /** The packages that run inside a test or load it, each found from the one before. */

@@ -1,6 +1,6 @@
 import { isAbsolute, join } from 'node:path';
 import type { Session, SessionOptions } from '../contract.ts';
-import { openReported, optionsAmong } from '../reported/session.ts';
+import { openReported, optionsAmong } from '../shared/reported/session.ts';
 
 const KEPT =
   /^(?:-c|-t|--config|--env|--rootDir|--projects|--selectProjects|--setupFiles\w*|--test(?:Environment|Timeout|NamePattern|Match|Regex))$/;

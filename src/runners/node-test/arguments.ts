@@ -1,5 +1,5 @@
 import type { Launch } from '../../model/workspace.ts';
-import { nodeComplaintAbout, readNodeCommand, wordsOf, type NodeOption } from '../node-command.ts';
+import { nodeComplaintAbout, readNodeCommand, wordsOf, type NodeOption } from '../discovery/node-command.ts';
 
 /** The options of `node --test` that a test process gets too. */
 const PASSED_ON =

@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import type { Launch } from '../../model/workspace.ts';
 import { isInstalled } from '../../project/paths.ts';
 import { kindOf } from '../../project/real-file.ts';
-import { allNodeOptions, LOADS_CODE, READS_FILE, valuesOf } from '../node-options.ts';
+import { allNodeOptions, LOADS_CODE, READS_FILE, valuesOf } from '../shared/node-options.ts';
 
 const TSX = /^tsx(?:\/(?:esm|cjs))?$/;
 const NO_TRANSFORM = /^dotenv\/|^source-map-support\/|^global-jsdom\/|^reflect-metadata$/;

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { scratchFolder } from '../../process/scratch.ts';
 import { rootRelative } from '../../project/paths.ts';
 import type { instrument } from '../../runtime/instrument.ts';
-import { probedName } from '../../runtime/node-test/protocol.ts';
+import { probedName } from './worker/protocol.ts';
 
 /** Node finds such exports of CommonJS by the exact text of their getters. */
 const EXPORTS_BY_GETTER = /Object\.defineProperty\(\s*(?:module\.)?exports\b/;

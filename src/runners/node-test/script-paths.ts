@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Launch } from '../../model/workspace.ts';
-import { readNodeCommand } from '../node-command.ts';
+import { readNodeCommand } from '../discovery/node-command.ts';
 
 /** The files and folders that a launch of `node --test` names outright, and that are not there. */
 export function missingPaths(folder: string, { args, patterns }: Launch): string[] {

@@ -4,12 +4,12 @@ import pLimit from 'p-limit';
 import { Refusal } from '../../model/refusal.ts';
 import { rootRelative, staysInside } from '../../project/paths.ts';
 import type { Session, SessionOptions, Worker } from '../contract.ts';
-import { inputRecord } from '../input-record.ts';
+import { inputRecord } from '../shared/input-record.ts';
 import { readArguments, unknownOptionIn } from './arguments.ts';
 import { preloadsOf } from './preloads.ts';
 import { ProbedModules } from './probed-modules.ts';
 import { filesMatching, patternsOf } from './test-files.ts';
-import { runFile } from './worker.ts';
+import { runFile } from './run-file.ts';
 
 export async function openSession(options: SessionOptions): Promise<Session> {
   const { root, workspace, launch, record, signal } = options;

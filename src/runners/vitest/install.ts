@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { RunnerInstall } from '../contract.ts';
-import { findPackage, runnerPackage, versionOf } from '../packages.ts';
+import { findPackage, runnerPackage, versionOf } from '../shared/packages.ts';
 
 /** The packages that run inside a test or transform it. Vitest 5 bundles most of them. */
 const PARTS = [

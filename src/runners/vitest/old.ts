@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { globSync } from 'tinyglobby';
 import type { Session, SessionOptions } from '../contract.ts';
-import { versionOf } from '../packages.ts';
-import { openReported, optionsAmong } from '../reported/session.ts';
+import { versionOf } from '../shared/packages.ts';
+import { openReported, optionsAmong } from '../shared/reported/session.ts';
 
 const KEPT =
   /^(?:-c|-r|-t|--config|--root|--dir|--mode|--project|--environment|--pool|--testTimeout|--testNamePattern)$/;

@@ -4,7 +4,7 @@ import { basename, dirname, join } from 'node:path';
 import type { Refused } from '../../model/guard.ts';
 import { absolute, pathAndParents, pathsIn, realPlace, statusAt, treeAt } from './disk.ts';
 
-export interface Change {
+export interface PathChange {
   /** A real path, at which nothing need exist yet. */
   path: string;
   action: Extract<Refused['action'], 'delete' | 'overwrite' | 'move' | 'alter'>;
@@ -16,7 +16,7 @@ export interface Change {
   linksTo?: string;
 }
 
-export type Changes = Iterable<Change>;
+export type PathChanges = Iterable<PathChange>;
 
 /** What opening a file lets a call do. `create` fails where something exists. */
 export type Access = 'read' | 'append' | 'write' | 'create';
@@ -34,7 +34,7 @@ export function accessOf(flags: unknown): Access {
   return /[w+]/.test(flags) ? 'write' : 'append';
 }
 
-export function opening(path: string, access: Access): Changes {
+export function opening(path: string, access: Access): PathChanges {
   if (access === 'read') return [];
   if (access === 'create') return creating(path);
   const status = statusAt(path, true);
@@ -44,28 +44,28 @@ export function opening(path: string, access: Access): Changes {
 }
 
 /** For a call that fails where something exists. */
-export function creating(path: string): Change[] {
+export function creating(path: string): PathChange[] {
   const place = realPlace(path, false);
   return statusAt(place) ? [] : [{ path: place, action: 'overwrite' }];
 }
 
 /** For a call that also makes the missing folders above the path. */
-export function creatingFolders(path: string): Change[] {
+export function creatingFolders(path: string): PathChange[] {
   return [...pathAndParents(absolute(path))].reverse().flatMap(creating);
 }
 
-export function linking(source: string, path: string): Changes {
+export function linking(source: string, path: string): PathChanges {
   return creating(path).map((change) => ({ ...change, linksTo: realPlace(source, false) }));
 }
 
 /** For a change of mode, owner or times. */
-export function altering(path: string, follow: boolean): Changes {
+export function altering(path: string, follow: boolean): PathChanges {
   const place = realPlace(path, follow);
   return statusAt(place) ? [{ path: place, action: 'alter' }] : [];
 }
 
 /** `reach` is the most that the call can remove. */
-export function* removing(path: string, reach: 'file' | 'empty-folder' | 'tree'): Changes {
+export function* removing(path: string, reach: 'file' | 'empty-folder' | 'tree'): PathChanges {
   const place = realPlace(path, false);
   const status = statusAt(place);
   if (!status) return;
@@ -74,7 +74,7 @@ export function* removing(path: string, reach: 'file' | 'empty-folder' | 'tree')
   for (const inner of treeAt(place)) yield { path: inner, action: 'delete' };
 }
 
-export function* moving(from: string, to: string): Changes {
+export function* moving(from: string, to: string): PathChanges {
   const [source, target] = [realPlace(from, false), realPlace(to, false)];
   const [moved, replaced] = [statusAt(source), statusAt(target)];
   if (!moved || source === target) return;
@@ -96,7 +96,7 @@ export interface CopyOptions {
   deep: boolean;
 }
 
-export function* copying(from: string, to: string, options: CopyOptions): Changes {
+export function* copying(from: string, to: string, options: CopyOptions): PathChanges {
   const source = statusAt(from, options.dereference);
   if (!source) return;
   const present = statusAt(to);

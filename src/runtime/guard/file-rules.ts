@@ -3,7 +3,7 @@ import { constants, type BigIntStats } from 'node:fs';
 import { join } from 'node:path';
 import type { Permits } from '../../model/guard.ts';
 import { rootRelative } from '../../project/paths.ts';
-import type { Change, Changes } from './changes.ts';
+import type { PathChange, PathChanges } from './changes.ts';
 import { copyFileSync, inodeOf, liesIn, readlinkSync, signatureOf, statusAt, treeAt } from './disk.ts';
 import type { Guard } from './guard.ts';
 import type { GuardedRun } from './guarded-run.ts';
@@ -23,9 +23,9 @@ export function spelt(root: string, path: string): string {
  * Throws if the run may not make one of the changes, before any is made.
  * Otherwise notes them in the journal, and gives the function to call once they are made.
  */
-export function admit(guard: Guard, run: GuardedRun, changes: Changes): (() => void) | undefined {
+export function admit(guard: Guard, run: GuardedRun, changes: PathChanges): (() => void) | undefined {
   const { journal, rules } = run;
-  const admitted: [Change, Need][] = [];
+  const admitted: [PathChange, Need][] = [];
   const links: JournalEntry[] = [];
   for (const change of withLinkedFiles(changes, journal)) {
     const { path, linksTo } = change;
@@ -60,7 +60,7 @@ export function admit(guard: Guard, run: GuardedRun, changes: Changes): (() => v
 }
 
 /** A write through a hard link that the run made changes the linked file too. */
-function* withLinkedFiles(changes: Changes, journal: Journal): Changes {
+function* withLinkedFiles(changes: PathChanges, journal: Journal): PathChanges {
   let refreshed = false;
   for (const change of changes) {
     if (!refreshed) refreshed = !!journal.refresh();
@@ -71,7 +71,7 @@ function* withLinkedFiles(changes: Changes, journal: Journal): Changes {
   }
 }
 
-function needOf({ path, appends }: Change, guard: Guard, { journal, rules }: GuardedRun): Need {
+function needOf({ path, appends }: PathChange, guard: Guard, { journal, rules }: GuardedRun): Need {
   const status = statusAt(path);
   const original = journal.originals.get(path);
   if (original || (original === null && appends && !rules.alone))

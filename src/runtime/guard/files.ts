@@ -4,7 +4,7 @@ import { resolve } from 'node:path';
 import { intercept, isRecord } from '../intercept.ts';
 import { withRealFiles } from '../real-files.ts';
 import { aroundCall, type BeforeCall, type CallStyle, type Ended } from './call-styles.ts';
-import { accessOf, copying, type Change, type Changes } from './changes.ts';
+import { accessOf, copying, type PathChange, type PathChanges } from './changes.ts';
 import { cwd, liesIn, realPlace } from './disk.ts';
 import { admit } from './file-rules.ts';
 import { CHANGING, copyOptions, HARMLESS, optionIn, pathIn, TEMPORARY } from './fs-functions.ts';
@@ -66,9 +66,9 @@ class FileCalls {
     });
   }
 
-  #admit(changes: Changes): Ended | undefined {
+  #admit(changes: PathChanges): Ended | undefined {
     const { runnerFolders } = this.#guard.setup;
-    const list = Array.isArray(changes) ? (changes as Change[]) : undefined;
+    const list = Array.isArray(changes) ? (changes as PathChange[]) : undefined;
     // A runner may go on writing its cache after the run.
     if (list?.every(({ path }) => runnerFolders.some((folder) => liesIn(folder, path)))) return undefined;
     return this.#guard.judge((run): Ended => {

@@ -13,7 +13,7 @@ import {
   opening,
   removing,
   type Access,
-  type Changes,
+  type PathChanges,
   type CopyOptions,
 } from './changes.ts';
 
@@ -25,7 +25,7 @@ export interface NamedFile {
 }
 
 /** `file` is what the first argument names. */
-type ChangesOf = (file: NamedFile, args: unknown[]) => Changes;
+type ChangesOf = (file: NamedFile, args: unknown[]) => PathChanges;
 
 /** The path that an argument spells, as Node reads it. Nothing for an argument that Node rejects. */
 export function pathIn(value: unknown): string | undefined {
@@ -60,7 +60,7 @@ const truncates: ChangesOf = ({ path, access }) => opening(path, access === 'rea
 const alters: ChangesOf = ({ path }) => altering(path, true);
 const altersLink: ChangesOf = ({ path }) => altering(path, false);
 const withSecond =
-  (changesOf: (first: string, second: string, third: unknown) => Changes): ChangesOf =>
+  (changesOf: (first: string, second: string, third: unknown) => PathChanges): ChangesOf =>
   ({ path }, [, second, third]) => {
     const other = pathIn(second);
     return other ? changesOf(path, other, third) : [];

@@ -1,7 +1,7 @@
 // What the wrappers of Node's functions share within one thread.
 import { callers } from '../callers.ts';
 import { withRealFiles } from '../real-files.ts';
-import { hasBuiltInAddon } from '../trace-outside.ts';
+import { hasBuiltInAddon } from '../trace/outside.ts';
 import { GuardedRun, GuardError } from './guarded-run.ts';
 import { rulesReader, type GuardSetup, type GuardState } from './rules-file.ts';
 

@@ -2,10 +2,10 @@
 import childProcess, { ChildProcess } from 'node:child_process';
 import { basename, dirname, resolve } from 'node:path';
 import threads from 'node:worker_threads';
-import { acceptsPreload } from '../child-preload.ts';
+import { acceptsPreload } from '../trace/child-preload.ts';
 import { intercept, isRecord } from '../intercept.ts';
 import { withRealFiles } from '../real-files.ts';
-import { preloadOption } from '../trace-children.ts';
+import { preloadOption } from '../trace/children.ts';
 import { bytesFrom, cwd } from './disk.ts';
 import { optionIn, pathIn } from './fs-functions.ts';
 import type { Guard } from './guard.ts';

@@ -3,13 +3,13 @@ import pLimit, { type LimitFunction } from 'p-limit';
 import type { RunFacts } from '../../../model/facts.ts';
 import type { TestFile } from '../../../model/identity.ts';
 import { rootRelative } from '../../../project/paths.ts';
-import { describeError } from '../../../runtime/jest/errors.ts';
-import { TOOLCHAIN } from '../../../runtime/jest/protocol.ts';
-import { Collector } from '../../collector.ts';
+import { describeError } from '../worker/errors.ts';
+import { TOOLCHAIN } from '../worker/protocol.ts';
+import { Collector } from '../../shared/collector.ts';
 import type { RunRequest } from '../../contract.ts';
-import type { Host, Listing, OpenRequest } from '../../hosted/protocol.ts';
-import { HostRecorder } from '../../hosted/recorder.ts';
-import { Seats } from '../../hosted/seats.ts';
+import type { Host, Listing, OpenRequest } from '../../shared/executor/protocol.ts';
+import { HostRecorder } from '../../shared/executor/recorder.ts';
+import { WorkerIds } from '../../shared/executor/worker-ids.ts';
 import { GlobalHooks } from './global-hooks.ts';
 import { createInstance, type Instance } from './instance.ts';
 import { listingOf } from './listing.ts';
@@ -23,7 +23,7 @@ export class JestHost implements Host {
   readonly #projects = new Map<string, Project>();
   readonly #hooks: GlobalHooks;
   readonly #turns: LimitFunction;
-  readonly #seats = new Seats();
+  readonly #workerIds = new WorkerIds();
   readonly #workers: Workers;
 
   static async open(request: OpenRequest): Promise<JestHost> {
@@ -52,19 +52,19 @@ export class JestHost implements Host {
       .sharing(() => this.#hooks.setUp(project))
       .catch((error: unknown) => describeError(error, 'load'));
 
-    const runIn = async (seat: number): Promise<RunFacts> => {
+    const runIn = async (workerId: number): Promise<RunFacts> => {
       const collector = new Collector(this.#root);
       if (failure) collector.take({ type: 'error', error: failure });
       const { ending, runInProcess } = failure
         ? { ending: { kind: 'finished' as const }, runInProcess: 1 }
-        : await this.#workers.run(id, { project, request, seat }, collector);
+        : await this.#workers.run(id, { project, request, workerId }, collector);
       collector.take({ type: 'inputs', inputs: this.#recorder.sharedSoFar() });
       return collector.facts(request.file, ending, {
         setupFiles: [...setupFiles, ...setupFilesAfterEnv].map((path) => rootRelative(this.#root, path)),
         runInProcess,
       });
     };
-    return this.#turns(() => this.#seats.take(runIn));
+    return this.#turns(() => this.#workerIds.take(runIn));
   }
 
   /** A process takes its variables as it starts, and a global set-up may set some. */

@@ -1,8 +1,8 @@
 import { join, resolve } from 'node:path';
 import type { Launch } from '../../../model/workspace.ts';
 import { scratchFolder } from '../../../process/scratch.ts';
-import { folderIn, requireIn, type ProjectConfig } from '../../../runtime/jest/internals.ts';
-import type { Recording } from '../../hosted/recorder.ts';
+import { folderIn, requireIn, type ProjectConfig } from '../worker/internals.ts';
+import type { Recording } from '../../shared/executor/recorder.ts';
 
 type Argv = Record<string, unknown>;
 

@@ -1,11 +1,11 @@
 import { join, sep } from 'node:path';
 import type { Pattern, TestPatterns } from '../../../model/record.ts';
 import { isInstalled, rootRelative } from '../../../project/paths.ts';
-import type { ProjectConfig } from '../../../runtime/jest/internals.ts';
-import { checksTypes, keepsBodiesLocal } from '../../../runtime/jest/protocol.ts';
-import type { Listing, OpenRequest } from '../../hosted/protocol.ts';
-import type { Scope } from '../../hosted/recorder.ts';
-import { inputRecord } from '../../input-record.ts';
+import type { ProjectConfig } from '../worker/internals.ts';
+import { checksTypes, keepsBodiesLocal } from '../worker/protocol.ts';
+import type { Listing, OpenRequest } from '../../shared/executor/protocol.ts';
+import type { RecordingScope } from '../../shared/executor/recorder.ts';
+import { inputRecord } from '../../shared/input-record.ts';
 import type { Instance } from './instance.ts';
 import type { Project } from './projects.ts';
 
@@ -13,7 +13,7 @@ export function listingOf(
   request: OpenRequest,
   instance: Instance,
   projects: Project[],
-  shared: Scope,
+  shared: RecordingScope,
 ): Listing {
   const { root, workspace } = request;
   const { configs, globalConfig } = instance;

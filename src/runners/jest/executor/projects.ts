@@ -1,6 +1,6 @@
-import type { ProjectConfig } from '../../../runtime/jest/internals.ts';
-import type { ProjectSetup } from '../../../runtime/jest/protocol.ts';
-import type { Recording } from '../../hosted/recorder.ts';
+import type { ProjectConfig } from '../worker/internals.ts';
+import type { ProjectSetup } from '../worker/protocol.ts';
+import type { Recording } from '../../shared/executor/recorder.ts';
 import type { Instance } from './instance.ts';
 
 /** One of Jest's projects, with the test files that the launch would run in it. */

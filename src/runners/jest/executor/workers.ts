@@ -4,19 +4,19 @@ import type { RunFacts } from '../../../model/facts.ts';
 import { openChannel, type Channel } from '../../../process/channel.ts';
 import { entryPath } from '../../../process/entry.ts';
 import { ownScratch } from '../../../process/scratch.ts';
-import { checksTypes, TOOLCHAIN, type WorkerApi } from '../../../runtime/jest/protocol.ts';
-import type { Collector } from '../../collector.ts';
+import { checksTypes, TOOLCHAIN, type WorkerApi } from '../worker/protocol.ts';
+import type { Collector } from '../../shared/collector.ts';
 import type { RunRequest } from '../../contract.ts';
-import { nextCompileCache } from '../../hosted/compile-cache.ts';
-import type { OpenRequest } from '../../hosted/protocol.ts';
-import { TestProcess } from '../../test-process.ts';
+import { nextCompileCache } from '../../shared/executor/compile-cache.ts';
+import type { OpenRequest } from '../../shared/executor/protocol.ts';
+import { TestProcess } from '../../shared/test-process.ts';
 import type { Project } from './projects.ts';
 
 interface Job {
   project: Project;
   request: RunRequest;
   /** The `JEST_WORKER_ID`. */
-  seat: number;
+  workerId: number;
 }
 
 interface Started {
@@ -41,7 +41,7 @@ export class Workers {
 
   async run(id: number, job: Job, collector: Collector): Promise<Pick<RunFacts, 'ending' | 'runInProcess'>> {
     const { root, record } = this.#session;
-    const { project, request, seat } = job;
+    const { project, request, workerId } = job;
     const started = this.#processFor(id, job);
     const { process: testProcess, channel, shareable } = started;
     const sent = {
@@ -51,7 +51,7 @@ export class Workers {
       meant: (checksTypes(project.setup.config) ? request.variant : []).map(
         ({ file, text, meant }): [string, string] => [join(root, file), meant ?? text],
       ),
-      seat,
+      workerId,
       ...choiceOf(request),
     };
     Object.assign(started, { project, shareable: false });

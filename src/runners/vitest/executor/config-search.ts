@@ -3,7 +3,7 @@ import { syncBuiltinESMExports } from 'node:module';
 import { join } from 'node:path';
 import { callers } from '../../../runtime/callers.ts';
 import { intercept, type Interceptor } from '../../../runtime/intercept.ts';
-import type { HostRecorder } from '../../hosted/recorder.ts';
+import type { HostRecorder } from '../../shared/executor/recorder.ts';
 
 const VITEST = /[\\/]node_modules[\\/]vitest[\\/]dist[\\/]/;
 const NAMES = ['vitest.config', 'vite.config', 'vitest.workspace', 'vitest.projects'].flatMap((stem) =>

@@ -4,13 +4,13 @@ import type { TestProject, TestSpecification } from 'vitest/node';
 import type { RunFacts } from '../../../model/facts.ts';
 import type { TestFile } from '../../../model/identity.ts';
 import { rootRelative } from '../../../project/paths.ts';
-import { describeReported } from '../../../runtime/vitest/errors.ts';
-import { usesViteNode } from '../../../runtime/vitest/internals.ts';
-import { Collector } from '../../collector.ts';
+import { describeReported } from '../worker/errors.ts';
+import { usesViteNode } from '../worker/internals.ts';
+import { Collector } from '../../shared/collector.ts';
 import type { RunRequest } from '../../contract.ts';
-import { HostRecorder } from '../../hosted/recorder.ts';
-import type { Host, Listing, OpenRequest } from '../../hosted/protocol.ts';
-import { Seats } from '../../hosted/seats.ts';
+import { HostRecorder } from '../../shared/executor/recorder.ts';
+import type { Host, Listing, OpenRequest } from '../../shared/executor/protocol.ts';
+import { WorkerIds } from '../../shared/executor/worker-ids.ts';
 import { narrowConfigSearch } from './config-search.ts';
 import { GroupQueue } from './group-queue.ts';
 import { createInstance, type Instance } from './instance.ts';
@@ -28,14 +28,14 @@ const TOOLCHAIN =
 export class VitestHost implements Host {
   readonly listing: Listing;
   readonly #request: OpenRequest;
-  readonly #parts: Parts;
+  readonly #parts: HostParts;
   readonly #launcher: Launcher;
   readonly #specifications: Map<string, TestSpecification>;
   readonly #testPaths: Set<string>;
   readonly #answers = new Map<TestProject, Job['answer']>();
   readonly #servers = new Map<TestProject['vite'], ModuleServer>();
   readonly #queue = new GroupQueue();
-  readonly #seats = new Seats();
+  readonly #workerIds = new WorkerIds();
   readonly #workers = new Map<number, VitestWorker>();
 
   static async open(request: OpenRequest): Promise<VitestHost> {
@@ -55,7 +55,7 @@ export class VitestHost implements Host {
     return new VitestHost(request, { instance, recipes, recorder, instrument }, found);
   }
 
-  private constructor(request: OpenRequest, parts: Parts, found: TestSpecification[]) {
+  private constructor(request: OpenRequest, parts: HostParts, found: TestSpecification[]) {
     this.#request = request;
     this.#parts = parts;
     this.#launcher = new Launcher(request.install);
@@ -120,7 +120,7 @@ export class VitestHost implements Host {
       const worker = this.#workers.get(id) ?? new VitestWorker(root, this.#launcher);
       this.#workers.set(id, worker);
       const answer = this.#answerFor(project);
-      ran = await this.#seats.take((poolId) =>
+      ran = await this.#workerIds.take((poolId) =>
         worker.run({ project, recipe, request, poolId, answer }, collector),
       );
     }
@@ -171,7 +171,7 @@ export class VitestHost implements Host {
   }
 }
 
-interface Parts {
+interface HostParts {
   instance: Instance;
   recipes: Recipes;
   recorder: HostRecorder;

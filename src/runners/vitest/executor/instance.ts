@@ -1,7 +1,7 @@
 import type * as VitestNode from 'vitest/node';
 import type { Launch } from '../../../model/workspace.ts';
-import { importFrom } from '../../../runtime/vitest/internals.ts';
-import type { Recording } from '../../hosted/recorder.ts';
+import { importFrom } from '../worker/internals.ts';
+import type { Recording } from '../../shared/executor/recorder.ts';
 import { rejectUnknownOptions } from './unknown-options.ts';
 
 export interface Instance {

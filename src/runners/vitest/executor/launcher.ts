@@ -1,7 +1,7 @@
 import { entryPath } from '../../../process/entry.ts';
-import { RUNNER_FILES } from '../../../runtime/vitest/protocol.ts';
-import { nextCompileCache } from '../../hosted/compile-cache.ts';
-import { TestProcess } from '../../test-process.ts';
+import { RUNNER_FILES } from '../worker/protocol.ts';
+import { nextCompileCache } from '../../shared/executor/compile-cache.ts';
+import { TestProcess } from '../../shared/test-process.ts';
 import type { Recipe } from './listening-pool.ts';
 
 /** Starts test processes, some of them ahead of need. A spare one has loaded Vitest and nothing of the project. */

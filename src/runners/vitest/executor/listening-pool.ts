@@ -1,6 +1,6 @@
 import { EventEmitter } from 'node:events';
 import type { PoolOptions, PoolWorker, TestProject } from 'vitest/node';
-import type { PoolRequest } from '../../../runtime/vitest/protocol.ts';
+import type { PoolRequest } from '../worker/protocol.ts';
 
 /** How Vitest would start a worker for one test file, and what it would send it. */
 export interface Recipe {

@@ -6,9 +6,9 @@ import { ABSENT, type Observation } from '../../../model/inputs.ts';
 import { NEEDS_TYPE_CHECK } from '../../../model/problem.ts';
 import { fileDigest } from '../../../project/digests.ts';
 import { isInstalled, rootRelative } from '../../../project/paths.ts';
-import type { Scope } from '../../hosted/recorder.ts';
-import { inputRecord } from '../../input-record.ts';
-import type { Listing, OpenRequest } from '../../hosted/protocol.ts';
+import type { RecordingScope } from '../../shared/executor/recorder.ts';
+import { inputRecord } from '../../shared/input-record.ts';
+import type { Listing, OpenRequest } from '../../shared/executor/protocol.ts';
 import type { Instance } from './instance.ts';
 import { hasOnlyKnownPlugins } from './plugins.ts';
 import { unmetNeed } from './recipes.ts';
@@ -17,7 +17,7 @@ export function listingOf(
   request: OpenRequest,
   instance: Instance,
   found: TestSpecification[],
-  shared: Scope,
+  shared: RecordingScope,
 ): Listing {
   const { root, workspace } = request;
   const { vitest, filters } = instance;
@@ -56,7 +56,7 @@ export function isTypeTest({ pool }: TestSpecification): boolean {
 }
 
 /** The inputs that Vite reads in ways which the recorder does not see. */
-function recordConfig({ vite: { config } }: TestProject, { log, observations }: Scope): void {
+function recordConfig({ vite: { config } }: TestProject, { log, observations }: RecordingScope): void {
   for (const path of config.configFileDependencies) log.load(normalize(path));
   for (const prefix of [config.envPrefix ?? 'VITE_'].flat()) log.observe({ kind: 'variables', prefix });
   const envFiles = observations.flatMap((seen) =>

@@ -7,8 +7,8 @@ import { isInstalled } from '../../../project/paths.ts';
 import { kindOf } from '../../../project/real-file.ts';
 import type { Instrumented } from '../../../runtime/instrument.ts';
 import { intercept, isRecord } from '../../../runtime/intercept.ts';
-import { KEPT_TEXTS, type FetchedModule, type Served } from '../../../runtime/vitest/protocol.ts';
-import type { HostRecorder } from '../../hosted/recorder.ts';
+import { KEPT_TEXTS, type FetchedModule, type Served } from '../worker/protocol.ts';
+import type { HostRecorder } from '../../shared/executor/recorder.ts';
 import { watchKeptReads } from './plugin-reads.ts';
 import { hasOnlyKnownPlugins, mayKeepReads } from './plugins.ts';
 

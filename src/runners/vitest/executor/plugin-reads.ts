@@ -1,10 +1,10 @@
 // A plugin may read a file once and keep it. What it has read therefore counts for each module that it handles later.
 import type { Observation } from '../../../model/inputs.ts';
-import { callAndReport, type OnEnd } from '../../../runtime/call-endings.ts';
-import { FileLog } from '../../../runtime/file-log.ts';
+import { callAndReport, type OnEnd } from '../../../runtime/trace/call-endings.ts';
+import { FileLog } from '../../../runtime/trace/file-log.ts';
 import { intercept } from '../../../runtime/intercept.ts';
 import { pathOf } from '../../../runtime/paths.ts';
-import type { HostRecorder } from '../../hosted/recorder.ts';
+import type { HostRecorder } from '../../shared/executor/recorder.ts';
 
 /** The hooks that handle one module, each with the place of that module's id among its arguments. */
 const ID_AT = { resolveId: 1, load: 0, transform: 1 };

@@ -1,7 +1,7 @@
 // Asks Vitest how it would start a worker for a test file. That answer is the file's recipe.
 import pLimit from 'p-limit';
 import type { TestProject, TestSpecification, Vitest } from 'vitest/node';
-import type { Recording } from '../../hosted/recorder.ts';
+import type { Recording } from '../../shared/executor/recorder.ts';
 import { POOL, type Listen, type Recipe } from './listening-pool.ts';
 
 const NODE_POOLS = new Set(['forks', 'threads', 'vmForks', 'vmThreads']);

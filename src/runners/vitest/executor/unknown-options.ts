@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { importFrom } from '../../../runtime/vitest/internals.ts';
+import { importFrom } from '../worker/internals.ts';
 
 interface Cli {
   parse(argv: string[], options: { run: false }): unknown;

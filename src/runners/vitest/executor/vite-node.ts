@@ -1,9 +1,9 @@
 // The parts of the executor that differ for Vitest 3.2, which uses Tinypool and vite-node.
 import type { TestProject } from 'vitest/node';
 import { intercept } from '../../../runtime/intercept.ts';
-import { importFrom } from '../../../runtime/vitest/internals.ts';
-import type { FetchedModule } from '../../../runtime/vitest/protocol.ts';
-import { runnerPackage } from '../../packages.ts';
+import { importFrom } from '../worker/internals.ts';
+import type { FetchedModule } from '../worker/protocol.ts';
+import { runnerPackage } from '../../shared/packages.ts';
 import type { Listen, Recipe } from './listening-pool.ts';
 
 interface PoolOptions {

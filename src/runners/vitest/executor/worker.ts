@@ -3,10 +3,10 @@ import type { TestProject } from 'vitest/node';
 import { choiceOf } from '../../../model/choice.ts';
 import type { Ending } from '../../../model/facts.ts';
 import { openChannel, type Channel } from '../../../process/channel.ts';
-import { environmentOf, type ExecutorApi, type WorkerApi } from '../../../runtime/vitest/protocol.ts';
-import type { Collector } from '../../collector.ts';
+import { environmentOf, type ExecutorApi, type WorkerApi } from '../worker/protocol.ts';
+import type { Collector } from '../../shared/collector.ts';
 import type { RunRequest } from '../../contract.ts';
-import type { TestProcess } from '../../test-process.ts';
+import type { TestProcess } from '../../shared/test-process.ts';
 import type { Launcher } from './launcher.ts';
 import type { Recipe } from './listening-pool.ts';
 

@@ -1,0 +1,147 @@
+// The text of each integration that `init` can write, and how it is merged into an existing file.
+import { applyEdits, modify } from 'jsonc-parser';
+import { parseJson } from '../../project/json/file.ts';
+import { isObject } from '../../project/json/shape.ts';
+import { Mistake, startOf } from '../../project/json/mistake.ts';
+
+export const INTEGRATIONS = ['hook', 'mcp', 'workflow', 'agents'] as const;
+export type IntegrationName = (typeof INTEGRATIONS)[number];
+
+export interface Circumstances {
+  /** Redproof is among the project's own packages. */
+  installed: boolean;
+  packageManager: 'npm' | 'pnpm' | 'yarn';
+  gate: boolean;
+}
+
+interface Integration {
+  file: string;
+  /**
+   * Returns the file's text with the integration added. Throws a `Mistake` if the existing text has
+   * the wrong shape.
+   */
+  merged(text: string, file: string, circumstances: Circumstances): string;
+}
+
+const [OPEN, CLOSE] = ['<!-- redproof -->', '<!-- /redproof -->'];
+const PARAGRAPH = `${OPEN}
+## Tests
+
+Ask Redproof instead of running the test runner: \`npx redproof run\` runs only what an edit could affect, and \`npx redproof wait\` does the same through the daemon. Before you finish, run \`npx redproof check\`. If it calls a fix blind, the new test also passes without the fix: tighten it. Each surviving mutant names an input or an assertion that the tests lack.
+${CLOSE}`;
+
+export const BY_NAME: Record<IntegrationName, Integration> = {
+  hook: {
+    file: '.claude/settings.json',
+    merged(text, file, { installed, gate }) {
+      const command = `${installed ? '"$CLAUDE_PROJECT_DIR"/node_modules/.bin/' : ''}redproof hook claude-code`;
+      const events = {
+        PostToolUse: {
+          matcher: 'Edit|MultiEdit|Write|NotebookEdit|Bash',
+          hooks: [{ type: 'command', command }],
+        },
+        UserPromptSubmit: { hooks: [{ type: 'command', command }] },
+        Stop: {
+          hooks: [
+            gate
+              ? { type: 'command', command: `${command} --gate`, timeout: 240 }
+              : { type: 'command', command },
+          ],
+        },
+      };
+      return Object.entries(events).reduce((now, [event, entry]) => {
+        const entries = memberOf(now, file, 'hooks', event) ?? [];
+        if (!Array.isArray(entries))
+          throw new Mistake(
+            startOf(file),
+            `\`hooks.${event}\` is not a list.`,
+            'Correct it, and run this again.',
+          );
+        const at = entries.findIndex((other) => JSON.stringify(other).includes('redproof hook claude-code'));
+        const needsGate = gate && event === 'Stop' && !JSON.stringify(entries).includes('claude-code --gate');
+        const isOurs = JSON.stringify(entries[at]) === JSON.stringify(events.UserPromptSubmit);
+        if (at !== -1 && !needsGate) return now;
+        return withValue(now, ['hooks', event, isOurs ? at : entries.length], entry);
+      }, text);
+    },
+  },
+  mcp: {
+    file: '.mcp.json',
+    merged(text, file, { installed }) {
+      const server = installed
+        ? { command: 'npx', args: ['--no', 'redproof', 'mcp'] }
+        : { command: 'redproof', args: ['mcp'] };
+      return memberOf(text, file, 'mcpServers', 'redproof')
+        ? text
+        : withValue(text, ['mcpServers', 'redproof'], server);
+    },
+  },
+  workflow: {
+    file: '.github/workflows/redproof.yml',
+    merged: (text, _file, { packageManager }) => text || workflow(packageManager),
+  },
+  agents: {
+    file: 'AGENTS.md',
+    merged(text) {
+      const ending = text.includes('\r\n') ? '\r\n' : '\n';
+      if (text.includes(OPEN)) return text;
+      return (
+        (text === '' ? '' : text + ending.repeat(text.endsWith('\n') ? 1 : 2)) +
+        `${PARAGRAPH}\n`.replaceAll('\n', ending)
+      );
+    },
+  },
+};
+
+function memberOf(text: string, file: string, section: string, name: string): unknown {
+  const data = parseJson(file, text)?.data ?? {};
+  const members = isObject(data) ? (data[section] ?? {}) : undefined;
+  if (!isObject(members))
+    throw new Mistake(
+      startOf(file),
+      `The file, and \`${section}\` in it, must be objects.`,
+      'Correct it, and run this again.',
+    );
+  return members[name];
+}
+
+function withValue(given: string, path: (string | number)[], value: object): string {
+  const text = given.trim() === '' ? '{}\n' : given;
+  const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
+  const formattingOptions = {
+    insertSpaces: !indent.includes('\t'),
+    tabSize: indent.length,
+    eol: text.includes('\r\n') ? '\r\n' : '\n',
+  };
+  return applyEdits(text, modify(text, path, value, { formattingOptions }));
+}
+
+function workflow(packageManager: Circumstances['packageManager']): string {
+  const install = {
+    npm: 'npm ci',
+    pnpm: 'corepack enable && pnpm install --frozen-lockfile',
+    yarn: 'corepack enable && yarn install',
+  };
+  return `name: Redproof
+
+on: pull_request
+
+permissions:
+  contents: read
+  pull-requests: write
+
+jobs:
+  check:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0
+          persist-credentials: false
+      - uses: actions/setup-node@v4
+        with:
+          node-version: ${Number.parseInt(process.versions.node, 10)}
+      - run: ${install[packageManager]}
+      - uses: ./node_modules/redproof
+`;
+}

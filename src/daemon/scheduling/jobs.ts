@@ -1,0 +1,163 @@
+// Starts, tracks and interrupts the daemon's jobs: runs of test files and proofs of named defects.
+import type { ReadableDefinition } from '../../defects/evidence.ts';
+import type { Context } from '../../experiment/context.ts';
+import { hasFailed } from '../../freshness/results/result.ts';
+import { runFile } from '../../freshness/steps.ts';
+import type { ProjectSnapshot } from '../../freshness/results/project-snapshot.ts';
+import type { Progress } from '../../model/progress.ts';
+import { refusalOf } from '../../model/refusal.ts';
+import type { Store } from '../../store/store.ts';
+import type { Attempts } from './attempts.ts';
+import type { KeptEngines } from './kept-engines.ts';
+import type { Log } from '../log.ts';
+import type { Queued } from './queue.ts';
+
+/** A job that ended without a result. */
+export interface Unfinished {
+  job: string;
+  reason: string;
+}
+
+interface Running extends Queued {
+  interrupt: AbortController;
+  /**
+   * The digest, at the start of the run, of each module that the test file loaded in its previous
+   * run.
+   */
+  modules: Map<string, string>;
+}
+
+export interface JobDependencies {
+  attempts: Attempts;
+  engines: KeptEngines;
+  log: Log;
+  /**
+   * `failed` is true after a fault of the store or of Redproof. The same job must then not start
+   * again at once.
+   */
+  onEnded(failed: boolean): void;
+}
+
+const PROOF_LIMIT_MS = 600_000;
+/**
+ * Limits the interruptions of one file, because a test that writes a module which it loads would
+ * interrupt itself for ever.
+ */
+const MOST_INTERRUPTIONS = 2;
+const MOST_UNFINISHED = 10;
+
+/** The jobs that are running: either test files, or one job that proves named defects. */
+export class Jobs {
+  readonly running = new Map<string, Running>();
+  readonly unfinished: Unfinished[] = [];
+  proof: { stop: AbortController; progress: Progress } | undefined;
+  readonly #parts: JobDependencies;
+  readonly #interruptions = new Map<string, number>();
+
+  constructor(parts: JobDependencies) {
+    this.#parts = parts;
+  }
+
+  get busy(): boolean {
+    return this.running.size > 0 || this.proof !== undefined;
+  }
+
+  startFile(queued: Queued, snapshot: ProjectSnapshot, context: Context, store: Store): void {
+    const { attempts, engines, log } = this.#parts;
+    const { fileState, check } = queued;
+    const { key, file, launchFiles, record } = fileState;
+    const loaded = (record?.groups.flat() ?? []).flatMap((input) =>
+      input.kind === 'module' ? [input.key] : [],
+    );
+    const modules = new Map(
+      [file, ...loaded].map((module) => [module, snapshot.checker.disk.digest(module)]),
+    );
+    const interrupt = new AbortController();
+    this.running.set(key, { ...queued, interrupt, modules });
+    const work = engines.use(launchFiles, context, async (engine) => {
+      const run = await runFile(fileState, { context, store, engine }, { interrupt: interrupt.signal });
+      attempts.stored(fileState, check, run);
+      this.#interruptions.delete(key);
+      log(
+        `Stored ${file}: ${hasFailed(run.result) ? 'failed' : 'passed'}${run.record.doubt ? `, in doubt (${run.record.doubt.code})` : ''}`,
+      );
+      await engines.learn(launchFiles, engine, run);
+    });
+    void this.#finish(file, work, interrupt.signal, () => this.running.delete(key));
+  }
+
+  startProof(due: readonly ReadableDefinition[], context: Context, store: Store, onTried: () => void): void {
+    const stop = new AbortController();
+    const proof = (this.proof = {
+      stop,
+      progress: { activity: 'Proving defects', done: 0, total: due.length },
+    });
+    const timer = setTimeout(
+      () => (onTried(), stop.abort(new Error('The proof was stopped after ten minutes.'))),
+      PROOF_LIMIT_MS,
+    );
+    const own = {
+      ...context,
+      signal: stop.signal,
+      onProgress: (progress: Progress) => (proof.progress = progress),
+    };
+    const work = import('../../defects/prove.ts')
+      .then(({ proveDefects }) => proveDefects(due, own, store))
+      .then(() => this.#parts.log(`Stored the evidence of ${due.map(({ id }) => id).join(', ')}`))
+      .finally(() => stop.signal.aborted || onTried());
+    void this.#finish('proving named defects', work, stop.signal, () => {
+      clearTimeout(timer);
+      this.proof = undefined;
+    });
+  }
+
+  /**
+   * Interrupts each run whose test file or modules were edited after it began, because its result
+   * would be stale.
+   */
+  interruptEdited({ checker }: ProjectSnapshot): void {
+    for (const [key, { fileState, modules, interrupt }] of this.running) {
+      const isEdited = (module: string): boolean => checker.disk.digest(module) !== modules.get(module);
+      const edited = [...modules.keys()].find(isEdited);
+      const times = this.#interruptions.get(key) ?? 0;
+      if (edited === undefined || interrupt.signal.aborted) continue;
+      if (times >= MOST_INTERRUPTIONS && edited !== fileState.file) continue;
+      this.#interruptions.set(key, times + 1);
+      interrupt.abort(new Error(`${edited} was edited while it ran.`));
+    }
+  }
+
+  interruptAll(reason: string): void {
+    for (const { interrupt } of this.running.values()) interrupt.abort(new Error(reason));
+    this.stopProof(reason);
+  }
+
+  stopProof(reason: string): void {
+    this.proof?.stop.abort(new Error(reason));
+  }
+
+  note(job: string, reason: string): void {
+    this.#parts.log(`No result from ${job}: ${reason}`);
+    this.unfinished.push({ job, reason });
+    if (this.unfinished.length > MOST_UNFINISHED) this.unfinished.shift();
+  }
+
+  async #finish(
+    job: string,
+    work: Promise<unknown>,
+    stopped: AbortSignal,
+    release: () => void,
+  ): Promise<void> {
+    let failed = false;
+    try {
+      await work;
+      const earlier = this.unfinished.filter((other) => other.job !== job);
+      this.unfinished.splice(0, Infinity, ...earlier);
+    } catch (error) {
+      failed = !stopped.aborted;
+      this.note(job, failed ? refusalOf(error).message : (stopped.reason as Error).message);
+    }
+    release();
+    this.#parts.onEnded(failed);
+  }
+}

@@ -1,0 +1,289 @@
+// The daemon's main loop: scans the project, runs the test files that are due, then proves named
+// defects.
+import type { Context } from '../../experiment/context.ts';
+import { forgetWhatIsGone } from '../../freshness/run.ts';
+import { TestScope, type Selection } from '../../freshness/results/scope.ts';
+import type { LaunchFiles } from '../../freshness/results/launch-files.ts';
+import { ProjectSnapshot } from '../../freshness/results/project-snapshot.ts';
+import { Notifier } from '../../model/notifier.ts';
+import { refusalOf } from '../../model/refusal.ts';
+import { writeStore } from '../../store/access.ts';
+import type { Store } from '../../store/store.ts';
+import { Attempts } from './attempts.ts';
+import { Jobs, type Unfinished } from './jobs.ts';
+import { KeptEngines } from './kept-engines.ts';
+import type { Log } from '../log.ts';
+import { loadedAmong, Planner } from './planner.ts';
+import { dueProofs } from './proofs.ts';
+import { inOrder, reasonOf, type Queued } from './queue.ts';
+import { Removed } from '../removed.ts';
+import type { TrustListing } from '../trust.ts';
+
+export interface Activity {
+  activity: 'idle' | 'looking for changes' | 'running tests' | 'proving defects' | 'paused for a command';
+  running: { file: string; reason: string }[];
+  /** The first files of the queue, in order. */
+  queue: { file: string; reason: string }[];
+  queued: number;
+  unfinished: Unfinished[];
+}
+
+interface Waiter {
+  selection: Selection;
+  /**
+   * The keys of the selected files that are queued or running. Absent until the first scan after
+   * the wait began.
+   */
+  awaited?: Set<string>;
+}
+
+interface Plan {
+  context: Context;
+  snapshot: ProjectSnapshot;
+  allLaunchFiles: LaunchFiles[];
+}
+
+const MOST_SHOWN = 20;
+const MOST_EDITS = 20;
+
+/**
+ * Scans the project whenever it is woken, and works until nothing is due. It holds the store's lock
+ * only while it works.
+ */
+export class Scheduler {
+  readonly planner: Planner;
+  readonly removed = new Removed();
+  /** Notifies whenever the scheduler's activity or the results may have changed. */
+  readonly changed = new Notifier();
+  readonly #context: () => Context;
+  readonly #attempts: Attempts;
+  readonly #engines = new KeptEngines();
+  readonly #jobs: Jobs;
+  readonly #woken = new Notifier();
+  readonly #waiters = new Set<Waiter>();
+  readonly #triedProofs = new Set<string>();
+  readonly #ended: Promise<void>;
+  #queue: Queued[] = [];
+  #edits: string[] = [];
+  #mustScan = false;
+  #working = false;
+  /** True after a job failed for a cause that would fail other jobs too, such as a broken store. */
+  #hasFailedJob = false;
+  #stopped = false;
+  #pauses = 0;
+
+  /** `context` reads the settings anew each time. */
+  constructor(context: () => Context, trusted: TrustListing, log: Log) {
+    this.#context = context;
+    this.#attempts = new Attempts(trusted.root);
+    this.planner = new Planner(trusted, this.#attempts, this.#engines);
+    const onEnded = (failed: boolean): void => this.#jobEnded(failed);
+    this.#jobs = new Jobs({ attempts: this.#attempts, engines: this.#engines, log, onEnded });
+    this.#ended = this.#loop();
+  }
+
+  get idle(): boolean {
+    return !this.#working && !this.#mustScan;
+  }
+
+  /** Requests a scan of the project. `edits` only order the queue, so they need not be complete. */
+  wake(edits: readonly string[] = []): void {
+    if (edits.length > 0) {
+      this.#edits = edits.slice(0, MOST_EDITS);
+      this.#triedProofs.clear();
+      this.planner.allowListings();
+    }
+    this.#mustScan = true;
+    this.#woken.notify();
+  }
+
+  /**
+   * Requests a scan, and allows another try of each test file, config and proof that crashed or was
+   * given up.
+   */
+  rescan(): void {
+    this.#attempts.forgetCrashes();
+    this.#triedProofs.clear();
+    this.planner.allowListings();
+    this.wake();
+  }
+
+  /**
+   * Puts the selected files first in the queue. Resolves after the next scan if none of them is
+   * due, and otherwise once the due ones have run.
+   */
+  async attend(selection: Selection, signal: AbortSignal): Promise<{ ran: boolean }> {
+    const waiter: Waiter = { selection };
+    let ran = false;
+    this.#waiters.add(waiter);
+    this.planner.allowListings();
+    this.wake();
+    while (!signal.aborted && !this.#stopped && waiter.awaited?.size !== 0) {
+      ran ||= waiter.awaited !== undefined;
+      await this.changed.next(signal);
+    }
+    this.#waiters.delete(waiter);
+    return { ran };
+  }
+
+  /** Lets the runs under way end, and starts no more until the signal aborts. */
+  async pause(signal: AbortSignal): Promise<void> {
+    signal.throwIfAborted();
+    this.#pauses++;
+    signal.addEventListener('abort', () => (this.#pauses--, this.wake()), { once: true });
+    this.#jobs.stopProof('A command needed the store.');
+    this.#woken.notify();
+    while (this.#working && !signal.aborted) await this.changed.next(signal);
+    signal.throwIfAborted();
+  }
+
+  describe(): Activity {
+    const { running, proof, unfinished } = this.#jobs;
+    const shown = (queued: Queued): Activity['queue'][number] => ({
+      file: queued.fileState.file,
+      reason: reasonOf(queued),
+    });
+    const resting = this.#pauses > 0 ? 'paused for a command' : this.idle ? 'idle' : 'looking for changes';
+    return {
+      activity: running.size > 0 ? 'running tests' : proof ? 'proving defects' : resting,
+      running: [...running.values()].map(shown),
+      queue: this.#queue.slice(0, MOST_SHOWN).map(shown),
+      queued: this.#queue.length,
+      unfinished: [...unfinished],
+    };
+  }
+
+  /** Ends the jobs, and closes the sessions so that each global set-up is torn down. */
+  async stop(): Promise<void> {
+    this.#stopped = true;
+    this.#jobs.interruptAll('The daemon was stopped.');
+    this.#woken.notify();
+    this.changed.notify();
+    await Promise.all([this.#engines.close(), this.#ended]);
+    await this.#engines.close();
+  }
+
+  async #loop(): Promise<void> {
+    while (!this.#stopped) {
+      if (!this.#mustScan || this.#pauses > 0) {
+        await this.#woken.next();
+        continue;
+      }
+      [this.#working, this.#hasFailedJob] = [true, false];
+      try {
+        await writeStore(this.#context(), (store) => this.#work(store));
+      } catch (error) {
+        this.#mustScan = false;
+        if (!this.#stopped) this.#jobs.note('looking at the project', refusalOf(error).message);
+      }
+      await this.#engines.release();
+      [this.#working, this.#queue] = [false, []];
+      if (!this.#mustScan) for (const waiter of this.#waiters) waiter.awaited = new Set();
+      this.changed.notify();
+    }
+  }
+
+  async #work(store: Store): Promise<void> {
+    const jobs = this.#jobs;
+    const mayStart = (): boolean => !this.#stopped && !this.#hasFailedJob && this.#pauses === 0;
+    try {
+      let plan = await this.#scan(store);
+      for (;;) {
+        if (this.#queue.length > 0) jobs.stopProof('Test files became due.');
+        if (mayStart()) this.#startFiles(plan, store);
+        if (mayStart() && !jobs.busy && !this.#mustScan) this.#startProof(plan, store);
+        this.changed.notify();
+        if (!jobs.busy && !(mayStart() && this.#mustScan)) break;
+        if (!this.#mustScan || this.#stopped) await this.#woken.next();
+        if (this.#mustScan && !this.#stopped) plan = await this.#scan(store);
+      }
+      if (mayStart()) this.#prepareForIdle(plan, store);
+    } finally {
+      // Wait for every job to end, because the store that they write to is about to close.
+      jobs.interruptAll('The project could not be looked at.');
+      while (jobs.busy) await this.#woken.next();
+    }
+  }
+
+  async #scan(store: Store): Promise<Plan> {
+    this.#mustScan = false;
+    const waiters = [...this.#waiters];
+    // A run that ends during the scan still looks due in its snapshot. Remember those runs, so that
+    // they are not repeated.
+    const wasRunning = new Set(this.#jobs.running.keys());
+    const [context, listedAt] = [this.#context(), Date.now()];
+    const snapshot = await ProjectSnapshot.take(context, store);
+    this.removed.follow(snapshot.checker.files());
+    this.#jobs.interruptEdited(snapshot);
+    await this.#engines.follow(snapshot, listedAt);
+    const allLaunchFiles = this.planner.allowed(
+      snapshot,
+      context,
+      waiters.map(({ selection }) => selection),
+    );
+    if (this.#pauses === 0) await this.planner.list(allLaunchFiles, snapshot, context, store);
+
+    const { running } = this.#jobs;
+    if (running.size < wasRunning.size && !this.#hasFailedJob) this.#mustScan = true;
+    const due = this.planner
+      .due(allLaunchFiles, snapshot)
+      .filter(({ fileState }) => !wasRunning.has(fileState.key));
+    const open = new Set([...running.keys(), ...due.map(({ fileState }) => fileState.key)]);
+    for (const waiter of waiters) {
+      const inScope = new TestScope(snapshot, waiter.selection, context.settings).fileStates();
+      waiter.awaited = new Set(inScope.map(({ key }) => key).filter((key) => open.has(key)));
+    }
+    this.#queue = inOrder(due, new Set(waiters.flatMap(({ awaited = [] }) => [...awaited])), this.#edits);
+    return { context, snapshot, allLaunchFiles };
+  }
+
+  #startFiles({ context, snapshot }: Plan, store: Store): void {
+    const jobs = this.#jobs;
+    if (jobs.proof) return;
+    // The launches of one script take turns, as they may share a port or a database.
+    const fits = ({ fileState: { launchFiles } }: Queued): boolean => {
+      const beside = [...jobs.running.values()]
+        .map(({ fileState }) => fileState.launchFiles)
+        .filter(({ workspace }) => workspace.name === launchFiles.workspace.name);
+      return (
+        beside.length < (launchFiles.workspace.jobs ?? Infinity) &&
+        beside.every(({ key }) => key === launchFiles.key)
+      );
+    };
+    for (
+      let next = this.#queue.findIndex(fits);
+      next !== -1 && jobs.running.size < context.slots.jobs;
+      next = this.#queue.findIndex(fits)
+    ) {
+      for (const queued of this.#queue.splice(next, 1)) jobs.startFile(queued, snapshot, context, store);
+    }
+  }
+
+  #startProof({ context, snapshot, allLaunchFiles }: Plan, store: Store): void {
+    const jobs = this.#jobs;
+    const allowed = new Set(snapshot.fileStates(allLaunchFiles).map(({ file }) => file));
+    const due = dueProofs(context, store, snapshot, allowed).filter(({ id }) => !this.#triedProofs.has(id));
+    if (due.length > 0)
+      jobs.startProof(due, context, store, () => due.forEach(({ id }) => this.#triedProofs.add(id)));
+  }
+
+  #jobEnded(failed: boolean): void {
+    this.#hasFailedJob ||= failed;
+    const open = new Set([
+      ...this.#jobs.running.keys(),
+      ...this.#queue.map(({ fileState }) => fileState.key),
+    ]);
+    for (const { awaited } of this.#waiters)
+      for (const key of awaited ?? []) if (!open.has(key)) awaited?.delete(key);
+
+    if (this.#queue.length === 0 && !failed) this.#mustScan = true;
+    this.changed.notify();
+    this.#woken.notify();
+  }
+
+  #prepareForIdle({ context, snapshot, allLaunchFiles }: Plan, store: Store): void {
+    forgetWhatIsGone(store, snapshot);
+    this.#attempts.keepOnly(new Set(snapshot.fileStates().map(({ key }) => key)));
+    this.#engines.prepare(loadedAmong(allLaunchFiles, snapshot), context);
+  }
+}

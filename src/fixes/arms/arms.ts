@@ -1,0 +1,177 @@
+// Builds the arms of `verify`. An arm is a temporary checkout of one version of the code, ready to
+// run tests in.
+import { existsSync, lstatSync, realpathSync } from 'node:fs';
+import { basename, delimiter, dirname, isAbsolute, join, sep } from 'node:path';
+import type { Context } from '../../experiment/context.ts';
+import { Engine } from '../../experiment/engine.ts';
+import { scratchFolder, type Scratch } from '../../process/scratch.ts';
+import type { Difference } from '../../project/git/differences.ts';
+import type { Repository } from '../../project/git/repository.ts';
+import { rootRelative, staysInside } from '../../project/paths.ts';
+import { checkOut, isReachable, makeFolder } from './checkout.ts';
+import { InstallLinks, link } from './install-links.ts';
+import { dependentsOnRepository } from './dependent-packages.ts';
+import { readWorkingTree, type WorkingTree } from './working-tree.ts';
+import { Modules } from './modules.ts';
+import { prepare } from './prepare.ts';
+
+/** How to make an arm. */
+export interface ArmRecipe {
+  /** The arm's name in messages. */
+  name: 'fix' | 'base' | 'bridge' | 'old' | 'hunk';
+  commit: string;
+  /** Changed files to lay over the commit. */
+  overlay?: readonly Difference[];
+  /** Last changes to the tree, before `prepare` runs. */
+  edit?: (root: string) => void;
+}
+
+/** A whole tree outside the root, with the user's installed packages, ready to run tests in. */
+export interface Arm {
+  root: string;
+  engine: Engine;
+  modules: Modules;
+}
+
+/**
+ * The variables in which a shell or a package manager gives the project's path. They must point
+ * into the arm.
+ */
+const LOCATING = [
+  'NODE_PATH',
+  'PWD',
+  'INIT_CWD',
+  'PROJECT_CWD',
+  'npm_config_local_prefix',
+  'npm_package_json',
+];
+
+/** The arms of one command. `close` ends their processes and removes their folders. */
+export class Arms {
+  readonly live: WorkingTree;
+  readonly folder: string;
+  readonly #context: Context;
+  readonly #repository: Repository;
+  readonly #dependents: string[];
+  readonly #scratch: Scratch;
+  readonly #building = new AbortController();
+  readonly #closing = new AbortController();
+  /** All arms share one signal, so that they also share one check of the canaries. */
+  readonly #signal: AbortSignal;
+  readonly #roots: string[] = [];
+  readonly #builds: Promise<Arm>[] = [];
+
+  static async open(context: Context, repository: Repository): Promise<Arms> {
+    return new Arms(context, repository, await readWorkingTree(repository));
+  }
+
+  private constructor(context: Context, repository: Repository, live: WorkingTree) {
+    this.live = live;
+    this.#context = context;
+    this.#repository = repository;
+    this.#signal = AbortSignal.any([context.signal, this.#closing.signal]);
+    this.#dependents = dependentsOnRepository(live);
+    this.#scratch = scratchFolder('arms');
+    this.folder = this.#scratch.path;
+  }
+
+  /** Throws a `Refusal` if `prepare` fails. */
+  build(recipe: ArmRecipe): Promise<Arm> {
+    const arm = this.#build(recipe, join(this.folder, `${recipe.name}-${this.#builds.length}`));
+    this.#builds.push(arm);
+    return arm;
+  }
+
+  /**
+   * Makes the paths in a message relative to the root, because the arms are gone by the time
+   * someone reads it.
+   */
+  withoutPaths(text: string): string {
+    return this.#roots.reduce((rest, root) => rest.replaceAll(root + sep, '').replaceAll(root, '.'), text);
+  }
+
+  async closeSessions(): Promise<void> {
+    await Promise.allSettled(this.#builds.map(async (arm) => (await arm).engine.close()));
+  }
+
+  async close(): Promise<void> {
+    this.#building.abort();
+    // Sessions are closed before they are aborted, so that a global set-up has time to be torn down.
+    await this.closeSessions();
+    this.#closing.abort();
+    this.#scratch.remove();
+  }
+
+  async #build({ name, commit, overlay = [], edit }: ArmRecipe, folder: string): Promise<Arm> {
+    const { settings, slots, timeoutMs } = this.#context;
+    const signal = this.#signal;
+    const prefix = rootRelative(this.live.top, this.#repository.root);
+    // Each install above the repository gets a folder above the arm, in the same order.
+    const levels = this.live.outerInstalls.map((_, depth) =>
+      join(folder, ...Array<string>(depth + 1).fill('up')),
+    );
+    const top = join(levels.at(-1) ?? folder, basename(this.live.top) || 'root');
+    const root = join(top, prefix);
+    this.#roots.push(root);
+
+    const files = overlay.map((entry) => ({ ...entry, file: rootRelative(top, join(root, entry.file)) }));
+    await checkOut(this.live.top, commit, { folder: top, index: `${folder}.index` }, files);
+    makeFolder(top, prefix);
+    edit?.(root);
+    this.#linkInstalls(top, levels);
+    this.#linkEnvFiles(top);
+
+    const env = { ...relocatedVariables(this.live.top, top), CI: '1' };
+    if (settings.prepare !== undefined)
+      await prepare({
+        command: settings.prepare,
+        root,
+        arm: name,
+        env,
+        limitMs: timeoutMs,
+        signal: AbortSignal.any([signal, this.#building.signal]),
+      });
+    return {
+      root,
+      engine: new Engine({ root, settings, slots, timeoutMs, env, acceptsOld: true, signal }),
+      modules: new Modules(root),
+    };
+  }
+
+  #linkInstalls(top: string, levels: readonly string[]): void {
+    const { installs, outerInstalls, top: liveTop } = this.live;
+    const pairs = [
+      ...outerInstalls.map((live, depth) => ({ live, arm: join(levels[depth] ?? top, 'node_modules') })),
+      ...installs
+        .filter((path) => isReachable(top, dirname(path)))
+        .map((path) => ({ live: join(liveTop, path), arm: join(top, path) })),
+    ].map(({ live, arm }) => ({ live: realpathSync(live), arm }));
+    new InstallLinks(this.live, top, pairs, this.#dependents).create();
+  }
+
+  /**
+   * Links env files instead of copying them, because they may hold secrets that must not stay in a
+   * temporary folder.
+   */
+  #linkEnvFiles(top: string): void {
+    for (const file of this.live.envFiles) {
+      const path = join(top, file);
+      if (!existsSync(dirname(path))) makeFolder(top, dirname(file));
+      if (isReachable(top, dirname(file)) && !lstatSync(path, { throwIfNoEntry: false }))
+        link(join(this.live.top, file), path);
+    }
+  }
+}
+
+function relocatedVariables(liveTop: string, armTop: string): Record<string, string> {
+  const relocated = (path: string): string => {
+    const place = rootRelative(liveTop, path);
+    return isAbsolute(path) && staysInside(place) ? join(armTop, place) : path;
+  };
+  return Object.fromEntries(
+    LOCATING.flatMap((name) => {
+      const paths = process.env[name]?.split(delimiter);
+      return paths ? [[name, paths.map(relocated).join(delimiter)]] : [];
+    }),
+  );
+}

@@ -1,0 +1,105 @@
+// Writes a commit, with some changed files over it, into a temporary folder.
+import { cpSync, existsSync, lstatSync, mkdirSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { differencesFrom, type Difference } from '../../project/git/differences.ts';
+import { lfsObjectsOf, replacePointer } from '../../project/git/lfs.ts';
+import { fields, git } from '../../project/git/program.ts';
+import { findCommit } from '../../project/git/repository.ts';
+
+export interface Destination {
+  folder: string;
+  /** A path outside the repository for git's index. */
+  index: string;
+}
+
+/**
+ * Writes a commit of the repository at `top` into an empty folder, submodules included, with some
+ * differences from it applied. Their paths are relative to `top`, and content without an id is
+ * taken from disk. Git uses an index of its own, so it records nothing, and unlike `git archive`
+ * it leaves no file out.
+ */
+export async function checkOut(
+  top: string,
+  sha: string,
+  { folder, index }: Destination,
+  overlay: readonly Difference[] = [],
+): Promise<void> {
+  const settings = ['-c', 'core.sparseCheckout=false', '-c', 'index.sparse=false', `--work-tree=${folder}`];
+  const inArm = (args: string[], input?: string): Promise<string> =>
+    git(top, [...settings, ...args], { env: { GIT_INDEX_FILE: index }, input });
+  const onDisk = overlay.filter(({ after, newId }) => after && !newId);
+  mkdirSync(folder, { recursive: true });
+
+  if (overlay.length === 0) {
+    await inArm(['read-tree', '--reset', '-u', sha]);
+  } else {
+    await inArm(['read-tree', sha]);
+    await inArm(
+      ['update-index', '-z', '--index-info'],
+      overlay.map((entry) => indexLine(entry, sha)).join(''),
+    );
+    await inArm(['checkout-index', '--all', '--force']);
+  }
+  const lfsObjects = await lfsObjectsOf(top);
+  if (lfsObjects) {
+    for (const file of fields(await inArm(['ls-files', '-z', ':(attr:filter=lfs)'])))
+      replacePointer(join(folder, file), lfsObjects);
+  }
+  const submodules = existsSync(join(folder, '.gitmodules'))
+    ? await inArm(['ls-files', '--stage', '-z'])
+    : '';
+  for (const [position, entry] of fields(submodules).entries()) {
+    const [, commit, path] = /^160000 (\w+) 0\t(.+)$/s.exec(entry) ?? [];
+    if (commit && path)
+      await checkOutSubmodule(join(top, path), commit, {
+        folder: join(folder, path),
+        index: `${index}-${position}`,
+      });
+  }
+  for (const [position, { file, after }] of onDisk.entries()) {
+    const [source, path] = [join(top, file), join(folder, file)];
+    makeFolder(folder, dirname(file));
+    rmSync(path, { recursive: true, force: true });
+    if (after === 'submodule')
+      await checkOutSubmodule(source, undefined, { folder: path, index: `${index}+${position}` });
+    else cpSync(source, path, { verbatimSymlinks: true });
+  }
+}
+
+/**
+ * Makes a folder, and replaces any link on the way to it, because writing through a link could
+ * reach the user's own files.
+ */
+export function makeFolder(root: string, folder: string): void {
+  let path = root;
+  for (const part of folder.split('/')) {
+    path = join(path, part);
+    if (lstatSync(path, { throwIfNoEntry: false })?.isDirectory()) continue;
+    rmSync(path, { force: true });
+    mkdirSync(path);
+  }
+}
+
+/** Whether a folder is there, and no part of the way to it is a link. */
+export function isReachable(root: string, folder: string): boolean {
+  let path = root;
+  return folder.split('/').every((part) => {
+    path = join(path, part);
+    return lstatSync(path, { throwIfNoEntry: false })?.isDirectory();
+  });
+}
+
+/** Mode 0 takes a path out of the index. */
+function indexLine({ file, newId, newMode }: Difference, sha: string): string {
+  return newId ? `${newMode} ${newId}\t${file}\0` : `0 ${'0'.repeat(sha.length)}\t${file}\0`;
+}
+
+/**
+ * Checks out a submodule at a commit or, without a commit, as it is on disk. A submodule that was
+ * never fetched stays empty, as in a plain checkout.
+ */
+async function checkOutSubmodule(top: string, commit: string | undefined, to: Destination): Promise<void> {
+  const repository = { root: top, top };
+  const sha = existsSync(join(top, '.git')) ? await findCommit(repository, commit ?? 'HEAD') : undefined;
+  if (sha) await checkOut(top, sha, to, commit ? [] : await differencesFrom(repository, sha));
+}

@@ -1,0 +1,51 @@
+// Decides which environment variables are inputs, and digests their values.
+import { digestOf } from '../../project/digests.ts';
+import { valueBeforeLauncher } from './launcher-variables.ts';
+
+/**
+ * Variables whose values are ignored, because they differ between shells and terminals and say
+ * nothing about the code.
+ */
+const BOOKKEEPING = [
+  '_ OLDPWD PWD SHLVL COLUMNS LINES PS1 PS2 PROMPT* HIST* LS_COLORS LSCOLORS',
+  'TERM TERM_* TERMINAL_* COLORTERM WINDOWID STY TMUX* SSH_* GPG_TTY SECURITYSESSIONID SESSIONNAME',
+  'XDG_SESSION_* DBUS_* GNOME_TERMINAL_* KONSOLE_* KITTY_* ALACRITTY_* WEZTERM_* GHOSTTY_* ITERM_* WT_* VSCODE_*',
+  'STARSHIP_* DIRENV_* __CF*',
+].flatMap((line) => line.split(' '));
+
+/**
+ * Variables that depend on how Redproof was started, such as by a package script or as an agent's
+ * hook. They count for a test that reads one by name, but not for a test that lists all variables.
+ */
+const SET_BY_START = /^(?:_|OLDPWD|PWD|SHLVL|CLAUDE_PROJECT_DIR|CLAUDE_ENV_FILE|CLAUDE_PLUGIN_\w+)$/;
+
+/** Variables that affect a test although nothing reads them by name. A final `*` makes a prefix. */
+export const AMBIENT_VARIABLES = ['TZ', 'LANG', 'LC_*', 'NODE_ENV', 'NODE_OPTIONS', 'NODE_PATH', 'CI'];
+
+export function variableDigest(
+  name: string,
+  nonInputs: readonly string[],
+  env: NodeJS.ProcessEnv = process.env,
+): string {
+  const value = valueBeforeLauncher(name, env);
+  if (value === undefined) return 'unset';
+  const matches = (pattern: string): boolean =>
+    pattern.endsWith('*') ? name.startsWith(pattern.slice(0, -1)) : name === pattern;
+  return BOOKKEEPING.some(matches) || nonInputs.some(matches) ? 'set' : digestOf(`${name}=${value}`);
+}
+
+/** Variables that are handed to tests by a prefix count by value, whatever the settings say. */
+export function variablesDigest(
+  prefix: string,
+  nonInputs: readonly string[],
+  env: NodeJS.ProcessEnv = process.env,
+): string {
+  const names = Object.keys(env).filter((name) =>
+    prefix
+      ? name.startsWith(prefix)
+      : !SET_BY_START.test(name) && valueBeforeLauncher(name, env) !== undefined,
+  );
+  const valueOf = (name: string): string | undefined =>
+    prefix ? env[name] : variableDigest(name, nonInputs, env);
+  return digestOf(JSON.stringify(names.toSorted().map((name) => [name, valueOf(name)])));
+}

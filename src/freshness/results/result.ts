@@ -1,0 +1,107 @@
+// Turns the facts of a plain run into the stored result of a test file.
+import type { ErrorFacts, RunFacts, TestFacts } from '../../model/facts.ts';
+import { failureOf, type Failure } from '../../model/failure.ts';
+import type { TestName } from '../../model/identity.ts';
+import type { Shelf, Store } from '../../store/store.ts';
+
+/** Worst first. Where several launches run a test, the first of these that any gives is its state. */
+export const TEST_STATES = ['failed', 'crashed', 'interrupted', 'not-run', 'passed', 'skipped'] as const;
+
+export type TestState = (typeof TEST_STATES)[number];
+
+export interface TestResult extends TestName {
+  state: TestState;
+  failure?: Failure;
+}
+
+/** What went wrong with a file apart from its tests. */
+export interface Fault extends Failure {
+  kind: 'load-failed' | 'hook-failed' | 'unhandled-error' | 'crashed';
+}
+
+/** What is kept of a plain run of one test file. */
+export interface FileResult {
+  /** A file that failed as a whole has a test with the name `[]`. */
+  tests: TestResult[];
+  faults: Fault[];
+  /** Kept only if something went wrong. */
+  output?: string;
+  /** The other machines that the test file connected to, if any. */
+  remoteHosts?: string[];
+  durationMs: number;
+}
+
+export function resultShelf(store: Store): Shelf<FileResult> {
+  return store.shelf('results');
+}
+
+export function hasFailed({ tests, faults }: FileResult): boolean {
+  return faults.length > 0 || tests.some(({ state }) => state === 'failed' || state === 'crashed');
+}
+
+/**
+ * Gives each test the state that the plain runner reports, also where a failed hook kept it from
+ * starting.
+ */
+export function resultOf(facts: RunFacts, limitMs: number): FileResult {
+  const crash = crashOf(facts, limitMs);
+  const tests = facts.tests.map((test) => testResultOf(test, crash));
+  const beside = facts.tests.flatMap(({ state, errors }) => (state === 'failed' ? [] : errors));
+  const faults = distinct([...[...facts.errors, ...beside].map(faultOf), ...(crash ? [crash] : [])]);
+
+  const unloaded = faults.find(({ kind }) => kind === 'load-failed');
+  if (unloaded) tests.push(wholeFile('failed', unloaded));
+  else if (crash && !tests.some(({ state }) => state === 'crashed')) tests.push(wholeFile('crashed', crash));
+  const remoteHosts = facts.inputs.observations.flatMap(
+    (seen) => (seen.kind === 'trace' && seen.remoteHost) || [],
+  );
+  const result = {
+    tests,
+    faults,
+    durationMs: Math.round(facts.durationMs),
+    ...(remoteHosts.length > 0 && { remoteHosts }),
+  };
+  return hasFailed(result) && facts.output ? { ...result, output: facts.output } : result;
+}
+
+/** For a file whose run was lost with the process that managed it. */
+export function lostResult(message: string): FileResult {
+  const crash: Fault = { kind: 'crashed', message };
+  return { tests: [wholeFile('crashed', crash)], faults: [crash], durationMs: 0 };
+}
+
+function testResultOf({ name, occurrence, state, errors: [error] }: TestFacts, crash?: Fault): TestResult {
+  if (state === 'interrupted' && crash)
+    return { name, occurrence, state: 'crashed', failure: { message: crash.message } };
+  if (state !== 'failed') return { name, occurrence, state };
+  return {
+    name,
+    occurrence,
+    state,
+    failure: error ? failureOf(error) : { message: 'The runner gave no error.' },
+  };
+}
+
+function wholeFile(state: TestState, { kind: _kind, ...failure }: Fault): TestResult {
+  return { name: [], occurrence: 1, state, failure };
+}
+
+function crashOf({ ending }: RunFacts, limitMs: number): Fault | undefined {
+  if (ending.kind === 'finished') return undefined;
+  const message =
+    ending.kind === 'hung'
+      ? `The test file reported nothing for ${limitMs} ms and was ended.`
+      : ending.detail;
+  return { kind: 'crashed', message };
+}
+
+function faultOf(error: ErrorFacts): Fault {
+  const kind =
+    error.phase === 'load' ? 'load-failed' : error.phase === 'hook' ? 'hook-failed' : 'unhandled-error';
+  return { kind, ...failureOf(error) };
+}
+
+/** Removes repeats, because the error of a suite's hook is reported once for each test under it. */
+function distinct(faults: Fault[]): Fault[] {
+  return [...new Map(faults.map((fault) => [JSON.stringify(fault), fault])).values()];
+}

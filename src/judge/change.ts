@@ -1,0 +1,40 @@
+import type { ChangeReasonCode, ChangeVerdict, VerifiedTest } from '../fixes/result.ts';
+
+export interface ChangeFacts {
+  tests: readonly Pick<VerifiedTest, 'verdict' | 'reasonCode' | 'changed'>[];
+  dependencyChanged: boolean;
+  /** False if only tests, build files and docs changed. */
+  sourceChanged: boolean;
+  /** A changed file could be test code as well as source, so the base arm may have the wrong version of it. */
+  roleInDoubt?: boolean;
+}
+
+export interface ChangeJudgement {
+  verdict: ChangeVerdict;
+  code: ChangeReasonCode;
+}
+
+/** Gives the verdict on a whole change from the verdicts of its tests. */
+export function judgeChange({
+  tests,
+  dependencyChanged,
+  sourceChanged,
+  roleInDoubt,
+}: ChangeFacts): ChangeJudgement {
+  const any = (verdict: VerifiedTest['verdict']): boolean => tests.some((test) => test.verdict === verdict);
+  const inconclusive = (code: ChangeReasonCode): ChangeJudgement => ({ verdict: 'inconclusive', code });
+  const changed = tests.filter((test) => test.changed);
+
+  if (any('caught')) return { verdict: 'caught', code: 'caught' };
+  if (any('flaky')) return { verdict: 'flaky', code: 'flaky' };
+  if (!sourceChanged && !dependencyChanged && !roleInDoubt)
+    return { verdict: 'skipped', code: 'only-docs-or-build' };
+  if (tests.some(({ reasonCode }) => reasonCode === 'identity-unproven'))
+    return inconclusive('identity-unproven');
+  if (any('inconclusive')) return inconclusive('tests-inconclusive');
+  if (changed.length === 0) return inconclusive('no-changed-test');
+  if (changed.some(({ verdict }) => verdict === 'skipped')) return inconclusive('changed-test-skipped');
+  if (dependencyChanged) return inconclusive('dependency-changed');
+  if (roleInDoubt) return inconclusive('role-in-doubt');
+  return { verdict: 'blind', code: 'blind' };
+}

@@ -1,0 +1,104 @@
+import { PROBE_GLOBAL, type Replacement } from '../model/variant.ts';
+import { mayHaveProbes } from '../runtime/instrument.ts';
+import { functionProbes, probeFunctions } from '../source/function-probes.ts';
+import { reachCall } from '../source/probe.ts';
+import { withWraps, type Wrap } from '../source/sites.ts';
+import { mutatedText, type Mutant, type Source } from './mutant.ts';
+
+const PROBES = `globalThis.${PROBE_GLOBAL}?.`;
+
+/** The forms in which tests load one source file. */
+export class InstrumentedSource {
+  readonly source: Source;
+  readonly #numbers: Map<Mutant, number>;
+  readonly #made = new Map<string, Replacement>();
+
+  /** Its mutants are numbered from `first`. */
+  constructor(source: Source, first: number) {
+    this.source = source;
+    this.#numbers = new Map(source.mutants.map((mutant, at) => [mutant, first + at]));
+  }
+
+  numberOf(mutant: Mutant): number {
+    return this.#numbers.get(mutant) ?? -1;
+  }
+
+  /** The original, which reports each mutant that it reaches, and whether that would give another value. */
+  probed(local: boolean): Replacement {
+    return { ...this.#wrapped('probed', local, (mutant) => this.#probe(mutant)), meant: this.source.text };
+  }
+
+  /** With each mutant that allows it behind a switch. */
+  switched(local: boolean): Replacement {
+    return this.#wrapped('switched', local, (mutant) =>
+      mutant.site.switchable ? this.#switch(mutant) : undefined,
+    );
+  }
+
+  exact(mutant: Mutant, local: boolean): Replacement {
+    const { file, digest, text: original } = this.source;
+    const unprobed = mutatedText(original, mutant);
+    const text =
+      local && mayHaveProbes(file, original) ? probeFunctions(file, unprobed, digest, original) : undefined;
+    return { file, text: text ?? unprobed, unprobed, stamp: { digest, probed: text !== undefined } };
+  }
+
+  /** `local` says that the transforms allow function probes. */
+  #wrapped(form: string, local: boolean, wrapOf: (mutant: Mutant) => Wrap | undefined): Replacement {
+    const known = this.#made.get(`${form} ${local}`);
+    if (known) return known;
+    const { file, text, digest, mutants } = this.source;
+    const leads = new Set(mutants.flatMap(({ site }) => (site.leads ? [site.start] : [])));
+    const braced = new Map(
+      mutants.flatMap(({ site }) => (site.braced ? [[site.start, site.end] as const] : [])),
+    );
+    const wraps: Wrap[] = [
+      ...[...leads].map((start) => ({ start, end: start, before: ';', after: '' })),
+      ...[...braced].map(([start, end]) => ({ start, end, before: '{', after: '}' })),
+      // A statement's wrap goes outside that of an expression which fills it.
+      ...mutants
+        .toSorted((a, b) => Number(a.site.form === 'expression') - Number(b.site.form === 'expression'))
+        .flatMap((mutant) => wrapOf(mutant) ?? []),
+    ];
+    const functions = local && mayHaveProbes(file, text) ? functionProbes(file, text, digest) : undefined;
+    const unprobed = withWraps(text, wraps);
+    const whole = functions ? withWraps(text, [...functions.wraps, ...wraps]) + functions.footer : unprobed;
+    const made = { file, text: whole, unprobed, stamp: { digest, probed: functions !== undefined } };
+    this.#made.set(`${form} ${local}`, made);
+    return made;
+  }
+
+  #probe(mutant: Mutant): Wrap {
+    const { form, start, end, operands, tested } = mutant.site;
+    const number = this.numberOf(mutant);
+    if (form === 'statement' && mutant.operator === 'call')
+      return { start, end, before: `{${reachCall(number)};`, after: '}' };
+    if (form !== 'expression') return { start, end: start, before: `;${reachCall(number)};`, after: '' };
+    const values = [this.source.text.slice(start, end), this.#siteWith(mutant)].map(
+      (code) => `${tested ? '!!' : ''}(${code})`,
+    );
+    const call = isCompared(mutant)
+      ? `${PROBES}compare(${number},()=>[${operands?.join()}],()=>[${values.join()}])`
+      : reachCall(number);
+    return { start, end, before: `(${call},`, after: ')' };
+  }
+
+  #switch(mutant: Mutant): Wrap {
+    const { form, start, end } = mutant.site;
+    const on = `${PROBES}on(${this.numberOf(mutant)})`;
+    if (form === 'expression')
+      return { start, end, before: `(${on}?(${this.#siteWith(mutant)}):(`, after: '))' };
+    if (form === 'function-body') return { start, end: start, before: `;if(${on})return;`, after: '' };
+    return { start, end, before: `{if(!${on}){`, after: '}}' };
+  }
+
+  #siteWith({ site, start, end, text: code }: Mutant): string {
+    const { text } = this.source;
+    return text.slice(site.start, start) + code.replace(/^;/, '') + text.slice(end, site.end);
+  }
+}
+
+/** Whether the probe of a mutant tells if it would ever give another value. */
+export function isCompared({ site, old, text }: Mutant): boolean {
+  return site.operands !== undefined && !`${old}${text}`.includes('\n');
+}

@@ -1,0 +1,48 @@
+// Puts one mutant and one test file into the question that the mutant judge answers.
+import type { MutantQuestion } from '../../judge/mutant.ts';
+import type { Rules } from '../../judge/outcome.ts';
+import { bareName, type TestName } from '../../model/identity.ts';
+import type { Variant } from '../../model/variant.ts';
+import type { Session } from '../../runners/contract.ts';
+import { isScript } from '../../source/parse.ts';
+import type { MutantCoverage } from '../coverage.ts';
+import type { MutantJob } from './queue.ts';
+import type { InstrumentedSource } from '../instrumented-source.ts';
+
+export interface QuestionParts extends Omit<Rules, 'underTest'> {
+  instrumented: InstrumentedSource;
+  session: Session;
+  isolate: boolean;
+  /** A control has failed with this source file's switches, so each of its mutants is loaded as it would be on disk. */
+  switchesFailed: boolean;
+}
+
+export function questionOf(
+  { open: { mutant }, coverage, confirms }: MutantJob,
+  parts: QuestionParts,
+): MutantQuestion {
+  const { instrumented, session, assertionErrors, isTestCode } = parts;
+  const { file } = mutant;
+  const hasLocalBodies = session.keepsBodiesLocal ?? false;
+  const canSwitch =
+    !parts.switchesFailed &&
+    mutant.site.switchable &&
+    isScript(file) &&
+    !session.checksTypes &&
+    file in coverage.reach.sources;
+  let exact: Variant | undefined;
+  return {
+    file,
+    rules: { assertionErrors, isTestCode, underTest: [file] },
+    red: redTestsOf(coverage),
+    exact: () => (exact ??= [instrumented.exact(mutant, hasLocalBodies)]),
+    switched: canSwitch
+      ? { variant: [instrumented.switched(hasLocalBodies)], active: instrumented.numberOf(mutant) }
+      : undefined,
+    startsFresh: confirms || parts.isolate,
+  };
+}
+
+export function redTestsOf({ reach }: MutantCoverage): TestName[] {
+  return reach.tests.filter(({ state }) => state === 'red').map(bareName);
+}

@@ -1,0 +1,79 @@
+// Decides which mutant is tried against which test file next.
+import { posix } from 'node:path';
+import type { MutantCoverage } from '../coverage.ts';
+import type { Mutant } from '../mutant.ts';
+
+/** A mutant that has no verdict yet, with the test files that could still notice it. */
+export interface OpenMutant {
+  mutant: Mutant;
+  /** The test files that it has not been tried against. */
+  untried: MutantCoverage[];
+  /** The test files that it passed in a used process, which a new process must confirm. */
+  unconfirmed: MutantCoverage[];
+}
+
+/** One mutant against one test file. */
+export interface MutantJob {
+  open: OpenMutant;
+  coverage: MutantCoverage;
+  /** It confirms a pass, in a new process. */
+  confirms: boolean;
+}
+
+/** Queues the jobs by test file, so that a worker stays with one file for as long as that has work. */
+export class MutantQueue {
+  readonly #byTestFile = new Map<string, MutantJob[]>();
+  /** These come last, as each ends a warm process. */
+  readonly #confirming: MutantJob[] = [];
+  /** By source file and test file. */
+  readonly #kills = new Map<string, number>();
+
+  /** Queues a mutant for its likeliest killer. False if no test file is left for it. */
+  advance(open: OpenMutant): boolean {
+    const [likeliest] = open.untried
+      .map((coverage) => ({ coverage, score: this.#score(open.mutant, coverage) }))
+      .toSorted((a, b) => b.score - a.score);
+    if (likeliest) {
+      const { coverage } = likeliest;
+      const job = { open, coverage, confirms: false };
+      open.untried = open.untried.filter((other) => other !== coverage);
+      if (!this.#byTestFile.get(coverage.fileState.key)?.push(job))
+        this.#byTestFile.set(coverage.fileState.key, [job]);
+      return true;
+    }
+    const coverage = open.unconfirmed.shift();
+    if (coverage) this.#confirming.push({ open, coverage, confirms: true });
+    return coverage !== undefined;
+  }
+
+  /** The next job of one test file, if there is one. */
+  takeFor(testFile: string | undefined): MutantJob | undefined {
+    const jobs = this.#byTestFile.get(testFile ?? '');
+    if (jobs?.length === 1) this.#byTestFile.delete(testFile ?? '');
+    return jobs?.shift();
+  }
+
+  /** A job of the test file with the most work, preferring files that no other worker is `busyWith`. */
+  take(busyWith: ReadonlySet<string>): MutantJob | undefined {
+    const [[testFile] = []] = [...this.#byTestFile].toSorted(
+      ([a, jobsOfA], [b, jobsOfB]) =>
+        Number(busyWith.has(a)) - Number(busyWith.has(b)) || jobsOfB.length - jobsOfA.length,
+    );
+    return this.takeFor(testFile) ?? this.#confirming.shift();
+  }
+
+  killed({ file }: Mutant, { fileState }: MutantCoverage): void {
+    this.#kills.set(file + fileState.key, (this.#kills.get(file + fileState.key) ?? 0) + 1);
+  }
+
+  /** Higher for a file with more tests that could notice it, that has killed its neighbours or is named after it, and that is quick. */
+  #score({ file }: Mutant, { fileState, reach, infected }: MutantCoverage): number {
+    const stem = (path: string): string | undefined => posix.basename(path).split('.')[0];
+    const odds =
+      Math.sqrt(infected.length) *
+      Math.sqrt(1 + (this.#kills.get(file + fileState.key) ?? 0)) *
+      (stem(file) === stem(fileState.file) ? 4 : 1);
+    const untilFirst = reach.tests[infected[0] ?? 0]?.durationMs ?? 0;
+    return odds / (20 + untilFirst + Math.sqrt(reach.durationMs));
+  }
+}

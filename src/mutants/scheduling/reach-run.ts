@@ -1,0 +1,154 @@
+// Runs a test file with probes, to learn which mutants each of its tests could notice.
+import type { Target } from '../../experiment/engine.ts';
+import type { RunLoop } from '../../experiment/run-loop.ts';
+import type { TestedFile } from '../../experiment/tested-file.ts';
+import { outcomeOf, PLAIN_RULES } from '../../judge/outcome.ts';
+import { usedUnmutated } from '../../judge/unmutated.ts';
+import { BASELINE } from '../../model/experiment.ts';
+import type { RunFacts } from '../../model/facts.ts';
+import { testKey } from '../../model/identity.ts';
+import { clipReason } from '../../model/reason.ts';
+import { infectionOf, textReadOf } from '../../model/variant.ts';
+import type { Reach, ReachingTest } from '../store.ts';
+import type { InstrumentedSource } from '../instrumented-source.ts';
+
+/** How many runs may go into finding the source files whose probes change what the tests do. */
+const MOST_SEARCH_RUNS = 24;
+
+/** A run, and the source files that had probes in it. */
+interface ProbedRun {
+  run: RunFacts;
+  probed: readonly InstrumentedSource[];
+}
+
+type RunWith = (probed: readonly InstrumentedSource[], process?: 'any' | 'fresh') => Promise<ProbedRun>;
+
+export async function learnReach(
+  file: TestedFile,
+  all: readonly InstrumentedSource[],
+  loop: RunLoop,
+): Promise<{ reach: Reach; run: RunFacts }> {
+  const { target } = file;
+  const runWith: RunWith = async (probed, process = 'fresh') => {
+    const variant = probed.map((instrumented) =>
+      instrumented.probed(target.session.keepsBodiesLocal ?? false),
+    );
+    return { run: (await loop.run(file, { ...BASELINE, variant, process })).facts, probed };
+  };
+  let chosen = await runWith(all, 'any');
+  // What an earlier file left in the process must not pass for this file's fault.
+  if (redIn(chosen.run) !== '' && chosen.run.runInProcess > 1) chosen = await runWith(all);
+  if (redIn(chosen.run) !== '') {
+    const plain = await runWith([]);
+    if (redIn(plain.run) !== redIn(chosen.run))
+      chosen = await withHarmlessProbes(plain, loadedBy(plain.run, all), runWith);
+  }
+  return { reach: reachOf(target, chosen, all), run: chosen.run };
+}
+
+/** Probes have changed what the tests do. By halving, this finds the files among `suspects` whose probes do not. */
+async function withHarmlessProbes(
+  plain: ProbedRun,
+  suspects: readonly InstrumentedSource[],
+  runWith: RunWith,
+): Promise<ProbedRun> {
+  let best = plain;
+  const groups = halvesOf(suspects);
+  for (
+    let runs = 0, group = groups.shift();
+    group && runs < MOST_SEARCH_RUNS;
+    runs++, group = groups.shift()
+  ) {
+    const tried = await runWith([...best.probed, ...group]);
+    if (redIn(tried.run) === redIn(plain.run)) best = tried;
+    else groups.push(...halvesOf(group));
+  }
+  return best;
+}
+
+/** Nothing for a single file. */
+function halvesOf(group: readonly InstrumentedSource[]): InstrumentedSource[][] {
+  const middle = Math.floor(group.length / 2);
+  return middle === 0 ? [] : [group.slice(0, middle), group.slice(middle)];
+}
+
+function loadedBy({ inputs }: RunFacts, all: readonly InstrumentedSource[]): InstrumentedSource[] {
+  return all.filter(({ source }) => inputs.modules.includes(source.file));
+}
+
+/** The tests that executed each probe, by their index. What ran outside them counts for every test that ran. */
+function testsByProbe({ tests, reachedOutsideTests = [] }: RunFacts): Map<number, number[]> {
+  const byProbe = new Map<number, number[]>();
+  const ran = tests.flatMap(({ state }, index) => (state === 'skipped' ? [] : [index]));
+  for (const index of ran) {
+    for (const probe of tests[index]?.reached ?? [])
+      if (!byProbe.get(probe)?.push(index)) byProbe.set(probe, [index]);
+  }
+  // A test may skip itself after it has executed something, and a mutant may keep it from doing so.
+  const bySkipped = tests.flatMap(({ state, reached }) => (state === 'skipped' ? reached : []));
+  for (const probe of [...reachedOutsideTests, ...bySkipped])
+    if (!byProbe.has(probe)) byProbe.set(probe, ran);
+  return byProbe;
+}
+
+function reachOf({ session }: Target, { run, probed }: ProbedRun, all: readonly InstrumentedSource[]): Reach {
+  const { inputs } = run;
+  const byProbe = testsByProbe(run);
+  const loaded = loadedBy(run, all);
+  // A test that reads a function's text may run it where probes report nothing, or notice a mutant that it never runs.
+  const read = new Set(
+    inputs.observations.flatMap((seen) => (seen.kind === 'source-read' ? [seen.digest] : [])),
+  );
+  const wasTextRead = (instrumented: InstrumentedSource): boolean =>
+    read.has(instrumented.source.digest) ||
+    instrumented.source.mutants.some((mutant) => byProbe.has(textReadOf(instrumented.numberOf(mutant))));
+  const isProbed = (instrumented: InstrumentedSource): boolean =>
+    probed.includes(instrumented) &&
+    run.applied.includes(instrumented.source.file) &&
+    !wasTextRead(instrumented);
+  const reachedIn = (instrumented: InstrumentedSource): Reach['sources'][string] =>
+    Object.fromEntries(
+      instrumented.source.mutants.flatMap((mutant) => {
+        const [reached, infected] = [
+          instrumented.numberOf(mutant),
+          infectionOf(instrumented.numberOf(mutant)),
+        ].map((probe) => byProbe.get(probe));
+        return reached ? [[mutant.id, { reached, infected }]] : [];
+      }),
+    );
+  return {
+    tests: testsOf(run),
+    sources: Object.fromEntries(
+      loaded.filter(isProbed).map((instrumented) => [instrumented.source.file, reachedIn(instrumented)]),
+    ),
+    unprobed: loaded.filter((instrumented) => !isProbed(instrumented)).map(({ source }) => source.file),
+    unmutated: all.map(({ source }) => source.file).filter((file) => usedUnmutated(file, inputs)),
+    checksTypes: session.checksTypes,
+    broken: faultOf(run),
+    leavesTraces: run.effects?.keepsState ?? false,
+    durationMs: run.durationMs,
+  };
+}
+
+function testsOf(run: RunFacts): ReachingTest[] {
+  return run.tests.map((test) => {
+    const { name, occurrence, durationMs, state, errors } = test;
+    if (errors.length === 0 && (state === 'passed' || state === 'skipped'))
+      return { name, occurrence, durationMs, state };
+    const message = clipReason(outcomeOf(run, test, PLAIN_RULES).error?.message ?? 'It did not end.');
+    return { name, occurrence, durationMs, state: 'red', message };
+  });
+}
+
+function faultOf({ ending, errors: [error] }: RunFacts): string | undefined {
+  if (ending.kind === 'finished') return error && clipReason(error.message);
+  return ending.kind === 'hung' ? 'It never ends.' : clipReason(ending.detail);
+}
+
+/** Empty if all is green. */
+function redIn(run: RunFacts): string {
+  const red = testsOf(run)
+    .filter(({ state }) => state === 'red')
+    .map(testKey);
+  return [...red, ...(faultOf(run) === undefined ? [] : ['the file'])].join();
+}

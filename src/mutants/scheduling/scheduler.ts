@@ -1,0 +1,229 @@
+// Tries mutants against the test files that could notice them, and stores each result as it comes.
+import type { Context } from '../../experiment/context.ts';
+import type { Engine } from '../../experiment/engine.ts';
+import { RunLoop, type Decided } from '../../experiment/run-loop.ts';
+import { allEnded } from '../../experiment/slots.ts';
+import type { TestedFile } from '../../experiment/tested-file.ts';
+import { joined, Sealer } from '../../freshness/record/sealer.ts';
+import type { TestFileState } from '../../freshness/results/project-snapshot.ts';
+import { judgeMutant, type MutantVerdict } from '../../judge/mutant.ts';
+import { isGreen } from '../../judge/mutant-reading.ts';
+import { Notifier } from '../../model/notifier.ts';
+import type { RunFacts } from '../../model/facts.ts';
+import { NO_RECORD, type SealedRecord } from '../../model/record.ts';
+import { orRefusal, Refusal } from '../../model/refusal.ts';
+import type { Store } from '../../store/store.ts';
+import type { CoverageIndex } from '../coverage.ts';
+import type { MutantStore } from '../store.ts';
+import type { Mutant, Source } from '../mutant.ts';
+import { questionOf, redTestsOf } from './question.ts';
+import { MutantQueue, type MutantJob } from './queue.ts';
+import { learnReach } from './reach-run.ts';
+import { InstrumentedSource } from '../instrumented-source.ts';
+import { pendingOf } from '../verdict.ts';
+
+export interface SchedulerParts {
+  context: Context;
+  store: Store;
+  engine: Engine;
+  mutantStore: MutantStore;
+  coverages: CoverageIndex;
+  sources: readonly Source[];
+  isTestCode: (file: string) => boolean;
+}
+
+export class MutantScheduler {
+  /** Why test files could not be run at all. */
+  readonly refusals = new Map<TestFileState, Refusal>();
+  /** How many mutants were run. */
+  executed = 0;
+  readonly #parts: SchedulerParts;
+  readonly #instrumented = new Map<string, InstrumentedSource>();
+  readonly #sealer: Sealer;
+  /** These three go by the test file's key. */
+  readonly #testedFiles = new Map<string, TestedFile>();
+  readonly #firstRuns = new Map<string, RunFacts>();
+  readonly #lastFileOf = new Map<RunLoop, string>();
+  readonly #records = new WeakMap<SealedRecord, SealedRecord>();
+  readonly #queue = new MutantQueue();
+  /** The source files with whose switches a control has failed. */
+  readonly #switchesFailed = new Set<string>();
+  readonly #queueChanged = new Notifier();
+  readonly #progress = { activity: 'Trying mutants', done: 0, total: 0 };
+  #failed = false;
+
+  constructor(parts: SchedulerParts) {
+    this.#parts = parts;
+    this.#sealer = new Sealer(parts.context, parts.store.memory);
+    let first = 0;
+    for (const source of parts.sources) {
+      this.#instrumented.set(source.file, new InstrumentedSource(source, first));
+      first += source.mutants.length;
+    }
+  }
+
+  async run(mutants: readonly Mutant[]): Promise<void> {
+    const { context, coverages, mutantStore } = this.#parts;
+    const loops = Array.from({ length: context.slots.jobs }, () => new RunLoop(context));
+    const onEachCore = (work: (loop: RunLoop) => Promise<void>): Promise<unknown> =>
+      allEnded(loops.map((loop) => work(loop).catch((error: unknown) => this.#fail(error))));
+    try {
+      const unknown = [...new Set(mutants.flatMap((mutant) => coverages.of(mutant).unknown))];
+      const progress = { activity: 'Finding which tests reach what', done: 0, total: unknown.length };
+      await onEachCore(async (loop) => {
+        for (let next = unknown.shift(); next && !this.#failed; next = unknown.shift()) {
+          await this.#learnReach(next, loop);
+          context.onProgress({ ...progress, done: ++progress.done });
+        }
+      });
+      for (const mutant of mutants) {
+        const untried = pendingOf(mutant, coverages.of(mutant).coverages, mutantStore);
+        if (this.#queue.advance({ mutant, untried, unconfirmed: [] })) this.#progress.total++;
+      }
+      await onEachCore((loop) => this.#work(loop));
+    } finally {
+      for (const loop of loops) loop.close();
+    }
+  }
+
+  async #learnReach(fileState: TestFileState, loop: RunLoop): Promise<void> {
+    const learnt = await this.#inSlot(fileState, loop, (file) =>
+      learnReach(file, [...this.#instrumented.values()], loop),
+    );
+    if (learnt instanceof Refusal) return void this.refusals.set(fileState, learnt);
+    this.#firstRuns.set(fileState.key, learnt.run);
+    this.#parts.mutantStore.keepReach(fileState, learnt.reach, this.#sealer.seal(learnt.run));
+  }
+
+  async #work(loop: RunLoop): Promise<void> {
+    while (this.#progress.done < this.#progress.total && !this.#failed) {
+      const first =
+        this.#queue.takeFor(this.#lastFileOf.get(loop)) ??
+        this.#queue.take(new Set(this.#lastFileOf.values()));
+      if (!first) {
+        await this.#queueChanged.next();
+        continue;
+      }
+      const { fileState, reach } = first.coverage;
+      const refusal = await this.#inSlot(fileState, loop, async (file) => {
+        file.baseline = reach;
+        file.keepsState ||= reach.leavesTraces;
+        for (
+          let job: MutantJob | undefined = first;
+          job && !this.#failed;
+          job = this.#queue.takeFor(fileState.key)
+        )
+          await this.#start(job, file, loop);
+        await loop.finish();
+      });
+      if (refusal) this.#settle(first, refusal);
+    }
+  }
+
+  #start(job: MutantJob, file: TestedFile, loop: RunLoop): Promise<void> {
+    const { context, isTestCode } = this.#parts;
+    const source = job.open.mutant.file;
+    const question = questionOf(job, {
+      instrumented: this.#instrumented.get(source) as InstrumentedSource,
+      session: file.target.session,
+      assertionErrors: context.settings.assertionErrors,
+      isTestCode,
+      isolate: context.isolate,
+      switchesFailed: this.#switchesFailed.has(source),
+    });
+    return loop.start(
+      file,
+      (runs) => judgeMutant(question, runs),
+      (result) => this.#settle(job, result),
+    );
+  }
+
+  #settle({ open, coverage }: MutantJob, result: Decided<MutantVerdict> | Refusal): void {
+    const { mutantStore, context } = this.#parts;
+    // What ends because of an abort says nothing about the project.
+    context.signal.throwIfAborted();
+    const { verdict, runs }: Decided<MutantVerdict> =
+      result instanceof Refusal
+        ? { verdict: { kind: 'error', code: 'cannot-run', detail: result.message }, runs: [] }
+        : result;
+    const facts = runs.map((run) => run.facts);
+    const switchedControl = runs.findLast(
+      ({ plan }) => plan.purpose === 'control' && plan.variant.length > 0,
+    );
+    if (switchedControl && !isGreen(switchedControl.facts, redTestsOf(coverage)))
+      this.#switchesFailed.add(open.mutant.file);
+
+    if (verdict.kind === 'unconfirmed') open.unconfirmed.push(coverage);
+    else
+      mutantStore.keepFileResult(
+        open.mutant,
+        coverage.fileState,
+        verdict,
+        this.#recordOf(open.mutant, coverage.fileState, facts),
+      );
+    if (verdict.kind === 'killed') this.#queue.killed(open.mutant, coverage);
+    const isNoticed = verdict.kind === 'killed' || verdict.kind === 'timeout';
+    if (isNoticed || !this.#queue.advance(open)) {
+      this.executed = ++this.#progress.done;
+      context.onProgress({ ...this.#progress });
+    }
+    this.#queueChanged.notify();
+  }
+
+  #recordOf(
+    { file, innerFunctions }: Mutant,
+    fileState: TestFileState,
+    runs: readonly RunFacts[],
+  ): SealedRecord {
+    const first = this.#firstRuns.get(fileState.key) ?? runs.find(({ ending }) => ending.kind === 'finished');
+    const unmutated = this.#parts.mutantStore.reachOf(fileState)?.record;
+    if (!first || !unmutated || runs.length === 0) return NO_RECORD;
+    this.#firstRuns.set(fileState.key, first);
+    // A switch holds its own copy of the functions in it, which has no probes.
+    const copied = {
+      kind: 'functions' as const,
+      digest: this.#instrumented.get(file)?.source.digest ?? '',
+      indexes: innerFunctions,
+    };
+    const sealed = this.#sealer.seal(first, [
+      ...runs,
+      { ...first, inputs: { ...first.inputs, observations: [copied] } },
+    ]);
+    const record = this.#records.get(sealed) ?? joined([sealed, unmutated]);
+    this.#records.set(sealed, record);
+    return record;
+  }
+
+  /** Gives a `Refusal` if the file's workspace does not load, or a run outside an experiment cannot be made. */
+  async #inSlot<T>(
+    fileState: TestFileState,
+    loop: RunLoop,
+    work: (file: TestedFile) => Promise<T>,
+  ): Promise<T | Refusal> {
+    const { context, engine } = this.#parts;
+    const { key, launchFiles, workspace, project, file } = fileState;
+    this.#lastFileOf.set(loop, key);
+    const inSession = async (): Promise<T> => {
+      const session = await engine.session(launchFiles.workspace, launchFiles.launch);
+      const tested = this.#testedFiles.get(key) ?? {
+        target: {
+          file: { workspace, project, file },
+          workspace: launchFiles.workspace,
+          launch: launchFiles.launch,
+          session,
+        },
+      };
+      this.#testedFiles.set(key, tested);
+      return context.slots.take(launchFiles.workspace, () => work(tested));
+    };
+    const outcome = await orRefusal(inSession());
+    context.signal.throwIfAborted();
+    return outcome;
+  }
+
+  #fail(error: unknown): never {
+    this.#failed = true;
+    this.#queueChanged.notify();
+    throw error;
+  }
+}

@@ -1,0 +1,133 @@
+import { checkStored } from '../freshness/check/stored.ts';
+import type { TestFileState, ProjectSnapshot } from '../freshness/results/project-snapshot.ts';
+import type { MutantFileResult } from '../judge/mutant.ts';
+import type { TestName } from '../model/identity.ts';
+import type { SealedRecord } from '../model/record.ts';
+import type { Shelf, Store, StoredRecord } from '../store/store.ts';
+import type { Mutant, Source } from './mutant.ts';
+
+export interface ReachingTest extends TestName {
+  state: 'passed' | 'red' | 'skipped';
+  durationMs: number;
+  message?: string;
+}
+
+/** What one unmutated run of a test file showed. Tests go by their index. */
+export interface Reach {
+  tests: ReachingTest[];
+  /** By source file that had probes and was loaded, and by mutant: the tests that executed it, and those of them where it would differ. */
+  sources: Record<string, Record<string, { reached: number[]; infected?: number[] }>>;
+  /** Source files whose probes changed what the tests do, so that any test may reach any of their mutants. */
+  unprobed: string[];
+  /** Source files that it also used as they are on disk. */
+  unmutated: string[];
+  /** A type checker judges what it loads, so a mutant may fail it without being executed. */
+  checksTypes?: boolean;
+  /** Why the file as a whole is red. */
+  broken?: string;
+  /** Its tests use something that may keep a state which the guard cannot undo, such as a database. */
+  leavesTraces: boolean;
+  durationMs: number;
+}
+
+/** With a blocked mutant, the programs that the settings allowed at that time. */
+type StoredResult = MutantFileResult & { allowPrograms?: readonly string[] };
+
+/** What is known, and still holds, of the test files and the mutants in scope. It stores each finding as it comes. */
+export class MutantStore {
+  readonly fileStates: readonly TestFileState[];
+  readonly #store: Store;
+  readonly #allowPrograms: readonly string[];
+  readonly #reach = new Map<string, { reach: Reach; record: SealedRecord }>();
+  readonly #fileResults = new Map<string, MutantFileResult>();
+
+  /** With `anew`, nothing stored counts. */
+  constructor(
+    store: Store,
+    snapshot: ProjectSnapshot,
+    sources: readonly Source[],
+    { anew = false, allowPrograms = [] }: { anew?: boolean; allowPrograms?: readonly string[] } = {},
+  ) {
+    this.#allowPrograms = allowPrograms;
+    this.#store = store;
+    this.fileStates = snapshot.fileStates();
+    if (anew) return;
+    const isCurrent = (record: StoredRecord): boolean =>
+      checkStored(snapshot.checker, record).freshness === 'current';
+    const ids = new Map(sources.map(({ file, mutants }) => [file, new Set(mutants.map(({ id }) => id))]));
+    for (const [key, { data, record }] of reachShelf(store).all()) {
+      // Ids change when an identical function is added or removed, so stored coverage may name old ids.
+      const fits = Object.entries(data?.sources ?? {}).every(([file, mutants]) =>
+        Object.keys(mutants).every((id) => ids.get(file)?.has(id) ?? true),
+      );
+      if (data && fits && isCurrent(record))
+        this.#reach.set(key, { reach: data, record: { inputs: record.groups.flat() } });
+    }
+    for (const [key, { data, record }] of fileResultShelf(store).all()) {
+      const mayBeAllowedNow = this.#allowPrograms.some(
+        (name) => data?.allowPrograms?.includes(name) === false,
+      );
+      if (data && !mayBeAllowedNow && isCurrent(record)) this.#fileResults.set(key, data);
+    }
+  }
+
+  reachOf({ key }: TestFileState): { reach: Reach; record: SealedRecord } | undefined {
+    return this.#reach.get(key);
+  }
+
+  fileResult(mutant: Mutant, fileState: TestFileState): MutantFileResult | undefined {
+    return this.#fileResults.get(keyOf(mutant, fileState));
+  }
+
+  keepReach({ key }: TestFileState, reach: Reach, record: SealedRecord): void {
+    this.#reach.set(key, { reach, record });
+    reachShelf(this.#store).put(key, reach, record);
+  }
+
+  keepFileResult(
+    mutant: Mutant,
+    fileState: TestFileState,
+    fileResult: MutantFileResult,
+    record: SealedRecord,
+  ): void {
+    this.#fileResults.set(keyOf(mutant, fileState), fileResult);
+    const isBlocked = fileResult.kind === 'error' && fileResult.code === 'blocked';
+    const stored = isBlocked ? { ...fileResult, allowPrograms: this.#allowPrograms } : fileResult;
+    fileResultShelf(this.#store).put(keyOf(mutant, fileState), stored, record);
+  }
+
+  /** Drops what concerns test files, source files and mutants that are gone. */
+  prune(sources: readonly Source[], files: readonly string[]): void {
+    const ids = new Map(sources.map(({ file, mutants }) => [file, new Set(mutants.map(({ id }) => id))]));
+    const [tests, present] = [new Set(this.fileStates.map(({ key }) => key)), new Set(files)];
+    reachShelf(this.#store).keepOnly((key) => tests.has(key));
+    fileResultShelf(this.#store).keepOnly((key) => {
+      const [file = '', id = '', test = ''] = JSON.parse(key) as string[];
+      return present.has(file) && tests.has(test) && (ids.get(file)?.has(id) ?? true);
+    });
+  }
+}
+
+/** The source files that `mutate` has stored something of. */
+export function mutatedFiles(store: Store): string[] {
+  return [
+    ...new Set(
+      [...reachShelf(store).all().values()].flatMap(({ data }) => [
+        ...Object.keys(data?.sources ?? {}),
+        ...(data?.unprobed ?? []),
+      ]),
+    ),
+  ];
+}
+
+function keyOf({ file, id }: Mutant, { key }: TestFileState): string {
+  return JSON.stringify([file, id, key]);
+}
+
+function reachShelf(store: Store): Shelf<Reach> {
+  return store.shelf('reach');
+}
+
+function fileResultShelf(store: Store): Shelf<StoredResult> {
+  return store.shelf('encounters');
+}

@@ -1,0 +1,110 @@
+import type { Node } from 'oxc-parser';
+import { childrenOf, isFunction, unwrapped, walk } from '../source/nodes.ts';
+import { entryOf } from '../source/sites.ts';
+import type { SwitchSite, Proposal } from './mutant.ts';
+import type { Spot } from './operators/operator.ts';
+import { ownerOf } from './operators/syntax.ts';
+
+const STATEMENT_LIST = /^(?:Program|BlockStatement|StaticBlock|TSModuleBlock|SwitchCase)$/;
+const PURE_UNARY = /^(?:!|-|\+|~|void)$/;
+
+/** Where a switch for a proposal goes. */
+export function hostOf(spot: Spot, { start, end }: Proposal): SwitchSite {
+  const { node, ancestors, text } = spot;
+  const parent = ancestors.at(-1);
+  if (node.type === 'SwitchCase')
+    return { form: 'statement', start, end, switchable: !declares(node.consequent) };
+  if (node.type === 'ExpressionStatement') return { form: 'statement', start, end, switchable: true };
+  if (node.type === 'BlockStatement') {
+    const inner = { start: entryOf(node, text).start, end: end - 1 };
+    if (!parent || !isFunction(parent)) return { form: 'block', ...inner, switchable: !hasVar(node) };
+    // A constructor's parameter properties and fields are set at, or after, its call of `super`.
+    const holder = ancestors.at(-2);
+    return {
+      form: 'function-body',
+      ...inner,
+      switchable: holder?.type !== 'MethodDefinition' || holder.kind !== 'constructor',
+    };
+  }
+
+  const path = [...ancestors, node];
+  while (path.length > 1 && isPartOf(path.at(-1) as Node, path.at(-2) as Node)) path.pop();
+  const lifted = { node: path.at(-1) as Node, ancestors: path.slice(0, -1), text };
+  const { owner, child } = ownerOf(lifted);
+  return {
+    form: 'expression',
+    start: lifted.node.start,
+    end: lifted.node.end,
+    leads: leadsStatement(lifted),
+    braced: owner?.type === 'JSXAttribute',
+    tested: !!owner && 'test' in owner && owner.test === child && owner.type !== 'SwitchCase',
+    operands: /^(?:Binary|Logical|Unary)Expression$|^Identifier$/.test(lifted.node.type)
+      ? operandsOf(lifted.node)
+      : undefined,
+    switchable: true,
+  };
+}
+
+export function leadsStatement({ node, ancestors }: Spot): boolean {
+  const at = ancestors.findLastIndex(({ type }) => type === 'ExpressionStatement');
+  return ancestors[at]?.start === node.start && STATEMENT_LIST.test(ancestors[at - 1]?.type ?? '');
+}
+
+/** Whether brackets around the child would change what its parent does with it. */
+function isPartOf(child: Node, parent: Node): boolean {
+  const isReference = /^(?:Member|Chain)Expression$/.test(unwrapped(child).type);
+  switch (parent.type) {
+    case 'ChainExpression':
+      return true;
+    case 'MemberExpression':
+      return parent.object === child && isChained(child);
+    case 'CallExpression':
+      return parent.callee === child && (isReference || isChained(child));
+    case 'TaggedTemplateExpression':
+      return parent.tag === child && isReference;
+    case 'UnaryExpression':
+      return (
+        (parent.operator === 'delete' && isReference) ||
+        (parent.operator === 'typeof' && child.type === 'Identifier')
+      );
+    case 'NewExpression':
+      return parent.callee === child;
+    default:
+      return (
+        unwrapped(parent) !== parent && (isReference || isChained(child)) && parent.type !== 'TSTypeAssertion'
+      );
+  }
+}
+
+function isChained(node: Node): boolean {
+  if (node.type === 'TSNonNullExpression') return isChained(node.expression);
+  if (node.type === 'MemberExpression') return node.optional || isChained(node.object);
+  return node.type === 'CallExpression' && (node.optional || isChained(node.callee));
+}
+
+function operandsOf(expression: Node): string[] | undefined {
+  const node = unwrapped(expression);
+  if (node.type === 'Identifier') return [node.name];
+  if (node.type === 'Literal') return 'regex' in node ? undefined : [];
+  const isPure =
+    node.type === 'LogicalExpression' ||
+    (node.type === 'BinaryExpression' && !/^(?:in|instanceof)$/.test(node.operator)) ||
+    (node.type === 'UnaryExpression' && (PURE_UNARY.test(node.operator) || node.operator === 'typeof'));
+  const parts = isPure ? childrenOf(node).map(operandsOf) : [undefined];
+  return parts.every((part) => part !== undefined) ? [...new Set(parts.flat())] : undefined;
+}
+
+/** Other cases share the scope of what a case declares. */
+function declares(statements: readonly Node[]): boolean {
+  return statements.some((statement) => statement.type.endsWith('Declaration') || hasVar(statement));
+}
+
+function hasVar(root: Node): boolean {
+  let found = false;
+  walk(root, (node) => {
+    found ||=
+      node.type === 'FunctionDeclaration' || (node.type === 'VariableDeclaration' && node.kind === 'var');
+    return !isFunction(node);
+  });
+  return found;
+}

@@ -1,0 +1,30 @@
+// Git LFS files in a checkout of Redproof's own. Git writes only their pointers there, since LFS would download the rest.
+import { copyFileSync, chmodSync, existsSync, lstatSync, readFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { askGit, git } from './program.ts';
+
+/** The LFS specification limits a pointer to this size. */
+const MAX_POINTER_BYTES = 1_024;
+const POINTER = /^version \S+\noid sha256:((\w\w)(\w\w)\w{60})\nsize \d+\n/;
+
+/** The folder of the LFS objects that were fetched. Nothing if there is none, or the user asked for pointers. */
+export async function lfsObjectsOf(top: string): Promise<string | undefined> {
+  if (/^(?:1|t|true|on|yes)$/i.test(process.env['GIT_LFS_SKIP_SMUDGE'] ?? '')) return undefined;
+  const [common, storage] = await Promise.all([
+    git(top, ['rev-parse', '--git-common-dir']),
+    askGit(top, ['config', 'lfs.storage']),
+  ]);
+  const objects = resolve(top, common.trim(), storage.stdout.toString().trim() || 'lfs', 'objects');
+  return existsSync(objects) ? objects : undefined;
+}
+
+/** Replaces a pointer with its content. A pointer whose object was never fetched stays. */
+export function replacePointer(path: string, objects: string): void {
+  const stats = lstatSync(path, { throwIfNoEntry: false });
+  if (!stats?.isFile() || stats.size > MAX_POINTER_BYTES) return;
+  const [, id, first = '', second = ''] = POINTER.exec(readFileSync(path, 'utf8')) ?? [];
+  const object = id && join(objects, first, second, id);
+  if (!object || !existsSync(object)) return;
+  copyFileSync(object, path);
+  chmodSync(path, stats.mode);
+}

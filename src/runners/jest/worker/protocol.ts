@@ -1,0 +1,66 @@
+import type { Choice } from '../../../model/choice.ts';
+import type { ProjectConfig } from './internals.ts';
+
+/** Jest's own packages. Many others are named `jest-…` too. */
+const OWN =
+  '@jest|jest|expect|graceful-fs|source-map-support|jest-(?:circus|cli|config|each|environment-node|haste-map|matcher-utils|message-util|mock|resolve|runner|runtime|snapshot|util|worker)';
+const TOOLS =
+  '@babel|babel-[^\\\\/]+|@swc|ts-jest|ts-node|typescript|browserslist|bs-logger|debug|resolve|unrs-resolver|yargs[^\\\\/]*';
+
+export const RUNNER_FILES = new RegExp(`[\\\\/]node_modules[\\\\/](?:${OWN})[\\\\/]`);
+/** With the packages that transform and resolve for it, outside any test's sandbox. */
+export const TOOLCHAIN = new RegExp(`[\\\\/]node_modules[\\\\/](?:${OWN}|${TOOLS})[\\\\/]`);
+
+const TS_JEST = /^.*[\\/]ts-jest[\\/]/;
+
+/** What Jest's scheduler hands a worker once for each project. */
+export interface ProjectSetup {
+  config: ProjectConfig;
+  globalConfig: object;
+  serializableModuleMap: unknown;
+}
+
+export interface WorkerJob extends Choice {
+  /** Sent with the first job only: a process serves one project. */
+  project?: ProjectSetup & { root: string; record: boolean };
+  path: string;
+  /** Absolute paths, with their text for this run. */
+  variant: [string, string][];
+  /** Under a type checker: the same paths, with the text that it is to judge. */
+  meant: [string, string][];
+  workerId: number;
+}
+
+export interface WorkerApi {
+  run(job: WorkerJob): Promise<void>;
+}
+
+/** The folder of ts-jest, if the project transforms with it. */
+export function tsJestOf({ transform }: ProjectConfig): string | undefined {
+  return transform.map(([, path]) => TS_JEST.exec(path)?.[0]).find((folder) => folder !== undefined);
+}
+
+export function checksTypes(config: ProjectConfig): boolean {
+  return tsJestOf(config) !== undefined;
+}
+
+/** Whether it has a type checker, and no other transformer that could read a script for its own ends. */
+export function onlyChecksTypes(config: ProjectConfig): boolean {
+  const isPlain = ([, path, options]: ProjectConfig['transform'][number]): boolean =>
+    TS_JEST.test(path) &&
+    !JSON.stringify([options, Reflect.get(config, 'globals')]).includes('astTransformers');
+  return checksTypes(config) && config.transform.every(isPlain);
+}
+
+/** The file of the transformer that handles a path, if one does. */
+export function transformerOf({ transform }: ProjectConfig, path: string): string | undefined {
+  return transform.find(([pattern]) => new RegExp(pattern).test(path))?.[1];
+}
+
+/** Whether the transformer of a path, if it has one, is known to treat each function body as local. */
+export function keepsBodiesLocal(config: ProjectConfig, path: string): boolean {
+  const transformer = transformerOf(config, path);
+  return (
+    transformer === undefined || /[\\/]node_modules[\\/](?:babel-jest|@swc[\\/]jest)[\\/]/.test(transformer)
+  );
+}

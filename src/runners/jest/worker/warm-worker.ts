@@ -1,0 +1,171 @@
+import Module, { isBuiltin } from 'node:module';
+import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import vm from 'node:vm';
+import { rootRelative } from '../../../project/paths.ts';
+import { saveCompileCache } from '../../../runtime/compile-cache.ts';
+import { emit } from '../../../runtime/events.ts';
+import { intercept, isRecord, type Interceptor } from '../../../runtime/intercept.ts';
+import { Probes } from '../../../runtime/probes.ts';
+import type { Recorder } from '../../../runtime/trace/recorder.ts';
+import { nearestFile, type ProcessState, type Scrub } from '../../../runtime/clean-up/scrub.ts';
+import { describeError } from './errors.ts';
+import { FileRun } from './file-run.ts';
+import { watchImports } from './imports.ts';
+import { folderIn, requireIn, type RuntimeArguments, type TestWorker } from './internals.ts';
+import { guardSnapshots } from './own-calls.ts';
+import { RUNNER_FILES, type ProjectSetup, type WorkerJob } from './protocol.ts';
+import { Transforms, type Instrument } from './transforms.ts';
+
+/** Sandboxes are freed late, and each holds all the modules of its run. */
+const MAX_MEMORY_BYTES = 1024 * 1024 * 1024;
+/** Jest's own environments, which make everything anew for each run. */
+const OWN_ENVIRONMENTS = /[\\/]node_modules[\\/]jest-environment-(?:node|jsdom)[\\/]/;
+
+// Taken before any test can fake them.
+const pause = setTimeout;
+const memory = process.memoryUsage.rss.bind(process);
+
+type RuntimeClass = new (...args: RuntimeArguments) => object;
+
+/** Plays the scheduler's part towards Jest's own worker code, which gives each run a new sandbox. */
+export class WarmWorker {
+  readonly #require: NodeJS.Require;
+  readonly #jest: TestWorker;
+  readonly #recorder: Recorder;
+  readonly #scrub: Scrub;
+  readonly #probes: Probes;
+  readonly #sandboxFiles = new Set<string>();
+  readonly #whileLoading: Interceptor = (args, call) =>
+    this.#run ? this.#run.reach.whileRequiring(() => call(args)) : call(args);
+  #project: ProjectSetup | undefined;
+  #run: FileRun | undefined;
+  #variant: ReadonlyMap<string, string> = new Map();
+
+  constructor(install: string, recorder: Recorder, scrub: Scrub) {
+    this.#recorder = recorder;
+    this.#scrub = scrub;
+    scrub.tellTestCodeBy((file) => this.#sandboxFiles.has(file));
+    this.#probes = new Probes(recorder.functions, (probe) => this.#run?.reach.hit(probe));
+    this.#probes.offerTo(globalThis);
+    const esm: unknown = Reflect.get(vm, 'Module');
+    if (isRecord(esm)) intercept(esm['prototype'] as object, 'evaluate', this.#whileLoading);
+    guardSnapshots(() => this.#run?.job.plain?.update === true);
+
+    const folder = folderIn(install, '@jest/core', 'jest-runner');
+    this.#require = requireIn(folder);
+    this.#jest = this.#require(join(folder, 'build', 'testWorker.js')) as TestWorker;
+    // Jest loads this when it first fills its cache. It adds a global for good, which no test must be blamed for.
+    requireIn(install, '@jest/core', '@jest/transform')('write-file-atomic');
+    // Jest's own listener exits. While tests run, jest-circus puts its own in the place of this one.
+    process.removeAllListeners('uncaughtException').on('uncaughtException', (error) => {
+      if (this.#run) this.#run.unclean = true;
+      emit({ type: 'error', error: describeError(error, 'unhandled') });
+    });
+  }
+
+  async run(job: WorkerJob): Promise<void> {
+    const recorder = this.#recorder;
+    const run = (this.#run = new FileRun(job, recorder));
+    const instrument = job.project?.record ? await instrumentIn(job.project.root) : undefined;
+    this.#variant = new Map(job.variant);
+    this.#probes.active = job.active;
+    process.env['JEST_WORKER_ID'] = String(job.workerId);
+    recorder.begin(this.#variant);
+    // Environments, transformers and their configs load once, and count for every later run.
+    for (const path of recorder.lastingModules.keys()) recorder.evaluating(path, false);
+    try {
+      if (job.project) await this.#setUp(job.project, instrument);
+      await this.#runFile(job);
+    } catch (error) {
+      run.unclean ||= run.declared;
+      emit({ type: 'error', error: describeError(error, run.declared ? 'hook' : 'load') });
+    }
+    // Errors that were about to surface do so meanwhile.
+    await pause(0);
+    recorder.end();
+    run.reach.close();
+    saveCompileCache();
+    const state = run.unclean || !this.#project ? 'spoiled' : this.#cleanUp();
+    emit({ type: 'done', reuse: state === 'spoiled' ? 'none' : 'any-file', clean: state === 'clean' });
+  }
+
+  async #runFile({ path, plain }: WorkerJob): Promise<void> {
+    if (!this.#project) throw new Error('The worker has been given no project.');
+    const globalConfig = { ...this.#project.globalConfig, updateSnapshot: plain?.update ? 'all' : 'none' };
+    const result = await this.#jest.worker({ config: this.#project.config, globalConfig, path, context: {} });
+    const printed = plain ? (result.console ?? []) : [];
+    if (printed.length > 0)
+      emit({ type: 'output', text: printed.map(({ message }) => `${message}\n`).join('') });
+  }
+
+  async #setUp(project: ProjectSetup, instrument: Instrument | undefined): Promise<void> {
+    await this.#jest.setup({ serializableResolvers: [project] });
+    const path = this.#require.resolve(project.config.runtime ?? 'jest-runtime');
+    const exported = this.#require(path) as RuntimeClass & { default?: RuntimeClass };
+    const transforms = new Transforms(project.config, this.#recorder, instrument);
+    const Runtime = this.#observed(exported.default ?? exported, transforms);
+    Object.assign(this.#require.cache[path] ?? {}, { exports: { __esModule: true, default: Runtime } });
+
+    // Node's own loader keeps what it loads: a native addon for Jest, or a module for a test that gets past the sandbox.
+    intercept(Module.prototype, 'require', (args, call, parent) => {
+      const id = String(args[0]);
+      const isAddon = id.endsWith('.node') && RUNNER_FILES.test((parent as Module).filename);
+      if (isAddon || (!isBuiltin(id) && this.#sandboxFiles.has(nearestFile() ?? '')))
+        this.#scrub.markHoldsState();
+      return call(args);
+    });
+    this.#project = project;
+  }
+
+  #observed(Runtime: RuntimeClass, transforms: Transforms): RuntimeClass {
+    return new Proxy(Runtime, {
+      construct: (target, args: RuntimeArguments): object => {
+        const [, environment, resolver, transformer] = args;
+        const { global } = environment;
+        this.#scrub.markClean();
+        this.#listSandboxFiles(transformer);
+        // An environment's module is loaded once, outside the sandbox, and may hand its own state to the tests.
+        if (!OWN_ENVIRONMENTS.test(this.#project?.config.testEnvironment ?? '')) this.#scrub.markHoldsState();
+        transforms.adopt(transformer, this.#variant, new Map(this.#run?.job.meant));
+        watchImports(resolver, this.#recorder);
+        this.#recorder.step('load', 0);
+        this.#probes.offerTo(global);
+        this.#recorder.watchRealm(global);
+        global.process.env = this.#recorder.traceVariables(global.process.env, RUNNER_FILES);
+        this.#run?.listenTo(environment);
+
+        const runtime = new target(...args);
+        // Later releases of Jest 30 evaluate modules in an object of its own.
+        const executor: unknown = Reflect.get(runtime, 'executor');
+        if (isRecord(executor)) intercept(executor, 'exec', this.#whileLoading);
+        else intercept(runtime, '_execModule', this.#whileLoading);
+        return runtime;
+      },
+    });
+  }
+
+  /** Jest hands every file that it loads for the tests to its transformer, and none of its own. */
+  #listSandboxFiles(transformer: object): void {
+    for (const method of ['transform', 'transformAsync']) {
+      intercept(transformer, method, (args, call) => {
+        this.#sandboxFiles.add(String(args[0]));
+        return call(args);
+      });
+    }
+  }
+
+  #cleanUp(): ProcessState {
+    // Jest 29 installs its source maps for errors of Node's own modules only once.
+    const formatter: unknown = Reflect.get(Error, 'prepareStackTrace');
+    const state = this.#scrub.restore('renewed');
+    Reflect.set(Error, 'prepareStackTrace', formatter);
+    const holdsVariant = [...this.#recorder.lastingModules.values()].includes(true);
+    return holdsVariant || memory() > MAX_MEMORY_BYTES ? 'spoiled' : state;
+  }
+}
+
+async function instrumentIn(root: string): Promise<Instrument> {
+  const { instrument } = await import('../../../runtime/instrument.ts');
+  return (path, bytes) => instrument(rootRelative(root, path), bytes);
+}

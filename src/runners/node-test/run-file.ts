@@ -1,0 +1,125 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { choiceOf } from '../../model/choice.ts';
+import type { Ending, RunFacts } from '../../model/facts.ts';
+import { entryPath } from '../../process/entry.ts';
+import { FileLog } from '../../runtime/trace/file-log.ts';
+import { madeUp } from './worker/errors.ts';
+import type { Job } from './worker/protocol.ts';
+import { preloadOption } from '../../runtime/trace/children.ts';
+import { Collector } from '../shared/collector.ts';
+import type { RunRequest, SessionOptions } from '../contract.ts';
+import { scriptEnvironment } from '../shared/environment.ts';
+import { TestProcess } from '../shared/test-process.ts';
+import { NODE_MAJOR, type Arguments } from './arguments.ts';
+import type { Preloads } from './preloads.ts';
+import type { ProbedModules } from './probed-modules.ts';
+
+const IMPORTS_ASSERTIONS =
+  /(?:\bfrom|\brequire\s*\()\s*['"](?:(?:node:)?assert(?:\/strict)?|chai|expect)['"]/;
+const EXPORTS = /^\s*(?:export\b|module\.exports\b|exports\.)/m;
+
+export interface Setting {
+  options: SessionOptions;
+  args: Arguments;
+  preloads: Preloads;
+  setupFiles: string[];
+  probed?: ProbedModules;
+}
+
+/** Runs one file in a process of its own, as `node --test` does. Node cannot evaluate a module twice, so none is kept. */
+export async function runFile(setting: Setting, request: RunRequest, signal: AbortSignal): Promise<RunFacts> {
+  const { options, args, preloads, setupFiles, probed } = setting;
+  const { root, workspace } = options;
+  const job = {
+    ...jobOf(root, request),
+    probing: probed && { folder: probed.folder, tsx: preloads.transform === 'tsx' },
+  };
+  const updating = request.plain?.update && NODE_MAJOR >= 22 ? ['--test-update-snapshots'] : [];
+  const collector = new Collector(root);
+  const shared = new FileLog((seen) =>
+    collector.take({ type: 'inputs', inputs: [{ ...seen, by: 'shared' }] }),
+  );
+  for (const path of preloads.data) shared.read(path);
+  const child = new TestProcess({
+    command: (childPreload) => {
+      const preload = writePreload(job, childPreload);
+      const env = environmentOf(options, request);
+      // What the variable loads would come before the command line's.
+      if (env['NODE_OPTIONS']) env['NODE_OPTIONS'] = `${preloadOption(preload)} ${env['NODE_OPTIONS']}`;
+      return { args: ['--require', preload, ...args.nodeOptions, ...updating, job.path], env };
+    },
+    cwd: join(root, workspace.name),
+    ipc: false,
+    rules: request.rules,
+    provide: (path) => probed?.provide(path),
+  });
+
+  let overdue = false;
+  const close = (): void => child.close();
+  const timer = args.fileTimeoutMs && setTimeout(() => ((overdue = true), close()), args.fileTimeoutMs);
+  signal.addEventListener('abort', close);
+  let ending: Ending = await child.watch(collector, request, () => Promise.resolve());
+  signal.removeEventListener('abort', close);
+  clearTimeout(timer);
+  close();
+  if (overdue && ending.kind === 'crashed')
+    ending = { ...ending, detail: `The file outlasted its --test-timeout of ${args.fileTimeoutMs} ms.` };
+
+  const facts = collector.facts(request.file, ending, { setupFiles, runInProcess: 1 });
+  return withExitCode(facts, child.owned.child.exitCode);
+}
+
+function jobOf(root: string, request: RunRequest): Job {
+  const { file, variant, plain } = request;
+  const path = join(root, file.file);
+  return {
+    path,
+    variant: variant.map((replaced) => [join(root, replaced.file), replaced.text]),
+    ...choiceOf(request),
+    script: !plain && assertsByItself(path) ? file.file : undefined,
+  };
+}
+
+/** Node runs every script in a test folder. One that asserts and exports nothing is a test, and no helper. */
+function assertsByItself(path: string): boolean {
+  try {
+    const text = readFileSync(path, 'utf8');
+    return IMPORTS_ASSERTIONS.test(text) && !EXPORTS.test(text);
+  } catch {
+    // The test process will say that it is missing.
+    return false;
+  }
+}
+
+/** It holds the job, so that a thread for module hooks gets it too and the tests see no variable of ours. */
+function writePreload(job: Job, childPreload: string): string {
+  const preload = join(dirname(childPreload), 'job.cjs');
+  const [runtime, ...given] = [entryPath('node-test-preload.cjs'), job, childPreload].map((value) =>
+    JSON.stringify(value),
+  );
+  writeFileSync(preload, `require(${runtime}).start(${given.join(', ')}, __filename);\n`);
+  return preload;
+}
+
+function environmentOf(
+  { root, workspace, env, launch }: SessionOptions,
+  request: RunRequest,
+): NodeJS.ProcessEnv {
+  return {
+    ...scriptEnvironment(join(root, workspace.name), env, launch.env),
+    NODE_TEST_CONTEXT: 'child-v8',
+    ...(NODE_MAJOR >= 24 && { NODE_TEST_WORKER_ID: '1' }),
+    // Unless it is set, Node copies this one from the parent.
+    NODE_V8_COVERAGE: '',
+    ...(request.variant.length > 0 && { TSX_DISABLE_CACHE: '1', NODE_DISABLE_COMPILE_CACHE: '1' }),
+  };
+}
+
+/** To Node, any exit code but 0 fails the file. */
+function withExitCode(facts: RunFacts, code: number | null): RunFacts {
+  const explained = facts.errors.length > 0 || facts.tests.some(({ errors }) => errors.length > 0);
+  if (!code || explained || facts.ending.kind !== 'finished') return facts;
+  const phase = facts.tests.length > 0 ? 'unhandled' : 'load';
+  return { ...facts, errors: [madeUp('unknown', phase, `The test process exited with code ${code}.`)] };
+}

@@ -1,0 +1,51 @@
+import { readFileSync, readSync } from 'node:fs';
+import Module from 'node:module';
+import { join } from 'node:path';
+import { digestOf, readBytes } from '../../../project/digests.ts';
+import { emit, EVENTS_FD } from '../../../runtime/events.ts';
+import type { Instrumented } from '../../../runtime/instrument.ts';
+import { probedName, type Probing } from './protocol.ts';
+
+const SCRIPT = /\.[cm]?[jt]sx?$/;
+
+// Taken before they are traced, or replaced by a test.
+const [read, receive] = [readFileSync, readSync];
+const { _extensions: handlers } = Module as unknown as { _extensions: Record<string, unknown> };
+const ownHandlers = { ...handlers };
+
+/**
+ * Gets modules with function probes from Redproof's own process, which parses each once for all
+ * test files. Loading a parser here would take longer than most tests do.
+ */
+export function probesFrom({ folder, tsx }: Probing): (path: string) => Instrumented | undefined {
+  const stored = (name: string): string | undefined => {
+    try {
+      return read(join(folder, name), 'utf8');
+    } catch {
+      return undefined;
+    }
+  };
+  return (path) => {
+    if (!SCRIPT.test(path) || (!tsx && hasRequireHook())) return undefined;
+    let digest: string;
+    try {
+      digest = digestOf(readBytes(path));
+    } catch {
+      // The loader reports that.
+      return undefined;
+    }
+    const name = probedName(path, digest);
+    let text = stored(name);
+    if (text === undefined) {
+      emit({ type: 'wanted', path });
+      receive(EVENTS_FD, Buffer.alloc(1));
+      text = stored(name);
+    }
+    return text ? { text, stamp: { digest, probed: true } } : undefined;
+  };
+}
+
+/** A transform of which nothing is known, such as one that checks types, may not treat bodies as local. */
+function hasRequireHook(): boolean {
+  return Object.entries(handlers).some(([extension, handler]) => handler !== ownHandlers[extension]);
+}

@@ -1,0 +1,39 @@
+// Loaded first by the process that runs one node:test file, and by its threads.
+import { isMainThread } from 'node:worker_threads';
+import { Probes } from '../../../runtime/probes.ts';
+import { Recorder } from '../../../runtime/trace/recorder.ts';
+import { hidePreload } from '../../../runtime/trace/children.ts';
+import { Ending } from './ending.ts';
+import { FileRun } from './file-run.ts';
+import { probesFrom } from './function-probes.ts';
+import { onRoot } from './internals.ts';
+import { observeTasks } from './observe.ts';
+import type { Job } from './protocol.ts';
+
+const TSX = /[\\/]node_modules[\\/]tsx[\\/]/;
+const TOOLCHAIN = /[\\/]node_modules[\\/](?:tsx|esbuild)[\\/]/;
+
+export function start(job: Job, childPreload: string, ownPreload: string): void {
+  // A thread that a test started reports as a child does. Any other holds the project's module hooks.
+  if (!isMainThread && childPreload in require.cache) return;
+  hidePreload(ownPreload);
+  const { probing } = job;
+  const recorder = new Recorder({
+    childPreload,
+    runnerFiles: TOOLCHAIN,
+    loaderFiles: TSX,
+    instrument: probing && (isMainThread || probing.tsx) ? probesFrom(probing) : undefined,
+  });
+  recorder.begin(new Map(job.variant));
+  if (!isMainThread) return recorder.reportAtOnce();
+
+  // `fork` hands these on, and its child is no test process.
+  process.execArgv.splice(process.execArgv.indexOf(ownPreload) - 1, 2);
+  const run = new FileRun(job, recorder);
+  const ending = new Ending(job, run, recorder);
+  const probes = new Probes(recorder.functions, (probe) => run.reach.hit(probe));
+  probes.active = job.active;
+  probes.offerTo(globalThis);
+  onRoot((root, prototype) => observeTasks(root, prototype, run, ending));
+  recorder.step('load', 0);
+}

@@ -1,0 +1,29 @@
+import type { Choice } from '../../../model/choice.ts';
+import { digestOf } from '../../../project/digests.ts';
+
+/** Assertion libraries that people use with node:test. Their frames stand between a test and its failure. */
+export const RUNNER_FILES =
+  /[\\/]node_modules[\\/](?:@matteo\.collina[\\/]tspl|chai|chai-as-promised|expect|@vitest[\\/]expect)[\\/]/;
+
+/** The one run of a test process. */
+export interface Job extends Choice {
+  /** The test file's absolute path. */
+  path: string;
+  /** Absolute paths with their text for this run. */
+  variant: [string, string][];
+
+  /** The name under which the file itself is a test, should it turn out not to use node:test. */
+  script?: string;
+  probing?: Probing;
+}
+
+/** Where modules with function probes are kept. */
+export interface Probing {
+  folder: string;
+  /** The launch has module hooks, and they are those of tsx. */
+  tsx: boolean;
+}
+
+export function probedName(path: string, digest: string): string {
+  return digestOf(`${path}\0${digest}`);
+}

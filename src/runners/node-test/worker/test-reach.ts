@@ -1,0 +1,85 @@
+import { callers } from '../../../runtime/callers.ts';
+import { Reach } from '../../../runtime/reach.ts';
+import { isSuite, tasksAbove, type Task } from './internals.ts';
+
+const MOST_FRAMES = 200;
+
+export type Body = (this: unknown, ...args: unknown[]) => unknown;
+
+/**
+ * Reach among tests that may hold tests. What a test executes itself counts for its subtests, as a
+ * suite's hook would, and what they execute counts for it, but never for each other.
+ */
+export class TestReach {
+  readonly #reach = new Reach<Task>();
+  readonly #bySubtests = new Map<Task, number[]>();
+  readonly #begun = new Set<Task>();
+  /** The probes whose stack has been looked at since the last test began. */
+  readonly #placed = new Set<number>();
+  readonly #probed: boolean;
+
+  constructor(probed: boolean) {
+    this.#probed = probed;
+  }
+
+  hit(probe: number): void {
+    if (!this.#placed.has(probe)) {
+      this.#placed.add(probe);
+      if (isLoading()) this.#reach.hitAtLoad(probe);
+    }
+    this.#reach.hit(probe);
+  }
+
+  atLoad(): number[] {
+    return this.#reach.atLoad();
+  }
+
+  close(): void {
+    this.#reach.close();
+  }
+
+  enterSuite(suite: Task): void {
+    this.#reach.enterSuite(suite);
+  }
+
+  begin(test: Task): void {
+    const holder = testAbove(test);
+    if (holder) this.#reach.pauseTest(holder);
+    this.#reach.enterSuite(test.root);
+    this.#reach.startTest(test);
+    this.#begun.add(test);
+    this.#placed.clear();
+  }
+
+  /** The function to run in place of a test's own, so that its hits stay apart from those of tests beside it. */
+  body(test: Task, own: Body): Body {
+    const beside = this.#probed && tasksAbove(test).some(({ concurrency }) => concurrency > 1);
+    if (!beside) return own;
+    const reach = this.#reach;
+    return function (...args) {
+      return reach.concurrently(test, () => own.apply(this, args));
+    };
+  }
+
+  end(test: Task): number[] {
+    const own = this.#reach.endTest(test, tasksAbove(test));
+    const reached = [...new Set([...own, ...(this.#bySubtests.get(test) ?? [])])];
+    this.#begun.delete(test);
+    const holder = testAbove(test);
+    if (holder && this.#begun.has(holder)) {
+      this.#bySubtests.set(holder, [...new Set([...(this.#bySubtests.get(holder) ?? []), ...reached])]);
+      if (![...this.#begun].some((other) => testAbove(other) === holder)) this.#reach.startTest(holder);
+    }
+    return reached;
+  }
+}
+
+function testAbove(test: Task): Task | undefined {
+  return tasksAbove(test).findLast((task) => task.parent !== null && !isSuite(task));
+}
+
+/** A module that one test imports is evaluated once, for the tests after it too. */
+function isLoading(): boolean {
+  const nearest = callers(MOST_FRAMES).find((file) => /^node:internal\/(?:modules|test_runner)\//.test(file));
+  return nearest?.startsWith('node:internal/modules/') ?? false;
+}

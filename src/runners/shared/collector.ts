@@ -1,0 +1,101 @@
+import type { Ending, ErrorFacts, RunFacts, Step, TestFacts } from '../../model/facts.ts';
+import { bareName, Namesakes, type TestFile, type TestName } from '../../model/identity.ts';
+import type { Observation } from '../../model/inputs.ts';
+import { rootRelative } from '../../project/paths.ts';
+import type { RunEvent } from '../../runtime/events.ts';
+import { inputRecord } from './input-record.ts';
+
+const MAX_OUTPUT = 1024 * 1024;
+
+/** Builds one run's facts from its events, so that a run which is cut short keeps all that it had said. */
+export class Collector {
+  step: Step = 'load';
+  /** The tests that have begun and not ended. */
+  readonly running = new Set<TestFacts>();
+  readonly #root: string;
+  readonly #started = performance.now();
+  readonly #observations: Observation[] = [];
+  readonly #errors: ErrorFacts[] = [];
+  readonly #applied = new Set<string>();
+  readonly #tests: TestFacts[] = [];
+  readonly #namesakes = new Namesakes();
+  #reachedOutsideTests: number[] | undefined;
+  #leftClean: boolean | undefined;
+  #refusedIn: TestName | undefined;
+  #output = '';
+  #outputLeftOut = 0;
+
+  constructor(root: string) {
+    this.#root = root;
+  }
+
+  take(event: RunEvent): void {
+    if (event.type === 'declared') {
+      for (const { skipped, ...test } of event.tests) {
+        const state = skipped ? 'skipped' : 'not-run';
+        const { occurrence } = this.#namesakes.next(test.name);
+        this.#tests.push({
+          ...test,
+          occurrence,
+          state,
+          errors: [],
+          fixtures: [],
+          reached: [],
+          durationMs: 0,
+        });
+      }
+    } else if (event.type === 'done') {
+      this.#leftClean = event.clean;
+      if (event.lingered) for (const test of this.#tests) test.lingered = true;
+    } else if (event.type === 'step') {
+      this.step = event.step;
+      const test = this.#tests[event.test ?? -1];
+      if (test) this.running.add(Object.assign(test, { state: 'interrupted' }));
+    } else if (event.type === 'result') {
+      const test = this.#tests[event.test];
+      const errors = event.result.errors.map((error) => this.#located(error));
+      if (test)
+        this.running.delete(Object.assign(test, event.result, { errors: [...test.errors, ...errors] }));
+    } else if (event.type === 'error') {
+      const error = this.#located(event.error);
+      if (!event.tests) this.#errors.push(error);
+      for (const index of event.tests ?? []) this.#tests[index]?.errors.push(error);
+    } else if (event.type === 'reached') {
+      this.#reachedOutsideTests = event.probes;
+    } else if (event.type === 'inputs') {
+      for (const observation of event.inputs) this.#observations.push(observation);
+    } else if (event.type === 'output') {
+      const kept = event.text.slice(0, MAX_OUTPUT - this.#output.length);
+      this.#output += kept;
+      this.#outputLeftOut += event.text.length - kept.length;
+    } else if (event.type === 'refused') {
+      const innermost = [...this.running].at(-1);
+      this.#refusedIn ??= innermost && bareName(innermost);
+    } else if (event.type === 'applied') {
+      this.#applied.add(rootRelative(this.#root, event.path));
+    }
+  }
+
+  facts(file: TestFile, ending: Ending, more: Pick<RunFacts, 'setupFiles' | 'runInProcess'>): RunFacts {
+    return {
+      file,
+      ending,
+      tests: this.#tests,
+      reachedOutsideTests: this.#reachedOutsideTests,
+      errors: this.#errors,
+      refusedIn: this.#refusedIn,
+      applied: [...this.#applied],
+      inputs: inputRecord(this.#root, this.#observations),
+      output:
+        this.#output + (this.#outputLeftOut > 0 ? `\n[${this.#outputLeftOut} more characters left out]` : ''),
+      durationMs: performance.now() - this.#started,
+      leftClean: this.#leftClean,
+      ...more,
+    };
+  }
+
+  #located(error: ErrorFacts): ErrorFacts {
+    const frames = error.frames.map((frame) => ({ ...frame, file: rootRelative(this.#root, frame.file) }));
+    return { ...error, frames };
+  }
+}

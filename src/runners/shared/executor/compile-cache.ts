@@ -1,0 +1,12 @@
+import { scratchFolder } from '../../../process/scratch.ts';
+
+/** Filling the cache takes time, so it is used only once a session has started this many processes. */
+const UNCACHED_PROCESSES = 4;
+
+let started = 0;
+let folder: string | undefined;
+
+/** Where the next test process keeps compiled code. Empty if it is to keep none. It ends with the executor. */
+export function nextCompileCache(): string {
+  return ++started > UNCACHED_PROCESSES ? (folder ??= scratchFolder('compiled').path) : '';
+}

@@ -1,0 +1,32 @@
+// The calls that Redproof makes to an executor process.
+import type { RunFacts } from '../../../model/facts.ts';
+import type { TestFile } from '../../../model/identity.ts';
+import type { Launch } from '../../../model/workspace.ts';
+import type { RunRequest, Session } from '../../contract.ts';
+
+export interface OpenRequest {
+  root: string;
+  workspace: string;
+  launch: Launch;
+  /** The folder of the project's runner. */
+  install: string;
+  record: boolean;
+}
+
+export type Listing = Omit<Session, 'worker' | 'spare' | 'refresh' | 'close'>;
+
+/** One loaded config in an executor, and the workers that run its files. */
+export interface Host {
+  readonly listing: Listing;
+  /** Workers are numbered by the caller, and made on first use. */
+  run(worker: number, request: RunRequest): Promise<RunFacts>;
+  spare(file: TestFile, count: number): Promise<void>;
+  refresh(): Promise<boolean>;
+  release(worker: number): void;
+  close(): Promise<void>;
+}
+
+/** What an executor offers the process that started it. */
+export interface HostApi extends Omit<Host, 'listing'> {
+  open(request: OpenRequest): Promise<Listing | { configError: string }>;
+}

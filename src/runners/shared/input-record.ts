@@ -1,0 +1,44 @@
+import { ABSENT, emptyInputs, type InputRecord, type Observation } from '../../model/inputs.ts';
+import { isInstalled, rootRelative } from '../../project/paths.ts';
+import { realFile } from '../../project/real-file.ts';
+
+type Lists = Record<'modules' | 'files' | 'absent' | 'elsewhere', Set<string>>;
+
+const READS_CONTENT = new Set<Observation['kind']>(['module', 'file', 'folder', 'names', 'tree']);
+
+/** The record of observations whose paths are absolute. */
+export function inputRecord(root: string, seen: readonly Observation[]): InputRecord {
+  const record = emptyInputs();
+  const lists: Lists = { modules: new Set(), files: new Set(), absent: new Set(), elsewhere: new Set() };
+  for (const observation of seen) {
+    if ('path' in observation) {
+      const path = rootRelative(root, observation.path);
+      const list = observation.kind !== 'module' && isInstalled(path) ? undefined : listOf(observation);
+      // A loader has followed every link already.
+      if (list) lists[list].add(observation.kind === 'module' ? path : (realFile(root, path) ?? path));
+      record.observations.push({ ...observation, path });
+    } else if (observation.kind === 'command') {
+      const { by, words, folder } = observation;
+      if (by !== 'shared') record.commands.push(words);
+      record.observations.push({ ...observation, ...(folder && { folder: rootRelative(root, folder) }) });
+    } else {
+      record.observations.push(observation);
+    }
+  }
+  const { modules, files, absent, elsewhere } = lists;
+  return {
+    ...record,
+    modules: [...modules],
+    files: [...files],
+    absent: [...absent],
+    elsewhere: [...elsewhere],
+  };
+}
+
+function listOf(observation: Observation): keyof Lists | undefined {
+  const { kind, by } = observation;
+  if ('digest' in observation && observation.digest === ABSENT) return by === 'shared' ? undefined : 'absent';
+  if (!READS_CONTENT.has(kind)) return undefined;
+  if (by) return 'elsewhere';
+  return kind === 'module' ? 'modules' : 'files';
+}

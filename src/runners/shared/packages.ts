@@ -1,0 +1,26 @@
+import { existsSync, readFileSync, realpathSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { Refusal } from '../../model/refusal.ts';
+
+/** The real folder of the package that code in `from` gets by that name. */
+export function findPackage(name: string, from: string): string | undefined {
+  const folder = join(from, 'node_modules', name);
+  if (existsSync(join(folder, 'package.json'))) return realpathSync(folder);
+  return dirname(from) === from ? undefined : findPackage(name, dirname(from));
+}
+
+export function versionOf(folder: string): string {
+  const { version } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8')) as { version?: unknown };
+  return String(version);
+}
+
+/** The folder of a runner's own package. Throws a `Refusal` if it is not installed. */
+export function runnerPackage(title: string, name: string, workspaceFolder: string): string {
+  const folder = findPackage(name, workspaceFolder);
+  if (folder) return folder;
+  throw new Refusal(
+    'runner-not-installed',
+    `The tests use ${title}, but the package ${name} is not installed.`,
+    "Install the project's dependencies; Redproof never installs a runner.",
+  );
+}

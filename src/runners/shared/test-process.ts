@@ -1,0 +1,164 @@
+import { dirname } from 'node:path';
+import { createInterface } from 'node:readline';
+import type { Duplex } from 'node:stream';
+import type { Ending } from '../../model/facts.ts';
+import type { GuardRules } from '../../model/guard.ts';
+import { testKey } from '../../model/identity.ts';
+import { spawnOwned, type Owned } from '../../process/owned.ts';
+import { EVENTS_FD, type Reuse, type RunEvent } from '../../runtime/events.ts';
+import { ChildLog } from './child-log.ts';
+import type { Collector } from './collector.ts';
+import type { Limit, RunRequest } from '../contract.ts';
+import { GuardFiles, type RunnerExemptions } from './guard-files.ts';
+
+/** A test that has outlasted its timeout has failed, but may still be about to fail an assertion. */
+const TIMEOUT_FACTOR = 1.05;
+const TIMEOUT_GRACE_MS = 500;
+/** Starting the runner runs none of the code under test, so being slow at it is never a hang. */
+const START_LIMIT_MS = 120_000;
+
+/** The signals with which a person, a service manager or the kernel ends a process. */
+const ENDING_SIGNALS = new Set(['SIGKILL', 'SIGTERM', 'SIGINT', 'SIGHUP']);
+
+export interface TestProcessOptions {
+  /** Node's arguments and variables, given the file that the process must have its own children preload. */
+  command: (childPreload: string) => { args: string[]; env: NodeJS.ProcessEnv };
+  cwd: string;
+  /** False where the plain runner gives a test no `process.send`. */
+  ipc?: boolean;
+  exemptions?: RunnerExemptions;
+  /** For a process that begins its run without being asked. */
+  rules?: GuardRules;
+  /** Makes ready a module that the process waits for. */
+  provide?: (path: string) => void;
+}
+
+/** A process that runs tests and reports events, under a watchdog. */
+export class TestProcess {
+  readonly owned: Owned;
+  /** How many runs it has begun. */
+  runs = 0;
+  reuse: Reuse = 'any-file';
+  readonly #childLog = new ChildLog();
+  readonly #guard: GuardFiles;
+  /** Redproof or the run itself has sent the process a signal. */
+  #signalled = false;
+  readonly #provide: (path: string) => void;
+  #onClose: ((how: string) => void) | undefined;
+  #listener: ((event: RunEvent) => void) | undefined;
+
+  constructor({ command, cwd, ipc = true, exemptions, rules, provide }: TestProcessOptions) {
+    this.#guard = new GuardFiles(dirname(this.#childLog.preload), rules ?? 'off', exemptions);
+    const { args, env } = command(this.#childLog.preload);
+    const stdio = ['ignore', 'pipe', 'pipe', 'pipe'] as const;
+    this.owned = spawnOwned(process.execPath, args, {
+      cwd,
+      env: this.#guard.withPreload(env),
+      stdio: ipc ? [...stdio, 'ipc'] : [...stdio],
+      serialization: 'advanced',
+    });
+
+    const events = this.owned.child.stdio[EVENTS_FD] as Duplex;
+    // A write fails only when the process is gone, which is handled below.
+    events.on('error', () => undefined);
+    this.#provide = (path) => {
+      provide?.(path);
+      events.write('.');
+    };
+    const lines = createInterface({ input: events });
+    lines.on('line', (line) => this.#receive(line));
+    for (const stream of [this.owned.child.stdout, this.owned.child.stderr]) {
+      stream?.on('data', (text: string) => this.#listener?.({ type: 'output', text }));
+    }
+    const drained = new Promise((resolve) => lines.once('close', resolve).once('error', resolve));
+    void Promise.all([this.owned.ended, drained]).then(([how]) => {
+      this.reuse = 'none';
+      this.#onClose?.(how);
+      // The run that this ends reads the log first.
+      setImmediate(() => this.#childLog.remove());
+    });
+  }
+
+  /** Feeds one run's events to the collector. `begin` asks the process for the run. */
+  async watch(
+    collector: Collector,
+    { limit, rules }: RunRequest,
+    begin: () => Promise<unknown>,
+  ): Promise<Ending> {
+    this.runs++;
+    this.#guard.set(rules ?? 'off');
+    let timer: NodeJS.Timeout | undefined;
+    const ending = await new Promise<Ending>((resolve) => {
+      const crashed = (detail: string): void => {
+        const fromOutside = !this.#signalled && ENDING_SIGNALS.has(this.owned.child.signalCode ?? '');
+        resolve({ kind: 'crashed', step: collector.step, detail, ...(fromOutside && { fromOutside }) });
+      };
+      const allow = (ms: number): void => {
+        clearTimeout(timer);
+        // If this process was the one held up, events are waiting to be read first.
+        const own = setTimeout(
+          () => setImmediate(() => timer === own && resolve({ kind: 'hung', step: collector.step })),
+          ms,
+        );
+        timer = own;
+      };
+      this.#listener = (event) => {
+        collector.take(event);
+        if (event.type === 'step') allow(allowance(limit, event.timeoutMs, collector));
+        if (event.type === 'stalled') resolve({ kind: 'hung', step: collector.step });
+        if (event.type === 'exiting') this.#onClose = () => resolve({ kind: 'finished' });
+        if (event.type !== 'done') return;
+        this.reuse = event.reuse;
+        resolve({ kind: 'finished' });
+      };
+      allow(Math.max(limit.stepMs, START_LIMIT_MS));
+      this.#onClose = (how) => crashed(`The test process ${how}. ${this.owned.output()}`.trim());
+      begin().catch((error: unknown) => crashed(error instanceof Error ? error.message : String(error)));
+    });
+    clearTimeout(timer);
+    this.#listener = undefined;
+    this.#onClose = undefined;
+    collector.take({ type: 'inputs', inputs: this.#childLog.read() });
+    this.#childLog.clear();
+    if (ending.kind !== 'finished' || this.reuse === 'none') {
+      this.close();
+      // Its changes are undone next, and it must make no more.
+      if (rules) await this.owned.ended;
+    } else if (rules) {
+      this.#guard.set('closed');
+    }
+    return ending;
+  }
+
+  close(): void {
+    this.reuse = 'none';
+    this.#signalled = true;
+    this.owned.kill();
+  }
+
+  #receive(line: string): void {
+    let event: RunEvent;
+    try {
+      event = JSON.parse(line) as RunEvent;
+    } catch {
+      // Something else wrote to the descriptor, so no later event can be trusted to be whole.
+      return this.close();
+    }
+    if (event.type === 'detached') this.owned.adopt(event.pid);
+    else if (event.type === 'signalling') this.#signalled = true;
+    else if (event.type === 'wanted') this.#provide(event.path);
+    // Between runs, an event means that something of the last run is still going on.
+    else if (this.#listener) this.#listener(event);
+    else this.close();
+  }
+}
+
+function allowance(
+  { stepMs, bodyMs, honourTimeouts }: Limit,
+  timeoutMs: number,
+  { step, running }: Collector,
+): number {
+  const bodies = bodyMs && step === 'body' ? [...running].map((test) => bodyMs[testKey(test)] ?? stepMs) : [];
+  const own = honourTimeouts && timeoutMs > 0 ? timeoutMs * TIMEOUT_FACTOR + TIMEOUT_GRACE_MS : 0;
+  return Math.min(Math.max(own, ...(bodies.length > 0 ? bodies : [stepMs])), 2 ** 31 - 1);
+}

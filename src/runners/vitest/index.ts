@@ -1,0 +1,31 @@
+// Declares Vitest: how a project shows that it uses it, and how its sessions open.
+import type { Runner } from '../contract.ts';
+import { writeCanaries } from './canaries.ts';
+import { findInstall } from './install.ts';
+
+const COMMENT_LINES = /^\s*(?:\/\/.*|\/\*[^]*?\*\/)/gm;
+const TEST_MEMBER = /(?:^|[{,])\s*(['"]?)test\1\s*:\s*[{\w]/m;
+
+export const vitest: Runner = {
+  name: 'vitest',
+  commands: ['vitest'],
+  otherSubcommands: ['bench'],
+  package: 'vitest',
+  config: /^vitest\.(?:config|workspace)\.(?:[cm]?[jt]s|json)$/,
+  customConfig: /^vite(?:st)?\./,
+  sharedConfig: {
+    name: /^vite\.config\.[cm]?[jt]s$/,
+    configuresTests: (text) => TEST_MEMBER.test(text.replace(COMMENT_LINES, '')),
+  },
+  argumentsOnlyFilter: true,
+  buildEntries: {
+    'vitest-executor': 'src/runners/vitest/executor/main.ts',
+    'vitest-worker': 'src/runners/vitest/worker/main.ts',
+  },
+  install: findInstall,
+  open: async (options) =>
+    options.install.needs
+      ? (await import('./old.ts')).openOld(options)
+      : (await import('../shared/executor/session.ts')).openHosted('vitest-executor.js', options),
+  writeCanaries,
+};

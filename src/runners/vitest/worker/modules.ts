@@ -1,0 +1,96 @@
+import { isBuiltin } from 'node:module';
+import { isAbsolute, normalize } from 'node:path';
+import { isInstalled } from '../../../project/paths.ts';
+import { intercept, isRecord } from '../../../runtime/intercept.ts';
+import type { Recorder } from '../../../runtime/trace/recorder.ts';
+import type { Scrub } from '../../../runtime/clean-up/scrub.ts';
+import type { FileRun } from './file-run.ts';
+import type { Vitest } from './internals.ts';
+import type { PackageRenewal } from './package-renewal.ts';
+import { RUNNER_FILES, RUNNER_MODULE, type FetchedModule } from './protocol.ts';
+
+interface ModuleHost {
+  vitest: Vitest;
+  recorder: Recorder;
+  scrub: Scrub;
+  packages: PackageRenewal;
+  current(): FileRun;
+}
+
+const VITEST_FILES = /[\\/]node_modules[\\/]@?vitest[\\/]/;
+
+/** Records each module that Vitest evaluates. Where a package is not renewed, it makes a second import act like the first. */
+export class ModuleObserver {
+  readonly #host: ModuleHost;
+  readonly #hooksByPackage = new Map<string, unknown[][]>();
+
+  constructor(host: ModuleHost) {
+    this.#host = host;
+  }
+
+  /** Vitest is about to evaluate a module that Vite has transformed. */
+  evaluating({ id, file, replaced = false, stamp }: FetchedModule): void {
+    if (!file || !isAbsolute(file)) return;
+    const { recorder } = this.#host;
+    const path = normalize(file);
+    // With a query, such as `?raw`, a plugin has read the file for itself.
+    if (id?.includes('?') && !replaced && !isInstalled(path)) recorder.log?.read(path);
+    recorder.evaluating(path, replaced, stamp);
+  }
+
+  whileLoading(evaluate: () => Promise<unknown>): Promise<unknown> {
+    return this.#host.current().reach.whileLoading(evaluate);
+  }
+
+  /** Vitest leaves a module to Node. */
+  async external(id: string, loadAs: (id: string) => Promise<unknown>): Promise<unknown> {
+    const host = this.#host;
+    const load = (): Promise<unknown> => loadAs(id);
+    if (isBuiltin(id)) {
+      const exports = await load();
+      if (isRecord(exports)) host.scrub.watchModule(id, exports['default']);
+      return exports;
+    }
+    // Node keeps a module from a `data:` URL as it keeps any other.
+    if (id.startsWith('data:') && id !== RUNNER_MODULE) host.scrub.markHoldsState();
+    if (/^(?:vitest(?:\/|$)|data:)/.test(id) || VITEST_FILES.test(id)) return load();
+    if (RUNNER_FILES.test(id)) {
+      // Of the packages that Vitest builds on, the scrub watches only its own copy of chai.
+      const exports = await load();
+      if (!isRecord(exports) || exports['Assertion'] !== host.vitest.chai.Assertion)
+        host.scrub.markHoldsState();
+      return exports;
+    }
+
+    host.recorder.usedPackages = true;
+    const loadRenewed = (): Promise<unknown> => host.packages.import(id, loadAs);
+    if (host.packages.generation > 0) return loadRenewed();
+    const known = this.#hooksByPackage.get(id);
+    if (known) {
+      for (const hook of known) host.vitest.getCurrentSuite().on(...hook);
+      return load();
+    }
+    const hooks: unknown[][] = [];
+    this.#hooksByPackage.set(id, hooks);
+    return host.scrub.noteChangesOf(() => collectingHooks(host.vitest, hooks, loadRenewed));
+  }
+}
+
+/** Testing Library registers its clean-up when it is imported, and Node evaluates it only once. */
+async function collectingHooks(
+  vitest: Vitest,
+  hooks: unknown[][],
+  load: () => Promise<unknown>,
+): Promise<unknown> {
+  const collector = vitest.getCurrentSuite();
+  let collecting = true;
+  intercept(collector, 'on', (hook, call) => {
+    if (collecting) hooks.push(hook);
+    return call(hook);
+  });
+  try {
+    return await load();
+  } finally {
+    collecting = false;
+  }
+}

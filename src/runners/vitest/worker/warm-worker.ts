@@ -1,0 +1,219 @@
+import { isAbsolute, normalize } from 'node:path';
+import { setImmediate, setTimeout } from 'node:timers/promises';
+import { isInstalled } from '../../../project/paths.ts';
+import { saveCompileCache } from '../../../runtime/compile-cache.ts';
+import { emit } from '../../../runtime/events.ts';
+import { intercept } from '../../../runtime/intercept.ts';
+import { Probes } from '../../../runtime/probes.ts';
+import type { Recorder } from '../../../runtime/trace/recorder.ts';
+import type { ProcessState, Scrub } from '../../../runtime/clean-up/scrub.ts';
+import { DomRenewal } from './dom-renewal.ts';
+import type { Driver } from './driver.ts';
+import { describeReported, ErrorReader } from './errors.ts';
+import { FileRun } from './file-run.ts';
+import type { RunnerClass, WorkerState } from './internals.ts';
+import { ModuleObserver } from './modules.ts';
+import { PackageRenewal } from './package-renewal.ts';
+import { PoolCalls } from './pool-calls.ts';
+import {
+  environmentOf,
+  RUNNER_MODULE,
+  type ExecutorApi,
+  type FetchedModule,
+  type PoolRequest,
+  type WorkerJob,
+} from './protocol.ts';
+import { sharedApi } from './shared-api.ts';
+import { observingRunner } from './test-runner.ts';
+
+const MAX_MEMORY_BYTES = 400 * 1024 * 1024;
+/** After this long Vitest gives up on a worker that is stopping, and the results stand. */
+const TEARDOWN_LIMIT_MS = 10_000;
+const OWN_ENVIRONMENTS = /^(?:node|jsdom|happy-dom|edge-runtime)$/;
+
+// Taken before any test can fake them.
+const [nextTurn, pause] = [setImmediate, setTimeout];
+const memory = process.memoryUsage.rss.bind(process);
+
+interface WorkerParts {
+  driver: Driver;
+  executor: ExecutorApi;
+  recorder: Recorder;
+  scrub: Scrub;
+}
+
+/** Plays the pool's part towards Vitest's own worker code, one job after another in this process. */
+export class WarmWorker {
+  readonly #parts: WorkerParts;
+  readonly #reader: ErrorReader;
+  readonly #calls: PoolCalls;
+  readonly #probes: Probes;
+  readonly #guarded = new WeakSet<object>();
+  readonly #teardowns: (() => unknown)[] = [];
+  readonly #packages = new PackageRenewal();
+  #dom: DomRenewal | undefined;
+  /** The packages and the window of the last run serve no later one. */
+  #wasRenewed = false;
+  #run: FileRun | undefined;
+  #state: WorkerState | undefined;
+  #projectRunner: string | undefined;
+  #observing = false;
+
+  constructor(parts: WorkerParts) {
+    this.#parts = parts;
+    parts.scrub.tellTestCodeBy((file) => this.#packages.isRenewed(file));
+    this.#reader = new ErrorReader(parts.driver.vitest);
+    this.#calls = new PoolCalls(parts.executor, {
+      observe: (observation) => parts.recorder.observe(observation),
+      fetched: (module, forEnvironment) => (forEnvironment || !this.#observing) && this.#loadedOnce(module),
+      printed: (text) => this.#current().job.plain && emit({ type: 'output', text }),
+      checksLogs: () => this.#current().job.checksLogs,
+      unhandled: (error) => {
+        this.#current().unclean = true;
+        emit({ type: 'error', error: describeReported(error, 'unhandled') });
+      },
+    });
+    this.#probes = new Probes(parts.recorder.functions, (probe) => this.#run?.reach.hit(probe));
+    Object.assign(this.#probes, { runnerClass: () => this.#runnerClass() }).offerTo(globalThis);
+    parts.driver.serve({ rpc: this.#calls.asRpc(), prepare: (state) => this.#prepare(state) });
+  }
+
+  async run(job: WorkerJob): Promise<void> {
+    const { driver, recorder } = this.#parts;
+    const first = this.#run === undefined;
+    const run = new FileRun(job, recorder, this.#reader);
+    this.#run = run;
+    this.#probes.active = job.active;
+    this.#calls.variant = new Map(job.variant);
+    // Vitest's own environments read nothing of the project, and hold nothing outside the process.
+    const isCustom = !OWN_ENVIRONMENTS.test(environmentOf(job.start).name);
+    if (isCustom) recorder.begin(this.#calls.variant);
+    let error = await (first ? this.#startEnvironment(job) : this.#renewEnvironment());
+    if (!isCustom) recorder.begin(this.#calls.variant);
+    recorder.step('load', 0);
+    error ??= await driver.request(job.run);
+    if (error) emit({ type: 'error', error: describeReported(error, 'load') });
+
+    const stop = isCustom ? { ...job.run, type: 'stop' } : undefined;
+    if (stop || this.#teardowns.length > 0) {
+      const overdue = pause(TEARDOWN_LIMIT_MS, false, { ref: false });
+      if (!(await Promise.race([this.#tearDown(stop), overdue]))) run.unclean = true;
+    }
+
+    // A plain run waits for its pool here, and errors that were about to surface do so meanwhile.
+    await pause(0);
+    while (this.#calls.pending > 0) await nextTurn();
+    recorder.end();
+    run.reach.close();
+    saveCompileCache();
+    const state = error || run.unclean || job.plain || isCustom ? 'spoiled' : this.#cleanUp(job);
+    emit({
+      type: 'done',
+      reuse: state === 'spoiled' ? 'none' : recorder.usedPackages ? 'same-file' : 'any-file',
+      clean: state === 'clean',
+    });
+  }
+
+  /** Gives the error that ended it, if one did. */
+  #startEnvironment({ start, plain }: WorkerJob): Promise<unknown> {
+    const setUp = (): Promise<unknown> => this.#parts.driver.request(start);
+    if (plain || environmentOf(start).name !== 'jsdom') return setUp();
+    this.#dom = new DomRenewal();
+    return this.#dom.watchSetUp(setUp);
+  }
+
+  /** Gives the error that ended it, if one did. */
+  async #renewEnvironment(): Promise<unknown> {
+    const { driver, scrub } = this.#parts;
+    const dom = this.#wasRenewed ? this.#dom : undefined;
+    return dom && scrub.changeGlobalsForGood(() => dom.renew(driver)).catch((error: unknown) => error);
+  }
+
+  /** What Vitest does as it stops a worker: for the fixtures of a worker's scope, and with `stop` for the environment. False if it fails. */
+  async #tearDown(stop: PoolRequest | undefined): Promise<boolean> {
+    const ended = await Promise.allSettled(this.#teardowns.splice(0).map(async (teardown) => teardown()));
+    const errors = ended.flatMap((one): unknown[] => (one.status === 'rejected' ? [one.reason] : []));
+    const stopError = stop && (await this.#parts.driver.request(stop));
+    if (stopError) errors.push(stopError);
+    for (const error of errors) emit({ type: 'error', error: describeReported(error, 'unhandled') });
+    return errors.length === 0;
+  }
+
+  #prepare(state: WorkerState): void {
+    state.onCleanup = (teardown) => this.#teardowns.push(teardown);
+    if (state.config.runner !== RUNNER_MODULE) this.#projectRunner = state.config.runner;
+    state.config.runner = RUNNER_MODULE;
+    const { lines, plain, poolId } = this.#current().job;
+    state.config.includeTaskLocation = lines ?? false;
+    state.config.snapshotOptions.updateSnapshot = plain?.update ? 'all' : 'none';
+    process.env['VITEST_POOL_ID'] = String(poolId);
+    this.#state = state;
+  }
+
+  async #runnerClass(): Promise<RunnerClass> {
+    const { driver, recorder, scrub } = this.#parts;
+    const { vitest } = driver;
+    const packages = this.#packages;
+    const current = (): FileRun => this.#current();
+    const beforeLoad = (): void => {
+      this.#guardSnapshots();
+      // A plain run has its process to itself.
+      if (current().job.plain) return;
+      packages.begin();
+      scrub.markClean(() => sharedApi(vitest, this.#dom?.sharedClasses ?? []));
+    };
+
+    const Base = this.#projectRunner ? await driver.importRunner(this.#projectRunner) : vitest.TestRunner;
+    driver.observe(new ModuleObserver({ vitest, recorder, scrub, packages, current }));
+    this.#observing = true;
+    return observingRunner(Base, { vitest, current, beforeLoad });
+  }
+
+  /** An environment, a snapshot environment or a runner class is evaluated only once in a process. */
+  #loadedOnce({ file, replaced = false, stamp }: FetchedModule): void {
+    if (!file || !isAbsolute(file) || isInstalled(file)) return;
+    const { recorder } = this.#parts;
+    recorder.lastingModules.set(normalize(file), replaced);
+    recorder.evaluating(normalize(file), replaced, stamp);
+  }
+
+  /** Even when told to update none, Vitest rewrites a snapshot file that holds one that no test checked. */
+  #guardSnapshots(): void {
+    const environment = this.#state?.config.snapshotOptions.snapshotEnvironment;
+    if (!environment || this.#guarded.has(environment)) return;
+    this.#guarded.add(environment);
+    intercept(environment, 'saveSnapshotFile', (args, call) =>
+      this.#current().job.plain?.update ? call(args) : undefined,
+    );
+  }
+
+  #cleanUp({ start }: WorkerJob): ProcessState {
+    const { driver, recorder, scrub } = this.#parts;
+    const { vi } = driver.vitest;
+    try {
+      vi.useRealTimers();
+      vi.restoreAllMocks();
+      vi.unstubAllGlobals();
+      vi.unstubAllEnvs();
+    } catch {
+      return 'spoiled';
+    }
+    driver.forgetModules();
+    if (recorder.lastingModules.size > 0 || memory() > MAX_MEMORY_BYTES) return 'spoiled';
+
+    const packages = this.#packages;
+    // A package that was read and never seen to load may have been loaded in some other way.
+    packages.isPossible &&= packages.hasLoaded || !recorder.usedPackages;
+    const renews = packages.isPossible && (this.#dom !== undefined || environmentOf(start).name === 'node');
+    // Some packages would be new and others not.
+    if (this.#wasRenewed && !renews) return 'spoiled';
+    if (renews) packages.renew();
+    this.#wasRenewed = renews;
+    return scrub.restore(renews ? 'renewed' : 'kept');
+  }
+
+  #current(): FileRun {
+    if (!this.#run) throw new Error('No job has been started.');
+    return this.#run;
+  }
+}
