@@ -75,7 +75,7 @@ export async function accept(options: AcceptOptions): Promise<AcceptAnswer> {
       });
 
     const mutantStore = new MutantStore(store, snapshot, sources);
-    const coverages = new CoverageIndex(mutantStore, snapshot, sources);
+    const coverageIndex = new CoverageIndex(mutantStore, snapshot, sources);
     const definitions = chosen.map((mutant) => {
       const source = sources.find(({ file }) => file === mutant.file) as Source;
       return [
@@ -83,7 +83,7 @@ export async function accept(options: AcceptOptions): Promise<AcceptAnswer> {
         definitionOf(
           mutant,
           source,
-          resultOf(mutant, mutantStore, coverages),
+          resultOf(mutant, mutantStore, coverageIndex),
           mutantStore,
           test === undefined ? undefined : { root, test },
         ),

@@ -1,3 +1,4 @@
+// Turns a mutant into a named defect, so that `prove` keeps checking that a test detects it.
 import { join } from 'node:path';
 import type { Definition } from '../definitions/definition.ts';
 import { editsOf, plainText } from '../definitions/edits.ts';
@@ -8,7 +9,7 @@ import { Refusal } from '../model/refusal.ts';
 import { kindOf } from '../project/real-file.ts';
 import type { MutantStore } from './store.ts';
 import type { Mutant, Source } from './mutant.ts';
-import type { MutantResult } from './verdict.ts';
+import type { MutantResult } from './result.ts';
 
 type KnownTest = TestFile & TestName;
 
@@ -69,7 +70,10 @@ function knownTests(mutantStore: MutantStore): KnownTest[] {
   });
 }
 
-/** The file and the outer suites may be left out where the rest names one known test. With its file, it need not exist yet. */
+/**
+ * Finds the test that `--test` names. The file and the outer suites may be left out if the rest names
+ * exactly one known test. A test that is named with its file need not exist yet.
+ */
 function namedTest(root: string, words: string, known: readonly KnownTest[]): KnownTest {
   const [first = '', ...rest] = words.split(/ [>›] |::/);
   const file = first.replaceAll('\\', '/').replace(/^\.\//, '');

@@ -1,27 +1,35 @@
+// Finds the tests that could notice a mutant: those that execute its code, and get another value from it.
 import type { TestFileState, ProjectSnapshot } from '../freshness/results/project-snapshot.ts';
-import type { Input } from '../model/record.ts';
+import type { Input, InputKind } from '../model/record.ts';
 import { isUnder } from '../project/paths.ts';
-import type { MutantStore, Reach } from './store.ts';
+import type { MutantStore, TestFileReach } from './store.ts';
 import type { Mutant, Source } from './mutant.ts';
-import { isCompared } from './instrumented-source.ts';
+import { probeComparesValues } from './instrumented-source.ts';
 
-/** How one test file meets one mutant. Tests go by their index in `reach`. */
+/** The kinds of input through which a run can use a source file. */
+const SOURCE_INPUTS = new Set<InputKind>(['module', 'file', 'tree']);
+
+/** Which tests of one test file execute one mutant. Each number is an index into `reach.tests`. */
 export interface MutantCoverage {
   fileState: TestFileState;
-  reach: Reach;
+  reach: TestFileReach;
+  /** The tests that execute the mutated code. */
   reached: number[];
-  /** Those in which it would give another value. */
+  /** The tests of `reached` in which the mutated code may give another value than the original. */
   infected: number[];
-  /** Its source file had no probes in this test file, so `reached` holds every test, without evidence. */
+  /**
+   * The mutant's source file had no probes in this test file, so `reached` holds every test, without
+   * evidence.
+   */
   isAssumed?: true;
 }
 
-/** Says which test files meet a mutant, from their runs with probes or else from what `run` recorded. */
+/** Says which test files execute a mutant, from their runs with probes or else from what `run` recorded. */
 export class CoverageIndex {
   readonly #mutantStore: MutantStore;
   readonly #snapshot: ProjectSnapshot;
   readonly #digests: Map<string, string>;
-  readonly #indexes = new WeakMap<object, Map<string, Input[]>>();
+  readonly #inputsByPath = new WeakMap<object, Map<string, Input[]>>();
 
   constructor(mutantStore: MutantStore, snapshot: ProjectSnapshot, sources: readonly Source[]) {
     this.#mutantStore = mutantStore;
@@ -29,26 +37,34 @@ export class CoverageIndex {
     this.#digests = new Map(sources.map(({ file, digest }) => [file, digest]));
   }
 
-  /** `unknown` are the test files that must be run with probes before it can be said. */
-  of(mutant: Mutant): { coverages: MutantCoverage[]; unknown: TestFileState[] } {
-    const [coverages, typed, unknown]: [MutantCoverage[], MutantCoverage[], TestFileState[]] = [[], [], []];
+  /** `unmeasured` lists the test files that may execute the mutant, and need a run with probes to tell. */
+  of(mutant: Mutant): { coverages: MutantCoverage[]; unmeasured: TestFileState[] } {
+    const [coverages, typeCheckedOnly, unmeasured]: [MutantCoverage[], MutantCoverage[], TestFileState[]] = [
+      [],
+      [],
+      [],
+    ];
     for (const fileState of this.#mutantStore.fileStates) {
       const { reach, record } = this.#mutantStore.reachOf(fileState) ?? {};
       const coverage = reach && coverageOf(mutant, fileState, reach);
       if (coverage) coverages.push(coverage);
       else if (reach?.sources[mutant.file]) {
-        if (reach.checksTypes) typed.push({ fileState, reach, reached: [], infected: [] });
+        if (reach.checksTypes) typeCheckedOnly.push({ fileState, reach, reached: [], infected: [] });
       } else if (
-        record ? this.#mayRun(mutant, record, record.inputs) : this.#mayRunByResult(mutant, fileState)
+        record
+          ? this.#mayExecute(mutant, record, record.inputs)
+          : this.#mayExecuteByLastResult(mutant, fileState)
       )
-        unknown.push(fileState);
+        unmeasured.push(fileState);
     }
-    // One that no test executes is not tried for its types alone.
+    // A type checker may reject a mutant that its test file never executes. Such a file is tried only if some
+    // test executes the mutant, so that untested code still reads `not-reached`.
     const isExecuted = coverages.some(({ reached }) => reached.length > 0);
-    return { coverages: isExecuted ? [...coverages, ...typed] : coverages, unknown };
+    return { coverages: isExecuted ? [...coverages, ...typeCheckedOnly] : coverages, unmeasured };
   }
 
-  #mayRunByResult(mutant: Mutant, fileState: TestFileState): boolean {
+  /** Asks the test file's last result of `run`. Without a sound and current result, the answer is yes. */
+  #mayExecuteByLastResult(mutant: Mutant, fileState: TestFileState): boolean {
     const { record, result } = fileState;
     if (
       !record ||
@@ -57,19 +73,21 @@ export class CoverageIndex {
       this.#snapshot.check(fileState).freshness !== 'current'
     )
       return true;
-    return this.#mayRun(mutant, record, this.#indexes.has(record) ? [] : record.groups.flat());
+    return this.#mayExecute(mutant, record, this.#inputsByPath.has(record) ? [] : record.groups.flat());
   }
 
-  #mayRun({ file, functionIndex }: Mutant, record: object, inputs: readonly Input[]): boolean {
-    let index = this.#indexes.get(record);
+  /** Whether a run with these inputs may have executed the mutant's function. Each record is indexed once. */
+  #mayExecute({ file, functionIndex }: Mutant, record: object, inputs: readonly Input[]): boolean {
+    let index = this.#inputsByPath.get(record);
     if (!index) {
-      this.#indexes.set(record, (index = new Map<string, Input[]>()));
+      this.#inputsByPath.set(record, (index = new Map<string, Input[]>()));
       for (const input of inputs) {
         const key = input.kind === 'tree' ? '' : input.key;
-        if (/^(?:module|file|tree)$/.test(input.kind)) index.set(key, [...(index.get(key) ?? []), input]);
+        if (SOURCE_INPUTS.has(input.kind)) index.set(key, [...(index.get(key) ?? []), input]);
       }
     }
-    // Functions are numbered within one text.
+    // A recorded function index holds only for the text that was recorded, so any other text counts as
+    // executed.
     const runs = ({ digest, functions }: Input): boolean =>
       functionIndex === undefined ||
       digest !== this.#digests.get(file) ||
@@ -81,15 +99,20 @@ export class CoverageIndex {
   }
 }
 
-function coverageOf(mutant: Mutant, fileState: TestFileState, reach: Reach): MutantCoverage | undefined {
+function coverageOf(
+  mutant: Mutant,
+  fileState: TestFileState,
+  reach: TestFileReach,
+): MutantCoverage | undefined {
   const { file, id } = mutant;
   if (reach.unprobed.includes(file)) {
     const all = reach.tests.flatMap(({ state }, index) => (state === 'skipped' ? [] : [index]));
     return { fileState, reach, reached: all, infected: all, isAssumed: true };
   }
   const { reached = [], infected = [] } = reach.sources[file]?.[id] ?? {};
-  const mayMiss = reach.unmutated.includes(file) || (reach.broken !== undefined && file in reach.sources);
-  return reached.length > 0 || mayMiss
-    ? { fileState, reach, reached, infected: isCompared(mutant) ? infected : reached }
+  const mayReachUnseen =
+    reach.unmutated.includes(file) || (reach.broken !== undefined && file in reach.sources);
+  return reached.length > 0 || mayReachUnseen
+    ? { fileState, reach, reached, infected: probeComparesValues(mutant) ? infected : reached }
     : undefined;
 }

@@ -1,3 +1,4 @@
+// Reads and writes the user's list of equivalent mutants, which no test could tell from the original.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as v from 'valibot';
@@ -39,7 +40,7 @@ export function readEquivalents(root: string): Map<string, string> {
   }
 }
 
-/** False if it is listed already. The file, the old and the new text are there for whoever reviews the list. */
+/** Adds a mutant to the list, with its file and both texts for reviewers. False if it is listed already. */
 export function listEquivalent(root: string, { id, file, old, text: code }: Mutant, reason: string): boolean {
   if (readEquivalents(root).has(id)) return false;
   appendItem(root, EQUIVALENTS_FILE, 'equivalent', { id, file, old, new: code, reason });

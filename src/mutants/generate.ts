@@ -7,7 +7,7 @@ import { withoutBodies } from '../source/fingerprint.ts';
 import { flattened, functionTree, type FunctionNode } from '../source/functions.ts';
 import { pathOf, TYPE_KEYS } from '../source/nodes.ts';
 import { childKeys, childrenAt, parse, type Parsed } from '../source/parse.ts';
-import { hostOf, leadsStatement } from './switch-sites.ts';
+import { switchSiteOf, leadsStatement } from './switch-sites.ts';
 import { commentRule, loggingRule } from './ignoring.ts';
 import type { Mutant, Proposal } from './mutant.ts';
 import { countOf, OPERATORS, type Operator } from './operators/index.ts';
@@ -15,13 +15,19 @@ import type { Edit, Spot } from './operators/operator.ts';
 
 export const COMPONENT = /\.(?:vue|svelte)$/;
 const SCRIPT_BLOCK = /<!--[^]*?-->|(<script\b(?:"[^"]*"|'[^']*'|[^>"'])*>)([^]*?)<\/script\s*>/g;
-/** What a compiler reads before the code runs, or that names a module. */
+/**
+ * Syntax that gets no mutants, because a compiler reads it before the code runs or because it names a
+ * module.
+ */
 const NOT_RUN =
   /^(?:require(?:\.resolve)?|Symbol(?:\.for)?|define(?:Props|Emits|Options|Model|Slots)|withDefaults|\$props)$/;
 const NO_VALUES =
   /^(?:Import(?:Declaration|Expression|Attribute)|Export(?:AllDeclaration|Specifier)|TSEnumDeclaration|TSImportEqualsDeclaration|Decorator)$/;
 
-/** The piece of code that a mutant's id lasts with: a function without those inside it, or a statement of the module. */
+/**
+ * The code from which a mutant's id is derived: a function without its inner functions, or a top-level
+ * statement.
+ */
 interface Unit {
   name: string;
   text: string;
@@ -41,13 +47,13 @@ export function mutantsOf(
     if (parsed.kind !== 'parsed') return parsed;
     units.push(...unitsOf(file, text, parsed.program, logging, operators));
   }
-  // Twins are numbered, and their count is in each id, so that none ever takes over the id of another.
-  const twins = new Map<string, Unit[]>();
+  // Identical units are numbered, and their count is part of each id, so that none takes over another's id.
+  const identicalUnits = new Map<string, Unit[]>();
   for (const unit of units) {
     const key = digestOf(`${file}\0${unit.name}\0${unit.text.replaceAll('\r\n', '\n')}`);
-    twins.set(key, [...(twins.get(key) ?? []), unit]);
+    identicalUnits.set(key, [...(identicalUnits.get(key) ?? []), unit]);
   }
-  const mutants = [...twins].flatMap(([key, alike]) =>
+  const mutants = [...identicalUnits].flatMap(([key, alike]) =>
     alike.flatMap((unit, twin) => withIds(unit, `${key} ${twin}/${alike.length}`)),
   );
   return mutants.toSorted((a, b) => a.start - b.start);
@@ -75,7 +81,7 @@ function proposalsAt({ node, ...context }: Spot, operators: readonly Operator[])
     .filter(({ text, start }) => start !== node.start || text !== context.text.slice(node.start, node.end));
 }
 
-/** The offsets in each are those of the whole file. */
+/** Parses the scripts that a file holds. The offsets in each script are those of the whole file. */
 function programsOf(file: string, text: string): Parsed[] {
   if (!COMPONENT.test(file)) return [parse(file, text)];
   return [...text.matchAll(SCRIPT_BLOCK)].flatMap(({ 1: tag, 2: code = '', index }) => {
@@ -121,9 +127,9 @@ function unitsOf(
     const spot = { node, ancestors, text };
     for (const proposal of proposalsAt(spot, operators)) {
       const { line, column } = lines.at(proposal.start);
-      const site = hostOf(spot, proposal);
+      const site = switchSiteOf(spot, proposal);
       unit.mutants.push({
-        ...guarded(proposal, spot),
+        ...separatedFromNeighbours(proposal, spot),
         file,
         line,
         column,
@@ -161,7 +167,8 @@ function unitsOf(
 
 function isLeftAlone(node: Node, parent: Node | undefined, text: string): boolean {
   if (NO_VALUES.test(node.type) || isTypeOnly(node) || ('directive' in node && node.directive)) return true;
-  // In braces, which a probe needs, the entities, backslashes and line breaks of an attribute mean something else.
+  // A JSX attribute's string gets no mutants. A probe needs braces, in which entities, backslashes and line
+  // breaks mean something else.
   if (parent?.type === 'JSXAttribute' && node.type === 'Literal')
     return /[&\\\n]/.test(text.slice(node.start, node.end));
   if (node.type === 'TemplateLiteral') return parent?.type === 'TaggedTemplateExpression';
@@ -185,7 +192,7 @@ function isName(node: Node, key: string): boolean {
 }
 
 /** Keeps a mutant's text from running into the text around it. */
-function guarded(proposal: Proposal, spot: Spot): Proposal {
+function separatedFromNeighbours(proposal: Proposal, spot: Spot): Proposal {
   const { start, end, text: code } = proposal;
   const [before, after] = [spot.text.charAt(start - 1), spot.text.charAt(end)];
   const joins = (left: string, right: string): boolean => /^(?:[\w$]{2}|\+\+|--|\/[/\w])$/.test(left + right);

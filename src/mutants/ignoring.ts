@@ -1,4 +1,6 @@
+// Decides which mutants are ignored: those in calls that only log, and those under a disable comment.
 import type { Node } from 'oxc-parser';
+import { escapeRegex } from '../model/regex.ts';
 import { Lines } from '../project/lines.ts';
 import { pathOf, unwrapped } from '../source/nodes.ts';
 import type { Mutant } from './mutant.ts';
@@ -9,13 +11,13 @@ const LOGGING =
 const DIRECTIVE =
   /(?:\/\/|\/\*)\s*(?:redproof|stryker)[ -](disable|restore)([ -]next-line)?\b[ \t]*([\w, \t-]*)(?::([^\n]*?))?[ \t]*(?:\*\/|\r?$)/gim;
 
-/** Tells the calls that only log: the usual ones, and those named in the settings, where `*` stands for any name. */
+/**
+ * Makes a test for calls that only log: the usual ones, and those named in the settings, where `*` stands
+ * for any name.
+ */
 export function loggingRule(names: readonly string[]): (node: Node) => boolean {
   const patterns = names.map(
-    (name) =>
-      new RegExp(
-        `^(?:this\\.)?${name.replaceAll(/[$.()[\]{}+?^|\\]/g, '\\$&').replaceAll('*', '[^.]*')}(?:\\..+)?$`,
-      ),
+    (name) => new RegExp(`^(?:this\\.)?${name.split('*').map(escapeRegex).join('[^.]*')}(?:\\..+)?$`),
   );
   const isLogging = (given: Node): boolean => {
     const node = unwrapped(given);
@@ -29,7 +31,7 @@ export function loggingRule(names: readonly string[]): (node: Node) => boolean {
   return isLogging;
 }
 
-/** Tells which mutants a file's disable comments cover. */
+/** Makes a test for whether a file's disable comments cover a mutant. */
 export function commentRule(text: string): (line: number, operator: OperatorName) => Mutant['ignored'] {
   const lines = new Lines(text);
   const directives = Array.from(
@@ -37,7 +39,7 @@ export function commentRule(text: string): (line: number, operator: OperatorName
     ({ 0: whole, 1: verb, 2: nextLine, 3: list = '', 4: reason, index }) => {
       const names = list.split(/[,\s]+/).filter((name) => name !== '' && name.toLowerCase() !== 'all');
       const line = lines.at(index).line;
-      // Further comments may stand between it and the code.
+      // Further comments may stand between the disable comment and the code that it covers.
       const skipped = /^(?:\s|\/\/.*|\/\*[^]*?\*\/)*/.exec(text.slice(index + whole.length))?.[0].length ?? 0;
       return {
         disables: verb?.toLowerCase() === 'disable',

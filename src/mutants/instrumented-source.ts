@@ -1,3 +1,4 @@
+// Rewrites a source file for `mutate`: with probes, with switches, or with exactly one mutant.
 import { PROBE_GLOBAL, type Replacement } from '../model/variant.ts';
 import { mayHaveProbes } from '../runtime/instrument.ts';
 import { functionProbes, probeFunctions } from '../source/function-probes.ts';
@@ -7,13 +8,16 @@ import { mutatedText, type Mutant, type Source } from './mutant.ts';
 
 const PROBES = `globalThis.${PROBE_GLOBAL}?.`;
 
-/** The forms in which tests load one source file. */
+/**
+ * The forms in which tests load one source file. In each method, `keepsBodiesLocal` says that the runner's
+ * transforms keep an edit within its function, so probes may also record which functions run.
+ */
 export class InstrumentedSource {
   readonly source: Source;
   readonly #numbers: Map<Mutant, number>;
   readonly #made = new Map<string, Replacement>();
 
-  /** Its mutants are numbered from `first`. */
+  /** The file's mutants are numbered from `first`, so that each number is unique in the project. */
   constructor(source: Source, first: number) {
     this.source = source;
     this.#numbers = new Map(source.mutants.map((mutant, at) => [mutant, first + at]));
@@ -23,29 +27,42 @@ export class InstrumentedSource {
     return this.#numbers.get(mutant) ?? -1;
   }
 
-  /** The original, which reports each mutant that it reaches, and whether that would give another value. */
-  probed(local: boolean): Replacement {
-    return { ...this.#wrapped('probed', local, (mutant) => this.#probe(mutant)), meant: this.source.text };
+  /**
+   * The original code, with probes that report each mutant reached and whether it would give another
+   * value.
+   */
+  probed(keepsBodiesLocal: boolean): Replacement {
+    return {
+      ...this.#wrapped('probed', keepsBodiesLocal, (mutant) => this.#probe(mutant)),
+      meant: this.source.text,
+    };
   }
 
-  /** With each mutant that allows it behind a switch. */
-  switched(local: boolean): Replacement {
-    return this.#wrapped('switched', local, (mutant) =>
+  /** The code with every switchable mutant behind a switch. A run turns one on by its number. */
+  switched(keepsBodiesLocal: boolean): Replacement {
+    return this.#wrapped('switched', keepsBodiesLocal, (mutant) =>
       mutant.site.switchable ? this.#switch(mutant) : undefined,
     );
   }
 
-  exact(mutant: Mutant, local: boolean): Replacement {
+  /** The code with one mutant written into it, as it would be on disk. */
+  exact(mutant: Mutant, keepsBodiesLocal: boolean): Replacement {
     const { file, digest, text: original } = this.source;
     const unprobed = mutatedText(original, mutant);
     const text =
-      local && mayHaveProbes(file, original) ? probeFunctions(file, unprobed, digest, original) : undefined;
+      keepsBodiesLocal && mayHaveProbes(file, original)
+        ? probeFunctions(file, unprobed, digest, original)
+        : undefined;
     return { file, text: text ?? unprobed, unprobed, stamp: { digest, probed: text !== undefined } };
   }
 
-  /** `local` says that the transforms allow function probes. */
-  #wrapped(form: string, local: boolean, wrapOf: (mutant: Mutant) => Wrap | undefined): Replacement {
-    const known = this.#made.get(`${form} ${local}`);
+  /** The code with `wrapOf` applied to each mutant. The result is cached under the name `form`. */
+  #wrapped(
+    form: string,
+    keepsBodiesLocal: boolean,
+    wrapOf: (mutant: Mutant) => Wrap | undefined,
+  ): Replacement {
+    const known = this.#made.get(`${form} ${keepsBodiesLocal}`);
     if (known) return known;
     const { file, text, digest, mutants } = this.source;
     const leads = new Set(mutants.flatMap(({ site }) => (site.leads ? [site.start] : [])));
@@ -60,11 +77,12 @@ export class InstrumentedSource {
         .toSorted((a, b) => Number(a.site.form === 'expression') - Number(b.site.form === 'expression'))
         .flatMap((mutant) => wrapOf(mutant) ?? []),
     ];
-    const functions = local && mayHaveProbes(file, text) ? functionProbes(file, text, digest) : undefined;
+    const functions =
+      keepsBodiesLocal && mayHaveProbes(file, text) ? functionProbes(file, text, digest) : undefined;
     const unprobed = withWraps(text, wraps);
     const whole = functions ? withWraps(text, [...functions.wraps, ...wraps]) + functions.footer : unprobed;
     const made = { file, text: whole, unprobed, stamp: { digest, probed: functions !== undefined } };
-    this.#made.set(`${form} ${local}`, made);
+    this.#made.set(`${form} ${keepsBodiesLocal}`, made);
     return made;
   }
 
@@ -77,7 +95,7 @@ export class InstrumentedSource {
     const values = [this.source.text.slice(start, end), this.#siteWith(mutant)].map(
       (code) => `${tested ? '!!' : ''}(${code})`,
     );
-    const call = isCompared(mutant)
+    const call = probeComparesValues(mutant)
       ? `${PROBES}compare(${number},()=>[${operands?.join()}],()=>[${values.join()}])`
       : reachCall(number);
     return { start, end, before: `(${call},`, after: ')' };
@@ -98,7 +116,10 @@ export class InstrumentedSource {
   }
 }
 
-/** Whether the probe of a mutant tells if it would ever give another value. */
-export function isCompared({ site, old, text }: Mutant): boolean {
+/**
+ * Whether a mutant's probe also evaluates the mutated expression, and compares its value with the
+ * original's.
+ */
+export function probeComparesValues({ site, old, text }: Mutant): boolean {
   return site.operands !== undefined && !`${old}${text}`.includes('\n');
 }

@@ -1,3 +1,4 @@
+// What a mutant is: one small change to a source file, with the place at which it can be switched on.
 import type { OperatorName } from './operators/index.ts';
 
 export interface Range {
@@ -11,39 +12,48 @@ export interface Proposal extends Range {
   text: string;
 }
 
-/** The piece of code that a switch or a probe for a mutant goes around. */
+/**
+ * The piece of code that is wrapped for a mutant. A probe there reports that the code ran. A switch there
+ * chooses at run time between the original and the mutant, so that one loaded file serves many mutants.
+ */
 export interface SwitchSite extends Range {
   form: 'expression' | 'statement' | 'block' | 'function-body';
-  /** It begins a statement, which a bracket would join to a line before it that has no semicolon. */
+  /**
+   * The site begins a statement, so an opening bracket would join it to a previous line without a
+   * semicolon.
+   */
   leads?: boolean;
-  /** It is the value of a JSX attribute. */
+  /** The site is the value of a JSX attribute, so a wrapper needs braces. */
   braced?: boolean;
-  /** Only its truth matters. */
+  /** The site is a condition, so only whether its value is truthy matters. */
   tested?: boolean;
-  /** Its variables, if it consists of nothing but those, literals and operators. */
+  /** The site's variables, if it consists of nothing but variables, literals and operators. */
   operands?: string[];
-  /** False if it can have a probe, but only the mutant's own text does what the mutant does. */
+  /**
+   * False if a switch here would not behave like the mutant, which must then be loaded as a text of its
+   * own.
+   */
   switchable: boolean;
 }
 
 export interface Mutant extends Proposal {
-  /** It lasts while the mutant's function is unchanged, wherever that moves. */
+  /** The id stays the same while the mutant's function is unchanged, wherever that function moves. */
   id: string;
   file: string;
   line: number;
   column: number;
   old: string;
   site: SwitchSite;
-  /** The nearest function around it that has a name. Empty outside all of them. */
+  /** The name of the nearest named function around the mutant. Empty if there is none. */
   function: string;
-  /** That of the innermost function around it, as probes and fingerprints number them. */
+  /** The index of the innermost function around the mutant, as probes and fingerprints number functions. */
   functionIndex?: number;
-  /** Those of the functions inside its host. */
+  /** The indexes of the functions inside the mutant's switch site. */
   innerFunctions: number[];
   ignored?: { code: 'logging' | 'comment' | 'equivalent'; reason: string };
 }
 
-/** A source file with all its mutants, those out of scope too. */
+/** A source file with all its mutants, including those that are out of scope. */
 export interface Source {
   file: string;
   text: string;

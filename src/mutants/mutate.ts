@@ -1,3 +1,4 @@
+// The steps of `mutate`: choose the mutants, run those that have no current verdict, and sum up the results.
 import { setMaxListeners } from 'node:events';
 import type { Context } from '../experiment/context.ts';
 import { Engine } from '../experiment/engine.ts';
@@ -5,25 +6,27 @@ import { isOutOfReach, problemsOfProject } from '../freshness/results/problems.t
 import { listLaunch } from '../freshness/steps.ts';
 import { needsListing } from '../freshness/results/launch-files.ts';
 import type { ProjectSnapshot } from '../freshness/results/project-snapshot.ts';
+import { countEach } from '../model/counts.ts';
 import type { TestFile } from '../model/identity.ts';
 import { problemOf, type Problem } from '../model/problem.ts';
 import { Refusal } from '../model/refusal.ts';
 import { inShard, type Shard } from '../model/shard.ts';
 import { isUnder } from '../project/paths.ts';
 import type { Store } from '../store/store.ts';
+import { MUTANT_STATES, type MutantResult, type MutantState } from './result.ts';
 import { MutantScheduler } from './scheduling/scheduler.ts';
 import { CoverageIndex } from './coverage.ts';
 import { MutantStore } from './store.ts';
 import type { Mutant } from './mutant.ts';
 import type { SkippedFile } from './skipped.ts';
 import { chooseMutants, rolesOf, type Chosen, type MutantScope } from './sources.ts';
-import { isDecided, MUTANT_STATES, resultOf, type MutantResult, type MutantState } from './verdict.ts';
+import { needsNoFurtherRun, resultOf } from './verdict.ts';
 
 export interface MutateRequest extends MutantScope {
-  /** From the start of the command. */
+  /** Aborts when the time budget, counted from the start of the command, runs out. */
   deadline?: AbortSignal;
   shard?: Shard;
-  /** Let nothing that is stored count. */
+  /** Ignore all stored results, and try every mutant again. */
   all?: boolean;
 }
 
@@ -36,7 +39,7 @@ export interface MutantTotals {
   counts: Record<MutantState, number>;
   /** The share of killed and timed-out mutants among those with a verdict. Null if none has one, or a test is red. */
   score: number | null;
-  /** How many have not been tried to the end, as when the budget ran out. Their state is `error`. */
+  /** How many mutants have not been tried to the end, as when the budget ran out. Their state is `error`. */
   left: number;
 }
 
@@ -61,15 +64,15 @@ export async function mutateProject(
   setMaxListeners(0, signal);
   const context = { ...given, signal };
   const engine = new Engine({ ...context, record: true });
-  const inTime = (work: Promise<void>): Promise<void> =>
+  const untilDeadline = (work: Promise<void>): Promise<void> =>
     work.catch((error: unknown) => {
       if (!request.deadline?.aborted || given.signal.aborted) throw error;
     });
   try {
     let chosen = await chooseMutants(context, snapshot, request);
     if (chosen.mutants.length > 0 && snapshot.allLaunchFiles().some(needsListing)) {
-      await inTime(listAll(snapshot, { context, store, engine }));
-      // Only a runner knows the test and set-up files that are not named like such.
+      await untilDeadline(listAll(snapshot, { context, store, engine }));
+      // Choose again, because only a runner's listing reveals test and set-up files that have ordinary names.
       chosen = await chooseMutants(context, snapshot, request, chosen.sources);
     }
     const { sources } = chosen;
@@ -78,23 +81,23 @@ export async function mutateProject(
       anew: request.all,
       allowPrograms: context.settings.allowPrograms,
     });
-    const coverages = new CoverageIndex(mutantStore, snapshot, sources);
+    const coverageIndex = new CoverageIndex(mutantStore, snapshot, sources);
     const { isTestCode } = rolesOf(context.root, snapshot);
     const scheduler = new MutantScheduler({
       context,
       store,
       engine,
       mutantStore,
-      coverages,
+      coverageIndex,
       sources,
       isTestCode,
     });
     if (!signal.aborted)
-      await inTime(scheduler.run(mutants.filter((mutant) => !isDecided(mutant, mutantStore))));
+      await untilDeadline(scheduler.run(mutants.filter((mutant) => !needsNoFurtherRun(mutant, mutantStore))));
     mutantStore.prune(sources, snapshot.checker.files());
 
     const refused = [...scheduler.refusals].map(([{ workspace }, refusal]) => problemOf(refusal, workspace));
-    const result = resultsOf({ ...chosen, mutants }, mutantStore, coverages, [
+    const result = resultsOf({ ...chosen, mutants }, mutantStore, coverageIndex, [
       ...(mutants.length > 0 ? problemsOfProject(snapshot) : []),
       ...refused,
     ]);
@@ -107,27 +110,28 @@ export async function mutateProject(
   }
 }
 
+/** The result of each chosen mutant and the totals, from the store alone. Runs nothing. */
 export function resultsOf(
   chosen: Chosen,
   mutantStore: MutantStore,
-  coverages: CoverageIndex,
+  coverageIndex: CoverageIndex,
   found: Problem[],
 ): Omit<MutateResult, 'executed'> {
   const problems = [...new Map(found.map((problem) => [JSON.stringify(problem), problem])).values()];
-  // Where Redproof can run none of a package's tests, the others' silence says nothing of its code.
-  const unrun = problems.filter(
+  // If Redproof can run none of a package's tests, its mutants get no verdict from passes in other packages.
+  const ofWorkspacesWithoutRunnableTests = problems.filter(
     ({ workspace }) => !mutantStore.fileStates.some(({ file }) => isUnder(workspace, file)),
   );
-  const holeAt = (file: string): string | undefined =>
+  const whyTestsCannotRun = (file: string): string | undefined =>
     (
       problems.find((problem) => !isOutOfReach(problem)) ??
-      unrun.find(({ workspace }) => isUnder(workspace, file))
+      ofWorkspacesWithoutRunnableTests.find(({ workspace }) => isUnder(workspace, file))
     )?.reason.split('\n')[0];
-  const instrumented = new Map(chosen.sources.map(({ file, text }) => [file, text]));
+  const sourceTexts = new Map(chosen.sources.map(({ file, text }) => [file, text]));
   const mutants = chosen.mutants.map((mutant) => {
-    const result = resultOf(mutant, mutantStore, coverages, holeAt(mutant.file));
+    const result = resultOf(mutant, mutantStore, coverageIndex, whyTestsCannotRun(mutant.file));
     return result.state === 'survived'
-      ? { ...result, lines: linesOf(mutant, instrumented.get(mutant.file) ?? '') }
+      ? { ...result, lines: linesOf(mutant, sourceTexts.get(mutant.file) ?? '') }
       : result;
   });
   const red = (chosen.mutants.length > 0 ? mutantStore.fileStates : []).flatMap((fileState): RedTest[] => {
@@ -141,8 +145,10 @@ export function resultsOf(
 }
 
 export function totalsOf(mutants: readonly MutantResult[], red: readonly RedTest[]): MutantTotals {
-  const counts = Object.fromEntries(MUTANT_STATES.map((state) => [state, 0])) as Record<MutantState, number>;
-  for (const { state } of mutants) counts[state]++;
+  const counts = countEach(
+    MUTANT_STATES,
+    mutants.map(({ state }) => state),
+  );
   const noticed = counts.killed + counts.timeout;
   const decided = noticed + counts.survived + counts['not-reached'];
   return {
@@ -160,7 +166,10 @@ function linesOf({ start, end, column, old, text: code }: Mutant, text: string):
   return { before: (head + old + tail).split(/\r?\n/), after: (head + code + tail).split(/\r?\n/) };
 }
 
-/** Outer workspaces come first, and may turn out to run inner ones as nested projects. */
+/**
+ * Has each runner list its test files. Outer workspaces come first, because they may turn out to run inner
+ * ones as nested projects.
+ */
 async function listAll(
   snapshot: ProjectSnapshot,
   resources: { context: Context; store: Store; engine: Engine },

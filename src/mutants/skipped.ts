@@ -2,7 +2,7 @@
 import type { Basis, FileRole, Role } from '../roles/role.ts';
 
 export interface SkippedFile {
-  /** It is a folder if one was asked for and nothing in it has a mutant. */
+  /** A folder stands here if the user asked for one and nothing in it has a mutant. */
   file: string;
   /** A code that begins with `not-` means that there was nothing to mutate, so nothing was missed. */
   reasonCode:

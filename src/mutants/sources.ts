@@ -34,12 +34,15 @@ export interface MutantScope {
 
 export interface Chosen {
   sources: Source[];
-  /** Those in scope. */
+  /** The mutants that are in scope. */
   mutants: Mutant[];
   skipped: SkippedFile[];
 }
 
-/** Each of these may hide source that has no mutants. */
+/**
+ * A file skipped for one of these reasons is always reported, because it may be source that got no
+ * mutants.
+ */
 const ALWAYS_TOLD = new Set<SkippedFile['reasonCode']>(['unparsable', 'too-large', 'role-in-doubt']);
 const GENERATED =
   /^[^]{0,500}?(?:\/\/|\/?\*|<!--)[^\n]*(?:@generated|do not edit|auto-?generated|generated (?:by|from|file))/i;
@@ -123,7 +126,7 @@ export async function chooseMutants(
     if (ALWAYS_TOLD.has(reasonCode) || emptyPaths.includes(file)) return true;
     if (reasonCode === 'not-included') return false;
     if (isMutable(file) && emptyPaths.some((path) => isUnder(path, file))) return true;
-    // Of a change, every file is accounted for but its tests.
+    // With `--against`, every changed file that was skipped is reported, except test code.
     return changed !== undefined && reasonCode !== 'not-mutable' && !roles.isTestCode(file);
   };
   const skipEmptyPath = (path: string): SkippedFile => {
@@ -138,7 +141,10 @@ export async function chooseMutants(
   return chosen;
 }
 
-/** Only what a runner has listed is evidence. The files of a suite without a listing are a guess by name. */
+/**
+ * Only a runner's listing counts as evidence. The test files of a launch without a listing are guessed by
+ * name.
+ */
 export function rolesOf(root: string, snapshot: ProjectSnapshot): FileRoles {
   const runners = snapshot
     .allLaunchFiles()

@@ -1,3 +1,4 @@
+// Stores which tests reach which mutants, and each mutant's result in each test file.
 import { checkStored } from '../freshness/check/stored.ts';
 import type { TestFileState, ProjectSnapshot } from '../freshness/results/project-snapshot.ts';
 import type { MutantFileResult } from '../judge/mutant.ts';
@@ -12,36 +13,39 @@ export interface ReachingTest extends TestName {
   message?: string;
 }
 
-/** What one unmutated run of a test file showed. Tests go by their index. */
-export interface Reach {
+/** What one unmutated run of a test file, with probes, showed. Each number is an index into `tests`. */
+export interface TestFileReach {
   tests: ReachingTest[];
-  /** By source file that had probes and was loaded, and by mutant: the tests that executed it, and those of them where it would differ. */
+  /**
+   * By loaded source file with probes, then by mutant id. `reached` lists the tests that executed the
+   * mutant's code, and `infected` those of them in which the mutant would give another value.
+   */
   sources: Record<string, Record<string, { reached: number[]; infected?: number[] }>>;
-  /** Source files whose probes changed what the tests do, so that any test may reach any of their mutants. */
+  /** Loaded source files that could not be traced, so any test may reach any of their mutants. */
   unprobed: string[];
-  /** Source files that it also used as they are on disk. */
+  /** Source files that the test file also used as they are on disk, where no mutant is applied. */
   unmutated: string[];
-  /** A type checker judges what it loads, so a mutant may fail it without being executed. */
+  /** The runner checks types, so a mutant may fail the test file without being executed. */
   checksTypes?: boolean;
-  /** Why the file as a whole is red. */
+  /** Why the test file as a whole fails, if it does. */
   broken?: string;
-  /** Its tests use something that may keep a state which the guard cannot undo, such as a database. */
+  /** The tests use something that may keep a state which the guard cannot undo, such as a database. */
   leavesTraces: boolean;
   durationMs: number;
 }
 
-/** With a blocked mutant, the programs that the settings allowed at that time. */
+/** The result of a blocked mutant is stored with the programs that the settings allowed at that time. */
 type StoredResult = MutantFileResult & { allowPrograms?: readonly string[] };
 
-/** What is known, and still holds, of the test files and the mutants in scope. It stores each finding as it comes. */
+/** The stored results that are still current. Each new result is written to the store at once. */
 export class MutantStore {
   readonly fileStates: readonly TestFileState[];
   readonly #store: Store;
   readonly #allowPrograms: readonly string[];
-  readonly #reach = new Map<string, { reach: Reach; record: SealedRecord }>();
+  readonly #reach = new Map<string, { reach: TestFileReach; record: SealedRecord }>();
   readonly #fileResults = new Map<string, MutantFileResult>();
 
-  /** With `anew`, nothing stored counts. */
+  /** With `anew`, all stored results are ignored. */
   constructor(
     store: Store,
     snapshot: ProjectSnapshot,
@@ -71,7 +75,7 @@ export class MutantStore {
     }
   }
 
-  reachOf({ key }: TestFileState): { reach: Reach; record: SealedRecord } | undefined {
+  reachOf({ key }: TestFileState): { reach: TestFileReach; record: SealedRecord } | undefined {
     return this.#reach.get(key);
   }
 
@@ -79,7 +83,7 @@ export class MutantStore {
     return this.#fileResults.get(keyOf(mutant, fileState));
   }
 
-  keepReach({ key }: TestFileState, reach: Reach, record: SealedRecord): void {
+  keepReach({ key }: TestFileState, reach: TestFileReach, record: SealedRecord): void {
     this.#reach.set(key, { reach, record });
     reachShelf(this.#store).put(key, reach, record);
   }
@@ -108,7 +112,7 @@ export class MutantStore {
   }
 }
 
-/** The source files that `mutate` has stored something of. */
+/** The source files for which `mutate` has stored coverage. */
 export function mutatedFiles(store: Store): string[] {
   return [
     ...new Set(
@@ -124,7 +128,7 @@ function keyOf({ file, id }: Mutant, { key }: TestFileState): string {
   return JSON.stringify([file, id, key]);
 }
 
-function reachShelf(store: Store): Shelf<Reach> {
+function reachShelf(store: Store): Shelf<TestFileReach> {
   return store.shelf('reach');
 }
 

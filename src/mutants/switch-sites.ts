@@ -1,3 +1,4 @@
+// Finds the piece of code around a mutant that a switch or a probe can wrap without changing its meaning.
 import type { Node } from 'oxc-parser';
 import { childrenOf, isFunction, unwrapped, walk } from '../source/nodes.ts';
 import { entryOf } from '../source/sites.ts';
@@ -9,7 +10,7 @@ const STATEMENT_LIST = /^(?:Program|BlockStatement|StaticBlock|TSModuleBlock|Swi
 const PURE_UNARY = /^(?:!|-|\+|~|void)$/;
 
 /** Where a switch for a proposal goes. */
-export function hostOf(spot: Spot, { start, end }: Proposal): SwitchSite {
+export function switchSiteOf(spot: Spot, { start, end }: Proposal): SwitchSite {
   const { node, ancestors, text } = spot;
   const parent = ancestors.at(-1);
   if (node.type === 'SwitchCase')
@@ -88,13 +89,13 @@ function operandsOf(expression: Node): string[] | undefined {
   if (node.type === 'Literal') return 'regex' in node ? undefined : [];
   const isPure =
     node.type === 'LogicalExpression' ||
-    (node.type === 'BinaryExpression' && !/^(?:in|instanceof)$/.test(node.operator)) ||
+    (node.type === 'BinaryExpression' && node.operator !== 'in' && node.operator !== 'instanceof') ||
     (node.type === 'UnaryExpression' && (PURE_UNARY.test(node.operator) || node.operator === 'typeof'));
   const parts = isPure ? childrenOf(node).map(operandsOf) : [undefined];
   return parts.every((part) => part !== undefined) ? [...new Set(parts.flat())] : undefined;
 }
 
-/** Other cases share the scope of what a case declares. */
+/** Whether a `case` declares something. Other cases share that scope, so a switch's block would hide it. */
 function declares(statements: readonly Node[]): boolean {
   return statements.some((statement) => statement.type.endsWith('Declaration') || hasVar(statement));
 }

@@ -6,7 +6,7 @@ import { mutantsOf } from '../../src/mutants/generate.ts';
 import { mutatedText, type Mutant } from '../../src/mutants/mutant.ts';
 import { OPERATORS, type Operator } from '../../src/mutants/operators/index.ts';
 import type { MutationOperator } from '../../src/mutants/operators/operator.ts';
-import { isCompared, InstrumentedSource } from '../../src/mutants/instrumented-source.ts';
+import { probeComparesValues, InstrumentedSource } from '../../src/mutants/instrumented-source.ts';
 import { FunctionHits } from '../../src/runtime/trace/function-hits.ts';
 import { Probes } from '../../src/runtime/probes.ts';
 import { parse } from '../../src/source/parse.ts';
@@ -129,7 +129,7 @@ test('every mutant parses, probes change nothing, and a switch does what the mut
         expect(parse('a.js', onDisk).kind, onDisk).toBe('parsed');
         const { said } = behaviour(onDisk);
         if (mutant.site.switchable) expect(behaviour(switched, number).said, onDisk).toBe(said);
-        if (!probed.reached.has(isCompared(mutant) ? infectionOf(number) : number))
+        if (!probed.reached.has(probeComparesValues(mutant) ? infectionOf(number) : number))
           expect(said, onDisk).toBe(original.said);
       }
     }),

@@ -2,7 +2,7 @@
 import { EVIDENCE, TEST_VERDICTS } from '../../judge/fix.ts';
 import { TEST_STATES } from '../../freshness/results/result.ts';
 import { DEFECT_STATES } from '../../model/verdicts.ts';
-import { MUTANT_STATES } from '../../mutants/verdict.ts';
+import { MUTANT_STATES } from '../../mutants/result.ts';
 
 // The build generates the schema of the settings from the shape that reads them.
 export { settingsShape } from '../../project/settings.ts';

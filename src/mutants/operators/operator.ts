@@ -1,15 +1,15 @@
 // The contract of a mutation operator. Each is one file of this folder and one line in `index.ts`.
 import type { Node } from 'oxc-parser';
 
-/** Where a node stands. */
+/** The surroundings of a syntax node. */
 export interface NodeContext {
-  /** The innermost last. */
+  /** The nodes around the node, the innermost last. */
   ancestors: readonly Node[];
   /** The text of the whole file. */
   text: string;
 }
 
-/** A node in its place. */
+/** A syntax node with its surroundings. */
 export interface Spot extends NodeContext {
   node: Node;
 }
@@ -18,10 +18,16 @@ export interface Spot extends NodeContext {
 export type Edit = string | { text: string; start: number; end: number };
 
 export interface MutationOperator {
-  /** Reports, settings and disable comments use it, and each of its mutants' ids is derived from it. */
+  /**
+   * The name in reports, settings and disable comments. The ids of the operator's mutants are derived from
+   * it.
+   */
   name: string;
-  /** Its name in StrykerJS, which settings and disable comments may use instead. */
+  /** The operator's name in StrykerJS, which settings and disable comments may use instead. */
   strykerName?: string;
-  /** Its mutations of one node. Ids follow their order, so a released operator never adds or reorders any. */
+  /**
+   * The operator's mutations of one node. Ids follow their order, so a released operator never adds or
+   * reorders any.
+   */
   propose: (node: Node, context: NodeContext) => Edit[];
 }

@@ -13,7 +13,10 @@ export interface QuestionParts extends Omit<Rules, 'underTest'> {
   instrumented: InstrumentedSource;
   session: Session;
   isolate: boolean;
-  /** A control has failed with this source file's switches, so each of its mutants is loaded as it would be on disk. */
+  /**
+   * An unmutated run failed with this source file's switches in place, so its mutants are loaded without
+   * switches.
+   */
   switchesFailed: boolean;
 }
 

@@ -6,9 +6,9 @@ import type { Mutant } from '../mutant.ts';
 /** A mutant that has no verdict yet, with the test files that could still notice it. */
 export interface OpenMutant {
   mutant: Mutant;
-  /** The test files that it has not been tried against. */
+  /** The test files that the mutant has not been tried against. */
   untried: MutantCoverage[];
-  /** The test files that it passed in a used process, which a new process must confirm. */
+  /** The test files that passed with the mutant in a reused process. A new process must confirm each pass. */
   unconfirmed: MutantCoverage[];
 }
 
@@ -16,19 +16,19 @@ export interface OpenMutant {
 export interface MutantJob {
   open: OpenMutant;
   coverage: MutantCoverage;
-  /** It confirms a pass, in a new process. */
+  /** The job repeats a pass in a new process, to confirm it. */
   confirms: boolean;
 }
 
 /** Queues the jobs by test file, so that a worker stays with one file for as long as that has work. */
 export class MutantQueue {
   readonly #byTestFile = new Map<string, MutantJob[]>();
-  /** These come last, as each ends a warm process. */
+  /** Confirming jobs come last, because each one ends a process that could be reused. */
   readonly #confirming: MutantJob[] = [];
-  /** By source file and test file. */
+  /** How many mutants of each source file each test file has killed. */
   readonly #kills = new Map<string, number>();
 
-  /** Queues a mutant for its likeliest killer. False if no test file is left for it. */
+  /** Queues a mutant for the test file most likely to kill it. False if no test file is left to try. */
   advance(open: OpenMutant): boolean {
     const [likeliest] = open.untried
       .map((coverage) => ({ coverage, score: this.#score(open.mutant, coverage) }))
@@ -62,11 +62,14 @@ export class MutantQueue {
     return this.takeFor(testFile) ?? this.#confirming.shift();
   }
 
-  killed({ file }: Mutant, { fileState }: MutantCoverage): void {
+  noteKill({ file }: Mutant, { fileState }: MutantCoverage): void {
     this.#kills.set(file + fileState.key, (this.#kills.get(file + fileState.key) ?? 0) + 1);
   }
 
-  /** Higher for a file with more tests that could notice it, that has killed its neighbours or is named after it, and that is quick. */
+  /**
+   * A test file scores higher if more of its tests could notice the mutant, if it has killed other mutants
+   * of the same source file, if it is named after that file, and if it is quick.
+   */
   #score({ file }: Mutant, { fileState, reach, infected }: MutantCoverage): number {
     const stem = (path: string): string | undefined => posix.basename(path).split('.')[0];
     const odds =

@@ -9,7 +9,7 @@ import type { RunFacts } from '../../model/facts.ts';
 import { testKey } from '../../model/identity.ts';
 import { clipReason } from '../../model/reason.ts';
 import { infectionOf, textReadOf } from '../../model/variant.ts';
-import type { Reach, ReachingTest } from '../store.ts';
+import type { TestFileReach, ReachingTest } from '../store.ts';
 import type { InstrumentedSource } from '../instrumented-source.ts';
 
 /** How many runs may go into finding the source files whose probes change what the tests do. */
@@ -27,7 +27,7 @@ export async function learnReach(
   file: TestedFile,
   all: readonly InstrumentedSource[],
   loop: RunLoop,
-): Promise<{ reach: Reach; run: RunFacts }> {
+): Promise<{ reach: TestFileReach; run: RunFacts }> {
   const { target } = file;
   const runWith: RunWith = async (probed, process = 'fresh') => {
     const variant = probed.map((instrumented) =>
@@ -36,17 +36,20 @@ export async function learnReach(
     return { run: (await loop.run(file, { ...BASELINE, variant, process })).facts, probed };
   };
   let chosen = await runWith(all, 'any');
-  // What an earlier file left in the process must not pass for this file's fault.
-  if (redIn(chosen.run) !== '' && chosen.run.runInProcess > 1) chosen = await runWith(all);
-  if (redIn(chosen.run) !== '') {
+  // Repeat a failure in a new process, because an earlier test file may have left the state that caused it.
+  if (failuresIn(chosen.run) !== '' && chosen.run.runInProcess > 1) chosen = await runWith(all);
+  if (failuresIn(chosen.run) !== '') {
     const plain = await runWith([]);
-    if (redIn(plain.run) !== redIn(chosen.run))
+    if (failuresIn(plain.run) !== failuresIn(chosen.run))
       chosen = await withHarmlessProbes(plain, loadedBy(plain.run, all), runWith);
   }
   return { reach: reachOf(target, chosen, all), run: chosen.run };
 }
 
-/** Probes have changed what the tests do. By halving, this finds the files among `suspects` whose probes do not. */
+/**
+ * For a test file whose results change under probes. Halves `suspects` again and again, to find the source
+ * files that can have probes without changing a result.
+ */
 async function withHarmlessProbes(
   plain: ProbedRun,
   suspects: readonly InstrumentedSource[],
@@ -60,13 +63,13 @@ async function withHarmlessProbes(
     runs++, group = groups.shift()
   ) {
     const tried = await runWith([...best.probed, ...group]);
-    if (redIn(tried.run) === redIn(plain.run)) best = tried;
+    if (failuresIn(tried.run) === failuresIn(plain.run)) best = tried;
     else groups.push(...halvesOf(group));
   }
   return best;
 }
 
-/** Nothing for a single file. */
+/** The two halves of a group, or an empty list if it has only one file. */
 function halvesOf(group: readonly InstrumentedSource[]): InstrumentedSource[][] {
   const middle = Math.floor(group.length / 2);
   return middle === 0 ? [] : [group.slice(0, middle), group.slice(middle)];
@@ -76,7 +79,10 @@ function loadedBy({ inputs }: RunFacts, all: readonly InstrumentedSource[]): Ins
   return all.filter(({ source }) => inputs.modules.includes(source.file));
 }
 
-/** The tests that executed each probe, by their index. What ran outside them counts for every test that ran. */
+/**
+ * The indexes of the tests that executed each probe. A probe that ran only outside tests counts for every
+ * test that ran.
+ */
 function testsByProbe({ tests, reachedOutsideTests = [] }: RunFacts): Map<number, number[]> {
   const byProbe = new Map<number, number[]>();
   const ran = tests.flatMap(({ state }, index) => (state === 'skipped' ? [] : [index]));
@@ -91,7 +97,11 @@ function testsByProbe({ tests, reachedOutsideTests = [] }: RunFacts): Map<number
   return byProbe;
 }
 
-function reachOf({ session }: Target, { run, probed }: ProbedRun, all: readonly InstrumentedSource[]): Reach {
+function reachOf(
+  { session }: Target,
+  { run, probed }: ProbedRun,
+  all: readonly InstrumentedSource[],
+): TestFileReach {
   const { inputs } = run;
   const byProbe = testsByProbe(run);
   const loaded = loadedBy(run, all);
@@ -106,7 +116,7 @@ function reachOf({ session }: Target, { run, probed }: ProbedRun, all: readonly 
     probed.includes(instrumented) &&
     run.applied.includes(instrumented.source.file) &&
     !wasTextRead(instrumented);
-  const reachedIn = (instrumented: InstrumentedSource): Reach['sources'][string] =>
+  const reachedIn = (instrumented: InstrumentedSource): TestFileReach['sources'][string] =>
     Object.fromEntries(
       instrumented.source.mutants.flatMap((mutant) => {
         const [reached, infected] = [
@@ -135,18 +145,18 @@ function testsOf(run: RunFacts): ReachingTest[] {
     const { name, occurrence, durationMs, state, errors } = test;
     if (errors.length === 0 && (state === 'passed' || state === 'skipped'))
       return { name, occurrence, durationMs, state };
-    const message = clipReason(outcomeOf(run, test, PLAIN_RULES).error?.message ?? 'It did not end.');
+    const message = clipReason(outcomeOf(run, test, PLAIN_RULES).error?.message ?? 'The test did not end.');
     return { name, occurrence, durationMs, state: 'red', message };
   });
 }
 
 function faultOf({ ending, errors: [error] }: RunFacts): string | undefined {
   if (ending.kind === 'finished') return error && clipReason(error.message);
-  return ending.kind === 'hung' ? 'It never ends.' : clipReason(ending.detail);
+  return ending.kind === 'hung' ? 'The test file never ends.' : clipReason(ending.detail);
 }
 
-/** Empty if all is green. */
-function redIn(run: RunFacts): string {
+/** The failures of a run as one string, by which two runs are compared. Empty if nothing failed. */
+function failuresIn(run: RunFacts): string {
   const red = testsOf(run)
     .filter(({ state }) => state === 'red')
     .map(testKey);

@@ -20,14 +20,14 @@ import { questionOf, redTestsOf } from './question.ts';
 import { MutantQueue, type MutantJob } from './queue.ts';
 import { learnReach } from './reach-run.ts';
 import { InstrumentedSource } from '../instrumented-source.ts';
-import { pendingOf } from '../verdict.ts';
+import { untriedTestFiles } from '../verdict.ts';
 
 export interface SchedulerParts {
   context: Context;
   store: Store;
   engine: Engine;
   mutantStore: MutantStore;
-  coverages: CoverageIndex;
+  coverageIndex: CoverageIndex;
   sources: readonly Source[];
   isTestCode: (file: string) => boolean;
 }
@@ -40,13 +40,14 @@ export class MutantScheduler {
   readonly #parts: SchedulerParts;
   readonly #instrumented = new Map<string, InstrumentedSource>();
   readonly #sealer: Sealer;
-  /** These three go by the test file's key. */
+  /** This map and the next are keyed by test file. */
   readonly #testedFiles = new Map<string, TestedFile>();
   readonly #firstRuns = new Map<string, RunFacts>();
+  /** The key of the test file that each loop ran last. */
   readonly #lastFileOf = new Map<RunLoop, string>();
   readonly #records = new WeakMap<SealedRecord, SealedRecord>();
   readonly #queue = new MutantQueue();
-  /** The source files with whose switches a control has failed. */
+  /** The source files whose switches made an unmutated run fail. */
   readonly #switchesFailed = new Set<string>();
   readonly #queueChanged = new Notifier();
   readonly #progress = { activity: 'Trying mutants', done: 0, total: 0 };
@@ -62,25 +63,29 @@ export class MutantScheduler {
     }
   }
 
+  /**
+   * First learns which tests reach the mutants. Then tries each mutant until a test file notices it or
+   * none is left.
+   */
   async run(mutants: readonly Mutant[]): Promise<void> {
-    const { context, coverages, mutantStore } = this.#parts;
+    const { context, coverageIndex, mutantStore } = this.#parts;
     const loops = Array.from({ length: context.slots.jobs }, () => new RunLoop(context));
     const onEachCore = (work: (loop: RunLoop) => Promise<void>): Promise<unknown> =>
       allEnded(loops.map((loop) => work(loop).catch((error: unknown) => this.#fail(error))));
     try {
-      const unknown = [...new Set(mutants.flatMap((mutant) => coverages.of(mutant).unknown))];
-      const progress = { activity: 'Finding which tests reach what', done: 0, total: unknown.length };
+      const unmeasured = [...new Set(mutants.flatMap((mutant) => coverageIndex.of(mutant).unmeasured))];
+      const progress = { activity: 'Finding which tests reach what', done: 0, total: unmeasured.length };
       await onEachCore(async (loop) => {
-        for (let next = unknown.shift(); next && !this.#failed; next = unknown.shift()) {
+        for (let next = unmeasured.shift(); next && !this.#failed; next = unmeasured.shift()) {
           await this.#learnReach(next, loop);
           context.onProgress({ ...progress, done: ++progress.done });
         }
       });
       for (const mutant of mutants) {
-        const untried = pendingOf(mutant, coverages.of(mutant).coverages, mutantStore);
+        const untried = untriedTestFiles(mutant, coverageIndex.of(mutant).coverages, mutantStore);
         if (this.#queue.advance({ mutant, untried, unconfirmed: [] })) this.#progress.total++;
       }
-      await onEachCore((loop) => this.#work(loop));
+      await onEachCore((loop) => this.#runQueuedJobs(loop));
     } finally {
       for (const loop of loops) loop.close();
     }
@@ -95,7 +100,7 @@ export class MutantScheduler {
     this.#parts.mutantStore.keepReach(fileState, learnt.reach, this.#sealer.seal(learnt.run));
   }
 
-  async #work(loop: RunLoop): Promise<void> {
+  async #runQueuedJobs(loop: RunLoop): Promise<void> {
     while (this.#progress.done < this.#progress.total && !this.#failed) {
       const first =
         this.#queue.takeFor(this.#lastFileOf.get(loop)) ??
@@ -116,7 +121,7 @@ export class MutantScheduler {
           await this.#start(job, file, loop);
         await loop.finish();
       });
-      if (refusal) this.#settle(first, refusal);
+      if (refusal) this.#recordVerdict(first, refusal);
     }
   }
 
@@ -134,13 +139,14 @@ export class MutantScheduler {
     return loop.start(
       file,
       (runs) => judgeMutant(question, runs),
-      (result) => this.#settle(job, result),
+      (result) => this.#recordVerdict(job, result),
     );
   }
 
-  #settle({ open, coverage }: MutantJob, result: Decided<MutantVerdict> | Refusal): void {
+  /** Stores one job's result, and queues the mutant's next job unless this test file noticed the mutant. */
+  #recordVerdict({ open, coverage }: MutantJob, result: Decided<MutantVerdict> | Refusal): void {
     const { mutantStore, context } = this.#parts;
-    // What ends because of an abort says nothing about the project.
+    // A run that ended because of an abort says nothing about the project, so its result is not stored.
     context.signal.throwIfAborted();
     const { verdict, runs }: Decided<MutantVerdict> =
       result instanceof Refusal
@@ -161,7 +167,7 @@ export class MutantScheduler {
         verdict,
         this.#recordOf(open.mutant, coverage.fileState, facts),
       );
-    if (verdict.kind === 'killed') this.#queue.killed(open.mutant, coverage);
+    if (verdict.kind === 'killed') this.#queue.noteKill(open.mutant, coverage);
     const isNoticed = verdict.kind === 'killed' || verdict.kind === 'timeout';
     if (isNoticed || !this.#queue.advance(open)) {
       this.executed = ++this.#progress.done;
@@ -179,7 +185,7 @@ export class MutantScheduler {
     const unmutated = this.#parts.mutantStore.reachOf(fileState)?.record;
     if (!first || !unmutated || runs.length === 0) return NO_RECORD;
     this.#firstRuns.set(fileState.key, first);
-    // A switch holds its own copy of the functions in it, which has no probes.
+    // A switch holds a copy without probes of the functions in its site, so count all of those as executed.
     const copied = {
       kind: 'functions' as const,
       digest: this.#instrumented.get(file)?.source.digest ?? '',

@@ -1,6 +1,6 @@
 import type { MutateAnswer } from '../../commands/mutate.ts';
 import type { MutateResult } from '../../mutants/mutate.ts';
-import { MUTANT_STATES, type MutantResult, type MutantState } from '../../mutants/verdict.ts';
+import { MUTANT_STATES, type MutantResult, type MutantState } from '../../mutants/result.ts';
 import { codeFrame } from './code-frame.ts';
 import { noteLines } from './notes.ts';
 import type { Style } from './style.ts';

@@ -1,4 +1,4 @@
-import type { MutantResult, MutantState } from '../../../mutants/verdict.ts';
+import type { MutantResult, MutantState } from '../../../mutants/result.ts';
 
 const STATUS: Record<MutantState, string> = {
   killed: 'Killed',
