@@ -91,7 +91,7 @@ export async function doctor(options: CommonOptions = {}): Promise<DoctorAnswer>
       if (mayNest(workspace, inner) && folders.has(inner.name)) nested.add(inner.name);
     workspaces.push({
       ...examined,
-      commands: examined.commands.filter((name) => hasHistory || !/^(?:verify|audit)$/.test(name)),
+      commands: examined.commands.filter((name) => hasHistory || (name !== 'verify' && name !== 'audit')),
     });
   }
 

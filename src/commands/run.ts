@@ -1,5 +1,5 @@
 import type { Context } from '../experiment/context.ts';
-import { runTests, type Run } from '../freshness/run.ts';
+import { runTests, type CompletedTestRun } from '../freshness/run.ts';
 import { ProjectSnapshot } from '../freshness/results/project-snapshot.ts';
 import { Refusal } from '../model/refusal.ts';
 import { writeStore } from '../store/access.ts';
@@ -58,7 +58,7 @@ export async function runHere(options: RunOptions, context: Context): Promise<Ru
   });
 }
 
-function refuseIfNothingLoads({ snapshot, scope }: Run): void {
+function refuseIfNothingLoads({ snapshot, scope }: CompletedTestRun): void {
   const allLaunchFiles = scope.allLaunchFiles();
   if (allLaunchFiles.some(({ listing }) => !listing?.problem)) return;
   const problem = allLaunchFiles[0]?.listing?.problem ?? scope.problems(snapshot.discovery.problems)[0];

@@ -1,9 +1,8 @@
 // Stores the verdict of each named defect, and checks whether it is still current.
 import type { Definition, DefinitionEntry } from '../definitions/definition.ts';
 import type { DefectReason } from '../judge/defect.ts';
-import { causesOf } from '../freshness/check/causes.ts';
-import type { Checker } from '../freshness/check/checker.ts';
-import { checkStored } from '../freshness/check/stored.ts';
+import { causesOf } from '../freshness/check/reasons.ts';
+import { checkStored, type Checker } from '../freshness/check/checker.ts';
 import type { Failure } from '../model/failure.ts';
 import type { SealedRecord } from '../model/record.ts';
 import type { DefectState, Freshness } from '../model/verdicts.ts';

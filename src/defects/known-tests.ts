@@ -1,5 +1,5 @@
 import type { Definition, DefinitionEntry } from '../definitions/definition.ts';
-import { checkStored } from '../freshness/check/stored.ts';
+import { checkStored } from '../freshness/check/checker.ts';
 import type { ProjectSnapshot } from '../freshness/results/project-snapshot.ts';
 import type { RunFacts } from '../model/facts.ts';
 import { sameName, type TestName } from '../model/identity.ts';

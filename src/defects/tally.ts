@@ -1,5 +1,6 @@
 // Builds the result of each named defect, and the totals.
 import type { DefinitionEntry } from '../definitions/definition.ts';
+import { countEach } from '../model/counts.ts';
 import { DEFECT_STATES, type DefectState } from '../model/verdicts.ts';
 import type { DefectEvidence } from './evidence.ts';
 import { inWords } from './reasons.ts';
@@ -25,8 +26,10 @@ export function tally(entries: readonly DefinitionEntry[], known: Known): Defect
 export function totalsOf(
   defects: readonly DefectResult[],
 ): Pick<DefectsResult, 'verified' | 'counts' | 'total' | 'notCurrent'> {
-  const counts = Object.fromEntries(DEFECT_STATES.map((state) => [state, 0])) as Record<DefectState, number>;
-  for (const { state } of defects) counts[state]++;
+  const counts = countEach(
+    DEFECT_STATES,
+    defects.map(({ state }) => state),
+  );
   const notCurrent = defects.filter(
     ({ state, freshness }) => state !== 'not-proven' && freshness !== 'current',
   );

@@ -1,4 +1,5 @@
-import { countBelow, Lines } from '../project/lines.ts';
+import { countBelow } from '../model/sorted.ts';
+import { Lines } from '../project/lines.ts';
 import { nearestWord } from '../project/suggestion.ts';
 import type { AnchoredEdit } from './definition.ts';
 

@@ -2,6 +2,7 @@
 // judge the change.
 import type { Context } from '../experiment/context.ts';
 import { EVIDENCE, TEST_VERDICTS } from '../judge/fix.ts';
+import { countEach } from '../model/counts.ts';
 import { clipReason } from '../model/reason.ts';
 import { orRefusal, Refusal } from '../model/refusal.ts';
 import { Arms, type Arm } from './arms/arms.ts';
@@ -158,11 +159,11 @@ function resultOf(
     fix: change.fix ?? null,
     base: change.base,
     subject: change.subjects[0] ?? null,
-    counts: tally(
+    counts: countEach(
       TEST_VERDICTS,
       tests.map((test) => test.verdict),
     ),
-    evidence: tally(
+    evidence: countEach(
       EVIDENCE,
       tests.map((test) => test.evidence),
     ),
@@ -180,12 +181,4 @@ function resultOf(
   const inDoubt = files.filter((changed) => changed.inDoubt).map(({ file }) => file);
   const reason = clipReason(changeReason({ verdict, reasonCode: code, ...result }, inDoubt));
   return { verdict, reasonCode: code, reason, ...result };
-}
-
-function tally<Key extends string>(
-  keys: readonly Key[],
-  values: readonly (Key | null)[],
-): Record<Key, number> {
-  const counts = keys.map((key) => [key, values.filter((value) => value === key).length]);
-  return Object.fromEntries(counts) as Record<Key, number>;
 }

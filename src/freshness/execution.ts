@@ -1,4 +1,4 @@
-// Loads the config of each suite, and runs the test files that are due.
+// Loads the config of each launch, and runs the test files that are due.
 import { setMaxListeners } from 'node:events';
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
@@ -10,21 +10,21 @@ import { listLaunch, runFile } from './steps.ts';
 import type { LaunchFiles } from './results/launch-files.ts';
 import type { TestFileState, ProjectSnapshot } from './results/project-snapshot.ts';
 
-/** Which suites to load, and what to run in each. */
+/** Which launches to load, and what to run in each. */
 export interface Batch {
   snapshot: ProjectSnapshot;
   allLaunchFiles: readonly LaunchFiles[];
-  /** Asked again once the suite has been listed anew. */
+  /** Asked again once the launch has been listed anew. */
   dueIn(launchFiles: LaunchFiles): TestFileState[];
   /** Whether this run may write snapshots. */
   update(fileState: TestFileState): boolean;
   onStored(fileState: TestFileState): void;
-  /** Called if the suite's workspace did not load. The suite's listing says why. */
+  /** Called if the launch's workspace did not load. The launch's listing says why. */
   onRefused(launchFiles: LaunchFiles): void;
 }
 
 /**
- * Lists each suite and runs its due files. The promise settles only when all the processes have
+ * Lists each launch and runs its due files. The promise settles only when all the processes have
  * ended.
  */
 export async function runLaunches(context: Context, store: Store, batch: Batch): Promise<void> {

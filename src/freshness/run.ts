@@ -5,7 +5,7 @@ import { listingShelf } from './results/listing.ts';
 import { mayNest } from './results/ownership.ts';
 import { hasFailed, resultShelf } from './results/result.ts';
 import { TestScope, type Selection } from './results/scope.ts';
-import { inputsChanged } from './check/stored.ts';
+import { inputsChanged } from './check/checker.ts';
 import { needsListing, type LaunchFiles } from './results/launch-files.ts';
 import { ProjectSnapshot, type TestFileState } from './results/project-snapshot.ts';
 
@@ -21,7 +21,7 @@ export interface RunRequest extends Selection {
   update?: boolean;
 }
 
-export interface Run {
+export interface CompletedTestRun {
   /** Taken after the last test ended. */
   snapshot: ProjectSnapshot;
   scope: TestScope;
@@ -40,10 +40,10 @@ export async function runTests(
   store: Store,
   first: ProjectSnapshot,
   request: RunRequest,
-): Promise<Run> {
+): Promise<CompletedTestRun> {
   const selection = request.failed ? { ...request, files: failedFiles(first) } : request;
   const forced = request.all || request.failed || request.update;
-  /** How often each test file was run, or each suite listed, by its key. */
+  /** How often each test file was run, or each launch listed, by its key. */
   const attempts = new Map<string, number>();
   const attempt = (key: string): void => void attempts.set(key, (attempts.get(key) ?? 0) + 1);
   /**

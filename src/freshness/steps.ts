@@ -26,7 +26,7 @@ export interface StoredRun {
   facts?: RunFacts;
 }
 
-/** Loads a suite's config and stores what it collects. False if it does not load; its listing then says why. */
+/** Loads a launch's config and stores what it collects. False if it does not load; its listing then says why. */
 export async function listLaunch(
   launchFiles: LaunchFiles,
   snapshot: ProjectSnapshot,

@@ -1,5 +1,5 @@
 // Stores which tests reach which mutants, and each mutant's result in each test file.
-import { checkStored } from '../freshness/check/stored.ts';
+import { checkStored } from '../freshness/check/checker.ts';
 import type { TestFileState, ProjectSnapshot } from '../freshness/results/project-snapshot.ts';
 import type { MutantFileResult } from '../judge/mutant.ts';
 import type { TestName } from '../model/identity.ts';

@@ -1,3 +1,5 @@
+import { countBelow } from '../model/sorted.ts';
+
 /** Turns offsets in one text into lines and columns, both from 1. LF, CRLF and CR each end a line. */
 export class Lines {
   readonly #starts: number[] = [0];
@@ -14,16 +16,4 @@ export class Lines {
     const line = countBelow(this.#starts, offset + 1);
     return { line, column: offset - (this.#starts[line - 1] ?? 0) + 1 };
   }
-}
-
-/** How many numbers of an ascending list are less than a bound. */
-export function countBelow(ascending: readonly number[], bound: number): number {
-  let low = 0;
-  let high = ascending.length;
-  while (low < high) {
-    const middle = Math.floor((low + high) / 2);
-    if ((ascending[middle] ?? bound) < bound) low = middle + 1;
-    else high = middle;
-  }
-  return low;
 }

@@ -2,6 +2,7 @@
 // ran that function.
 import type { Node } from 'oxc-parser';
 import type { Fingerprint } from '../model/record.ts';
+import { countBelow } from '../model/sorted.ts';
 import { digestOf } from '../project/digests.ts';
 import { flattened, functionTree, type FunctionNode } from './functions.ts';
 import { loadHazardsOf } from './load-hazards.ts';
@@ -54,12 +55,7 @@ function endsIn(text: string): (offset: number) => string {
     ),
   ];
   return (offset) => {
-    let [line, after] = [0, starts.length];
-    while (after - line > 1) {
-      const middle = (line + after) >> 1;
-      if ((starts[middle] ?? 0) <= offset) line = middle;
-      else after = middle;
-    }
+    const line = countBelow(starts, offset + 1) - 1;
     const isFollowed = /[^\s;,)\]}]/.test(text.slice(offset, starts[line + 1]));
     return isFollowed ? `${line}:${offset - (starts[line] ?? 0)}` : String(line);
   };

@@ -1,6 +1,6 @@
 import { crc32 } from 'node:zlib';
 import type { Input } from '../model/record.ts';
-import { rowOf, valuesOf, type Row } from './row.ts';
+import { rowOf, valuesOf, type StoredRow } from './row.ts';
 import type { Database, Statement, Value } from './sqlite.ts';
 
 /** Inputs that several records share, as one object. */
@@ -88,7 +88,7 @@ export class InputPool {
   }
 
   #read<T>(table: Table): Map<number, T> {
-    const rows = this.#database.prepare(`SELECT id, body, sum FROM ${table}`).all() as (Row & {
+    const rows = this.#database.prepare(`SELECT id, body, sum FROM ${table}`).all() as (StoredRow & {
       id: number;
     })[];
     const values = valuesOf<T>(table, rows);

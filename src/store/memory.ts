@@ -1,5 +1,5 @@
 import type { CheckerMemory, Fingerprint } from '../model/record.ts';
-import { rowOf, valueOf, type Row } from './row.ts';
+import { rowOf, valueOf, type StoredRow } from './row.ts';
 import type { Database } from './sqlite.ts';
 
 type Stamp = { signature: string; digest: string };
@@ -38,7 +38,7 @@ export class Memory implements CheckerMemory {
     const known = this.#fingerprints.get(digest);
     if (known) return known;
     const row = this.#database.prepare('SELECT body, sum FROM fingerprints WHERE digest = ?').get(digest) as
-      | Row
+      | StoredRow
       | undefined;
     const fingerprint = row && valueOf<Fingerprint>(row);
     if (fingerprint) this.#fingerprints.set(digest, fingerprint);

@@ -1,18 +1,18 @@
 import { crc32 } from 'node:zlib';
 
 /** A value as JSON with its checksum. SQLite notices damage to its own structures, but not to a value. */
-export interface Row {
+export interface StoredRow {
   body: string;
   sum: number;
 }
 
-export function rowOf(value: unknown): Row {
+export function rowOf(value: unknown): StoredRow {
   const body = JSON.stringify(value);
   return { body, sum: crc32(body) };
 }
 
 /** The value that was stored, or nothing if the row has been damaged. */
-export function valueOf<T>({ body, sum }: Row): T | undefined {
+export function valueOf<T>({ body, sum }: StoredRow): T | undefined {
   return typeof body === 'string' && crc32(body) === sum ? (JSON.parse(body) as T) : undefined;
 }
 
@@ -31,7 +31,7 @@ export function rememberRows(): void {
 }
 
 /** The values of all the rows of one table or shelf. */
-export function valuesOf<T>(kind: string, rows: readonly Row[]): (T | undefined)[] {
+export function valuesOf<T>(kind: string, rows: readonly StoredRow[]): (T | undefined)[] {
   const [before, now] = [lastRead?.get(kind), new Map() as Read];
   lastRead?.set(kind, now);
   return rows.map((row) => {

@@ -2,7 +2,7 @@
 import type { Doubt, Input, SealedRecord } from '../model/record.ts';
 import { InputPool, type InputGroup } from './input-pool.ts';
 import { Memory } from './memory.ts';
-import { rowOf, valueOf, valuesOf, type Row } from './row.ts';
+import { rowOf, valueOf, valuesOf, type StoredRow } from './row.ts';
 import { inTransaction, type Database } from './sqlite.ts';
 
 /**
@@ -55,7 +55,7 @@ export class Store {
       all: () => {
         const rows = this.#database
           .prepare('SELECT key, body, sum FROM entries WHERE shelf = ?')
-          .all(shelf) as (Row & { key: string })[];
+          .all(shelf) as (StoredRow & { key: string })[];
         const bodies = valuesOf<Body<Data>>(shelf, rows);
         return new Map(rows.map(({ key }, at) => [key, this.#unpack(bodies[at])]));
       },
@@ -89,7 +89,7 @@ export class Store {
     const collects = this.#mayHoldGarbage;
     this.#write(() => {
       if (!collects) return;
-      const rows = this.#database.prepare('SELECT body, sum FROM entries').all() as Row[];
+      const rows = this.#database.prepare('SELECT body, sum FROM entries').all() as StoredRow[];
       this.#pool.keepOnly(new Set(rows.flatMap((row) => valueOf<Body<unknown>>(row)?.groups ?? [])));
       this.memory.collect(exists);
     });

@@ -1,7 +1,7 @@
 // Keeps runners loaded between edits, so that the daemon's next run starts at once.
 import type { Context } from '../../experiment/context.ts';
 import { Engine, hadGlobalSetUp } from '../../experiment/engine.ts';
-import type { Change } from '../../freshness/check/checker.ts';
+import type { InputChange } from '../../freshness/check/checker.ts';
 import type { StoredRun } from '../../freshness/steps.ts';
 import { needsListing, type LaunchFiles } from '../../freshness/results/launch-files.ts';
 import type { ProjectSnapshot } from '../../freshness/results/project-snapshot.ts';
@@ -42,7 +42,7 @@ interface Kept {
   holds: boolean;
 }
 
-/** Keeps each suite's config loaded between edits, for as long as a new session would see the same. */
+/** Keeps each launch's config loaded between edits, for as long as a new session would see the same. */
 export class KeptEngines {
   /** The most recently used last. */
   readonly #kept = new Map<string, Kept>();
@@ -109,7 +109,7 @@ export class KeptEngines {
     return Promise.all(this.#closing);
   }
 
-  /** Has a config loaded and a worker started for the suites that the next edit is likeliest to concern. */
+  /** Has a config loaded and a worker started for the launches that the next edit is likeliest to concern. */
   prepare(allLaunchFiles: readonly LaunchFiles[], context: Context): void {
     const recent = [...this.#kept.keys()].toReversed();
     const rank = ({ key }: LaunchFiles): number =>
@@ -151,7 +151,7 @@ export class KeptEngines {
  * Whether a kept session would notice a change. It would not for how imports resolved, or for what
  * its config and plugins read, because it caches those.
  */
-function isFollowed({ input: { kind, widened } }: Change): boolean {
+function isFollowed({ input: { kind, widened } }: InputChange): boolean {
   return (
     READ_BY_TESTS.has(kind) &&
     widened !== 'shared' &&

@@ -27,7 +27,7 @@ export class Planner {
   readonly #attempts: Attempts;
   readonly #engines: KeptEngines;
   /**
-   * For each suite, how many times in a row its list of test files was out of date right after
+   * For each launch, how many times in a row its list of test files was out of date right after
    * loading.
    */
   readonly #listings = new Map<string, number>();
@@ -46,7 +46,7 @@ export class Planner {
   }
 
   /**
-   * The suites whose code may run now. A workspace with `background: false` runs only while a
+   * The launches whose code may run now. A workspace with `background: false` runs only while a
    * client waits for it.
    */
   allowed(snapshot: ProjectSnapshot, { settings }: Context, waits: readonly Selection[]): LaunchFiles[] {
@@ -62,7 +62,7 @@ export class Planner {
     });
   }
 
-  /** Loads the config of each of these suites that needs it, the outer ones first. */
+  /** Loads the config of each of these launches that needs it, the outer ones first. */
   async list(
     allLaunchFiles: readonly LaunchFiles[],
     snapshot: ProjectSnapshot,
@@ -116,7 +116,7 @@ export class Planner {
   }
 }
 
-/** The suites whose config loaded, without those that another suite runs as a nested project. */
+/** The launches whose config loaded, without those that another launch runs as a nested project. */
 export function loadedAmong(
   allLaunchFiles: readonly LaunchFiles[],
   snapshot: ProjectSnapshot,

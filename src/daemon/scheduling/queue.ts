@@ -1,6 +1,6 @@
 // Orders the test files that the daemon has to run.
 import { posix } from 'node:path';
-import { causesOf } from '../../freshness/check/causes.ts';
+import { causesOf } from '../../freshness/check/reasons.ts';
 import type { Check } from '../../freshness/check/checker.ts';
 import { hasFailed } from '../../freshness/results/result.ts';
 import type { TestFileState } from '../../freshness/results/project-snapshot.ts';

@@ -1,11 +1,10 @@
 // Verifies a sample of past commits, and stores their verdicts.
 import type { Context } from '../../experiment/context.ts';
 import { EVIDENCE } from '../../judge/fix.ts';
-import { Checker } from '../../freshness/check/checker.ts';
+import { Checker, checkStored } from '../../freshness/check/checker.ts';
 import { sealSurroundings } from '../../freshness/record/seal.ts';
-import { checkStored } from '../../freshness/check/stored.ts';
 import { clipReason } from '../../model/reason.ts';
-import { orRefusal, Refusal } from '../../model/refusal.ts';
+import { orRefusal, Refusal, type RefusalCode } from '../../model/refusal.ts';
 import type { Repository } from '../../project/git/repository.ts';
 import { readStore, writeStore } from '../../store/access.ts';
 import type { Shelf, Store } from '../../store/store.ts';
@@ -31,7 +30,7 @@ interface Kept {
 
 const NO_TESTS = { caught: 0, flaky: 0, inconclusive: 0, 'non-discriminating': 0, skipped: 0 };
 /** Refusals that end the audit, because no other commit could be verified either. */
-const FATAL = /^(?:no-git|canary-disagreed|disk-full)$/;
+const FATAL = new Set<RefusalCode>(['no-git', 'canary-disagreed', 'disk-full']);
 
 /** Verifies each commit, and stores its verdict at once, so that an interrupted audit resumes. */
 export async function auditCommits(
@@ -100,7 +99,7 @@ async function audited(past: PastCommit, repository: Repository, context: Contex
   context.signal.throwIfAborted();
   const about = { ...past, durationMs: Math.round(performance.now() - began) };
   if (result instanceof Refusal) {
-    if (FATAL.test(result.code)) throw result;
+    if (FATAL.has(result.code)) throw result;
     const reason = clipReason(`${result.message} ${result.next}`);
     return {
       ...about,

@@ -7,15 +7,17 @@ import type { Freshness } from '../../model/verdicts.ts';
 import { digestOf, UNREADABLE } from '../../project/digests.ts';
 import type { Settings } from '../../project/settings.ts';
 import { FINGERPRINT_VERSION, fingerprintOf } from '../../source/fingerprint.ts';
-import { Disk, type Place } from './disk.ts';
+import type { InputGroup } from '../../store/input-pool.ts';
+import type { StoredRecord } from '../../store/store.ts';
+import { Disk, type ProjectFolders } from './disk.ts';
 import { measure } from './measure.ts';
 
-export interface CheckerContext extends Place {
+export interface CheckerContext extends ProjectFolders {
   settings: Settings;
 }
 
 /** An input that is no longer what it was. */
-export interface Change {
+export interface InputChange {
   input: Input;
   /** The input's digest now. */
   now: string;
@@ -25,7 +27,7 @@ export interface Change {
 
 export interface Check {
   freshness: Freshness;
-  changes: Change[];
+  changes: InputChange[];
   doubt?: Doubt;
 }
 
@@ -37,7 +39,7 @@ export class Checker {
   readonly disk: Disk;
   readonly #settings: Settings;
   readonly #memory: CheckerMemory;
-  readonly #checked = new Map<Input, Change | 'same' | 'unreadable'>();
+  readonly #checked = new Map<Input, InputChange | 'same' | 'unreadable'>();
   readonly #measured = new Map<string, string>();
   readonly #fingerprints = new Map<string, Fingerprint | undefined>();
 
@@ -53,7 +55,7 @@ export class Checker {
   }
 
   check({ inputs, doubt }: SealedRecord): Check {
-    const changes: Change[] = [];
+    const changes: InputChange[] = [];
     let unreadable: Doubt | undefined;
     for (const input of inputs) {
       const found = this.#checked.get(input) ?? this.#compare(input);
@@ -65,7 +67,7 @@ export class Checker {
     return { freshness: changes.length > 0 ? 'stale' : 'current', changes };
   }
 
-  #compare(input: Input): Change | 'same' | 'unreadable' {
+  #compare(input: Input): InputChange | 'same' | 'unreadable' {
     const question = `${input.kind}\0${input.key}\0${input.own?.join('/')}\0${input.member}\0${input.widened}`;
     const now = this.#measured.get(question) ?? measure(input, this.disk, this.#settings);
     this.#measured.set(question, now);
@@ -132,4 +134,31 @@ export function fingerprintOnDisk(
   const fingerprint = digestOf(bytes) === digest ? fingerprintOf(file, bytes.toString()) : undefined;
   if (fingerprint) memory.keepFingerprint(digest, fingerprint);
   return fingerprint;
+}
+
+const currentGroups = new WeakMap<Checker, Map<InputGroup, boolean>>();
+
+/** Checks a record from the store. A group of inputs that many records share is checked once. */
+export function checkStored(checker: Checker, { groups, doubt }: StoredRecord): Check {
+  const holds = currentGroups.get(checker) ?? new Map<InputGroup, boolean>();
+  currentGroups.set(checker, holds);
+  const suspects = groups.filter((group) => {
+    if (!holds.has(group)) holds.set(group, checker.check({ inputs: [...group] }).freshness === 'current');
+    return !holds.get(group);
+  });
+  return checker.check({ inputs: suspects.flat(), doubt });
+}
+
+/**
+ * Whether another run could make a result current: its inputs changed, and nothing else is wrong
+ * with its record.
+ */
+export function inputsChanged({ freshness, doubt }: Check): boolean {
+  return freshness === 'stale' || doubt?.code === 'changed-while-running';
+}
+
+const WORST_FIRST: Freshness[] = ['unknown', 'stale', 'current'];
+
+export function worstFreshness(checks: readonly Check[]): Freshness {
+  return WORST_FIRST.find((worst) => checks.some(({ freshness }) => freshness === worst)) ?? 'unknown';
 }

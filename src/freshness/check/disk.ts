@@ -7,7 +7,7 @@ import { projectFiles } from '../../project/files.ts';
 import { isInstalled } from '../../project/paths.ts';
 import { walk, type Found } from './walk.ts';
 
-export interface Place {
+export interface ProjectFolders {
   root: string;
   stateDir: string;
 }
@@ -34,7 +34,7 @@ export class Disk {
   readonly #walks = new Map<string, readonly Found[]>();
   #byStem: Map<string, string[]> | undefined;
 
-  constructor({ root, stateDir }: Place, memory: CheckerMemory, files?: readonly string[]) {
+  constructor({ root, stateDir }: ProjectFolders, memory: CheckerMemory, files?: readonly string[]) {
     this.root = root;
     this.#stateDir = stateDir;
     this.#memory = memory;

@@ -1,7 +1,10 @@
 // Puts into words why a result is not current, and why an input counts more widely than the run
 // used it.
+import { clipReason } from '../../model/reason.ts';
 import type { Doubt, InputKind, Widening } from '../../model/record.ts';
-import type { Change } from './checker.ts';
+import type { InputChange, Check } from './checker.ts';
+
+const MOST_CAUSES = 20;
 
 const CHANGES: Record<InputKind, (key: string) => string> = {
   module: (key) => `${key} changed`,
@@ -39,8 +42,20 @@ const WIDENINGS: Record<Widening, string> = {
   shared: 'the whole workspace depends on it',
 };
 
+/**
+ * Lists the reasons why a result is not current. A list that is cut ends with how many were left
+ * out.
+ */
+export function causesOf(checks: readonly Check[]): string[] {
+  const doubts = checks.flatMap(({ doubt }) => (doubt ? [describeDoubt(doubt)] : []));
+  const changes = checks.flatMap((check) => check.changes.map(describeChange));
+  const causes = [...new Set([...doubts, ...changes])];
+  const more = causes.length > MOST_CAUSES ? [`and ${causes.length - MOST_CAUSES} more`] : [];
+  return [...causes.slice(0, MOST_CAUSES).map(clipReason), ...more];
+}
+
 /** A clause, such as `src/fee.ts changed in fee`. */
-export function describeChange({ input, functions }: Change): string {
+function describeChange({ input, functions }: InputChange): string {
   const names = [...new Set(functions?.map((name) => name || 'an unnamed function'))];
   return CHANGES[input.kind](input.key) + (names.length > 0 ? ` in ${names.join(', ')}` : '');
 }
@@ -49,7 +64,7 @@ export function describeWidening(code: Widening): string {
   return WIDENINGS[code];
 }
 
-export function describeDoubt({ code, key = 'an input' }: Doubt): string {
+function describeDoubt({ code, key = 'an input' }: Doubt): string {
   if (code === 'incomplete') return 'the run left no complete record of its inputs';
   return code === 'unreadable' ? `${key} cannot be read` : `${key} changed while it ran`;
 }

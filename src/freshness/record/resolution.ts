@@ -5,6 +5,7 @@ import { isAbsolute, posix } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { ABSENT } from '../../model/inputs.ts';
 import type { Input } from '../../model/record.ts';
+import { countBelow } from '../../model/sorted.ts';
 import { hasTestSuffix } from '../../model/test-side.ts';
 import { digestOf } from '../../project/digests.ts';
 import { rootRelative } from '../../project/paths.ts';
@@ -73,18 +74,8 @@ function candidatesIn(disk: Disk, folder: string, base: string): string[] {
   // Use a binary search, because a folder of thousands of modules is searched once for each of
   // them.
   const found: string[] = [];
-  for (let at = firstNotBefore(names, base); names[at]?.startsWith(base); at++) found.push(names[at] ?? '');
+  for (let at = countBelow(names, base); names[at]?.startsWith(base); at++) found.push(names[at] ?? '');
   return found.filter(means).map((name) => posix.join(folder, name));
-}
-
-function firstNotBefore(sorted: readonly string[], text: string): number {
-  let [low, high] = [0, sorted.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if ((sorted[middle] ?? '') < text) low = middle + 1;
-    else high = middle;
-  }
-  return low;
 }
 
 /**

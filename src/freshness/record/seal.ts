@@ -3,7 +3,7 @@
 import { join, posix } from 'node:path';
 import type { RunFacts } from '../../model/facts.ts';
 import type { InputRecord, Observation } from '../../model/inputs.ts';
-import type { CheckerMemory, Doubt, Input, SealedRecord, Seen } from '../../model/record.ts';
+import type { CheckerMemory, Doubt, Input, InputKind, SealedRecord, Seen } from '../../model/record.ts';
 import { UNREADABLE } from '../../project/digests.ts';
 import { isInstalled, isUnder, rootRelative } from '../../project/paths.ts';
 import { Resolver } from '../../project/resolver.ts';
@@ -21,7 +21,16 @@ import { questionsOfFolders, questionsOfWorkspace } from './implicit-inputs.ts';
 import { withTypesNarrowed } from './type-reach.ts';
 import { CACHE } from '../check/walk.ts';
 
-const NAMES_PATH = /^(?:file|folder|entry|size|status|names|tree|import)$/;
+const KINDS_KEYED_BY_PATH = new Set<InputKind>([
+  'file',
+  'folder',
+  'entry',
+  'size',
+  'status',
+  'names',
+  'tree',
+  'import',
+]);
 const MISSING_MODULE = /^(?:ERR_)?MODULE_NOT_FOUND$/;
 /**
  * A list of the project's files is reused for this many times as long as it took to make. A new
@@ -181,10 +190,10 @@ class Sealing {
     const { kind, key, member = '', orAbsent } = input;
     const identity = `${kind === 'module' ? 'file' : kind}\0${key}\0${kind === 'tree' ? input.widened : member}`;
     const known = this.#inputs.get(identity);
-    const isPath = kind === 'module' || NAMES_PATH.test(kind);
+    const isPath = kind === 'module' || KINDS_KEYED_BY_PATH.has(kind);
     const writers = isPath || kind === 'git' ? this.#writes.of(key) : [];
     if ((known && seen === undefined && !known.functions) || writers.includes('shared')) return;
-    if (NAMES_PATH.test(kind) && !this.#inRepository(key)) return;
+    if (KINDS_KEYED_BY_PATH.has(kind) && !this.#inRepository(key)) return;
     if (seen === undefined && writers.length > 0 && !orAbsent) return;
 
     const digest = this.#measure(input, seen === undefined && !orAbsent);

@@ -9,7 +9,7 @@ import { addedTo, type ListedFile, type Listing } from './listing.ts';
 /** The test files of one launch of a workspace, as far as they are known without loading its config. */
 export interface LaunchFiles {
   /**
-   * The suite's key in the store. The key holds the launch's number, because its arguments and
+   * The launch's key in the store. The key holds its number, because its arguments and
    * variables may hold secrets.
    */
   key: string;
@@ -31,7 +31,7 @@ export function launchKey(workspace: Workspace, launchIndex: number): string {
   return JSON.stringify([workspace.name, launchIndex]);
 }
 
-/** Whether the suite's config must be loaded to know which files it collects. */
+/** Whether the launch's config must be loaded to know which files it collects. */
 export function needsListing({ listing, check, hasNewFiles }: LaunchFiles): boolean {
   return !listing || hasNewFiles || check?.freshness !== 'current';
 }

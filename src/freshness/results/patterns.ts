@@ -1,6 +1,7 @@
 import { join, posix, sep } from 'node:path';
 import picomatch from 'picomatch';
 import type { Pattern, TestPatterns } from '../../model/record.ts';
+import { escapeRegex } from '../../model/regex.ts';
 import { isUnder } from '../../project/paths.ts';
 
 /** Whether a runner project with these patterns would collect a root-relative file. */
@@ -16,7 +17,7 @@ export function matcherOf(
       );
       return (file) => matches(posix.relative(`/${folder}`, `/${file}`));
     }
-    const escaped = root.replaceAll(sep, '/').replaceAll(/[$()*+.?[\\\]^{|}]/g, '\\$&');
+    const escaped = escapeRegex(root.replaceAll(sep, '/'));
     const regex = new RegExp(pattern.regex.replaceAll('<root>', () => escaped));
     return (file) => regex.test(join(root, file).replaceAll(sep, '/'));
   };

@@ -4,11 +4,10 @@ import type { SealedRecord } from '../../model/record.ts';
 import { isSupported } from '../../runners/discovery/markers.ts';
 import { discoverWorkspaces, type Discovery } from '../../runners/discovery/workspaces.ts';
 import type { Store, Stored, StoredRecord } from '../../store/store.ts';
-import { Checker, type Check, type CheckerContext } from '../check/checker.ts';
+import { Checker, checkStored, type Check, type CheckerContext } from '../check/checker.ts';
 import { listingShelf, type Listing } from './listing.ts';
 import { Ownership } from './ownership.ts';
 import { resultShelf, type FileResult } from './result.ts';
-import { checkStored } from '../check/stored.ts';
 import { filesOfLaunch, launchKey, type LaunchFiles } from './launch-files.ts';
 
 /** One test file with its stored result, in one runner project and under one launch. */
@@ -74,7 +73,7 @@ export class ProjectSnapshot {
     return this.#allLaunchFiles.filter(({ workspace }) => this.#ownership.standsAlone(workspace));
   }
 
-  /** Updates a suite with the files that its config was just seen to collect. */
+  /** Updates a launch with the files that its config was just seen to collect. */
   relist(launchFiles: LaunchFiles, listing: Listing, record: SealedRecord): void {
     const files = filesOfLaunch(launchFiles.workspace, listing, this.#root, this.checker.files());
     Object.assign(launchFiles, { listing, check: this.checker.check(record), ...files });
@@ -85,7 +84,7 @@ export class ProjectSnapshot {
     return this.#ownership.owns(workspace, file);
   }
 
-  /** The files that can be run, of these suites or of all. */
+  /** The files that can be run, of these launches or of all. */
   fileStates(allLaunchFiles: readonly LaunchFiles[] = this.allLaunchFiles()): TestFileState[] {
     return allLaunchFiles.flatMap((launchFiles) =>
       launchFiles.files

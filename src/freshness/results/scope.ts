@@ -56,7 +56,7 @@ export class TestScope {
     return this.#snapshot.fileStates().filter((fileState) => this.#isAskedFor(fileState, paths));
   }
 
-  /** The suites that hold a test file in scope, or may turn out to. */
+  /** The launches that hold a test file in scope, or may turn out to. */
   allLaunchFiles(): LaunchFiles[] {
     const holding = new Set(this.fileStates().map(({ launchFiles }) => launchFiles));
     return this.#snapshot

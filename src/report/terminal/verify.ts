@@ -3,7 +3,7 @@ import type { ChangeReasonCode, VerifiedHunk, VerifyResult } from '../../fixes/r
 import { spellPlace } from '../../model/place.ts';
 import { expectedAgainstActual } from './code-frame.ts';
 import type { Style } from './style.ts';
-import { alikeNote, rowsOf, testsIn, type Row } from '../verify-rows.ts';
+import { alikeNote, rowsOf, testsIn, type VerifyRow } from '../verify-rows.ts';
 import { counted, indented, safeLine, safeLines, paragraphs, testTitle } from '../words.ts';
 
 const VERDICTS: Record<TestVerdict, { glyph: string; tone: keyof Style; meaning: string }> = {
@@ -126,7 +126,7 @@ function subtitle({ verdict, fix, base, subject, strict, runs }: VerifyResult): 
   return `${verdict}: ${change} against ${base.slice(0, 7)}${flags}`;
 }
 
-function rows(test: Row, style: Style): string[] {
+function rows(test: VerifyRow, style: Style): string[] {
   const { verdict, name, occurrence, project, launch, evidence, bridged, changed, reason, failure } = test;
   const marks = [
     evidence && `by ${evidence}`,

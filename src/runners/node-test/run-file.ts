@@ -5,7 +5,7 @@ import type { Ending, RunFacts } from '../../model/facts.ts';
 import { entryPath } from '../../process/entry.ts';
 import { FileLog } from '../../runtime/trace/file-log.ts';
 import { madeUp } from './worker/errors.ts';
-import type { Job } from './worker/protocol.ts';
+import type { NodeTestJob } from './worker/protocol.ts';
 import { preloadOption } from '../../runtime/trace/children.ts';
 import { Collector } from '../shared/collector.ts';
 import type { RunRequest, SessionOptions } from '../contract.ts';
@@ -70,7 +70,7 @@ export async function runFile(setting: Setting, request: RunRequest, signal: Abo
   return withExitCode(facts, child.owned.child.exitCode);
 }
 
-function jobOf(root: string, request: RunRequest): Job {
+function jobOf(root: string, request: RunRequest): NodeTestJob {
   const { file, variant, plain } = request;
   const path = join(root, file.file);
   return {
@@ -93,7 +93,7 @@ function assertsByItself(path: string): boolean {
 }
 
 /** It holds the job, so that a thread for module hooks gets it too and the tests see no variable of ours. */
-function writePreload(job: Job, childPreload: string): string {
+function writePreload(job: NodeTestJob, childPreload: string): string {
   const preload = join(dirname(childPreload), 'job.cjs');
   const [runtime, ...given] = [entryPath('node-test-preload.cjs'), job, childPreload].map((value) =>
     JSON.stringify(value),

@@ -8,7 +8,7 @@ import { intercept, type Interceptor } from '../intercept.ts';
 import { NodeObjects } from './node-objects.ts';
 import { PendingWork } from './pending-work.ts';
 import { DomScrub } from './scrub-dom.ts';
-import type { Change } from './shared-objects.ts';
+import type { PropertyChange } from './shared-objects.ts';
 import type { IsStateless } from './stateless.ts';
 
 const CALLER_DEPTH = 30;
@@ -42,7 +42,7 @@ export class Scrub {
   #isTestCode = (_file: string): boolean => true;
   /** The built-in modules that were imported before the state to return to was fixed. */
   readonly #earlyModules = new Map<string, unknown>();
-  readonly #byPackages: Change[] = [];
+  readonly #byPackages: PropertyChange[] = [];
   #undo: (() => void)[] = [];
   #start: { objects: NodeObjects; folder: string; dom: DomScrub | undefined } | undefined;
   /** Once true it stays so, since nothing takes such state out of a process. */

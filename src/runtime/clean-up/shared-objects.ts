@@ -30,7 +30,7 @@ interface HeldValue {
 }
 
 /** A property as it is after a change. Without `now`, it was deleted. */
-export interface Change {
+export interface PropertyChange {
   owner: object;
   key: PropertyKey;
   now: PropertyDescriptor | undefined;
@@ -97,7 +97,7 @@ export class SharedObjects {
   }
 
   /** Returns a function that lists what has changed since this call. */
-  beginChange(owners: Iterable<object> = this.#saved.keys()): () => Change[] {
+  beginChange(owners: Iterable<object> = this.#saved.keys()): () => PropertyChange[] {
     const before = [...owners].map((owner) => [owner, describe(owner)] as const);
     return () =>
       before.flatMap(([owner, earlier]) =>
@@ -106,7 +106,7 @@ export class SharedObjects {
   }
 
   /** Makes changes a part of the state to return to. */
-  accept(changes: readonly Change[]): void {
+  accept(changes: readonly PropertyChange[]): void {
     for (const { owner, key, now } of changes) {
       const saved = this.#saved.get(owner)?.descriptors;
       if (now) saved?.set(key, now);

@@ -5,7 +5,7 @@ import { pathOf } from '../paths.ts';
 import { withRealFiles } from '../real-files.ts';
 
 /** A program that is about to be started. */
-export interface Start {
+export interface ChildStart {
   /** The program and its arguments, or one line for a shell. */
   words: string[];
   /** Absolute. */
@@ -26,12 +26,12 @@ const { env } = process;
 // oxlint-disable-next-line typescript/unbound-method -- it does not use `this`
 const { resolve } = nodePath;
 
-export function takesPreload(start: Start): boolean {
+export function takesPreload(start: ChildStart): boolean {
   return !hasExactVariables(start) && acceptsPreload(start);
 }
 
 /** Whether Node would load a file that `NODE_OPTIONS` names, and behave as it does without that variable. */
-export function acceptsPreload(start: Start): boolean {
+export function acceptsPreload(start: ChildStart): boolean {
   const options = start.variables.find((pair) => pair.startsWith(NODE_OPTIONS));
   return (
     !RESTRICTS_LOADING.test(`${start.words.join(' ')} ${options ?? ''}`) &&
@@ -45,13 +45,13 @@ export function folderOf(cwd: unknown): string {
 }
 
 /** A caller that hands on this process's variables may add and drop a few. One that hands on under half has chosen each. */
-function hasExactVariables({ variables }: Start): boolean {
+function hasExactVariables({ variables }: ChildStart): boolean {
   const handedOn = variables.filter((pair) => pair.slice(0, pair.indexOf('=', 1)) in env);
   return handedOn.length * 2 < Object.keys(env).length;
 }
 
 /** The variable would win over the `NODE_OPTIONS` of an env file. */
-function takesOptionsFromFile({ words, folder }: Start): boolean {
+function takesOptionsFromFile({ words, folder }: ChildStart): boolean {
   return [...words.join(' ').matchAll(ENV_FILE)].some(([, ...spellings]) => {
     try {
       return withRealFiles(() => readBytes(resolve(folder, spellings.join('')))).includes('NODE_OPTIONS');

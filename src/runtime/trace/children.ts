@@ -4,7 +4,7 @@ import threads from 'node:worker_threads';
 import type { Observation } from '../../model/inputs.ts';
 import { isStartingOwnProcess } from '../../process/own-start.ts';
 import { callers } from '../callers.ts';
-import { folderOf, NODE_OPTIONS, takesPreload, type Start } from './child-preload.ts';
+import { folderOf, NODE_OPTIONS, takesPreload, type ChildStart } from './child-preload.ts';
 import { intercept, isRecord } from '../intercept.ts';
 import { pathOf } from '../paths.ts';
 import { cloneable } from './variables.ts';
@@ -39,7 +39,7 @@ export function traceChildren(observer: ChildObserver): void {
   const nodeOptions = (given: unknown): string =>
     [preloadOption(observer.preload()), ...(typeof given === 'string' ? [given] : [])].join(' ');
   /** Reports a start, and gives whether the child is to load the preload. */
-  const announce = (start: Start): boolean => {
+  const announce = (start: ChildStart): boolean => {
     const traced = takesPreload(start);
     observer.started({
       kind: 'command',

@@ -1,5 +1,6 @@
 import { join, sep } from 'node:path';
 import type { Pattern, TestPatterns } from '../../../model/record.ts';
+import { escapeRegex } from '../../../model/regex.ts';
 import { isInstalled, rootRelative } from '../../../project/paths.ts';
 import type { ProjectConfig } from '../worker/internals.ts';
 import { checksTypes, keepsBodiesLocal } from '../worker/protocol.ts';
@@ -55,7 +56,7 @@ function patternsOf(root: string, project: string, config: ProjectConfig, filter
   const regex = (source: string | RegExp): Pattern => ({
     regex: (typeof source === 'string' ? source : source.source)
       .replaceAll(sep === '/' ? '\\/' : '\\\\', '/')
-      .replaceAll(slashed.replaceAll(/[$()*+.?[\]^{|}]/g, '\\$&'), '<root>')
+      .replaceAll(escapeRegex(slashed), '<root>')
       .replaceAll(slashed, '<root>'),
   });
   return config.roots.map((folder) => ({

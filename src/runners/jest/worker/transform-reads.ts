@@ -11,9 +11,17 @@ import type { Recorder } from '../../../runtime/trace/recorder.ts';
 const [append, read] = [appendFileSync, readFileSync];
 const { parse, stringify } = JSON;
 
-const NO_INPUT = /^(?:installed|written|unchanged|appended|left|needed|unresolved)$/;
+const NO_INPUT = new Set<Observation['kind']>([
+  'installed',
+  'written',
+  'unchanged',
+  'appended',
+  'left',
+  'needed',
+  'unresolved',
+]);
 /** What another process must be told of. Each loads the transformers and looks for their configs by itself. */
-const NOTED = /^(?:file|folder|names|tree|import|module)$/;
+const NOTED = new Set<Observation['kind']>(['file', 'folder', 'names', 'tree', 'import', 'module']);
 
 /** The notes of one process, and how many lines they had when it began a transform. */
 type EarlierReads = [file: string, count: number];
@@ -64,12 +72,12 @@ export class TransformReads {
       this.#note(earlier, [this.#ownNotes, this.#ownCount] satisfies EarlierReads);
     const stop = this.#recorder.divert(
       new FileLog((seen) => {
-        if (NO_INPUT.test(seen.kind) || ('path' in seen && seen.path === path)) return;
+        if (NO_INPUT.has(seen.kind) || ('path' in seen && seen.path === path)) return;
         // Noted at once, since another process may find the result in the cache as soon as it is there.
-        if (this.#keep(seen) && NOTED.test(seen.kind)) this.#note(notes, seen);
+        if (this.#keep(seen) && NOTED.has(seen.kind)) this.#note(notes, seen);
         if (
           !this.#byChecker &&
-          NOTED.test(seen.kind) &&
+          NOTED.has(seen.kind) &&
           this.#ownCount < this.#ownReads.add(stringify(seen)).size
         )
           this.#note(this.#ownNotes, seen);

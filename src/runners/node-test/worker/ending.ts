@@ -6,7 +6,7 @@ import type { Recorder } from '../../../runtime/trace/recorder.ts';
 import { describeError } from './errors.ts';
 import type { FileRun } from './file-run.ts';
 import { usesNodeTest } from './internals.ts';
-import type { Job } from './protocol.ts';
+import type { NodeTestJob } from './protocol.ts';
 
 /** How long a process may stay after its tests. A failed or skipped test often leaves its server open. */
 const LINGER_MS = { explained: 1_000, unexplained: 4_000 };
@@ -16,7 +16,7 @@ const [later, cancel] = [setTimeout, clearTimeout];
 
 /** Watches how the process ends. An end that it does not vouch for reads as a crash. */
 export class Ending {
-  readonly #job: Job;
+  readonly #job: NodeTestJob;
   readonly #run: FileRun;
   readonly #recorder: Recorder;
   /** The uncaught error that is being handled now. */
@@ -26,7 +26,7 @@ export class Ending {
   #over = false;
   #linger: NodeJS.Timeout | undefined;
 
-  constructor(job: Job, run: FileRun, recorder: Recorder) {
+  constructor(job: NodeTestJob, run: FileRun, recorder: Recorder) {
     this.#job = job;
     this.#run = run;
     this.#recorder = recorder;

@@ -4,7 +4,7 @@ import type { Recorder } from '../../../runtime/trace/recorder.ts';
 import { callSiteLine } from './declaration.ts';
 import { describeFailure, failureType, madeUp, messageOf } from './errors.ts';
 import { isSuite, nameOf, tasksAbove, testsUnder, type Task } from './internals.ts';
-import type { Job } from './protocol.ts';
+import type { NodeTestJob } from './protocol.ts';
 import { Selection } from './selection.ts';
 import { TestReach } from './test-reach.ts';
 
@@ -31,7 +31,7 @@ export class FileRun {
   started = false;
   /** A failure has been reported, which explains an exit code. */
   failed = false;
-  readonly #job: Job;
+  readonly #job: NodeTestJob;
   readonly #recorder: Recorder;
   readonly #entries = new Map<Task, TrackedTask>();
   /** The hooks and the bodies of tests that run now. */
@@ -39,7 +39,7 @@ export class FileRun {
   readonly #read = new WeakSet<object>();
   #unended = 0;
 
-  constructor(job: Job, recorder: Recorder) {
+  constructor(job: NodeTestJob, recorder: Recorder) {
     this.#job = job;
     this.#recorder = recorder;
     this.selection = new Selection(job);
@@ -93,7 +93,7 @@ export class FileRun {
     const type = failureType(failure);
     if (!entry) {
       if (ECHO.test(type) || type === 'testTimeoutFailure') return;
-      const phase = /^(?:uncaughtException|unhandledRejection)$/.test(type) ? 'unhandled' : 'hook';
+      const phase = type === 'uncaughtException' || type === 'unhandledRejection' ? 'unhandled' : 'hook';
       return this.#spread(task, { ...describeFailure(failure, phase), phase });
     }
     if (type === 'subtestsFailed') return;

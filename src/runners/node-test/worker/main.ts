@@ -8,12 +8,12 @@ import { FileRun } from './file-run.ts';
 import { probesFrom } from './function-probes.ts';
 import { onRoot } from './internals.ts';
 import { observeTasks } from './observe.ts';
-import type { Job } from './protocol.ts';
+import type { NodeTestJob } from './protocol.ts';
 
 const TSX = /[\\/]node_modules[\\/]tsx[\\/]/;
 const TOOLCHAIN = /[\\/]node_modules[\\/](?:tsx|esbuild)[\\/]/;
 
-export function start(job: Job, childPreload: string, ownPreload: string): void {
+export function start(job: NodeTestJob, childPreload: string, ownPreload: string): void {
   // A thread that a test started reports as a child does. Any other holds the project's module hooks.
   if (!isMainThread && childPreload in require.cache) return;
   hidePreload(ownPreload);

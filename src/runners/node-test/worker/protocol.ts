@@ -6,7 +6,7 @@ export const RUNNER_FILES =
   /[\\/]node_modules[\\/](?:@matteo\.collina[\\/]tspl|chai|chai-as-promised|expect|@vitest[\\/]expect)[\\/]/;
 
 /** The one run of a test process. */
-export interface Job extends Choice {
+export interface NodeTestJob extends Choice {
   /** The test file's absolute path. */
   path: string;
   /** Absolute paths with their text for this run. */

@@ -1,12 +1,12 @@
 import { among, Namesakes, sameTest, type TestName } from '../../../model/identity.ts';
 import { isSuite, nameOf, tasksAbove, testsUnder, type Task } from './internals.ts';
-import type { Job } from './protocol.ts';
+import type { NodeTestJob } from './protocol.ts';
 
 /** Decides, as each test's turn comes, whether the job leaves it out. Subtests cannot be known sooner. */
 export class Selection {
   /** Something that a plain run executes was left out. */
   partial = false;
-  readonly #job: Job;
+  readonly #job: NodeTestJob;
   readonly #namesakes = new Namesakes();
   readonly #unwanted = new Set<Task>();
   readonly #idle = new Map<Task, boolean>();
@@ -16,7 +16,7 @@ export class Selection {
   #last: Task | undefined;
   #pastLast = false;
 
-  constructor(job: Job) {
+  constructor(job: NodeTestJob) {
     this.#job = job;
     this.#isSkipped = among(job.skip);
     this.#isTolerated = among(job.bail?.except);

@@ -20,7 +20,7 @@ import { isTypeTest, listingOf } from './listing.ts';
 import { ModuleServer, type Instrument, type Wanted } from './module-server.ts';
 import { Recipes } from './recipes.ts';
 import { fetchFromViteNode, listenOnTinypool } from './vite-node.ts';
-import { VitestWorker, type Job } from './worker.ts';
+import { VitestWorker, type VitestJob } from './worker.ts';
 
 const TOOLCHAIN =
   /[\\/]node_modules[\\/](?:vitest|@vitest|vite|vite-node|tinypool|rolldown|@rolldown|rollup|esbuild|std-env|obug)[\\/]/;
@@ -32,7 +32,7 @@ export class VitestHost implements Host {
   readonly #launcher: Launcher;
   readonly #specifications: Map<string, TestSpecification>;
   readonly #testPaths: Set<string>;
-  readonly #answers = new Map<TestProject, Job['answer']>();
+  readonly #answers = new Map<TestProject, VitestJob['answer']>();
   readonly #servers = new Map<TestProject['vite'], ModuleServer>();
   readonly #queue = new GroupQueue();
   readonly #workerIds = new WorkerIds();
@@ -133,7 +133,7 @@ export class VitestHost implements Host {
     return collector.facts(request.file, ran.ending, { setupFiles, runInProcess: ran.runInProcess });
   }
 
-  #answerFor(project: TestProject): Job['answer'] {
+  #answerFor(project: TestProject): VitestJob['answer'] {
     const known = this.#answers.get(project);
     if (known) return known;
     const { instance, recorder, instrument } = this.#parts;
@@ -153,7 +153,7 @@ export class VitestHost implements Host {
     const fetch: Wanted['fetch'] = usesViteNode(this.#request.install)
       ? (args) => fetchFromViteNode(project, pool, args)
       : (args) => pool('fetch', args);
-    const answer: Job['answer'] = async (method, args, variant) => {
+    const answer: VitestJob['answer'] = async (method, args, variant) => {
       if (method === 'fetch') return modules.serve({ project: project.name, args, fetch }, variant);
       // The worker asks whether the error would fail a plain run.
       if (method === 'onUnhandledError')

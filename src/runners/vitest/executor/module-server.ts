@@ -143,7 +143,7 @@ export class ModuleServer {
     const read = scope.observations.filter(
       (seen) =>
         !('path' in seen && seen.path === loaded?.path) &&
-        !(this.#knownPlugins && /^(?:entry|size)$/.test(seen.kind)),
+        !(this.#knownPlugins && (seen.kind === 'entry' || seen.kind === 'size')),
     );
     if (loaded && !this.#substitution) loaded.read.push(...read);
     const observations = [

@@ -8,7 +8,7 @@ import type { HostRecorder } from '../../shared/executor/recorder.ts';
 
 /** The hooks that handle one module, each with the place of that module's id among its arguments. */
 const ID_AT = { resolveId: 1, load: 0, transform: 1 };
-const NO_READ = /^(?:written|unchanged|appended|left|trace)$/;
+const NO_READ = new Set<Observation['kind']>(['written', 'unchanged', 'appended', 'left', 'trace']);
 
 const watched = new WeakSet<object>();
 
@@ -26,7 +26,7 @@ export function watchKeptReads(plugin: object, recorder: HostRecorder): void {
       const log = new FileLog((seen) => {
         moduleLog.observe(seen);
         // A plugin that loads a module from the module's own file has not read that for any other.
-        if (!NO_READ.test(seen.kind) && !('path' in seen && seen.path === modulePath))
+        if (!NO_READ.has(seen.kind) && !('path' in seen && seen.path === modulePath))
           kept.set(JSON.stringify(seen), seen);
       });
       // A hook that gives nothing has left the module to others. One that throws has handled it.

@@ -10,7 +10,7 @@ import type { TestProcess } from '../../shared/test-process.ts';
 import type { Launcher } from './launcher.ts';
 import type { Recipe } from './listening-pool.ts';
 
-export interface Job {
+export interface VitestJob {
   project: TestProject;
   recipe: Recipe;
   request: RunRequest;
@@ -22,7 +22,7 @@ export interface Job {
 interface Started {
   process: TestProcess;
   channel: Channel<WorkerApi, ExecutorApi>;
-  job: Job;
+  job: VitestJob;
   variant: ReadonlyMap<string, string>;
 }
 
@@ -37,7 +37,7 @@ export class VitestWorker {
     this.#launcher = launcher;
   }
 
-  async run(job: Job, collector: Collector): Promise<{ ending: Ending; runInProcess: number }> {
+  async run(job: VitestJob, collector: Collector): Promise<{ ending: Ending; runInProcess: number }> {
     const { request, recipe } = job;
     if (this.#started && !isFitFor(this.#started, job)) this.close();
     const started = (this.#started ??= this.#start(job));
@@ -62,7 +62,7 @@ export class VitestWorker {
     this.#started = undefined;
   }
 
-  #start(job: Job): Started {
+  #start(job: VitestJob): Started {
     const testProcess = this.#launcher.take(job.recipe);
     const channel = openChannel<WorkerApi, ExecutorApi>(testProcess.owned.child, {
       call: (method, callArgs) => started.job.answer(method, callArgs, started.variant),
@@ -72,7 +72,7 @@ export class VitestWorker {
   }
 }
 
-function isFitFor({ process: { reuse }, job: last }: Started, job: Job): boolean {
+function isFitFor({ process: { reuse }, job: last }: Started, job: VitestJob): boolean {
   if (reuse === 'none') return false;
   if (last.recipe === job.recipe) return true;
   const [had, wanted] = [last, job].map(({ recipe }) => JSON.stringify(environmentOf(recipe.start)));
