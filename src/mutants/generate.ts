@@ -11,7 +11,7 @@ import { switchSiteOf, leadsStatement } from './switch-sites.ts';
 import { commentRule, loggingRule } from './ignoring.ts';
 import type { Mutant, Proposal } from './mutant.ts';
 import { countOf, OPERATORS, type Operator } from './operators/index.ts';
-import type { Edit, Spot } from './operators/operator.ts';
+import type { Edit, NodeInContext } from './operators/operator.ts';
 
 export const COMPONENT = /\.(?:vue|svelte)$/;
 const SCRIPT_BLOCK = /<!--[^]*?-->|(<script\b(?:"[^"]*"|'[^']*'|[^>"'])*>)([^]*?)<\/script\s*>/g;
@@ -70,7 +70,7 @@ function withIds(unit: Unit, unitKey: string): Mutant[] {
 }
 
 /** Every mutation of one node that changes its text. */
-function proposalsAt({ node, ...context }: Spot, operators: readonly Operator[]): Proposal[] {
+function proposalsAt({ node, ...context }: NodeInContext, operators: readonly Operator[]): Proposal[] {
   return operators
     .flatMap((operator) =>
       operator.propose(node, context).map((edit: Edit): Proposal => ({
@@ -124,12 +124,12 @@ function unitsOf(
     if (own) units.push(unit);
     if (isLeftAlone(node, ancestors.at(-1), text)) return;
     const onlyLogs = logs || isLogging(node);
-    const spot = { node, ancestors, text };
-    for (const proposal of proposalsAt(spot, operators)) {
+    const nodeInContext = { node, ancestors, text };
+    for (const proposal of proposalsAt(nodeInContext, operators)) {
       const { line, column } = lines.at(proposal.start);
-      const site = switchSiteOf(spot, proposal);
+      const site = switchSiteOf(nodeInContext, proposal);
       unit.mutants.push({
-        ...separatedFromNeighbours(proposal, spot),
+        ...separatedFromNeighbours(proposal, nodeInContext),
         file,
         line,
         column,
@@ -192,12 +192,12 @@ function isName(node: Node, key: string): boolean {
 }
 
 /** Keeps a mutant's text from running into the text around it. */
-function separatedFromNeighbours(proposal: Proposal, spot: Spot): Proposal {
+function separatedFromNeighbours(proposal: Proposal, nodeInContext: NodeInContext): Proposal {
   const { start, end, text: code } = proposal;
-  const [before, after] = [spot.text.charAt(start - 1), spot.text.charAt(end)];
+  const [before, after] = [nodeInContext.text.charAt(start - 1), nodeInContext.text.charAt(end)];
   const joins = (left: string, right: string): boolean => /^(?:[\w$]{2}|\+\+|--|\/[/\w])$/.test(left + right);
   const lead =
-    /^[-+([`/]/.test(code) && code[0] !== spot.text[start] && leadsStatement(spot)
+    /^[-+([`/]/.test(code) && code[0] !== nodeInContext.text[start] && leadsStatement(nodeInContext)
       ? ';'
       : joins(before, code.charAt(0))
         ? ' '

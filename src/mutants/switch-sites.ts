@@ -3,15 +3,15 @@ import type { Node } from 'oxc-parser';
 import { childrenOf, isFunction, unwrapped, walk } from '../source/nodes.ts';
 import { entryOf } from '../source/sites.ts';
 import type { SwitchSite, Proposal } from './mutant.ts';
-import type { Spot } from './operators/operator.ts';
+import type { NodeInContext } from './operators/operator.ts';
 import { ownerOf } from './operators/syntax.ts';
 
 const STATEMENT_LIST = /^(?:Program|BlockStatement|StaticBlock|TSModuleBlock|SwitchCase)$/;
 const PURE_UNARY = /^(?:!|-|\+|~|void)$/;
 
 /** Where a switch for a proposal goes. */
-export function switchSiteOf(spot: Spot, { start, end }: Proposal): SwitchSite {
-  const { node, ancestors, text } = spot;
+export function switchSiteOf(nodeInContext: NodeInContext, { start, end }: Proposal): SwitchSite {
+  const { node, ancestors, text } = nodeInContext;
   const parent = ancestors.at(-1);
   if (node.type === 'SwitchCase')
     return { form: 'statement', start, end, switchable: !declares(node.consequent) };
@@ -46,7 +46,7 @@ export function switchSiteOf(spot: Spot, { start, end }: Proposal): SwitchSite {
   };
 }
 
-export function leadsStatement({ node, ancestors }: Spot): boolean {
+export function leadsStatement({ node, ancestors }: NodeInContext): boolean {
   const at = ancestors.findLastIndex(({ type }) => type === 'ExpressionStatement');
   return ancestors[at]?.start === node.start && STATEMENT_LIST.test(ancestors[at - 1]?.type ?? '');
 }

@@ -10,7 +10,7 @@ export interface NodeContext {
 }
 
 /** A syntax node with its surroundings. */
-export interface Spot extends NodeContext {
+export interface NodeInContext extends NodeContext {
   node: Node;
 }
 

@@ -1,7 +1,7 @@
 // Reading and rewriting syntax, as several operators need it.
 import type { Node } from 'oxc-parser';
 import { pathOf } from '../../source/nodes.ts';
-import type { Spot } from './operator.ts';
+import type { NodeInContext } from './operator.ts';
 
 /** What is put into an empty string or array. */
 export const FILLER = 'Redproof';
@@ -18,7 +18,7 @@ export function textOf({ start, end }: Node, text: string): string {
 }
 
 /** The ancestor that a node belongs to, past any brackets around it. */
-export function ownerOf({ node, ancestors }: Spot): { owner?: Node; child: Node } {
+export function ownerOf({ node, ancestors }: NodeInContext): { owner?: Node; child: Node } {
   const at = ancestors.findLastIndex(({ type }) => type !== 'ParenthesizedExpression');
   return { owner: ancestors[at], child: ancestors[at + 1] ?? node };
 }
