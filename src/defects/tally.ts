@@ -1,7 +1,7 @@
 // Builds the result of each named defect, and the totals.
 import type { DefinitionEntry } from '../definitions/definition.ts';
 import { countEach } from '../model/counts.ts';
-import { DEFECT_STATES, type DefectState } from '../model/verdicts.ts';
+import { DEFECT_STATES } from '../model/verdicts.ts';
 import type { DefectEvidence } from './evidence.ts';
 import { inWords } from './reasons.ts';
 import type { DefectResult, DefectsResult, Gap } from './result.ts';
