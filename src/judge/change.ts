@@ -1,3 +1,4 @@
+// Decides the verdict of `verify` on a whole change.
 import type { ChangeReasonCode, ChangeVerdict, VerifiedTest } from '../fixes/result.ts';
 
 export interface ChangeFacts {

@@ -17,7 +17,11 @@ export function* attempt(plan: Pick<RunPlan, 'purpose' | 'arm' | 'tests'>): Proc
   });
   let last = yield run(plan.tests.skip ?? []);
   const runs: Attempt = [last];
-  for (let stopped = stoppers(last); stopped.length > 0; stopped = stoppers(last)) {
+  for (
+    let stopped = testsThatStoppedTheProcess(last);
+    stopped.length > 0;
+    stopped = testsThatStoppedTheProcess(last)
+  ) {
     last = yield run([...skippedIn(last), ...stopped]);
     runs.push(last);
   }
@@ -29,7 +33,7 @@ export function skippedIn({ plan }: Run): readonly TestName[] {
   return plan.tests.skip ?? [];
 }
 
-/** The run that speaks for a test: the first in which its turn came. */
+/** The run that decides a test's outcome: the first in which its turn came. */
 export function runFor(runs: Attempt, test: TestName): Run {
   const ran = runs.filter((run) => !skippedIn(run).some((skipped) => sameTest(skipped, test)));
   const hadTurn = ({ facts }: Run): boolean =>
@@ -38,7 +42,7 @@ export function runFor(runs: Attempt, test: TestName): Run {
 }
 
 /** The tests to leave out so that the rest get their turn. None if no test is still waiting. */
-function stoppers({ facts, plan }: Run): TestName[] {
+function testsThatStoppedTheProcess({ facts, plan }: Run): TestName[] {
   const { upTo, skip = [] } = plan.tests;
   if (facts.ending.kind === 'finished') return [];
   const end = upTo ? facts.tests.findIndex((test) => sameTest(test, upTo)) : -1;

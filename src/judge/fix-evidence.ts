@@ -16,12 +16,12 @@ export interface AttemptFor {
 /** The attempts in the base arm or on the bridge, or why the file cannot be run there. */
 export type OldRuns = { code: OldCode; attempts: readonly AttemptFor[] } | { doubt: Doubt; detail?: string };
 
-/** Each stage of `verify` gives a new one of these, and changes none. */
+/** The runs so far. Each stage of `verify` returns a new `FixEvidence`, and never changes the one it got. */
 export interface FixEvidence {
   rules: Rules;
   /** The first run on the fix. */
   first: RunFacts;
-  /** As the fix declares them. */
+  /** The tests of the file, as the fix declares them. */
   tests: readonly TestFacts[];
   /** The tests that passed in the first attempt on the fix. */
   green: readonly TestFacts[];

@@ -93,7 +93,7 @@ export const controlOnFix = judgeBy(function* (question: ControlQuestion): Proce
   for (const { attempt: alone, tests } of question.evidence.alone) {
     const { counts } = yield* control(evidence, tests, skippedIn(alone[0]));
     if (counts) open = open.filter((test) => !tests.includes(test));
-    // Being alone may be what failed them.
+    // These tests may have failed only because the others were left out, so repeat them with the whole file.
     else evidence = yield* confirmInPlace(evidence, OLD_ARMS);
   }
   if (question.times === 1 && open.length > 0) {

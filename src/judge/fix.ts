@@ -1,3 +1,5 @@
+// Decides whether one test catches a fix: it must pass on the fix, and fail on the old code for a reason that
+// counts.
 import type { ErrorFacts, Frame, RunFacts, TestFacts } from '../model/facts.ts';
 import { isTestCode, outcomeOf, type Outcome, type OutcomeKind, type Rules } from './outcome.ts';
 
@@ -5,7 +7,7 @@ export const TEST_VERDICTS = ['caught', 'flaky', 'inconclusive', 'non-discrimina
 
 export type TestVerdict = (typeof TEST_VERDICTS)[number];
 
-/** The strongest first. */
+/** The ways in which a test can fail on the old code, the strongest evidence first. */
 export const EVIDENCE = ['assertion', 'exception', 'hang'] as const;
 
 export type Evidence = (typeof EVIDENCE)[number];
@@ -60,11 +62,14 @@ export interface FixFacts {
   bridge: readonly Reading[];
   /** The test is to be judged on the bridge. */
   bridged: boolean;
-  /** Its outcome on the fix without the tests before it that stopped the process on the base. */
+  /**
+   * The test's outcome on the fix when the earlier tests that stopped the process on the base are left
+   * out.
+   */
   withoutStopped?: Outcome;
-  /** A method that it calls, that the base lacks and that no bridge can add. */
+  /** A method that the test calls, that the base lacks and that no bridge can add. */
   unbridgeable?: string;
-  /** Why the code that ran cannot be vouched for. */
+  /** Why it is not certain that the run used the intended code. */
   identityDoubt?: string;
 }
 
@@ -154,20 +159,21 @@ export function judgeFix(facts: FixFacts, strict: boolean): TestJudgement {
     bridged,
     error: judged.error,
   });
-  // It failed for want of something new after all, if only through a test before it.
+  // A pass on the bridge shows that the test failed on the base only because it, or an earlier test, needs
+  // new code.
   if (facts.bridge.some(({ kind }) => kind === 'passed')) return withheld('passes-on-bridge', true);
   if (facts.withoutStopped && facts.withoutStopped.kind !== 'passed') return withheld('needs-stopped-test');
   return strict && (facts.bridged || judged.evidence !== 'assertion') ? withheld('not-strict') : judged;
 }
 
-/** Nothing, if the test passed in every run. */
+/** The verdict on a test that did not pass in every run on the fix. Undefined if it always passed. */
 function judgeOnFix(outcomes: readonly Outcome[]): TestJudgement | undefined {
   const other = outcomes.find(({ kind }) => kind !== 'passed');
   if (!other) return undefined;
   const { error } = other;
   if (outcomes.every(({ kind }) => kind === 'skipped'))
     return { verdict: 'skipped', code: 'skipped', bridged: false };
-  // A name that differs from run to run, or an error of another test, is no disagreement of this one.
+  // The test is not called flaky for a name that differs from run to run, or for another test's error.
   const disagree =
     outcomes.some(({ kind }) => kind === 'passed') && !['missing', 'unhandled'].includes(other.kind);
   if (disagree) return { verdict: 'flaky', code: 'flaky-on-fix', bridged: false, error };

@@ -1,3 +1,5 @@
+// Reads one run with a mutant as a pass, a failure, a hang or no evidence. `mutant.ts` decides whether that
+// counts.
 import type { ErrorFacts, RunFacts, TestFacts } from '../model/facts.ts';
 import { among, type TestName } from '../model/identity.ts';
 import { outcomeOf, PLAIN_RULES, type OutcomeKind, type Rules } from './outcome.ts';

@@ -1,3 +1,4 @@
+// Classifies what happened to one test in one run, such as a failed assertion, an exception or a timeout.
 import type { ErrorFacts, Frame, RunFacts, TestFacts } from '../model/facts.ts';
 import { sameTest, type TestName } from '../model/identity.ts';
 
@@ -5,19 +6,19 @@ import { sameTest, type TestName } from '../model/identity.ts';
 export type OutcomeKind =
   | 'passed'
   | 'skipped'
-  /** It failed in its own body, by assertions of test code and nothing else. */
+  /** The test failed in its own body, by assertions of test code and nothing else. */
   | 'assertion'
-  /** Its body ran and something other than its own assertion was thrown. */
+  /** The test's body ran, and threw something other than its own assertion. */
   | 'exception'
-  /** Its body outlasted its timeout, or the watchdog had to end it. */
+  /** The test's body outlasted its timeout, or the watchdog had to end it. */
   | 'timeout'
-  /** It is expected to fail and did not. */
+  /** The test is declared as expected to fail, and did not fail. */
   | 'inverted'
-  /** An error that no test caught arose beside it. */
+  /** An error that no test caught arose while the test ran. */
   | 'unhandled'
   /** The process died. */
   | 'crashed'
-  /** Something before its body never ended. */
+  /** Something before the test's body never ended. */
   | 'stalled'
   | 'hook-failed'
   | 'fixture-failed'
@@ -28,7 +29,7 @@ export type OutcomeKind =
 
 export interface Outcome {
   kind: OutcomeKind;
-  /** The error that decided it. */
+  /** The error that decided the outcome. */
   error?: ErrorFacts;
   test?: TestFacts;
 }
@@ -66,7 +67,7 @@ export function outcomeOf(run: RunFacts, name: TestName, rules: Rules, control?:
   if (unhandled && (own.kind === 'passed' || own.kind === 'assertion')) {
     return { kind: 'unhandled', error: unhandled, test };
   }
-  // No pass, since a plain run that ends without the change would never end with it.
+  // This is not a pass: a plain run ends without the change, and would never end with it.
   if (own.kind === 'passed' && test.lingered && control && !control.lingered)
     return { kind: 'unknown', test };
   return { ...own, test };

@@ -1,3 +1,4 @@
+// Notices when a test may have used a source file as it is on disk, in which case its pass proves nothing.
 import { posix } from 'node:path';
 import type { InputRecord } from '../model/inputs.ts';
 
