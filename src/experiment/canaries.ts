@@ -1,3 +1,5 @@
+// Runs canaries, which are tiny tests with known outcomes, to check that Redproof reads the project's
+// installed runner correctly.
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
@@ -9,7 +11,7 @@ import type { Canary, Runner, RunnerInstall, Session } from '../runners/contract
 import { DEFAULT_TIMEOUT_MS, firstRunLimit } from './limits.ts';
 import { outcomeOf, PLAIN_RULES } from '../judge/outcome.ts';
 
-/** Checks under way or done, by command: two arms share one install. */
+/** The checks under way or done, by command, so that two arms with one install check it once. */
 const checks = new WeakMap<AbortSignal, Map<string, Promise<void>>>();
 
 /**

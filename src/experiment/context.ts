@@ -12,11 +12,11 @@ export interface Context {
   stateDir: string;
   settings: Settings;
   slots: Slots;
-  /** How long a run of which nothing is known may report nothing. */
+  /** How long a run may stay silent when no earlier run tells how long it should take. */
   timeoutMs: number;
   /** A fresh process for every experiment. */
   isolate: boolean;
-  /** Keep to the workspace in this root-relative folder. */
+  /** Limits the command to the workspace in this root-relative folder. */
   workspace?: string;
   signal: AbortSignal;
   onProgress: ProgressListener;

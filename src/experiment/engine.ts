@@ -1,3 +1,4 @@
+// Opens runner sessions for the workspaces of one tree, and runs test files in them.
 import { join } from 'node:path';
 import type { RunFacts } from '../model/facts.ts';
 import type { TestFile } from '../model/identity.ts';
@@ -17,7 +18,7 @@ export interface EngineOptions {
   root: string;
   settings: Settings;
   slots: Slots;
-  /** How long a run of which nothing is known may report nothing. */
+  /** How long a run may stay silent when no earlier run tells how long it should take. */
   timeoutMs: number;
   /** Variables for every process. */
   env?: Record<string, string>;
@@ -56,7 +57,7 @@ export class Engine {
   }
 
   /**
-   * Every way in which its workspace runs a file; none if no runner collects it.
+   * Every way in which a file's workspace runs it; none if no runner collects it.
    * Throws a `Refusal` if that workspace cannot be run.
    */
   async targets(file: string): Promise<Target[]> {
@@ -75,8 +76,8 @@ export class Engine {
   }
 
   /**
-   * Makes its sessions see edits to the text of modules. The caller vouches that at `listedAt` the
-   * project had the same files as when they opened. False if they cannot, and must be closed.
+   * Makes the open sessions see edits to the text of modules. The caller must know that at `listedAt` the
+   * project had the same files as when they opened. False if the sessions must be closed instead.
    */
   async refresh(listedAt: number): Promise<boolean> {
     const sessions = await Promise.allSettled(this.#sessions.values());
@@ -106,7 +107,7 @@ export class Engine {
     }
     const times = { since: Date.now(), namesSince: Date.now() };
     this.#times.push(times);
-    // The config loads while the canaries run. Nobody gets its session until they agree.
+    // The config loads while the canaries run. The session is handed out only after they agree.
     const [opened, trusted] = await Promise.allSettled([
       runner.open({ root, workspace, launch, install, env, record, limitMs, signal }),
       install.needs === undefined && checkCanaries(runner, install, workspace.runner, signal),

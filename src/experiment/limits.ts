@@ -1,3 +1,4 @@
+// Works out how long a run may take before it counts as hung.
 import { testKey, type TestName } from '../model/identity.ts';
 import type { Limit } from '../runners/contract.ts';
 
@@ -13,7 +14,7 @@ export interface Timed {
   tests: readonly (TestName & { state: string; durationMs: number })[];
 }
 
-/** For a run of which nothing is known yet. */
+/** The limit for a test file that has no earlier run to compare with. */
 export function firstRunLimit(timeoutMs: number): Limit {
   return { stepMs: timeoutMs, honourTimeouts: true };
 }
@@ -23,7 +24,7 @@ export function hangLimit(control: Timed): Limit {
   return { ...scaled(control, LEAST_FOR_HANG_MS), honourTimeouts: true };
 }
 
-/** A shorter limit that frees a warm worker early. Reaching it decides nothing. */
+/** A shorter limit that frees a reused worker early. Reaching it does not count as a hang. */
 export function suspicionLimit(control: Timed): Limit {
   return { ...scaled(control, LEAST_FOR_SUSPICION_MS), honourTimeouts: false };
 }

@@ -1,3 +1,4 @@
+// Prepares the in-memory texts with which a run loads edited files.
 import type { RunFacts } from '../model/facts.ts';
 import type { Replacement, Variant } from '../model/variant.ts';
 import { digestOf } from '../project/digests.ts';

@@ -1,3 +1,4 @@
+// Wraps a session so that each run's record of its inputs is complete.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { RunFacts } from '../model/facts.ts';
@@ -64,7 +65,10 @@ function asOnDisk(root: string, file: string): Replacement {
   return { file, text: bytes.toString(), stamp: { digest: digestOf(bytes), probed: false } };
 }
 
-/** An adapter does not know where a replacement came from, nor why it has no probes. */
+/**
+ * Adds what a runner's adapter cannot know: which text each replacement came from, and why it has no
+ * probes.
+ */
 function stamped(facts: RunFacts, variant: Variant, unprobed: Variant): RunFacts {
   if (variant.length === 0) return facts;
   const observations = facts.inputs.observations.map((seen) =>

@@ -1,3 +1,4 @@
+// Limits how many test processes work at once.
 import { availableParallelism } from 'node:os';
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { Workspace } from '../model/workspace.ts';

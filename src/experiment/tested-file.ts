@@ -11,9 +11,9 @@ export interface TestedFile {
   baseline?: Timed;
   /** An unmutated run in a new process, where the baseline proved too quick a measure for one. */
   coldBaseline?: Timed;
-  /** Its tests use something that may keep a state which the guard cannot undo, such as a database. */
+  /** The file's tests use something that may keep a state which the guard cannot undo, such as a database. */
   keepsState?: boolean;
-  /** Kept by the loop: the last run of this file had a change. */
+  /** Whether the last run of this file had a change. The run loop updates this. */
   ranChanged?: boolean;
   /** For `verify`, whose plans name the arm to run in. */
   arms?: FileInArms;
@@ -22,7 +22,7 @@ export interface TestedFile {
 export interface FileInArms {
   /** A plan that names no arm runs in the fix arm. */
   targetIn(arm: ArmName): Promise<Target>;
-  /** Told of each run as it ends. Says whether its process may stay for a later run. */
+  /** Called as each run ends. Returns whether the run's process may stay for a later run. */
   ran(arm: ArmName, target: Target, facts: RunFacts): boolean;
   /** False for real commits, which run as they would by hand. */
   guarded: boolean;
