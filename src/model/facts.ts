@@ -1,3 +1,5 @@
+// What a run of one test file reports, in the same shape for every runner. The judges decide from these
+// facts.
 import type { SideEffects } from './guard.ts';
 import type { TestFile, TestName } from './identity.ts';
 import type { InputRecord } from './inputs.ts';
@@ -36,7 +38,7 @@ export interface ErrorFacts {
   names: string[];
   /** The error's `code`, such as `ENOENT`. */
   code?: string;
-  /** For people only. */
+  /** The text to show to people. No verdict depends on it. */
   message: string;
   /** Innermost first. */
   frames: Frame[];
@@ -47,18 +49,20 @@ export interface ErrorFacts {
 export interface TestFacts extends TestName {
   /** `interrupted`: it was running when the process hung or died. `not-run`: its turn never came. */
   state: 'passed' | 'failed' | 'skipped' | 'interrupted' | 'not-run';
-  /** Its own errors, and those of hooks of the suites around it. */
+  /** The test's own errors, and those of the hooks of the suites around it. */
   errors: ErrorFacts[];
   /** Declared as expected to fail. */
   inverted: boolean;
-  /** The fixtures that had been set up when its body ended or should have begun. */
+  /** The fixtures that had been set up when the test's body ended or should have begun. */
   fixtures: string[];
-  /** The probes that it executed, with those executed at load or in a `beforeAll` above it. */
+  /** The probes that the test executed, with those executed at load or in a `beforeAll` above it. */
   reached: number[];
   durationMs: number;
   /** Where the test file declares it. Known when the request asked for `lines`. */
   line?: number;
-  /** Its process was still there well after every test had ended, and a plain run would wait for it. */
+  /**
+   * The test's process was still alive well after every test had ended, and a plain run would wait for it.
+   */
   lingered?: boolean;
 }
 
@@ -94,7 +98,7 @@ export interface RunFacts {
   refusedIn?: TestName;
   /** Counts the runs of this operating-system process, from 1. A first run inherits no state. */
   runInProcess: number;
-  /** Its process was shown to hold nothing of the run afterwards, so a later run in it inherits nothing. */
+  /** The process was shown to hold nothing of this run afterwards, so a later run in it inherits nothing. */
   leftClean?: boolean;
   durationMs: number;
 }

@@ -5,7 +5,7 @@ import type { TestName } from './identity.ts';
 export interface ProgramStart {
   /** The program, its arguments, folder and added variables, with the run's own paths and ports left out. */
   key: string;
-  /** All that was written to its standard input. */
+  /** All that was written to the program's standard input. */
   input: string;
 }
 
@@ -30,7 +30,7 @@ export interface GuardRules {
   began: number;
   /** No other guarded run is under way. If one is, a run stops before it touches anything that runs could share. */
   alone: boolean;
-  /** Absent for the unmutated run from which they are learnt, which may do anything. */
+  /** Absent for the unmutated run from which the permits are learnt. That run may do anything. */
   permits?: Permits;
   allowPrograms: string[];
 }
@@ -47,9 +47,12 @@ export interface Refused {
 /** What a guarded run did outside its process. The changes to files have been undone. */
 export interface SideEffects {
   permits: Permits;
-  /** It used a fixed path, a fixed port, a connection, another program or a native addon. */
+  /** The run used a fixed path, a fixed port, a connection, another program or a native addon. */
   shares: boolean;
-  /** It used a connection, another program or a native addon, any of which may keep what the guard cannot undo. */
+  /**
+   * The run used a connection, another program or a native addon, any of which may keep what the guard
+   * cannot undo.
+   */
   keepsState: boolean;
   refused?: Refused;
 }

@@ -1,3 +1,5 @@
+// How test files and tests are named and compared.
+
 /** A test file as one runner project collects it. Paths are root-relative with `/`. */
 export interface TestFile {
   /** The workspace's folder, `.` for the root. */
@@ -9,9 +11,9 @@ export interface TestFile {
 
 /** A test within its file. */
 export interface TestName {
-  /** Its suites, then its title. */
+  /** The titles of the suites around the test, then its own title. */
   name: string[];
-  /** Its place among tests of the same name, from 1. */
+  /** The test's place among tests of the same name, from 1. */
   occurrence: number;
 }
 
@@ -23,7 +25,7 @@ export function sameTest(a: TestName, b: TestName): boolean {
   return a.occurrence === b.occurrence && sameName(a.name, b.name);
 }
 
-/** Numbers namesakes as they come. */
+/** Numbers the tests that share a name, one at a time as they are declared. */
 export class Namesakes {
   readonly #seen = new Map<string, number>();
 
@@ -35,7 +37,7 @@ export class Namesakes {
   }
 }
 
-/** Numbers namesakes in the order given. */
+/** Numbers the tests that share a name, in the order given. */
 export function withOccurrences<T extends { name: string[] }>(tests: readonly T[]): (T & TestName)[] {
   const namesakes = new Namesakes();
   return tests.map((test) => ({ ...test, ...namesakes.next(test.name) }));

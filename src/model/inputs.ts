@@ -1,10 +1,16 @@
+// What a run was seen to read, load and write. `freshness/record/` turns this into the stored form in
+// `record.ts`.
+
 /** How a module was loaded: the digest of its bytes on disk, and whether its functions had probes. */
 export interface ModuleStamp {
   digest: string;
   probed: boolean;
 }
 
-/** Who did it, if not the test process: its child or thread, a transform, a transform's type checker, or the config and global set-up. */
+/**
+ * Who made an observed call, if not the test process: its child or thread, a transform, a transform's type
+ * checker, or the config and global set-up.
+ */
 export type Actor = 'child' | 'plugin' | 'checker' | 'shared';
 
 /** What a `stat` tells beside a path's kind and size. The time of last access is left out: every read moves it. */
@@ -34,11 +40,14 @@ export type Observation = { by?: Actor } & (
   | { kind: 'status'; path: string; member: StatusMember; digest: string }
   /** The outcome of a write depended on whether this path exists. */
   | { kind: 'needed'; path: string }
-  /** It used a path that it had created only because nothing was there. A later run would use what this one leaves. */
+  /**
+   * The run used a path that it had created only because nothing was there. A later run would use what
+   * this one leaves.
+   */
   | { kind: 'left'; as: LeftKind; path: string; own?: string[] }
-  /** It listed, or read, everything below a folder. */
+  /** The run listed, or read, everything below a folder. */
   | { kind: 'names' | 'tree'; path: string }
-  /** It read a file of an installed package. */
+  /** The run read a file of an installed package. */
   | { kind: 'installed'; path: string }
   | { kind: 'written' | 'appended'; path: string }
   /** The call for which the path was reported as `written` has left it as it was. */
@@ -47,30 +56,33 @@ export type Observation = { by?: Actor } & (
   | { kind: 'import'; path: string; specifier: string }
   /** The module at `path`, which may be an installed one, looked for a module and found none. */
   | { kind: 'unresolved'; path: string; specifier: string }
-  /** It read the text of a stack that has a frame in this module. */
+  /** The run read the text of a stack that has a frame in this module. */
   | { kind: 'stack'; path: string }
   /** An installed package imported one of this name, whose place a manual mock would take. */
   | { kind: 'mockable'; name: string }
   /** The functions that ran, of the module whose stamp has this digest. */
   | { kind: 'functions'; digest: string; indexes: number[] }
-  /** The text of a function of that module was read, probe and all. */
+  /** The run read the text of a function, with its probe, of the module that has this digest. */
   | { kind: 'source-read'; digest: string }
   | { kind: 'variable'; name: string }
   | { kind: 'variables'; prefix: string }
   | {
       kind: 'command';
       words: string[];
-      /** Where it was started, spelled as a `path` is. */
+      /** The folder in which the program was started, spelled as a `path` is. */
       folder?: string;
-      /** It was given no preload, so it reports nothing even if it is Node. */
+      /** The program was given no preload, so it reports nothing even if it is Node. */
       untraced?: boolean;
     }
-  /** It changed a file in place other than by appending, or used what may keep a state: a socket, a native addon or a database. */
+  /**
+   * The run changed a file in place other than by appending, or used what may keep a state: a socket, a
+   * native addon or a database.
+   */
   | {
       kind: 'trace';
-      /** It used a native addon or a built-in database, whose writes are not seen. */
+      /** The run used a native addon or a built-in database, whose writes are not seen. */
       addon?: boolean;
-      /** The other machine that it connected to. */
+      /** The other machine that the run connected to. */
       remoteHost?: string;
     }
 );

@@ -1,4 +1,4 @@
-/** Lets any number wait for the next time that something happens. */
+/** Lets any number of callers wait for the next time that something happens. */
 export class Notifier {
   readonly #listeners = new Set<() => void>();
 

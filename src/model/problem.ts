@@ -21,7 +21,10 @@ export type ProblemKind =
   | 'untrusted-config'
   | Warning['kind'];
 
-/** Something that could not be covered. No answer calls a project passing over one. */
+/**
+ * A part of the project that Redproof could not cover. While there is one, no answer says that the project
+ * passes.
+ */
 export interface Problem {
   /** A problem that leaves nothing to answer ends the command, with its kind as the refusal's code. */
   kind: RefusalCode;
@@ -29,7 +32,7 @@ export interface Problem {
   next: string;
   /** The root-relative folder of the workspace or package that it concerns. */
   workspace: string;
-  /** Absent if it concerns the whole folder. */
+  /** Absent if the problem concerns the whole folder. */
   file?: string;
 }
 

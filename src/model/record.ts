@@ -1,3 +1,5 @@
+// The stored form of what a result depended on. Comparing it with the disk tells whether the result is
+// current.
 import type { Actor, StatusMember } from './inputs.ts';
 
 /** What an input stands for. `key` says which one, and holds no absolute path. */
@@ -17,7 +19,10 @@ export type InputKind =
   | 'git'
   /** The names of all files, links and empty folders below a folder. */
   | 'names'
-  /** The same with each file's content and executable bit. Where it is a guess, `nonInputs` trims it. */
+  /**
+   * Like `names`, with each file's content and executable bit. If the folder is a guess, `nonInputs` trims
+   * it.
+   */
   | 'tree'
   /** The files that an import of this path could mean. */
   | 'import'
@@ -32,7 +37,7 @@ export type InputKind =
   | 'declared'
   /** The workspace that a path belongs to, and how its test script runs it. */
   | 'workspace'
-  /** Of Node or of Redproof. */
+  /** The version of Node or of Redproof. */
   | 'version';
 
 /** Why an input is wider than what the run was seen to use. */
@@ -54,7 +59,7 @@ export type Widening =
 export interface Input {
   kind: InputKind;
   key: string;
-  /** Never a value itself. */
+  /** A digest of what the run found. The value itself is never stored. */
   digest: string;
   /** For a module: the functions that ran, as indexes into its fingerprint. Absent if all of it counts. */
   functions?: number[];
@@ -70,10 +75,10 @@ export interface Input {
 /** An input as a run saw it. Without a digest, it is measured when the record is sealed. */
 export type Seen = Omit<Input, 'digest'> & { digest?: string; by?: Actor };
 
-/** Why a record cannot vouch for its result, whose freshness is then `unknown`. */
+/** Why a record cannot show that its result is current. The result's freshness is then `unknown`. */
 export interface Doubt {
   code: 'incomplete' | 'changed-while-running' | 'unreadable';
-  /** The path that it concerns. */
+  /** The path that the doubt concerns. */
   key?: string;
 }
 
@@ -85,11 +90,14 @@ export interface SealedRecord {
 
 /** What is needed of a module's old text to tell which of its functions an edit changed. */
 export interface Fingerprint {
-  /** Names the rules and the engine that made it. One of another version, or of none, is made anew. */
+  /**
+   * Names the rules and the engine that made the fingerprint. A fingerprint with another version, or none,
+   * is made anew.
+   */
   version?: string;
-  /** Of all that matters to every loader. */
+  /** The digest of what lies outside function bodies, and so matters to every test that loads the module. */
   outside: string;
-  /** Each specifier that it spells out, anywhere. */
+  /** Each import specifier that the module spells out, anywhere in its text. */
   imports: string[];
   /** In source order. A key names a function by its place among the nested ones, and `end` says where it ends. */
   functions: { key: string; name: string; digest: string; end?: string }[];
@@ -119,5 +127,5 @@ export interface TestPatterns {
 
 export type Pattern = { glob: string } | { regex: string };
 
-/** For what was found without a run that could vouch for it. */
+/** The record of a finding that no complete run supports. It never counts as current. */
 export const NO_RECORD: SealedRecord = { inputs: [], doubt: { code: 'incomplete' } };

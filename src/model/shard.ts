@@ -6,7 +6,10 @@ export interface Shard {
   count: number;
 }
 
-/** Decided by the key alone, so that every machine splits alike whatever its state and its paths. */
+/**
+ * The key alone decides the shard, so that every machine splits the work alike whatever its state and its
+ * paths.
+ */
 export function inShard(key: string, shard: Shard | undefined): boolean {
   return !shard || (crc32(key) % shard.count) + 1 === shard.index;
 }

@@ -6,7 +6,10 @@ const SUPPORT_FILE =
   /(?:^|[/.])(?:test[._-]?(?:utils?|helpers?|setup)|setup[._-]?tests?|(?:vitest|jest)[._-]setup|(?<=\.)(?:fixtures?|mocks?))\.[cm]?[jt]sx?$/i;
 const PLAIN_FOLDER =
   /(?:^|\/)(?:test[_-]?(?:utils?|helpers?|support|data|fixtures)|__(?:tests?|specs?|mocks|fixtures|snapshots|helpers|utils)__)\//i;
-/** Such a folder beside the source, or at its top. Deeper down, it may hold a command or a page called "test". */
+/**
+ * Matches a test folder beside the source, or at its top. Deeper down, that name may mean a command or a
+ * page called "test".
+ */
 const OUTER_FOLDER = /^(?:(?!(?:src|lib|app)\/)[^/]+\/)*?(?:src\/)?(?:tests?|cypress)\//;
 const AMBIGUOUS_FOLDER = /^(?:.*?\/)??(?:tests?|specs?|e2e|cypress|fixtures|[\w.]+-tests)(?=\/)/i;
 

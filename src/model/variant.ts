@@ -1,14 +1,19 @@
+// How changed code reaches a run: as texts that replace project files in memory, with probes that report what
+// ran.
 import type { ModuleStamp } from './inputs.ts';
 
 /** A project file whose text is replaced in memory for one run. */
 export interface Replacement {
   file: string;
   text: string;
-  /** The text on disk that it was made from. A run whose replacement lacks this cannot be sealed. */
+  /**
+   * Identifies the text on disk from which the replacement was made. Without this, the run's record cannot
+   * be sealed.
+   */
   stamp?: ModuleStamp;
-  /** The same without its function probes, if it has any. */
+  /** The replacement's text without its function probes, if it has any. */
   unprobed?: string;
-  /** The text that it stands for, if it has reach probes. A type checker judges this one. */
+  /** If `text` has reach probes: the text without them, which a type checker is given instead. */
   meant?: string;
 }
 

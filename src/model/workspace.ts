@@ -1,3 +1,5 @@
+// A workspace, and the ways in which its test script starts the runner.
+
 /** One way in which a workspace's test script starts its runner. */
 export interface Launch {
   /** The words after the runner's name. */
@@ -14,7 +16,7 @@ export interface Launch {
 
 /** A folder with its own runner config or test script. */
 export interface Workspace {
-  /** Its root-relative folder, `.` for the root. */
+  /** The workspace's root-relative folder, `.` for the root. */
   name: string;
   /** Looked up in `runners/`; other code only passes it on or prints it. */
   runner: string;
