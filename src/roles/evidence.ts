@@ -9,7 +9,7 @@ import { isCode, type Tree } from './tree.ts';
 /** What one launch of a runner says about the files of a tree. A `Session` is one. */
 export interface RunnerFiles {
   testFiles: readonly { file: string }[];
-  /** Test files too, which Redproof cannot run. */
+  /** Files that are test files too, but that Redproof cannot run. */
   unsupported?: readonly { file: string }[];
   setupFiles?: readonly string[];
 }
@@ -34,7 +34,7 @@ export class RoleEvidence {
     return this.#packages.of(file);
   }
 
-  /** Names are read from the path inside the file's package. */
+  /** The path by which a file's name is judged: the part inside its package. */
   pathOf(file: string): string {
     return this.packageOf(file).pathOf(file);
   }
@@ -60,7 +60,10 @@ export class RoleEvidence {
     return this.isEntry(file) || this.someUser(file, (user) => this.isEntry(user));
   }
 
-  /** Such a file is test code even if a script imports it, as one that runs all tests does. */
+  /**
+   * A file that holds only tests is test code even if a script imports it, as a script that runs all tests
+   * does.
+   */
   holdsOnlyTests(file: string): boolean {
     const [name, isCollected] = [this.testName(file), this.collected.has(file)];
     if (!name && !isCollected) return false;
@@ -72,12 +75,12 @@ export class RoleEvidence {
     return [...this.collected].some((test) => isUnder(folder, test) && this.holdsOnlyTests(test));
   }
 
-  /** Neither its name nor a runner sets it apart from the product. */
+  /** Whether neither the file's name nor a runner sets the file apart from the product. */
   passesForSource(file: string): boolean {
     return this.namedRole(file) === 'source' && !this.collected.has(file) && !this.setUp.has(file);
   }
 
-  /** It is code, and nothing about the file itself hints at test code. */
+  /** Whether a file is code, and nothing about the file itself hints at test code. */
   readonly isPlainSource: FileTest = (file) =>
     isCode(file) &&
     this.passesForSource(file) &&

@@ -76,7 +76,10 @@ export class FileRoles {
     return (isInHelperFolder ? certain : doubtful)('test', 'imported-only-by-tests');
   }
 
-  /** A file that the product does not import, and that is named like test code or is collected though it has exports. */
+  /**
+   * Decides the role of a file that the product does not import, and that is named like test code or is
+   * collected although it has exports.
+   */
   #testOrSource(file: string): FileRole {
     const [evidence, facts] = [this.#evidence, this.#tree.facts(file)];
     const [name, home] = [evidence.testName(file), evidence.packageOf(file)];

@@ -12,7 +12,10 @@ const ENDINGS = ['.js', '.ts', '.tsx', '.jsx', '.mjs', '.mts', '.cjs', '.cts'];
 export class Package {
   /** Root-relative. */
   readonly folder: string;
-  /** The files that it names as entry points. For a build output, the source of the same name stands in. */
+  /**
+   * The files that the package names as entry points. For a build output, the source of the same name
+   * stands in.
+   */
   readonly entries: ReadonlySet<string>;
   /** Root-relative entry points with a `*`, without their endings. */
   readonly #patterns: string[];
@@ -76,7 +79,7 @@ export class Packages {
     this.#tree = tree;
   }
 
-  /** The nearest one around a file. */
+  /** The nearest package around a file. */
   of(file: string): Package {
     const folder = file.startsWith('../') ? '.' : posix.dirname(file);
     const found = this.#byFolder.get(folder) ?? this.#read(folder);
@@ -112,7 +115,7 @@ function stringsIn(value: unknown): string[] {
   return typeof value === 'object' && value !== null ? Object.values(value).flatMap(stringsIn) : [];
 }
 
-/** Nothing for a manifest that is absent or broken, as those of fixtures often are. */
+/** Parses a manifest. Undefined if it is absent or broken, as the manifests of fixtures often are. */
 function parsed(text: string | undefined): Record<string, unknown> | undefined {
   try {
     const value: unknown = JSON.parse(text?.replace(/^\uFEFF/, '') ?? '');

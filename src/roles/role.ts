@@ -21,7 +21,7 @@ export type Basis =
   | 'set-up'
   | 'uses-test-library'
   | 'imported-only-by-tests'
-  /** A test that is named after it imports it. */
+  /** A test that is named after the file imports it. */
   | 'has-own-test'
   /** There is no better evidence. */
   | 'name';
@@ -29,6 +29,6 @@ export type Basis =
 export interface FileRole {
   role: Role;
   basis: Basis;
-  /** It could as well be on the other side: source if it counts as test code, and the reverse. */
+  /** The file may be source although it counts as test code, or the reverse. */
   inDoubt: boolean;
 }

@@ -26,12 +26,12 @@ export class ScriptFacts {
     this.#text = text;
   }
 
-  /** It exports a value. */
+  /** Whether the script exports a value. */
   get exports(): boolean {
     return this.#text.includes('export') && this.#parse().exports;
   }
 
-  /** It imports a library for tests, or calls a runner's global such as `expect`. */
+  /** Whether the script imports a library for tests, or calls a runner's global such as `expect`. */
   get usesTestLibrary(): boolean {
     this.#namesTestLibrary ??=
       GLOBAL_CALL.test(this.#text) ||
@@ -39,7 +39,10 @@ export class ScriptFacts {
     return this.#namesTestLibrary && this.#parse().usesTestLibrary;
   }
 
-  /** The strings in its code, apart from those in types. Absent if it is no script that parses. */
+  /**
+   * The strings in the script's code, apart from those in types. Absent if the file is not a script that
+   * parses.
+   */
   get strings(): ReadonlySet<string> | undefined {
     return this.#parse().strings;
   }

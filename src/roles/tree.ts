@@ -15,7 +15,7 @@ const REFERENCE =
   /\b(?:from|import|require)\s*\(?\s*['"`]([^\s'"`]{1,300})['"`]|['"`]((?:\.{1,2}\/|[@~#])[^\s'"`]{1,300})['"`]/g;
 
 export interface TreeOptions {
-  /** Its root-relative files, if the caller has listed them already. */
+  /** The tree's root-relative files, if the caller has listed them already. */
   files?: readonly string[];
   /** The last text of each script that has been deleted. */
   deleted?: ReadonlyMap<string, string>;
@@ -26,7 +26,7 @@ interface Reference {
   specifier: string;
 }
 
-/** Files are root-relative. It remembers what it has read, so make a new one after an edit. */
+/** Files are root-relative. A `Tree` remembers what it has read, so make a new one after an edit. */
 export class Tree {
   readonly #root: string;
   readonly #options: TreeOptions;
@@ -126,7 +126,10 @@ export class Tree {
     return this.#byStem;
   }
 
-  /** A search of the text, since parsing every file of a large project would take too long. */
+  /**
+   * Finds references by searching the text, since parsing every file of a large project would take too
+   * long.
+   */
   #referencesIn(from: string): Reference[] {
     return Array.from((this.text(from) ?? '').matchAll(REFERENCE), ([, imported, path]) => ({
       from,
