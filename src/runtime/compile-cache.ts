@@ -1,12 +1,15 @@
 import Module from 'node:module';
 
-/** Node has these from 22.10. */
+/** Node has these functions from version 22.10. */
 const { enableCompileCache, flushCompileCache } = Module as {
   enableCompileCache?: (folder: string) => { directory?: string };
   flushCompileCache?: () => void;
 };
 
-/** False where the user has named a cache, which no mutated module may reach. */
+/**
+ * Whether the cache is Redproof's own. False if the user has named one, which must never hold a mutated
+ * module.
+ */
 let isOwn = false;
 
 /** Has Node keep the code that it compiles for the runner and the packages, for the session's later processes. */
@@ -14,7 +17,7 @@ export function useCompileCache(folder: string): void {
   if (folder !== '') isOwn = enableCompileCache?.(folder).directory?.startsWith(folder) ?? false;
 }
 
-/** Node would write it at an exit, which a process that is killed never gets to. */
+/** Writes the cache now. Node would write it at exit, which a killed process never reaches. */
 export function saveCompileCache(): void {
   if (isOwn) flushCompileCache?.();
 }

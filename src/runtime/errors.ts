@@ -1,3 +1,4 @@
+// Describes a thrown value in the terms that all runners share.
 import { stripVTControlCharacters } from 'node:util';
 import type { ErrorFacts, ErrorKind, Frame } from '../model/facts.ts';
 import { isRecord } from './intercept.ts';

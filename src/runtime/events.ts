@@ -1,3 +1,4 @@
+// The events by which a test process tells Redproof what happens during a run.
 import { writeSync } from 'node:fs';
 import type { ErrorFacts, Step, TestFacts } from '../model/facts.ts';
 import type { Observation } from '../model/inputs.ts';
@@ -15,20 +16,23 @@ export type TestResult = Pick<TestFacts, 'state' | 'errors' | 'fixtures' | 'reac
 
 /** What a test process says during a run. A test goes by its index among those declared. */
 export type RunEvent =
-  /** May come again, for tests that are declared only as others run. */
+  /** This event may come again, for tests that are declared only as others run. */
   | { type: 'declared'; tests: DeclaredTest[] }
   /** `timeoutMs` is the runner's own limit for the step, or 0. */
   | { type: 'step'; step: Step; test?: number; timeoutMs: number }
   | { type: 'result'; test: number; result: TestResult }
   /** Without `tests`, the error belongs to the file. */
   | { type: 'error'; error: ErrorFacts; tests?: number[] }
-  /** Their paths are absolute. */
+  /** What the run has used. The paths are absolute. */
   | { type: 'inputs'; inputs: Observation[] }
   | { type: 'output'; text: string }
   | { type: 'applied'; path: string }
   /** A process was started in a group of its own. */
   | { type: 'detached'; pid: number }
-  /** It waits for one byte on this descriptor, sent once the module is ready with its function probes. */
+  /**
+   * The test process needs this module with function probes. It waits for one byte on this descriptor,
+   * which is sent once the module is ready.
+   */
   | { type: 'wanted'; path: string }
   /** The guard has refused something that the code which runs now tried. */
   | { type: 'refused' }
@@ -53,7 +57,7 @@ const write = writeSync;
 const { stringify } = JSON;
 const encode = Buffer.from.bind(Buffer);
 
-/** Blocks until it is written, so that what came before an endless loop or an exit is never lost. */
+/** Blocks until the event is written, so that what came before an endless loop or an exit is never lost. */
 export function emit(event: RunEvent): void {
   const bytes = encode(`${stringify(event)}\n`);
   withRealFiles(() => {

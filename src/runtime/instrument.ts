@@ -1,3 +1,4 @@
+// Adds function probes to a project module, so that a run can record which functions it executed.
 import type { ModuleStamp } from '../model/inputs.ts';
 import { isTestSide } from '../model/test-side.ts';
 import { digestOf } from '../project/digests.ts';
@@ -13,12 +14,12 @@ export interface Instrumented {
 const RUNNER_CODE =
   /\b(?:vi|vitest|jest)\s*\.\s*(?:mock|hoisted)|import\.meta\.vitest|['"](?:vitest|@jest\/globals)['"]/;
 
-// Now, so that loading it is never taken for an input of a test.
+// Load the parser now, so that loading it is never taken for an input of a test.
 parser();
 
 /**
  * A project module, by its root-relative path, as a recording run should load it. The caller
- * vouches that the transforms which follow treat each function body as local.
+ * must know that the transforms which follow treat each function body as local.
  */
 export function instrument(file: string, bytes: Buffer): Instrumented {
   const [text, digest] = [bytes.toString(), digestOf(bytes)];

@@ -19,7 +19,7 @@ export class Probes {
     this.reach = reach;
   }
 
-  /** Gives them to the code of a realm. */
+  /** Makes the probe functions available to the code of a realm. */
   offerTo(global: Pick<typeof globalThis, 'Function'>): void {
     Object.defineProperty(global, PROBE_GLOBAL, { value: this });
     // A function's text may run in `vm` or in a thread, where its probes report nothing.
@@ -44,7 +44,10 @@ export class Probes {
     return true;
   }
 
-  /** Reports whether a mutant would give another value here. Any operand but a primitive could run code. */
+  /**
+   * Reports whether a mutant would give another value here. An operand that is not a primitive
+   * could run code, so it is not compared and counts as differing.
+   */
   compare(mutant: number, operands: () => unknown[], values: () => [unknown, unknown]): void {
     this.reach(mutant);
     try {

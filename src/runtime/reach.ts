@@ -1,3 +1,4 @@
+// Assigns each executed probe to the tests for which it counts.
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { emit } from './events.ts';
 
@@ -22,7 +23,10 @@ export class Reach<Task extends object> {
     }
   }
 
-  /** A module that one test imports is evaluated once, for the tests after it too. */
+  /**
+   * Counts the probes that run while a module loads for later tests too, since the module is evaluated
+   * only once.
+   */
   async whileLoading<T>(load: () => Promise<T>): Promise<T> {
     this.#loading++;
     try {
@@ -32,7 +36,10 @@ export class Reach<Task extends object> {
     }
   }
 
-  /** For a loader that cannot be wrapped, where only the stack tells that a module is loading. */
+  /**
+   * Counts one probe as executed at load. This serves loaders that cannot be wrapped, where only the stack
+   * tells that a module is loading.
+   */
   hitAtLoad(probe: number): void {
     this.#atLoad.add(probe);
   }
@@ -41,7 +48,7 @@ export class Reach<Task extends object> {
     return [...this.#atLoad];
   }
 
-  /** Likewise for a module that is evaluated at once. */
+  /** Like `whileLoading`, for a module that is evaluated synchronously. */
   whileRequiring<T>(load: () => T): T {
     this.#loading++;
     try {
@@ -51,7 +58,7 @@ export class Reach<Task extends object> {
     }
   }
 
-  /** The suite whose hooks run when no test does. */
+  /** Sets the suite that gets the probes which run while no test does. */
   enterSuite(suite: Task | undefined): void {
     this.#suite = suite;
   }
@@ -60,7 +67,10 @@ export class Reach<Task extends object> {
     this.#running.add(test);
   }
 
-  /** Its subtests run now. It keeps its hits, and gets no more until it is started again. */
+  /**
+   * Pauses a test while its subtests run. The test keeps its hits, and gets no more until it is started
+   * again.
+   */
   pauseTest(test: Task): void {
     this.#running.delete(test);
   }

@@ -8,7 +8,7 @@ import type { IsStateless } from './stateless.ts';
 const { apply, getOwnPropertyDescriptor, getPrototypeOf } = Reflect;
 const { getOwnPropertyNames } = Object;
 
-/** Their methods act on whichever object inherits them. */
+/** The methods of these prototypes act on whichever object inherits them. */
 const COMMON_PROTOTYPES = new Set<unknown>(
   [Object, Function, Array, Map, Set, Error, EventEmitter, EventTarget, Event].map(
     ({ prototype }): unknown => prototype,

@@ -8,7 +8,7 @@ import { statelessInGlobal, statelessInModule } from './stateless.ts';
 // The variables themselves, not the stand-in that records who reads them.
 const { env } = process;
 const syncExports = syncBuiltinESMExports;
-/** Taken before the runner adds its own. */
+/** The names of the globals, taken before the runner adds its own. */
 const NODE_GLOBALS = Object.getOwnPropertyNames(globalThis);
 
 /** Values of the language whose prototypes no global leads to. */
@@ -44,12 +44,15 @@ export class NodeObjects {
     for (const name of this.#hostGlobals) hidden.watchMember(globalThis, name, statelessInGlobal(name));
     const roots: unknown[] = [globalThis, process, process.stdout, process.stderr, env];
     for (const root of [...roots, Reflect.get(Module, '_extensions')]) shared.watch(root);
-    // So that its named exports follow when its members are put back.
+    // Watch `process` as a module too, so that its named exports follow when its members are put back.
     this.watchModule('process', process);
     for (const sample of UNNAMED_KINDS) shared.watch(Object.getPrototypeOf(sample), true);
   }
 
-  /** To be called before test code gets the module. One that it never gets, it cannot change. */
+  /**
+   * Call this before test code gets the module. A module that test code never gets cannot be changed, and
+   * needs no watching.
+   */
   watchModule(id: string, exports: unknown): void {
     if (this.#modules.has(exports)) return;
     this.#modules.add(exports);

@@ -30,9 +30,12 @@ export type ProcessState = 'clean' | 'usable' | 'spoiled';
 
 /** What a runner shares among runs, beside what Node does. */
 export interface RunnerApi {
-  /** Its objects, whose properties are put back. */
+  /** The runner's shared objects, whose properties are put back. */
   objects: unknown[];
-  /** Those of them that have functions with hidden state, and which of their functions have none. */
+  /**
+   * The shared objects that have functions with hidden state, each with a test for which of its functions
+   * have none.
+   */
   stateless: [owner: unknown, isStateless: IsStateless][];
 }
 
@@ -45,7 +48,7 @@ export class Scrub {
   readonly #byPackages: PropertyChange[] = [];
   #undo: (() => void)[] = [];
   #start: { objects: NodeObjects; folder: string; dom: DomScrub | undefined } | undefined;
-  /** Once true it stays so, since nothing takes such state out of a process. */
+  /** Whether the process holds state that cannot be put back. Once true, this stays true. */
   #holdsState = false;
 
   /** Made before the runner loads, since the runner keeps the timer functions that it finds. */

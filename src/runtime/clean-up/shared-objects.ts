@@ -114,7 +114,7 @@ export class SharedObjects {
     }
   }
 
-  /** Lets stand what has been assigned through setters. */
+  /** Keeps the values that have been assigned through setters, so that they are not put back. */
   forgetAssignments(): void {
     this.#assigned = [];
   }
@@ -183,7 +183,7 @@ function valueBehind(owner: unknown, accessor: Required<Accessor>): HeldValue & 
     try {
       return apply(accessor.get, owner, []);
     } catch {
-      // Such as `localStorage` where there is none.
+      // A getter may throw, as that of `localStorage` does where there is no storage.
       return undefined;
     }
   };
@@ -200,7 +200,7 @@ interface Accessor {
   set?: (...args: unknown[]) => unknown;
 }
 
-/** A plain function has a prototype too, to which nobody adds. */
+/** A plain function has a prototype too, so a class is told by its added members or its capitalised name. */
 export function isClass(value: object): boolean {
   const [prototype, name] = ['prototype', 'name'].map(
     (key): unknown => getOwnPropertyDescriptor(value, key)?.value,
@@ -208,7 +208,10 @@ export function isClass(value: object): boolean {
   return isRecord(prototype) && (ownKeys(prototype).length !== 1 || /^[A-Z]/.test(String(name)));
 }
 
-/** Such as the objects of a jsdom window. A realm is made anew for each run, or else its process is not clean. */
+/**
+ * Whether an object belongs to another realm, such as a jsdom window. A realm is made anew for each run,
+ * or else its process is not clean.
+ */
 function isOfAnotherRealm(value: object): boolean {
   const prototype = getPrototypeOf(value);
   if (prototype !== null) return isOfAnotherRealm(prototype);

@@ -1,3 +1,4 @@
+// Records the programs that a test starts, and makes those that are Node report what they read.
 import childProcess, { ChildProcess } from 'node:child_process';
 import { syncBuiltinESMExports } from 'node:module';
 import threads from 'node:worker_threads';

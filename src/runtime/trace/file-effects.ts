@@ -91,7 +91,7 @@ export const EFFECTS: Record<string, Effect> = {
   mkdtempDisposable: makesTemporary,
   rm: removes,
   unlink: removes,
-  // It fails for as long as the folder holds something.
+  // `rmdir` fails while the folder holds something, so its entries are an input.
   rmdir: (log, path) => [...log.replace(path), (outcome) => outcome === 'failed' && log.list(path, false)],
   glob: (log, _, [patterns, options]) => {
     const folder = pathOf(optionOf(options, 'cwd') ?? '.') ?? '';

@@ -1,3 +1,4 @@
+// Intercepts the functions of `fs` to record which files a run uses.
 import fs from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';
 import { isInstalled } from '../../project/paths.ts';
@@ -12,7 +13,7 @@ import { watchMembers } from './status-members.ts';
 import { traceLookups } from './lookups.ts';
 
 export interface FileTracing {
-  /** Where to record what happens now. Nothing is recorded without one. */
+  /** The log in which to record what happens now. Without a log, nothing is recorded. */
   log(): FileLog | undefined;
   /** Node's own loader is reading a project module. The text returned, if any, is loaded in its place. */
   load(path: string, log: FileLog): string | undefined;
@@ -30,7 +31,7 @@ export interface FileTracing {
 const CALLER_DEPTH = 16;
 /** Node's loaders, and the parts of `fs` that are built on other parts, such as `cp`. */
 const NODES_OWN = /^node:(?:fs$|internal\/(?:fs|modules)\/)/;
-/** What only hands a call on. */
+/** Matches the files that only pass a call on, and so are not its real caller. */
 const GO_BETWEEN = /^node:|[\\/]node_modules[\\/]graceful-fs[\\/]/;
 
 /**
@@ -91,7 +92,7 @@ class FileTracer {
     };
   }
 
-  /** For a function outside `fs` that takes a path. */
+  /** Records a call of a function outside `fs` that takes a path. */
   record(effect: Effect, given: unknown): void {
     const [log, path] = [this.#log(), pathOf(given)];
     if (log && path !== undefined)
@@ -167,7 +168,7 @@ class FileTracer {
       intercept(handles, name, (args, call, self) => (this.alterOpenFile(descriptorOf(self)), call(args)));
   }
 
-  /** The file that makes the call under way. Nothing if that is Node's own or a tool's. */
+  /** The file that makes the call under way. Undefined if that file is Node's own or a tool's. */
   #callerUnlessTool(): string | undefined {
     const files = callers(CALLER_DEPTH);
     const caller = files.find((file) => !GO_BETWEEN.test(file)) ?? '';

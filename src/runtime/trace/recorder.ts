@@ -1,3 +1,4 @@
+// The recorder of one test process: it installs the tracers, and reports what each run depended on.
 import type { Step } from '../../model/facts.ts';
 import type { ModuleStamp, Observation } from '../../model/inputs.ts';
 import { isInstalled } from '../../project/paths.ts';
@@ -81,7 +82,7 @@ export class Recorder {
     return this.#paused === 0 ? (this.#diverted ?? this.#log) : undefined;
   }
 
-  /** For a sandbox's own copy of the variables. */
+  /** Records the reads of a sandbox's own copy of the environment variables. */
   traceVariables(env: NodeJS.ProcessEnv, runnerFiles = this.#options.runnerFiles): NodeJS.ProcessEnv {
     return tracedVariables(env, {
       active: () => this.log !== undefined,
@@ -116,7 +117,8 @@ export class Recorder {
       this.usedPackages ||=
         observation.kind === 'installed' && !this.#options.runnerFiles.test(observation.path);
       this.#unsent.push(observation);
-      // Loading brings many at once. Later ones go singly, as the test may never end.
+      // Observations at load are many, and are sent together. Later ones are sent one by one, as the test may
+      // never end.
       if (this.#step !== 'load') this.#flush();
     });
   }
@@ -129,7 +131,10 @@ export class Recorder {
     this.#log = undefined;
   }
 
-  /** For a thread that has no steps and is never told of the end. */
+  /**
+   * Reports each observation as it comes, for a thread that has no steps and is never told that the run
+   * has ended.
+   */
   reportAtOnce(): void {
     this.#step = 'body';
   }

@@ -40,7 +40,7 @@ function watchKindQuestions(prototype: object): void {
   });
 }
 
-/** So that it prints with its values, as it would without the accessors. */
+/** Makes a status print with its values, as it would without the accessors. */
 function withPlainMembers(this: object): unknown {
   return assign(create(getPrototypeOf(this) as object) as object, this);
 }

@@ -1,3 +1,4 @@
+// Records which environment variables a run reads.
 import { types } from 'node:util';
 import { Worker } from 'node:worker_threads';
 import type { Observation } from '../../model/inputs.ts';
