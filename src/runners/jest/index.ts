@@ -19,6 +19,6 @@ export const jest: Runner = {
   open: async (options) =>
     options.install.needs
       ? (await import('./old.ts')).openOld(options)
-      : (await import('../shared/executor/session.ts')).openHosted('jest-executor.js', options),
+      : (await import('../shared/executor/session.ts')).openExecutorSession('jest-executor.js', options),
   writeCanaries,
 };

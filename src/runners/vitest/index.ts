@@ -26,6 +26,6 @@ export const vitest: Runner = {
   open: async (options) =>
     options.install.needs
       ? (await import('./old.ts')).openOld(options)
-      : (await import('../shared/executor/session.ts')).openHosted('vitest-executor.js', options),
+      : (await import('../shared/executor/session.ts')).openExecutorSession('vitest-executor.js', options),
   writeCanaries,
 };

@@ -12,7 +12,10 @@ export class GlobalHooks {
   readonly #instance: Instance;
   readonly #prepared = new Map<Project, Promise<void>>();
   readonly #started = new Map<string, Promise<void>>();
-  /** Each installs a hook in Node's loader while it runs, so they take turns. */
+  /**
+   * Each global set-up or teardown installs a hook in Node's loader while it runs, so they run one at a
+   * time.
+   */
   #last: Promise<unknown> = Promise.resolve();
 
   constructor(instance: Instance) {

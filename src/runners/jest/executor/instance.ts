@@ -14,7 +14,7 @@ export interface GlobalConfig {
 }
 
 export interface Instance {
-  /** As `@jest/core` has it. */
+  /** A `require` that resolves packages as `@jest/core` does. */
   require: NodeJS.Require;
   globalConfig: GlobalConfig;
   configs: ProjectConfig[];

@@ -1,3 +1,4 @@
+// Lists the test files that a Jest config collects, with the inputs on which that list depends.
 import { join, sep } from 'node:path';
 import type { Pattern, TestPatterns } from '../../../model/record.ts';
 import { escapeRegex } from '../../../model/regex.ts';

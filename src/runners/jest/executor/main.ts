@@ -1,5 +1,5 @@
 // The entry of the process that holds the project's Jest config and starts its workers.
-import { serveHost } from '../../shared/executor/serve.ts';
-import { JestHost } from './host.ts';
+import { serveAsExecutor } from '../../shared/executor/serve.ts';
+import { LoadedJestConfig } from './loaded-config.ts';
 
-serveHost((request) => JestHost.open(request));
+serveAsExecutor((request) => LoadedJestConfig.open(request));

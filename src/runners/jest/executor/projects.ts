@@ -8,7 +8,7 @@ export interface Project {
   name: string;
   paths: string[];
   setup: ProjectSetup;
-  /** What it needs that Redproof cannot give. */
+  /** What the project needs that Redproof cannot give. */
   needs: string | undefined;
 }
 
@@ -65,7 +65,7 @@ async function search(
   const rest = source.getTestPaths.length > 3 ? [config, undefined, filter] : [undefined, filter];
   const { tests } = await shared(() => source.getTestPaths(globalConfig, ...rest));
   const setup = { config, globalConfig, serializableModuleMap: moduleMap.toJSON() };
-  // As Jest's own workers get it.
+  // Give the project in the form in which Jest's own workers get it.
   return {
     paths: tests.map(({ path }) => path).toSorted(),
     setup: JSON.parse(JSON.stringify(setup)) as ProjectSetup,

@@ -22,9 +22,9 @@ interface Job {
 interface Started {
   process: TestProcess;
   channel: Channel<WorkerApi, object>;
-  /** Absent until its first run. */
+  /** Absent until the process makes its first run. */
   project?: Project;
-  /** It has made only plain runs, and none is under way. */
+  /** The process has made only plain runs, and none is under way. */
   shareable: boolean;
 }
 

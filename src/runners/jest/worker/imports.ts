@@ -7,7 +7,10 @@ import { RUNNER_FILES } from './protocol.ts';
 
 const watched = new WeakSet<object>();
 
-/** A specifier may be computed, and a look-up that fails loads nothing. */
+/**
+ * Records Jest's module look-ups, because a specifier may be computed, and a look-up that fails loads no
+ * file.
+ */
 export function watchImports(resolver: object, recorder: Recorder): void {
   if (watched.has(resolver)) return;
   watched.add(resolver);

@@ -1,3 +1,5 @@
+// The messages between the Jest executor and its worker processes, and what both need to know of a project's
+// transforms.
 import type { Choice } from '../../../model/choice.ts';
 import type { ProjectConfig } from './internals.ts';
 
@@ -8,7 +10,7 @@ const TOOLS =
   '@babel|babel-[^\\\\/]+|@swc|ts-jest|ts-node|typescript|browserslist|bs-logger|debug|resolve|unrs-resolver|yargs[^\\\\/]*';
 
 export const RUNNER_FILES = new RegExp(`[\\\\/]node_modules[\\\\/](?:${OWN})[\\\\/]`);
-/** With the packages that transform and resolve for it, outside any test's sandbox. */
+/** Matches Jest's own packages, and those that transform and resolve for Jest outside any test's sandbox. */
 export const TOOLCHAIN = new RegExp(`[\\\\/]node_modules[\\\\/](?:${OWN}|${TOOLS})[\\\\/]`);
 
 const TS_JEST = /^.*[\\/]ts-jest[\\/]/;
@@ -26,7 +28,7 @@ export interface WorkerJob extends Choice {
   path: string;
   /** Absolute paths, with their text for this run. */
   variant: [string, string][];
-  /** Under a type checker: the same paths, with the text that it is to judge. */
+  /** Under a type checker: the paths of `variant`, each with the text that the checker is to check. */
   meant: [string, string][];
   workerId: number;
 }
@@ -44,7 +46,10 @@ export function checksTypes(config: ProjectConfig): boolean {
   return tsJestOf(config) !== undefined;
 }
 
-/** Whether it has a type checker, and no other transformer that could read a script for its own ends. */
+/**
+ * Whether the project has a type checker, and no other transformer that could read a script for its own
+ * ends.
+ */
 export function onlyChecksTypes(config: ProjectConfig): boolean {
   const isPlain = ([, path, options]: ProjectConfig['transform'][number]): boolean =>
     TS_JEST.test(path) &&

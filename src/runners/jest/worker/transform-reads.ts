@@ -120,7 +120,7 @@ export class TransformReads {
   #report(seen: Observation): void {
     if ('path' in seen && this.#variant.has(seen.path)) return;
     if (!this.#byChecker) return this.#recorder.observe({ ...seen, by: 'plugin' });
-    // It asks for a file's status only to learn whether it is there.
+    // A type checker asks for a file's status only to learn whether the file exists.
     const asked =
       seen.kind === 'size'
         ? { ...seen, kind: 'entry' as const, digest: seen.digest.replace(/ \d+$/, '') }

@@ -10,7 +10,10 @@ import { keepsBodiesLocal, onlyChecksTypes, transformerOf, tsJestOf } from './pr
 import { TransformReads } from './transform-reads.ts';
 import { TypeChecker, type Tell } from './type-checker.ts';
 
-/** The text on disk, one with probes and one with switches. */
+/**
+ * How many transformed texts of a module are kept: the text on disk, one with probes and one with
+ * switches.
+ */
 const KEPT_TEXTS = 3;
 
 type Variant = ReadonlyMap<string, string>;
@@ -102,7 +105,7 @@ export class Transforms {
       return result;
     };
     if (!how.startsWith('transformAsync')) return keep(this.#watched(path, text, transform));
-    // One at a time, so that each read belongs to one module.
+    // Transforms run one at a time, so that each read belongs to one module.
     const result = this.#lastAsync.then(() => {
       const stop = this.#readsFor(path).watch(path, text);
       return (transform() as Promise<unknown>).finally(stop).then(keep);

@@ -18,7 +18,10 @@ export class TypeChecker {
   /** Keeps apart the results of one text under different variants, whatever key ts-jest gives. */
   salt = '';
   readonly #onDisk: (path: string) => string;
-  /** The files that it may not hold as they are on disk, with their text if that is known. */
+  /**
+   * The files for which the type checker may hold another text than the disk has, with that text if it is
+   * known.
+   */
   readonly #held = new Map<string, string | undefined>();
   readonly #told = new Set<string>();
   #meant: InstrumentedSource = new Map();
@@ -62,7 +65,7 @@ export class TypeChecker {
     }
   }
 
-  /** Each file that it has to tell costs a new program. */
+  /** Gives the type checker the texts that it lacks. Each such file makes TypeScript build a new program. */
   #inform(tell: Tell): void {
     for (const path of this.#held.keys()) {
       if (this.#changed.has(path)) continue;
@@ -87,7 +90,10 @@ export class TypeChecker {
     };
   }
 
-  /** It takes a file's first text from disk, whatever it is given. */
+  /**
+   * The type checker takes a file's first text from disk whatever it is given, so it must see the file
+   * once beforehand.
+   */
   #introduce(path: string, tell: Tell): void {
     if (!this.#told.has(path)) this.#tell(path, this.#onDisk(path), tell);
   }

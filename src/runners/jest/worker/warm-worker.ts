@@ -1,3 +1,4 @@
+// Runs Jest files one after another in one process, and cleans up between them.
 import Module, { isBuiltin } from 'node:module';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
@@ -28,7 +29,10 @@ const memory = process.memoryUsage.rss.bind(process);
 
 type RuntimeClass = new (...args: RuntimeArguments) => object;
 
-/** Plays the scheduler's part towards Jest's own worker code, which gives each run a new sandbox. */
+/**
+ * Stands in for Jest's scheduler, and sends each job to Jest's own worker code, which gives each run a new
+ * sandbox.
+ */
 export class WarmWorker {
   readonly #require: NodeJS.Require;
   readonly #jest: TestWorker;

@@ -1,3 +1,4 @@
+// Watches how a node:test process ends. An exit that `Ending` does not report as expected reads as a crash.
 import { clearTimeout, setTimeout } from 'node:timers';
 import type { ErrorFacts } from '../../../model/facts.ts';
 import { emit } from '../../../runtime/events.ts';
@@ -14,7 +15,7 @@ const LINGER_MS = { explained: 1_000, unexplained: 4_000 };
 // Taken before any test can mock them.
 const [later, cancel] = [setTimeout, clearTimeout];
 
-/** Watches how the process ends. An end that it does not vouch for reads as a crash. */
+/** Handles uncaught errors, an empty event loop, and a process that lingers after its tests. */
 export class Ending {
   readonly #job: NodeTestJob;
   readonly #run: FileRun;

@@ -1,3 +1,4 @@
+// Follows one node:test file as it runs, and reports each test's steps, errors and result.
 import type { ErrorFacts, Phase, TestFacts } from '../../../model/facts.ts';
 import { emit } from '../../../runtime/events.ts';
 import type { Recorder } from '../../../runtime/trace/recorder.ts';
@@ -17,7 +18,7 @@ const now = process.hrtime.bigint.bind(process.hrtime);
 interface TrackedTask {
   index: number;
   errors: ErrorFacts[];
-  /** How many of its errors have been reported. */
+  /** How many of the task's errors have been reported. */
   sent: number;
   begun?: bigint;
   result?: Pick<TestFacts, 'reached' | 'durationMs'>;
@@ -64,7 +65,7 @@ export class FileRun {
     if (test.error) this.failure(test, test.error);
   }
 
-  /** Its first `beforeEach` hook or its body is about to run. */
+  /** Called when a test's first `beforeEach` hook or its body is about to run. */
   begin(test: Task): void {
     const entry = this.#entries.get(test);
     if (!entry || entry.begun !== undefined) return;
@@ -108,7 +109,10 @@ export class FileRun {
     this.#entries.get(test)?.errors.push(madeUp('matcher', 'body', messageOf(failure)));
   }
 
-  /** Its parent ended first. Under a parent's timeout, the test that was running is the one that outlasted it. */
+  /**
+   * Called when a test's parent ended before the test did. If the parent timed out, the running test is
+   * the one that took too long.
+   */
   cancelled(test: Task, failure: unknown): void {
     const timedOut = tasksAbove(test).some(({ error }) => failureType(error) === 'testTimeoutFailure');
     const kind = timedOut && this.#active.has(test) ? 'timeout' : 'unknown';

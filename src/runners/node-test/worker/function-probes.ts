@@ -31,7 +31,7 @@ export function probesFrom({ folder, tsx }: Probing): (path: string) => Instrume
     try {
       digest = digestOf(readBytes(path));
     } catch {
-      // The loader reports that.
+      // The module loader reports this error itself.
       return undefined;
     }
     const name = probedName(path, digest);

@@ -78,7 +78,10 @@ function testAbove(test: Task): Task | undefined {
   return tasksAbove(test).findLast((task) => task.parent !== null && !isSuite(task));
 }
 
-/** A module that one test imports is evaluated once, for the tests after it too. */
+/**
+ * Whether a module is being loaded. Its probes then count for later tests too, since it is evaluated only
+ * once.
+ */
 function isLoading(): boolean {
   const nearest = callers(MOST_FRAMES).find((file) => /^node:internal\/(?:modules|test_runner)\//.test(file));
   return nearest?.startsWith('node:internal/modules/') ?? false;

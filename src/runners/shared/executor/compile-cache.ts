@@ -6,7 +6,10 @@ const UNCACHED_PROCESSES = 4;
 let started = 0;
 let folder: string | undefined;
 
-/** Where the next test process keeps compiled code. Empty if it is to keep none. It ends with the executor. */
+/**
+ * The folder in which the next test process keeps compiled code, or empty for none. The folder lasts as
+ * long as the executor.
+ */
 export function nextCompileCache(): string {
   return ++started > UNCACHED_PROCESSES ? (folder ??= scratchFolder('compiled').path) : '';
 }

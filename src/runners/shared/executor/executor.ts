@@ -6,16 +6,16 @@ import { entryPath } from '../../../process/entry.ts';
 import { scriptEnvironment } from '../environment.ts';
 import { spawnOwned, type Owned } from '../../../process/owned.ts';
 import type { SessionOptions } from '../../contract.ts';
-import type { HostApi } from './protocol.ts';
+import type { ExecutorApi } from './protocol.ts';
 
-/** For the teardown of a global set-up. */
+/** How long closing may take, which leaves time for the teardown of a global set-up. */
 const CLOSE_LIMIT_MS = 15_000;
 const ABORT_LIMIT_MS = 3_000;
 
 /** The process in which a workspace's config and plugins load, so that they cannot harm this one. */
 export class Executor {
   readonly #owned: Owned;
-  readonly #channel: Channel<HostApi, object>;
+  readonly #channel: Channel<ExecutorApi, object>;
   readonly #options: SessionOptions;
   /** Rejecters of the calls under way. */
   readonly #waiting = new Set<(error: unknown) => void>();
@@ -32,7 +32,7 @@ export class Executor {
       stdio: ['ignore', 'pipe', 'pipe', 'ipc'],
       serialization: 'advanced',
     });
-    this.#channel = openChannel<HostApi, object>(this.#owned.child, {});
+    this.#channel = openChannel<ExecutorApi, object>(this.#owned.child, {});
     const abort = (): void => void this.close(signal.reason, ABORT_LIMIT_MS);
     signal.addEventListener('abort', abort);
     void this.#owned.ended.then((how) => {
@@ -46,7 +46,7 @@ export class Executor {
   }
 
   /** Rejects with a `Refusal` if the process dies or is silent for `limitMs`, and with the signal's reason on an abort. */
-  call<T>(use: (api: Channel<HostApi, object>) => Promise<T>, limitMs?: number): Promise<T> {
+  call<T>(use: (api: Channel<ExecutorApi, object>) => Promise<T>, limitMs?: number): Promise<T> {
     return new Promise<T>((resolve, reject) => {
       if (!this.alive) throw this.#failure;
       const silent = (): void => this.#end(this.#lost(`did not answer within ${limitMs} ms.`));

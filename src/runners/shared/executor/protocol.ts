@@ -16,7 +16,7 @@ export interface OpenRequest {
 export type Listing = Omit<Session, 'worker' | 'spare' | 'refresh' | 'close'>;
 
 /** One loaded config in an executor, and the workers that run its files. */
-export interface Host {
+export interface LoadedConfig {
   readonly listing: Listing;
   /** Workers are numbered by the caller, and made on first use. */
   run(worker: number, request: RunRequest): Promise<RunFacts>;
@@ -27,6 +27,6 @@ export interface Host {
 }
 
 /** What an executor offers the process that started it. */
-export interface HostApi extends Omit<Host, 'listing'> {
+export interface ExecutorApi extends Omit<LoadedConfig, 'listing'> {
   open(request: OpenRequest): Promise<Listing | { configError: string }>;
 }

@@ -22,7 +22,7 @@ export interface RecordingScope {
 export type Recording = <T>(work: () => T) => T;
 
 /** Records what a config, a global set-up or a transform reads in an executor. Made before the runner loads. */
-export class HostRecorder {
+export class ExecutorRecorder {
   /** The config and the global set-up. */
   readonly shared = this.scope('shared');
   readonly sharing: Recording = (work) => this.within(this.shared, work);

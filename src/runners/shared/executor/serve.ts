@@ -2,17 +2,17 @@
 import type { ErrorFacts } from '../../../model/facts.ts';
 import { openChannel } from '../../../process/channel.ts';
 import { shorten } from '../../../runtime/errors.ts';
-import type { Host, HostApi, OpenRequest } from './protocol.ts';
+import type { LoadedConfig, ExecutorApi, OpenRequest } from './protocol.ts';
 
 /** Vite loads a config from a temporary copy, which is deleted before the user sees its name in an error. */
 const BUNDLED_CONFIG = /\S*[\\/]([^\s\\/]+)\.timestamp-\d+-\w+\.[cm]js/g;
 
 /** Makes this process an executor. */
-export function serveHost(open: (request: OpenRequest) => Promise<Host>): void {
-  let host: Host | undefined;
-  const opened = (): Host => {
-    if (!host) throw new Error('The executor has not been opened.');
-    return host;
+export function serveAsExecutor(open: (request: OpenRequest) => Promise<LoadedConfig>): void {
+  let loadedConfig: LoadedConfig | undefined;
+  const opened = (): LoadedConfig => {
+    if (!loadedConfig) throw new Error('The executor has not been opened.');
+    return loadedConfig;
   };
   // A stray error of a plugin or a global set-up must not take the runs under way with it.
   // The error would fail the plain runner, so the next plain run to end reports it.
@@ -23,11 +23,11 @@ export function serveHost(open: (request: OpenRequest) => Promise<Host>): void {
   });
   process.on('disconnect', () => process.exit(1));
 
-  openChannel<object, HostApi>(process, {
+  openChannel<object, ExecutorApi>(process, {
     async open(request) {
       try {
-        host = await open(request);
-        return host.listing;
+        loadedConfig = await open(request);
+        return loadedConfig.listing;
       } catch (error) {
         return { configError: shorten(messagesOf(error).replaceAll(BUNDLED_CONFIG, '$1')) };
       }

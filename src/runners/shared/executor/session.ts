@@ -9,7 +9,7 @@ interface Opened {
 }
 
 /** A session whose config and workers live in an executor process, which is started from `entry`. */
-export async function openHosted(entry: string, options: SessionOptions): Promise<Session> {
+export async function openExecutorSession(entry: string, options: SessionOptions): Promise<Session> {
   const first = await start(entry, options);
   let current = Promise.resolve(first);
   let workers = 0;

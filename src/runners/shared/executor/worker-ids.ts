@@ -1,4 +1,7 @@
-/** Numbers the runs under way from 1, as a runner numbers its workers. Tests use that to keep apart. */
+/**
+ * Numbers the runs under way from 1, as a runner numbers its workers. Tests use the number to keep their
+ * resources apart.
+ */
 export class WorkerIds {
   readonly #taken = new Set<number>();
 

@@ -1,3 +1,4 @@
+// Lists the test files that a Vitest config collects, with the inputs on which that list depends.
 import { readFileSync } from 'node:fs';
 import { basename, join, normalize } from 'node:path';
 import { globSync } from 'tinyglobby';

@@ -1,5 +1,5 @@
 // The entry of the process that holds the project's Vitest config and starts its workers.
-import { serveHost } from '../../shared/executor/serve.ts';
-import { VitestHost } from './host.ts';
+import { serveAsExecutor } from '../../shared/executor/serve.ts';
+import { LoadedVitestConfig } from './loaded-config.ts';
 
-serveHost((request) => VitestHost.open(request));
+serveAsExecutor((request) => LoadedVitestConfig.open(request));

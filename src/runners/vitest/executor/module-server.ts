@@ -1,3 +1,4 @@
+// Transforms modules for the workers through the project's Vite server, and records what each transform read.
 import { readFileSync } from 'node:fs';
 import { isAbsolute, normalize, resolve } from 'node:path';
 import type { TestProject } from 'vitest/node';
@@ -8,7 +9,7 @@ import { kindOf } from '../../../project/real-file.ts';
 import type { Instrumented } from '../../../runtime/instrument.ts';
 import { intercept, isRecord } from '../../../runtime/intercept.ts';
 import { KEPT_TEXTS, type FetchedModule, type Served } from '../worker/protocol.ts';
-import type { HostRecorder } from '../../shared/executor/recorder.ts';
+import type { ExecutorRecorder } from '../../shared/executor/recorder.ts';
 import { watchKeptReads } from './plugin-reads.ts';
 import { hasOnlyKnownPlugins, mayKeepReads } from './plugins.ts';
 
@@ -33,7 +34,7 @@ export type Instrument = (path: string, bytes: Buffer) => Instrumented | undefin
  */
 export class ModuleServer {
   readonly #server: Server;
-  readonly #recorder: HostRecorder;
+  readonly #recorder: ExecutorRecorder;
   readonly #knownPlugins: boolean;
   readonly #plain = new Map<string, Promise<Served>>();
   readonly #replaced = new WeakMap<Served, (readonly [text: string, served: Promise<Served>])[]>();
@@ -43,7 +44,7 @@ export class ModuleServer {
   #underWay: Promise<unknown>[] = [];
   #exclusive: Promise<unknown> = Promise.resolve();
 
-  constructor(server: Server, recorder: HostRecorder, instrument: Instrument) {
+  constructor(server: Server, recorder: ExecutorRecorder, instrument: Instrument) {
     this.#server = server;
     this.#recorder = recorder;
     this.#knownPlugins = hasOnlyKnownPlugins(server);
@@ -82,7 +83,7 @@ export class ModuleServer {
       const paths = new Set(edited.map(([, { path }]) => path));
       for (const [key] of edited) this.#loaded.delete(key);
       for (const { moduleGraph } of Object.values(this.#server.environments)) {
-        // Its importers stay as they are: their code names it by its path alone.
+        // The module's importers stay as they are, because their code names it by its path alone.
         for (const node of moduleGraph.idToModuleMap.values())
           if (paths.has(normalize(node.file ?? ''))) node.transformResult = null;
       }

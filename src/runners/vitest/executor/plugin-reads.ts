@@ -4,7 +4,7 @@ import { callAndReport, type OnEnd } from '../../../runtime/trace/call-endings.t
 import { FileLog } from '../../../runtime/trace/file-log.ts';
 import { intercept } from '../../../runtime/intercept.ts';
 import { pathOf } from '../../../runtime/paths.ts';
-import type { HostRecorder } from '../../shared/executor/recorder.ts';
+import type { ExecutorRecorder } from '../../shared/executor/recorder.ts';
 
 /** The hooks that handle one module, each with the place of that module's id among its arguments. */
 const ID_AT = { resolveId: 1, load: 0, transform: 1 };
@@ -12,7 +12,7 @@ const NO_READ = new Set<Observation['kind']>(['written', 'unchanged', 'appended'
 
 const watched = new WeakSet<object>();
 
-export function watchKeptReads(plugin: object, recorder: HostRecorder): void {
+export function watchKeptReads(plugin: object, recorder: ExecutorRecorder): void {
   if (watched.has(plugin)) return;
   watched.add(plugin);
   const kept = new Map<string, Observation>();

@@ -23,7 +23,10 @@ interface Config {
 
 type Call = <T>(method: string, args: unknown[]) => Promise<T>;
 
-/** Its custom pools are told neither the environment nor the worker's options, so this listens on the pool of forks. */
+/**
+ * Vitest 3.2 tells a custom pool neither the environment nor the worker's options, so this listens on the
+ * pool of forks.
+ */
 export async function listenOnTinypool(install: string): Promise<Listen> {
   const folder = runnerPackage('Vitest', 'tinypool', install);
   const { Tinypool } = await importFrom<{ Tinypool: new () => object }>(folder, 'index.js');
@@ -49,7 +52,7 @@ export async function listenOnTinypool(install: string): Promise<Listen> {
     Object.assign(root, { poolOptions: { forks: { minForks: 0 } }, fileParallelism: true });
 
     intercept(Tinypool.prototype as object, 'run', (args, call, pool) => {
-      // As a fork gets it.
+      // Pass the context through JSON, as Vitest does for a forked worker.
       const context = JSON.parse(JSON.stringify(args[0])) as Record<string, unknown> | null;
       const added = own.get(context?.['projectName']);
       if (!context || !added) return call(args);

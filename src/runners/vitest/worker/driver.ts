@@ -2,20 +2,20 @@ import type { RunnerClass, Vitest, WorkerState } from './internals.ts';
 import type { ModuleObserver } from './modules.ts';
 import type { PoolRequest } from './protocol.ts';
 
-/** Works Vitest's own worker code, which was rewritten between versions 3 and 4. */
+/** Calls Vitest's own worker code, which was rewritten between versions 3 and 4. */
 export interface Driver {
   readonly vitest: Vitest;
   /** Makes the driver ready for requests. */
   serve(pool: Pool): void;
-  /** Gives the error that ended it, if one did. */
+  /** Handles one request of the pool. Resolves to the error that ended the request, if there was one. */
   request(request: PoolRequest): Promise<unknown>;
   /** Loads the project's own runner class. Only during a run. */
   importRunner(id: string): Promise<RunnerClass>;
-  /** Once, during the first run. */
+  /** Starts reporting modules to the observer. Called once, during the first run. */
   observe(observer: ModuleObserver): void;
-  /** So that the next run evaluates every module afresh. */
+  /** Forgets the loaded modules, so that the next run evaluates each afresh. */
   forgetModules(): void;
-  /** Only between runs, with `setUpEnvironment` after it. */
+  /** Call this only between runs, and call `setUpEnvironment` after it. */
   tearDownEnvironment(): Promise<unknown>;
   setUpEnvironment(): Promise<unknown>;
 }

@@ -1,3 +1,4 @@
+// Follows one Vitest file as it runs, and reports each test's steps, errors and result.
 import type { ErrorFacts, Step } from '../../../model/facts.ts';
 import { emit } from '../../../runtime/events.ts';
 import { Reach } from '../../../runtime/reach.ts';

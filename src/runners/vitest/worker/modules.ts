@@ -9,7 +9,7 @@ import type { Vitest } from './internals.ts';
 import type { PackageRenewal } from './package-renewal.ts';
 import { RUNNER_FILES, RUNNER_MODULE, type FetchedModule } from './protocol.ts';
 
-interface ModuleHost {
+interface WorkerParts {
   vitest: Vitest;
   recorder: Recorder;
   scrub: Scrub;
@@ -21,17 +21,17 @@ const VITEST_FILES = /[\\/]node_modules[\\/]@?vitest[\\/]/;
 
 /** Records each module that Vitest evaluates. Where a package is not renewed, it makes a second import act like the first. */
 export class ModuleObserver {
-  readonly #host: ModuleHost;
+  readonly #worker: WorkerParts;
   readonly #hooksByPackage = new Map<string, unknown[][]>();
 
-  constructor(host: ModuleHost) {
-    this.#host = host;
+  constructor(worker: WorkerParts) {
+    this.#worker = worker;
   }
 
   /** Vitest is about to evaluate a module that Vite has transformed. */
   evaluating({ id, file, replaced = false, stamp }: FetchedModule): void {
     if (!file || !isAbsolute(file)) return;
-    const { recorder } = this.#host;
+    const { recorder } = this.#worker;
     const path = normalize(file);
     // With a query, such as `?raw`, a plugin has read the file for itself.
     if (id?.includes('?') && !replaced && !isInstalled(path)) recorder.log?.read(path);
@@ -39,40 +39,40 @@ export class ModuleObserver {
   }
 
   whileLoading(evaluate: () => Promise<unknown>): Promise<unknown> {
-    return this.#host.current().reach.whileLoading(evaluate);
+    return this.#worker.current().reach.whileLoading(evaluate);
   }
 
   /** Vitest leaves a module to Node. */
   async external(id: string, loadAs: (id: string) => Promise<unknown>): Promise<unknown> {
-    const host = this.#host;
+    const worker = this.#worker;
     const load = (): Promise<unknown> => loadAs(id);
     if (isBuiltin(id)) {
       const exports = await load();
-      if (isRecord(exports)) host.scrub.watchModule(id, exports['default']);
+      if (isRecord(exports)) worker.scrub.watchModule(id, exports['default']);
       return exports;
     }
     // Node keeps a module from a `data:` URL as it keeps any other.
-    if (id.startsWith('data:') && id !== RUNNER_MODULE) host.scrub.markHoldsState();
+    if (id.startsWith('data:') && id !== RUNNER_MODULE) worker.scrub.markHoldsState();
     if (/^(?:vitest(?:\/|$)|data:)/.test(id) || VITEST_FILES.test(id)) return load();
     if (RUNNER_FILES.test(id)) {
       // Of the packages that Vitest builds on, the scrub watches only its own copy of chai.
       const exports = await load();
-      if (!isRecord(exports) || exports['Assertion'] !== host.vitest.chai.Assertion)
-        host.scrub.markHoldsState();
+      if (!isRecord(exports) || exports['Assertion'] !== worker.vitest.chai.Assertion)
+        worker.scrub.markHoldsState();
       return exports;
     }
 
-    host.recorder.usedPackages = true;
-    const loadRenewed = (): Promise<unknown> => host.packages.import(id, loadAs);
-    if (host.packages.generation > 0) return loadRenewed();
+    worker.recorder.usedPackages = true;
+    const loadRenewed = (): Promise<unknown> => worker.packages.import(id, loadAs);
+    if (worker.packages.generation > 0) return loadRenewed();
     const known = this.#hooksByPackage.get(id);
     if (known) {
-      for (const hook of known) host.vitest.getCurrentSuite().on(...hook);
+      for (const hook of known) worker.vitest.getCurrentSuite().on(...hook);
       return load();
     }
     const hooks: unknown[][] = [];
     this.#hooksByPackage.set(id, hooks);
-    return host.scrub.noteChangesOf(() => collectingHooks(host.vitest, hooks, loadRenewed));
+    return worker.scrub.noteChangesOf(() => collectingHooks(worker.vitest, hooks, loadRenewed));
   }
 }
 

@@ -1,3 +1,4 @@
+// The messages between the Vitest executor and its worker processes.
 import type { Choice } from '../../../model/choice.ts';
 import type { ModuleStamp, Observation } from '../../../model/inputs.ts';
 import { PROBE_GLOBAL } from '../../../model/variant.ts';
@@ -54,7 +55,7 @@ export interface Served {
 }
 
 export interface WorkerApi {
-  /** The facts travel as events. It rejects only if the worker itself is broken. */
+  /** Runs one job, whose facts are sent as events. Rejects only if the worker itself is broken. */
   run(job: WorkerJob): Promise<void>;
 }
 

@@ -1,7 +1,7 @@
 import type { FileRun } from './file-run.ts';
 import type { RunnerClass, Suite, Test, Vitest } from './internals.ts';
 
-export interface RunnerHost {
+export interface WorkerAccess {
   vitest: Vitest;
   current(): FileRun;
   /** Vitest is set up, and the file's own code is about to load. */
@@ -9,12 +9,12 @@ export interface RunnerHost {
 }
 
 /** Extends the project's runner class, or Vitest's own, so that the current run sees each step. */
-export function observingRunner(Base: RunnerClass, host: RunnerHost): RunnerClass {
+export function observingRunner(Base: RunnerClass, worker: WorkerAccess): RunnerClass {
   return class extends Base {
-    readonly #run = host.current();
+    readonly #run = worker.current();
 
     override onBeforeCollect(paths: string[]): unknown {
-      host.beforeLoad();
+      worker.beforeLoad();
       return super.onBeforeCollect?.(paths);
     }
 
@@ -41,7 +41,7 @@ export function observingRunner(Base: RunnerClass, host: RunnerHost): RunnerClas
 
     override runTask(test: Test): unknown {
       return this.#run.body(test, () =>
-        super.runTask ? super.runTask(test) : host.vitest.getTestFn(test)(),
+        super.runTask ? super.runTask(test) : worker.vitest.getTestFn(test)(),
       );
     }
 

@@ -1,3 +1,4 @@
+// Runs Vitest files one after another in one process, and cleans up between them.
 import { isAbsolute, normalize } from 'node:path';
 import { setImmediate, setTimeout } from 'node:timers/promises';
 import { isInstalled } from '../../../project/paths.ts';
@@ -42,7 +43,7 @@ interface WorkerParts {
   scrub: Scrub;
 }
 
-/** Plays the pool's part towards Vitest's own worker code, one job after another in this process. */
+/** Stands in for Vitest's pool, and sends each job to Vitest's own worker code. */
 export class WarmWorker {
   readonly #parts: WorkerParts;
   readonly #reader: ErrorReader;
@@ -114,7 +115,7 @@ export class WarmWorker {
     });
   }
 
-  /** Gives the error that ended it, if one did. */
+  /** Resolves to the error that kept the environment from being set up, if there was one. */
   #startEnvironment({ start, plain }: WorkerJob): Promise<unknown> {
     const setUp = (): Promise<unknown> => this.#parts.driver.request(start);
     if (plain || environmentOf(start).name !== 'jsdom') return setUp();
@@ -122,7 +123,7 @@ export class WarmWorker {
     return this.#dom.watchSetUp(setUp);
   }
 
-  /** Gives the error that ended it, if one did. */
+  /** Resolves to the error that kept the environment from being set up, if there was one. */
   async #renewEnvironment(): Promise<unknown> {
     const { driver, scrub } = this.#parts;
     const dom = this.#wasRenewed ? this.#dom : undefined;

@@ -8,8 +8,8 @@ import { describeReported } from '../worker/errors.ts';
 import { usesViteNode } from '../worker/internals.ts';
 import { Collector } from '../../shared/collector.ts';
 import type { RunRequest } from '../../contract.ts';
-import { HostRecorder } from '../../shared/executor/recorder.ts';
-import type { Host, Listing, OpenRequest } from '../../shared/executor/protocol.ts';
+import { ExecutorRecorder } from '../../shared/executor/recorder.ts';
+import type { LoadedConfig, Listing, OpenRequest } from '../../shared/executor/protocol.ts';
 import { WorkerIds } from '../../shared/executor/worker-ids.ts';
 import { narrowConfigSearch } from './config-search.ts';
 import { GroupQueue } from './group-queue.ts';
@@ -25,10 +25,10 @@ import { VitestWorker, type VitestJob } from './worker.ts';
 const TOOLCHAIN =
   /[\\/]node_modules[\\/](?:vitest|@vitest|vite|vite-node|tinypool|rolldown|@rolldown|rollup|esbuild|std-env|obug)[\\/]/;
 
-export class VitestHost implements Host {
+export class LoadedVitestConfig implements LoadedConfig {
   readonly listing: Listing;
   readonly #request: OpenRequest;
-  readonly #parts: HostParts;
+  readonly #parts: LoadedConfigParts;
   readonly #launcher: Launcher;
   readonly #specifications: Map<string, TestSpecification>;
   readonly #testPaths: Set<string>;
@@ -38,8 +38,8 @@ export class VitestHost implements Host {
   readonly #workerIds = new WorkerIds();
   readonly #workers = new Map<number, VitestWorker>();
 
-  static async open(request: OpenRequest): Promise<VitestHost> {
-    const recorder = new HostRecorder(TOOLCHAIN, ([program = '']) =>
+  static async open(request: OpenRequest): Promise<LoadedVitestConfig> {
+    const recorder = new ExecutorRecorder(TOOLCHAIN, ([program = '']) =>
       /^(?:esbuild|ldd|getconf)/.test(basename(program)),
     );
     narrowConfigSearch(recorder);
@@ -52,10 +52,10 @@ export class VitestHost implements Host {
     const probes = await probing;
     const instrument: Instrument = (path, bytes) =>
       probes?.instrument(rootRelative(request.root, path), bytes);
-    return new VitestHost(request, { instance, recipes, recorder, instrument }, found);
+    return new LoadedVitestConfig(request, { instance, recipes, recorder, instrument }, found);
   }
 
-  private constructor(request: OpenRequest, parts: HostParts, found: TestSpecification[]) {
+  private constructor(request: OpenRequest, parts: LoadedConfigParts, found: TestSpecification[]) {
     this.#request = request;
     this.#parts = parts;
     this.#launcher = new Launcher(request.install);
@@ -171,9 +171,9 @@ export class VitestHost implements Host {
   }
 }
 
-interface HostParts {
+interface LoadedConfigParts {
   instance: Instance;
   recipes: Recipes;
-  recorder: HostRecorder;
+  recorder: ExecutorRecorder;
   instrument: Instrument;
 }

@@ -7,8 +7,8 @@ import { describeError } from '../worker/errors.ts';
 import { TOOLCHAIN } from '../worker/protocol.ts';
 import { Collector } from '../../shared/collector.ts';
 import type { RunRequest } from '../../contract.ts';
-import type { Host, Listing, OpenRequest } from '../../shared/executor/protocol.ts';
-import { HostRecorder } from '../../shared/executor/recorder.ts';
+import type { LoadedConfig, Listing, OpenRequest } from '../../shared/executor/protocol.ts';
+import { ExecutorRecorder } from '../../shared/executor/recorder.ts';
 import { WorkerIds } from '../../shared/executor/worker-ids.ts';
 import { GlobalHooks } from './global-hooks.ts';
 import { createInstance, type Instance } from './instance.ts';
@@ -16,23 +16,28 @@ import { listingOf } from './listing.ts';
 import { findProjects, type Project } from './projects.ts';
 import { Workers } from './workers.ts';
 
-export class JestHost implements Host {
+export class LoadedJestConfig implements LoadedConfig {
   readonly listing: Listing;
   readonly #root: string;
-  readonly #recorder: HostRecorder;
+  readonly #recorder: ExecutorRecorder;
   readonly #projects = new Map<string, Project>();
   readonly #hooks: GlobalHooks;
   readonly #turns: LimitFunction;
   readonly #workerIds = new WorkerIds();
   readonly #workers: Workers;
 
-  static async open(request: OpenRequest): Promise<JestHost> {
-    const recorder = new HostRecorder(TOOLCHAIN, () => false);
+  static async open(request: OpenRequest): Promise<LoadedJestConfig> {
+    const recorder = new ExecutorRecorder(TOOLCHAIN, () => false);
     const instance = await createInstance(request.install, request.launch, recorder.sharing);
-    return new JestHost(request, instance, await findProjects(instance, recorder.sharing), recorder);
+    return new LoadedJestConfig(request, instance, await findProjects(instance, recorder.sharing), recorder);
   }
 
-  private constructor(request: OpenRequest, instance: Instance, projects: Project[], recorder: HostRecorder) {
+  private constructor(
+    request: OpenRequest,
+    instance: Instance,
+    projects: Project[],
+    recorder: ExecutorRecorder,
+  ) {
     this.#root = request.root;
     this.#recorder = recorder;
     this.#hooks = new GlobalHooks(instance);
