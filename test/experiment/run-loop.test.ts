@@ -13,7 +13,7 @@ import { testKey } from '../../src/model/identity.ts';
 import { Refusal } from '../../src/model/refusal.ts';
 import { linkTo } from '../support/folder.ts';
 import { createProject } from '../support/project.ts';
-import { engineOn, NODE_TEST, subjectOf, targetOf, type Subject } from '../support/subjects.ts';
+import { engineOn, NODE_TEST, RECENT_SUBJECTS, targetOf, type Subject } from '../support/subjects.ts';
 
 const SOURCE = 'export const a = () => 1;\nexport const b = () => 2;\nexport const c = () => 3;\n';
 const PLAIN = ['a', 'b', 'c'].map(
@@ -69,20 +69,23 @@ async function answers(subject: Subject, lines: string[], edits: Record<string, 
   return { states, controls: controls.size };
 }
 
-describe.each(['vitest4', 'jest30', 'node:test'].map(subjectOf))('$title', (subject) => {
-  test('a mutation that ends the process costs no other its detection, and a failed property is an assertion', async () => {
-    const property = `import fc from 'fast-check';
+describe.each(RECENT_SUBJECTS)('$title', (subject) => {
+  test.skipIf(!subject.usable)(
+    'a mutation that ends the process costs no other its detection, and a failed property is an assertion',
+    async () => {
+      const property = `import fc from 'fast-check';
 test('p', () => { fc.assert(fc.property(fc.nat(), () => { assert.equal(shop.c(), 3); })); });
 test('q', () => { fc.assert(fc.property(fc.nat(), () => { shop.c(); })); });`;
-    const { states } = await answers(subject, [...PLAIN, property], {
-      c: ['3', '0'],
-      a: ['1', '0'],
-      b: ['2', "process.kill(process.pid, 'SIGKILL')"],
-      p: ['3', '4'],
-      q: ['3', 'null.x'],
-    });
-    expect(states).toEqual({ a: 'detected', b: 'unclear', c: 'detected', p: 'detected', q: 'unclear' });
-  });
+      const { states } = await answers(subject, [...PLAIN, property], {
+        c: ['3', '0'],
+        a: ['1', '0'],
+        b: ['2', "process.kill(process.pid, 'SIGKILL')"],
+        p: ['3', '4'],
+        q: ['3', 'null.x'],
+      });
+      expect(states).toEqual({ a: 'detected', b: 'unclear', c: 'detected', p: 'detected', q: 'unclear' });
+    },
+  );
 });
 
 test.each([

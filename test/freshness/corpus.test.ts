@@ -6,7 +6,7 @@ import { settled, startDaemon } from '../support/daemon.ts';
 import type { Files } from '../support/folder.ts';
 import type { Project } from '../support/project.ts';
 import { ADD, executed, expectAsPlain, NEG, shopOf, witnessed } from '../support/shop.ts';
-import { subjectOf, type Subject } from '../support/subjects.ts';
+import { RECENT_SUBJECTS, subjectOf, type Subject } from '../support/subjects.ts';
 
 const RATE = 'test/rate.test.js';
 const NEW = 'test/new.test.js';
@@ -110,7 +110,7 @@ async function replay(
   }
 }
 
-describe.each(['vitest4', 'vitest5', 'jest30', 'node:test'].map(subjectOf))('$title', (subject) => {
+describe.each(RECENT_SUBJECTS)('$title', (subject) => {
   test.skipIf(!subject.usable)('run misses no failure and reruns nothing needlessly', () =>
     replay(subject, subject.title.length, async (project) => () => project.json<RunAnswer>('run')),
   );

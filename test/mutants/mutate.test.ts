@@ -7,7 +7,7 @@ import type { CheckAnswer, MutateAnswer } from '../../src/index.ts';
 import { Lines } from '../../src/project/lines.ts';
 import { createProject, type Project } from '../support/project.ts';
 import { ADD, executed, NEG, replace, shopOf, witnessed } from '../support/shop.ts';
-import { NODE_TEST, subjectOf } from '../support/subjects.ts';
+import { NODE_TEST, RECENT_SUBJECTS, subjectOf } from '../support/subjects.ts';
 
 const FEE = 'test/fee.test.js';
 const only = (...operators: string[]) => ({ 'redproof.json': { mutate: { operators } } });
@@ -25,7 +25,7 @@ const feeShop = (source: string, tests: string, more = {}, subject = NODE_TEST):
     ...more,
   });
 
-describe.each(['vitest4', 'vitest5', 'jest30', 'node:test'].map(subjectOf))('$title', (subject) => {
+describe.each(RECENT_SUBJECTS)('$title', (subject) => {
   test.skipIf(!subject.usable)(
     'each verdict is what the mutant gets on disk, also for a value that a later test reuses',
     async () => {
@@ -60,7 +60,7 @@ test('a mutant that loops or exits, a red test and a file that does not parse co
   const source = `export function count() { let n = 0; while (n !== 2) n = n + 1; return n; }
 export function leave(n) { if (n - 1) process.exit(0); }
 export const red = (n) => n * 1;`;
-  const tests = `test('counts', { timeout: 100 }, () => { shop.count(); });\ntest('stays', () => { shop.leave(1); });\ntest('red', () => { assert.equal(shop.red(1), 2); });`;
+  const tests = `test('counts', () => { shop.count(); });\ntest('stays', () => { shop.leave(1); });\ntest('red', () => { assert.equal(shop.red(1), 2); });`;
   const answer = await mutated(
     feeShop(source, tests, { ...only('arithmetic'), 'src/broken.js': 'a +' }, subjectOf('vitest4')),
   );
