@@ -10,7 +10,14 @@ import { Journal } from '../runtime/guard/journal.ts';
 import { DYING_MS, newJournalFolder, settle } from '../runtime/guard/recovery.ts';
 import { firstRunLimit } from './limits.ts';
 import { fullDiskAt, machineFault } from './machine-fault.ts';
-import { bothEffects, hadAddon, logsOf, sideEffectsOf } from './side-effects.ts';
+import {
+  bothEffects,
+  hadAddon,
+  logsOf,
+  sideEffectsOf,
+  trackedAmongCreated,
+  withProgramWrites,
+} from './side-effects.ts';
 import type { Slots } from './slots.ts';
 
 export interface GuardingOptions {
@@ -113,7 +120,7 @@ class GuardedWorker implements Worker {
     }
     const done = sideEffectsOf(journal, facts, root, logs);
     return {
-      facts: { ...facts, effects: done },
+      facts: { ...facts, inputs: withProgramWrites(facts.inputs, journal, root), effects: done },
       // The guard cannot stop a native addon before it touches something.
       crowded: journal.crowded || (!alone && !isBaseline && done.shares),
       fault: machineFault(facts, [root, dirname(journal.folder)], journal.fault),
@@ -140,7 +147,8 @@ class GuardedWorker implements Worker {
       const deadline = Date.now() + DYING_MS;
       while ([...journal.refresh().processes].some(isAlive) && Date.now() < deadline) await sleep(5);
     }
-    settle(journal.refresh(), { keep: logs, hadAddon: facts && hadAddon(facts), until: Date.now() });
+    const keep = [...logs, ...(await trackedAmongCreated(journal.refresh(), this.#options.root))];
+    settle(journal, { keep, hadAddon: facts && hadAddon(facts), until: Date.now() });
   }
 
   #replaceProcess(): void {

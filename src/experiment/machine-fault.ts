@@ -22,7 +22,9 @@ export function machineFault(
   if (code !== undefined) {
     return NO_ROOM.has(code)
       ? diskFull(`while ${file.file} ran`)
-      : fault(`The machine ran out of memory or of open files (${code}) while ${file.file} ran.`);
+      : fault(
+          `A call on a file failed with ${code} while ${file.file} ran, which is a fault of the machine.`,
+        );
   }
   const isGreen =
     ending.kind === 'finished' && errors.length === 0 && tests.every((test) => test.errors.length === 0);

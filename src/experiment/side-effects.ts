@@ -1,14 +1,21 @@
 // Reads from a run's journal what it did outside its process.
-import { basename } from 'node:path';
+import { basename, join, posix } from 'node:path';
 import type { RunFacts } from '../model/facts.ts';
 import { NO_PERMITS, type SideEffects } from '../model/guard.ts';
+import type { InputRecord, Observation } from '../model/inputs.ts';
+import { orRefusal, Refusal } from '../model/refusal.ts';
+import { fields, git } from '../project/git/program.ts';
 import { ignoredAmong } from '../project/git/ignored.ts';
 import { isUnder, rootRelative } from '../project/paths.ts';
 import { liesIn } from '../runtime/guard/disk.ts';
 import { spelt } from '../runtime/guard/file-rules.ts';
 import type { Journal } from '../runtime/guard/journal.ts';
 
-const READS = new Set(['module', 'file', 'size', 'tree']);
+/** `left` is any look at a file that the run has created, such as a check that it exists. */
+const READS = new Set<Observation['kind']>(['module', 'file', 'size', 'tree', 'left']);
+
+/** A command line has a limit to its length. */
+const MOST_ASKED = 500;
 
 export function hadAddon({ inputs }: RunFacts): boolean {
   return inputs.observations.some((seen) => seen.kind === 'trace' && seen.addon && !seen.by);
@@ -23,13 +30,32 @@ export async function logsOf(journal: Journal, { inputs }: RunFacts, root: strin
   const isRead = (path: string): boolean =>
     journal.read.has(path) ||
     activities.some(({ program }) => program?.key.includes(basename(path))) ||
-    inputs.observations.some(
-      (seen) => READS.has(seen.kind) && 'path' in seen && isUnder(seen.path, rootRelative(root, path)),
-    );
+    inputs.observations.some((seen) => looksAt(seen, rootRelative(root, path)));
   const appended = [...new Set(pathsOf(true))].filter((path) => !rewritten.has(path) && !isRead(path));
   const inside = appended.filter((path) => liesIn(root, path)).map((path) => spelt(root, path));
   const ignored = await ignoredAmong(root, inside);
   return appended.filter((path) => !liesIn(root, path) || ignored.has(spelt(root, path)));
+}
+
+function looksAt(seen: Observation, file: string): boolean {
+  if (seen.kind === 'folder')
+    return seen.path === posix.dirname(file) && !!seen.own?.includes(posix.basename(file));
+  // Of a folder, only the content or the listing says anything about a file in it.
+  const isWhole = seen.kind === 'tree' || (seen.kind === 'left' && seen.as !== 'entry' && seen.as !== 'size');
+  return READS.has(seen.kind) && 'path' in seen && (isWhole ? isUnder(seen.path, file) : seen.path === file);
+}
+
+/** Another program may have taken a file away before the run wrote it anew. Removing that would lose it. */
+export async function trackedAmongCreated(journal: Journal, root: string): Promise<string[]> {
+  if (![...journal.activities.values()].some(({ program }) => program)) return [];
+  const created = [...journal.originals].flatMap(([path, original]) =>
+    !original && liesIn(root, path) ? [spelt(root, path)] : [],
+  );
+  if (created.length === 0) return [];
+  const listed = await orRefusal(
+    git(root, ['--literal-pathspecs', 'ls-files', '-z', '--', ...created.slice(0, MOST_ASKED)]),
+  );
+  return listed instanceof Refusal ? [] : fields(listed).map((file) => join(root, file));
 }
 
 export function sideEffectsOf(journal: Journal, facts: RunFacts, root: string, logs: string[]): SideEffects {
@@ -60,4 +86,13 @@ export function bothEffects(first: SideEffects | undefined, second: SideEffects)
     shares: !!first?.shares || second.shares,
     keepsState: !!first?.keepsState || second.keepsState,
   };
+}
+
+/** Adds to a run's record what other programs wrote, so that undoing that is not taken for someone's edit. */
+export function withProgramWrites(inputs: InputRecord, journal: Journal, root: string): InputRecord {
+  const written = [...journal.activities.values()]
+    .flatMap(({ watched = [] }) => watched)
+    .filter(({ path, original }) => original !== undefined && journal.originals.has(path))
+    .map(({ path }): Observation => ({ kind: 'written', path: rootRelative(root, path), by: 'child' }));
+  return written.length === 0 ? inputs : { ...inputs, observations: [...inputs.observations, ...written] };
 }

@@ -45,6 +45,7 @@ const HARMFUL = [
   return [`fs.${name}Sync(${args})`, `await promisify(fs.${name})(${args})`, `await fsp.${name}(${args})`];
 });
 const THROUGH_HANDLES = [
+  `process.report.writeReport('keep.txt')`,
   `fs.fchmodSync(fs.openSync('keep.txt', 'r'), 0o000)`,
   `await promisify(fs.futimes)(fs.openSync('keep.txt', 'r'), 0, 0)`,
   `const handle = await fsp.open('keep.txt'); await handle.chmod(0o000).finally(() => handle.close())`,
@@ -128,6 +129,7 @@ test('what the unmutated run changes, changed code may change too, and each is p
   expect([tree(), modified()]).toEqual(before);
   for (const body of [
     `fs.appendFileSync('keep.txt', '!'); fs.chmodSync('keep.txt', 0o400); fs.chmodSync('data', 0o500);`,
+    `${OWN} fs.rmSync('data', { recursive: true }); fs.renameSync('own', 'data'); fs.writeFileSync('data/new.txt', ''); fs.rmSync('data/deep', { recursive: true }); fs.cpSync('src', 'data/deep', { recursive: true });`,
     `fs.renameSync('data', 'elsewhere'); fs.symlinkSync('src', 'data'); fs.writeFileSync('elsewhere/a.txt', 'edited');`,
     `fs.rmSync('data', { recursive: true }); fs.mkdirSync('data/a.txt', { recursive: true }); fs.writeFileSync('data/a.txt/x', ''); fs.writeFileSync('data/deep', '');`,
   ]) {
@@ -152,7 +154,7 @@ test('only an untracked file that is appended to and never read is a log, which 
   });
 
   const { tree, baseline } = guardedProject(
-    `for (const path of ['keep.txt', 'read.log', outside + '/letter.txt']) fs.appendFileSync(path, 'x'); fs.readFileSync('read.log'); fs.readFileSync(outside + '/letter.txt');`,
+    `for (const path of ['keep.txt', 'read.log', 'sought.log', outside + '/letter.txt']) fs.appendFileSync(path, 'x'); fs.readFileSync('read.log'); fs.existsSync('sought.log'); fs.readFileSync(outside + '/letter.txt');`,
   );
   const before = tree();
   expect((await baseline()).effects).toMatchObject({ shares: true, permits: { logs: [] } });

@@ -3,6 +3,8 @@ import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { isAlive } from '../../src/process/alive.ts';
+import { linkTo } from '../support/folder.ts';
+import { installFolder } from '../support/installs.ts';
 import { eachRefused, faultsOf, guardedProject } from './support.ts';
 
 const REMOVE = `require('node:fs').writeFileSync('made-' + process.pid + Math.random(), ''); require('node:fs').rmSync('keep.txt');`;
@@ -94,4 +96,39 @@ await once(net.connect(${port === '0' ? 'server.address().port' : port}).resume(
     named: await sharing(serving(`'\\0' + outside`)),
     connection: await sharing(`await once(net.connect(outside + '/absent'), 'error');`),
   }).toEqual({ own: false, named: true, connection: true });
+});
+
+test('what another program does to the paths that it is given is undone, and loses no file', async () => {
+  const body = `assert.ok(!fs.existsSync('packed.tar')); cp.execSync('tar cf packed.tar data && cp keep.txt data/ && rm data/a.txt');
+const kept = fs.readFileSync('keep.txt'); cp.execFileSync('sed', ['-i', 's/kept/edited/', 'keep.txt']); fs.appendFileSync('keep.txt', kept);
+cp.execFileSync('echo', ['more'], { stdio: ['ignore', fs.openSync('handed.txt', 'w'), 'ignore'] });
+cp.execSync('sh remove.sh'); fs.writeFileSync('tracked.txt', 'tracked');`;
+  const { tree, baseline, changed } = guardedProject(body, {
+    'remove.sh': 'rm tracked.txt',
+    'tracked.txt': 'tracked',
+    'handed.txt': 'handed',
+  });
+  const before = tree();
+  for (const run of [baseline, () => changed(body)]) {
+    expect(faultsOf(await run())).toEqual([]);
+    expect(tree()).toEqual(before);
+  }
+});
+
+test('a script that the run writes counts as a command, and tsx starts a guarded child', async () => {
+  const script = (folder: string): string =>
+    `const path = fs.mkdtempSync(os.tmpdir() + '/s-') + '/clean.sh'; fs.writeFileSync(path, 'rm -rf ${folder}'); cp.execFileSync('sh', [path]);`;
+  const { tree, baseline, changed } = guardedProject(script('data/out'), {
+    'remove.cts': REMOVE,
+    'node_modules/tsx': linkTo(join(installFolder('tsx'), 'node_modules/tsx')),
+  });
+  const before = tree();
+  await baseline();
+  expect((await changed(script('data/out'))).effects?.refused).toBeUndefined();
+  expect((await changed(script('data/'))).effects?.refused).toMatchObject({ action: 'start' });
+  expect(
+    (await changed(`cp.execSync('QUIET=1 node node_modules/tsx/dist/cli.mjs remove.cts "(a)"');`)).effects
+      ?.refused,
+  ).toMatchObject({ action: 'delete', subject: 'keep.txt' });
+  expect(tree()).toEqual(before);
 });

@@ -20,6 +20,16 @@ export function statusAt(path: string, follow = false): BigIntStats | undefined 
   }
 }
 
+/** Whether something may lie at a path that cannot be looked at, as in a folder without the right to search it. */
+export function isHidden(path: string): boolean {
+  try {
+    lstatSync(path, { throwIfNoEntry: false });
+    return false;
+  } catch {
+    return true;
+  }
+}
+
 /** The paths directly inside a folder. Empty for anything else. */
 export function pathsIn(folder: string): string[] {
   try {

@@ -1,16 +1,19 @@
 // Decides whether a guarded run may make the changes of one call, and saves what they would destroy.
-import { constants, type BigIntStats } from 'node:fs';
-import { join } from 'node:path';
+import type { BigIntStats } from 'node:fs';
 import type { Permits } from '../../model/guard.ts';
 import { rootRelative } from '../../project/paths.ts';
 import type { PathChange, PathChanges } from './changes.ts';
-import { copyFileSync, inodeOf, liesIn, readlinkSync, signatureOf, statusAt, treeAt } from './disk.ts';
+import { inodeOf, isHidden, liesIn, signatureOf, statusAt, treeAt } from './disk.ts';
 import type { Guard } from './guard.ts';
 import type { GuardedRun } from './guarded-run.ts';
-import { isDuring, type Journal, type JournalEntry, type Original } from './journal.ts';
+import { isDuring, type Journal, type JournalEntry } from './journal.ts';
+import { save } from './save.ts';
 
-/** How a path stands to the run: it is the run's own already, the run creates it, or it must be saved first. */
-type Need = 'nothing' | 'create' | 'save' | 'save-anew';
+/**
+ * What the journal needs before a path is changed. `nothing`: it knows the path already. `unseen`: the
+ * guard cannot know what lay there before the run, so it neither removes the path nor puts it back.
+ */
+type Need = 'nothing' | 'create' | 'save' | 'save-anew' | 'unseen';
 
 const lookups = new WeakMap<Permits, { paths: Set<string>; logs: Set<string> }>();
 
@@ -34,6 +37,7 @@ export function admit(guard: Guard, run: GuardedRun, changes: PathChanges): (() 
     if (linked) links.push({ kind: 'linked', inode: inodeOf(linked), path: linksTo });
     if (journal.isTemporary(path) || (change.appends && isPermitted(run, 'logs', path))) continue;
     const need = needOf(change, guard, run);
+    if (need === 'unseen') continue;
     if (need === 'save' && rules.permits && !isPermitted(run, 'paths', path))
       run.refuse(change.action, path === rules.root ? "the project's folder" : spelt(rules.root, path));
     admitted.push([change, need]);
@@ -48,7 +52,7 @@ export function admit(guard: Guard, run: GuardedRun, changes: PathChanges): (() 
   if (!mayBeLog) run.share();
   const id = run.begin(
     { paths, appends },
-    ...admitted.flatMap(([{ path }, need]) => entriesFor(path, need, run)),
+    ...admitted.flatMap(([change, need]) => entriesFor(change, need, run)),
   );
   return () => {
     const left = admitted.flatMap(([{ path, tree }]) => (tree ? [...treeAt(path)] : [path]));
@@ -76,16 +80,23 @@ function needOf({ path, appends }: PathChange, guard: Guard, { journal, rules }:
   const original = journal.originals.get(path);
   if (original || (original === null && appends && !rules.alone))
     return status && wasEditedByAnother(path, status, journal) ? 'save-anew' : 'nothing';
-  if (journal.createdAround(path)) return 'nothing';
-  return !status || wasMadeUnseen(status, guard, journal, rules.began) ? 'create' : 'save';
+  if (journal.createdAround(path) || journal.isInReplacedFolder(path)) return 'nothing';
+  // A call on a path that cannot be looked at fails by itself.
+  if (!status) return isHidden(path) ? 'unseen' : 'create';
+  return wasMadeUnseen(status, guard, journal, rules.began) ? 'unseen' : 'save';
 }
 
 function wasEditedByAnother(path: string, status: BigIntStats, journal: Journal): boolean {
   const left = journal.signatures.get(path);
   if (left === undefined || left === signatureOf(status)) return false;
   return (
-    ![...journal.unfinished].some(({ paths }) => paths?.some((one) => liesIn(one, path))) &&
-    ![...journal.activities.values()].some((one) => one.unseen && isDuring(one, Number(status.ctimeMs)))
+    ![...journal.unfinished].some(
+      ({ paths, watched }) =>
+        paths?.some((one) => liesIn(one, path)) || watched?.some((one) => one.path === path),
+    ) &&
+    ![...journal.activities.values()].some(
+      (one) => one.unseen && !one.watched && isDuring(one, Number(status.ctimeMs)),
+    )
   );
 }
 
@@ -104,7 +115,7 @@ function wasMadeUnseen(
   );
 }
 
-function isPermitted(
+export function isPermitted(
   { rules: { permits, root } }: GuardedRun,
   list: 'paths' | 'logs',
   path: string,
@@ -115,25 +126,10 @@ function isPermitted(
   return lookup[list].has(spelt(root, path));
 }
 
-function entriesFor(path: string, need: Need, run: GuardedRun): JournalEntry[] {
+function entriesFor({ path, tree }: PathChange, need: Need, run: GuardedRun): JournalEntry[] {
+  if (tree && run.journal.originals.get(path)) return [{ kind: 'replaced', path }];
   if (need === 'nothing') return [];
   const status = need === 'create' ? undefined : statusAt(path);
   if (!status) return [{ kind: 'created', path }];
   return [{ kind: 'saved', path, original: save(path, status, run), anew: need === 'save-anew' }];
-}
-
-function save(path: string, status: BigIntStats, run: GuardedRun): Original {
-  const about = {
-    signature: signatureOf(status),
-    mode: Number(status.mode) & 0o7777,
-    uid: Number(status.uid),
-    gid: Number(status.gid),
-    accessed: Number(status.atimeNs) / 1e9,
-    modified: Number(status.mtimeNs) / 1e9,
-  };
-  if (status.isSymbolicLink()) return { ...about, type: 'link', content: readlinkSync(path) };
-  if (!status.isFile()) return { ...about, type: status.isDirectory() ? 'folder' : 'other' };
-  const content = run.newName();
-  run.orStop(() => copyFileSync(path, join(run.journal.folder, content), constants.COPYFILE_FICLONE));
-  return { ...about, type: 'file', content };
 }

@@ -54,8 +54,13 @@ export class GuardedRun {
     } catch (error) {
       // The run is over and has been undone.
       if (this.#joined && !statusAt(this.journal.folder)) return;
-      writeSync(2, `Redproof could not keep its journal of changes: ${(error as Error).message}\n`);
-      kill(pid, 'SIGKILL');
+      const { code = 'EIO', message } = error as NodeJS.ErrnoException;
+      writeSync(2, `Redproof could not keep its journal of changes: ${message}\n`);
+      try {
+        this.journal.append({ kind: 'fault', code });
+      } finally {
+        kill(pid, 'SIGKILL');
+      }
     }
   }
 

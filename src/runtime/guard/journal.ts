@@ -18,6 +18,17 @@ export interface Original {
   modified: number;
   /** For a file, the name of its copy in the journal's folder. For a link, its target. */
   content?: string;
+  /** It changed while another program ran, so the change may be someone else's after all. */
+  byProgram?: boolean;
+}
+
+/** A path that the command line of another program names, as it was when that program started. */
+export interface Watched {
+  path: string;
+  /** Null if nothing lay there. Absent if the journal knew the path already. */
+  original?: Original | null;
+  /** For a folder, the paths directly inside it. */
+  inner?: string[];
 }
 
 /** A call, a child process or a server, from its start to its end. Times are in epoch milliseconds. */
@@ -33,12 +44,15 @@ export interface Activity {
   /** It may write files in ways that the guard cannot see. */
   unseen?: boolean;
   program?: ProgramStart;
+  watched?: Watched[];
 }
 
 export type JournalEntry =
   | { kind: 'process'; pid: number }
-  | { kind: 'created' | 'temporary' | 'read'; path: string }
-  /** With `anew`, someone else has edited the path since it was first saved, and that edit is the one to keep. */
+  | { kind: 'created'; path: string; anew?: boolean }
+  /** `replaced`: the run has put a whole tree of its own in the place of a path that was saved. */
+  | { kind: 'temporary' | 'read' | 'replaced'; path: string }
+  /** With `anew`, this outranks an earlier entry for the path, as when someone else has edited it since. */
   | { kind: 'saved'; path: string; original: Original; anew: boolean }
   /** The run has made a hard link to a file that is not its own. */
   | { kind: 'linked'; inode: string; path: string }
@@ -58,6 +72,8 @@ export class Journal {
   readonly originals = new Map<string, Original | null>();
   /** Folders with a random name, made by `mkdtemp`. All that lies in them is the run's own. */
   readonly temporaries = new Set<string>();
+  /** Folders that existed and in whose place the run has put its own. What has no original in them is the run's own. */
+  readonly replaced = new Set<string>();
   /** By path: its signature after the run last changed it. */
   readonly signatures = new Map<string, string>();
   /** The paths that were read after they were appended to. */
@@ -94,7 +110,7 @@ export class Journal {
     this.#offset += length;
     for (const line of bytes?.toString('utf8', 0, length).split('\n') ?? []) {
       const entry = entryOf(line);
-      if (entry) this.#take(entry);
+      if (entry) this.take(entry);
     }
     return this;
   }
@@ -119,6 +135,10 @@ export class Journal {
     return this.temporaries.size > 0 && [...pathAndParents(path)].some((one) => this.temporaries.has(one));
   }
 
+  isInReplacedFolder(path: string): boolean {
+    return this.replaced.size > 0 && [...pathAndParents(path)].some((one) => this.replaced.has(one));
+  }
+
   /** The outermost path that the run created and that is this path or holds it. */
   createdAround(path: string): string | undefined {
     return [...pathAndParents(path)].findLast(
@@ -126,19 +146,23 @@ export class Journal {
     );
   }
 
-  #take(entry: JournalEntry): void {
+  /** Counts an entry without writing it. */
+  take(entry: JournalEntry): void {
     switch (entry.kind) {
       case 'process':
         this.processes.add(entry.pid);
         return;
       case 'created':
-        if (!this.originals.has(entry.path)) this.originals.set(entry.path, null);
+        if (entry.anew || !this.originals.has(entry.path)) this.originals.set(entry.path, null);
         return;
       case 'saved':
         if (entry.anew || !this.originals.has(entry.path)) this.originals.set(entry.path, entry.original);
         return;
       case 'temporary':
         this.temporaries.add(entry.path);
+        return;
+      case 'replaced':
+        this.replaced.add(entry.path);
         return;
       case 'read':
         this.read.add(entry.path);

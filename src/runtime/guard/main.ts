@@ -2,6 +2,7 @@
 import { syncBuiltinESMExports } from 'node:module';
 import { intercept } from '../intercept.ts';
 import { hidePreload } from '../trace/children.ts';
+import { guardDiagnostics } from './diagnostics.ts';
 import { guardFiles } from './files.ts';
 import { Guard } from './guard.ts';
 import { guardPrograms } from './programs.ts';
@@ -13,6 +14,7 @@ export function start(setup: GuardSetup, preload: string): void {
   hidePreload(preload);
   const guard = new Guard(setup, preload);
   guardFiles(guard);
+  guardDiagnostics(guard);
   guardPrograms(guard);
   guardSignals(guard);
   guardSockets(guard);

@@ -5,7 +5,12 @@ import { intercept } from '../intercept.ts';
 import { withRealFiles } from '../real-files.ts';
 import { pathIn } from './fs-functions.ts';
 import type { GuardedRun } from './guarded-run.ts';
+import type { Watched } from './journal.ts';
+import { programEnded, watchNamedPaths } from './program-paths.ts';
 import { generalised, programKey, wordsOf, type Start } from './program-key.ts';
+
+// Taken before any test can fake it.
+const { now } = Date;
 
 /** A report quotes this much of a command line. */
 const MOST_QUOTED = 300;
@@ -16,6 +21,7 @@ export class OtherProgram {
   readonly #key: string;
   /** The inputs that the unmutated run gave the same command. Absent if any input is allowed. */
   readonly #inputs: string[] | undefined;
+  #watched: Watched[] = [];
 
   constructor(run: GuardedRun, start: Start) {
     const { permits, allowPrograms } = run.rules;
@@ -30,12 +36,25 @@ export class OtherProgram {
       : permits?.programs.filter(({ key }) => key === this.#key).map(({ input }) => input);
   }
 
-  /** Throws if the start is refused. `input` is given if all of it is known now. Gives the id of the activity. */
-  begin(input: string | undefined): string {
+  /**
+   * Throws if the start is refused. `input` is given if all of it is known now. With `getsFiles`, it is
+   * handed files that the run has opened. Gives the id of the activity.
+   */
+  begin(input: string | undefined, getsFiles: boolean): string {
     const text = this.#generalised(input ?? '');
     if (!this.#allows(text, input !== undefined)) this.#refuse();
     this.#run.share();
-    return this.#run.begin({ unseen: true, program: { key: this.#key, input: text } });
+    const opened = getsFiles ? [...this.#run.journal.originals.keys()].map((path) => ({ path })) : [];
+    this.#watched = [...watchNamedPaths(this.#start, this.#run), ...opened];
+    return this.#run.begin({
+      unseen: true,
+      program: { key: this.#key, input: text },
+      watched: this.#watched,
+    });
+  }
+
+  end(id: string): void {
+    this.#run.note(...programEnded(id, now(), this.#watched));
   }
 
   /** Judges each write to the program's input before the program sees it, and ends the program at one that differs. */

@@ -1,7 +1,7 @@
 // Describes the start of a program so that two runs which start it in the same way give the same text.
 import { tmpdir } from 'node:os';
 import { basename, dirname, isAbsolute, relative, resolve } from 'node:path';
-import { liesIn, pathAndParents, realPlace, statusAt } from './disk.ts';
+import { bytesFrom, liesIn, pathAndParents, realPlace, statusAt } from './disk.ts';
 import type { GuardedRun } from './guarded-run.ts';
 
 /** One start of a child process. */
@@ -18,18 +18,32 @@ const BOOKKEEPING = /_(?:WORKER|POOL)_ID$|^NODE_(?:OPTIONS|CHANNEL_\w+|V8_COVERA
 const WORD = /[^\s'"=:;,|&<>()]+/g;
 const EXPANDS = /[*?[\]{}$`~%]/;
 
+const SHELL = /^(?:(?:ba|da|z)?sh|cmd)(?:\.exe)?$/i;
+const SHELL_SYNTAX = /[;&|<>$`()\n]|\\["']/;
+/** Quoted text in which a shell expands nothing. */
+const PLAIN_QUOTE = /(?<!\\)(?:'[^']*'|"[^"$`\\]*")/g;
+/** Any variable but those that choose the program or what it loads first. */
+const HARMLESS_ASSIGNMENT = /^(?!PATH=|NODE_OPTIONS=)\w+=/;
+const MOST_SCRIPT_BYTES = 64 * 1024;
+
 const inherited = { ...process.env };
 const temporaryFolder = realPlace(tmpdir(), true);
 const { stringify } = JSON;
 
 /** A variable that the code sets is an input of the program like any argument. */
-export function programKey({ file, args, cwd, env }: Start, run: GuardedRun): string {
+export function programKey(start: Start, run: GuardedRun): string {
+  const { file, args, cwd, env } = start;
   const variables = [...new Set([...Object.keys(inherited), ...Object.keys(env)])]
     .filter((name) => env[name] !== inherited[name] && !BOOKKEEPING.test(name))
     .toSorted()
     .map((name) => (name in env ? `${name}=${String(env[name])}` : name));
   const general = (text: string): string => generalised(text, cwd, run);
-  return stringify([general(cwd), [file, ...args].map(general), variables.map(general)]);
+  return stringify([
+    general(cwd),
+    [file, ...args].map(general),
+    variables.map(general),
+    general(ownScript(start, run)),
+  ]);
 }
 
 /** Puts fixed words in the place of the root, and of the paths and ports that are the run's own. */
@@ -64,13 +78,26 @@ function ownPathIn(word: string, cwd: string, { journal, rules }: GuardedRun): s
   return outermost && !statusAt(outermost) ? `$OWN/${relative(outermost, path)}` : undefined;
 }
 
-const SHELL = /^(?:(?:ba|da|z)?sh|cmd)(?:\.exe)?$/i;
-const SHELL_SYNTAX = /[;&|<>$`()\n]/;
+/** Each argument, and each word in one, that could be a path. */
+export function possiblePaths({ args }: Start): string[] {
+  const words = args.flatMap((arg) => [arg, ...(arg.match(WORD) ?? [])]);
+  return [...new Set(words)].filter((word) => word !== '' && !EXPANDS.test(word) && !/[\0\n]/.test(word));
+}
+
+/** The text of a script that the run has written and now starts, which is as much a command as any argument. */
+function ownScript(start: Start, { journal }: GuardedRun): string {
+  const [program = '', ...args] = wordsOf(start);
+  const script = SHELL.test(basename(program)) ? args.find((arg) => !arg.startsWith('-')) : program;
+  const path = realPlace(resolve(start.cwd, script ?? ''), true);
+  const isOwn = journal.createdAround(path) !== undefined || journal.originals.has(path);
+  return isOwn && statusAt(path)?.isFile() ? String(bytesFrom(path, 0, MOST_SCRIPT_BYTES)) : '';
+}
 
 /** The words of the program that really runs: a shell that is given one plain command only starts that. */
 export function wordsOf({ file, args }: Start): string[] {
   const line = args.at(-1) ?? '';
   const runsLine = SHELL.test(basename(file)) && /^(?:-c|\/c)$/.test(args.at(-2) ?? '');
-  if (!runsLine || SHELL_SYNTAX.test(line)) return [file, ...args];
-  return (line.match(/(?:"[^"]*"|'[^']*'|[^\s"'])+/g) ?? []).map((word) => word.replace(/["']/g, ''));
+  if (!runsLine || SHELL_SYNTAX.test(line.replace(PLAIN_QUOTE, ''))) return [file, ...args];
+  const words = (line.match(/(?:"[^"]*"|'[^']*'|[^\s"'])+/g) ?? []).map((word) => word.replace(/["']/g, ''));
+  return words.slice(words.findIndex((word) => !HARMLESS_ASSIGNMENT.test(word)));
 }

@@ -39,7 +39,7 @@ export function guardPrograms(guard: Guard): void {
     const { run, id, other } = allowed;
     const child = self as ChildProcess;
     const envPairs = Object.entries(allowed.env).map(([name, value]) => `${name}=${String(value)}`);
-    const ended = (): void => withRealFiles(() => run.end(id));
+    const ended = (): void => end(allowed);
     try {
       return call([{ ...options, envPairs }]);
     } finally {
@@ -69,7 +69,7 @@ export function guardPrograms(guard: Guard): void {
       try {
         return call([command, ...(words ? [words] : []), { ...options, env: allowed.env }]);
       } finally {
-        withRealFiles(() => allowed.run.end(allowed.id));
+        end(allowed);
       }
     });
   }
@@ -88,17 +88,21 @@ export function guardPrograms(guard: Guard): void {
   });
 }
 
+function end({ run, id, other }: Allowed): void {
+  withRealFiles(() => (other ?? run).end(id));
+}
+
 /** Throws if the run may not start the program. `input` is given if all of it is known at the start. */
 function allow(guard: Guard, start: Start, stdio: unknown, input?: string): Allowed | undefined {
   return guard.judge((run) => {
-    if (guard.isCompiling()) return undefined;
+    // A child writes to a file that was opened for it without knowing the path.
+    const getsFiles = Array.isArray(stdio) && stdio.some((one) => isRecord(one) || Number(one) > 2);
     if (loadsGuard(start)) {
-      // It writes to a file that was opened for it without knowing its path.
-      const unseen = Array.isArray(stdio) && stdio.some((one) => isRecord(one) || Number(one) > 2);
-      return { run, id: run.begin({ unseen }), env: withGuard(guard, start.env) };
+      return { run, id: run.begin({ unseen: getsFiles }), env: withGuard(guard, start.env) };
     }
+    if (guard.isCompiling()) return undefined;
     const other = new OtherProgram(run, start);
-    const id = other.begin(input);
+    const id = other.begin(input, getsFiles);
     // Where the program's own children are traced they are guarded too. Exact variables stay as they were given.
     const isTraced = String(start.env['NODE_OPTIONS']).includes(basename(dirname(guard.preload)));
     return { run, id, other, env: isTraced ? withGuard(guard, start.env) : start.env };

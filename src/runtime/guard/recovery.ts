@@ -8,6 +8,7 @@ import { entryPath } from '../../process/entry.ts';
 import { undoAfterDeath } from '../../process/reaper.ts';
 import { pidSpace } from '../../process/scratch.ts';
 import { userCacheFolder } from '../../process/user-cache.ts';
+import { digestOf } from '../../project/digests.ts';
 import { pathsIn, statusAt } from './disk.ts';
 import { Journal } from './journal.ts';
 import { undo, type UndoOptions } from './undo.ts';
@@ -53,19 +54,21 @@ export function settle(journal: Journal, options: UndoOptions): void {
 }
 
 function undoAndDrop(journal: Journal, options: UndoOptions): void {
-  for (const path of undo(journal, options)) {
+  for (const path of undo(journal, { ...options, onDoubtfulOverwrite: (one) => keepCopy(one, one) })) {
     const original = journal.originals.get(path);
-    if (original?.type !== 'file') continue;
-    const kept = join(userCacheFolder(), 'kept');
-    fs.mkdirSync(kept, { recursive: true, mode: 0o700 });
-    fs.copyFileSync(
-      join(journal.folder, original.content ?? ''),
-      join(kept, `${Date.now()}-${basename(path)}`),
-    );
+    if (original?.type === 'file') keepCopy(join(journal.folder, original.content ?? ''), path);
   }
   // The journal goes first, so that a kill cannot leave it without its copies.
   fs.rmSync(journal.file, { force: true });
   fs.rmSync(journal.folder, { recursive: true, force: true });
+}
+
+/** Copies are named after their content, so that a run which is repeated adds none. */
+function keepCopy(file: string, namedAfter: string): void {
+  const kept = join(userCacheFolder(), 'kept');
+  const bytes = fs.readFileSync(file);
+  fs.mkdirSync(kept, { recursive: true, mode: 0o700 });
+  fs.writeFileSync(join(kept, `${digestOf(bytes).slice(0, 8)}-${basename(namedAfter)}`), bytes);
 }
 
 /** Undoes every run in the folder of a process that has just died. */

@@ -3,12 +3,15 @@ import fs, { type BigIntStats } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { inodeOf, pathAndParents, pathsIn, realPlace, signatureOf, statusAt, treeAt } from './disk.ts';
 import { isDuring, type Activity, type Journal, type Original } from './journal.ts';
+import { programEnded } from './program-paths.ts';
 
 export interface UndoOptions {
-  /** The logs, which stay as the run left them. */
+  /** The paths that stay as the run left them, such as its logs. */
   keep?: readonly string[];
   /** The run had a native addon, which may have written to the paths that the run created. */
   hadAddon?: boolean;
+  /** Told before a file is overwritten whose content may be someone's edit after all. */
+  onDoubtfulOverwrite?: (path: string) => void;
   /** When the last process of the run ended at the latest, in epoch milliseconds. */
   until: number;
 }
@@ -18,6 +21,13 @@ const RANDOM_LENGTH = 6;
 
 /** Gives the paths that someone else changed after the run did, whose earlier content was not put back. */
 export function undo(journal: Journal, options: UndoOptions): string[] {
+  for (const [id, activity] of journal.activities) {
+    const { watched } = activity;
+    // Long after a program was killed, a change to what it named may be anyone's.
+    const inTime = watched?.filter(({ path }) => Number(statusAt(path)?.ctimeMs ?? 0) <= options.until);
+    if (inTime && journal.unfinished.has(activity))
+      for (const entry of programEnded(id, options.until, inTime)) journal.take(entry);
+  }
   return new Undoing(journal, options).run();
 }
 
@@ -49,14 +59,27 @@ class Undoing {
     for (const path of temporaries) if (isInPlace(path)) removeTree(path);
     for (const activity of unfinished) this.#removeUnnamedTemporary(activity);
 
-    const [edited, folders]: [string[], [string, Original][]] = [[], []];
+    // Removing comes first, as the run may have filled the disk.
+    for (const [path, original] of originals) if (!original) this.#removeCreated(path);
+    for (const path of [...this.#journal.replaced].flatMap((folder) => [...treeAt(folder)]))
+      if (!originals.has(path)) this.#removeCreated(path);
+    return this.#putAllBack();
+  }
+
+  /** A path that cannot be put back stops none of the others. Its error is thrown at the end. */
+  #putAllBack(): string[] {
+    const [edited, folders, errors]: [string[], [string, Original][], unknown[]] = [[], [], []];
     // Parents come first, so that a link which took the place of a folder is gone before anything goes through it.
-    for (const [path, original] of [...originals].toSorted(([a], [b]) => a.length - b.length)) {
-      if (this.#options.keep?.includes(path)) continue;
-      if (!original) this.#removeCreated(path);
-      else if (!this.#putBack(path, original)) edited.push(path);
-      else if (original.type === 'folder') folders.push([path, original]);
+    for (const [path, original] of [...this.#journal.originals].toSorted(([a], [b]) => a.length - b.length)) {
+      if (!original || this.#options.keep?.includes(path)) continue;
+      try {
+        if (!this.#putBack(path, original)) edited.push(path);
+        else if (original.type === 'folder') folders.push([path, original]);
+      } catch (error) {
+        errors.push(error);
+      }
     }
+    if (errors.length > 0) throw errors[0];
     for (const [path, original] of folders.reverse()) setAttributes(path, original);
     return edited;
   }
@@ -65,8 +88,20 @@ class Undoing {
   #isRunsOwn(path: string, status: BigIntStats | undefined): boolean {
     if (this.#journal.signatures.get(path) === signatureOf(status)) return true;
     const cutShort = [...pathAndParents(path)].flatMap((one) => this.#cutShort.get(one) ?? []);
-    return [...cutShort, ...this.#unseen].some(
+    // Beyond the paths that it names, another program is taken to write only where the run has created something.
+    const unseen = this.#unseen.filter(({ watched }) => !watched || this.#isNewInCreated(path, status));
+    return [...cutShort, ...unseen].some(
       (activity) => !status || isDuring(activity, Number(status.ctimeMs), this.#options.until),
+    );
+  }
+
+  /** A file that is older than the run has been moved there, and is no work of the run. */
+  #isNewInCreated(path: string, status: BigIntStats | undefined): boolean {
+    const [first] = this.#journal.activities.values();
+    const born = Number(status?.birthtimeMs ?? 0);
+    const isNew = born === 0 || (!!first && isDuring({ began: first.began }, born));
+    return (
+      isNew && (this.#journal.createdAround(path) !== undefined || this.#journal.isInReplacedFolder(path))
     );
   }
 
@@ -77,7 +112,11 @@ class Undoing {
       makeWritable(path, status);
       for (const inner of pathsIn(path)) this.#removeCreated(inner);
       if (pathsIn(path).length === 0) fs.rmdirSync(path);
-    } else if (this.#options.hadAddon || this.#isRunsOwn(path, status) || this.#isOwnByAnotherName(status)) {
+    } else if (
+      (this.#options.hadAddon && this.#isNewInCreated(path, status)) ||
+      this.#isRunsOwn(path, status) ||
+      this.#isOwnByAnotherName(status)
+    ) {
       fs.unlinkSync(path);
     }
   }
@@ -96,6 +135,7 @@ class Undoing {
       original.type === 'folder' ? status?.isDirectory() : original.type === 'file' && status?.isFile();
     if (original.type === 'folder' && isSameType) return true;
     if (!this.#isRunsOwn(path, status)) return false;
+    if (original.byProgram && status?.isFile()) this.#options.onDoubtfulOverwrite?.(path);
     // A kill from here on leaves the path half restored, which must not pass for someone's edit.
     this.#noteRestoring(path);
     // The same file is restored in place, so that its other hard links get their content back too.
