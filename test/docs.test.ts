@@ -17,7 +17,8 @@ const PAGES = [
     .map((name) => `docs/${name}`),
 ];
 /** Flags of other programs, which the manual names too. */
-const FOREIGN = /^--(?:save-dev|test|test-isolation|test-global-setup|flag|experimental-vm-modules)$/;
+const FOREIGN =
+  /^--(?:save-dev|permission|run|test|test-isolation|test-global-setup|flag|experimental-vm-modules)$/;
 
 async function helpOf(...words: string[]): Promise<string> {
   const request = await readCommandLine([...words, '--help']);

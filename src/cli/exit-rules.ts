@@ -2,7 +2,8 @@
 import type { AuditAnswer } from '../commands/audit.ts';
 import type { MutateAnswer } from '../commands/mutate.ts';
 import type { ProveAnswer } from '../commands/prove.ts';
-import type { ChangeVerdict, VerifyResult } from '../fixes/result.ts';
+import type { VerifyResult } from '../fixes/result.ts';
+import type { ChangeVerdict } from '../judge/change.ts';
 import { isOutOfReach } from '../freshness/results/problems.ts';
 import { isTestSide } from '../model/test-side.ts';
 import type { FailOnFinding } from './command.ts';

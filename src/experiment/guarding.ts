@@ -147,7 +147,8 @@ class GuardedWorker implements Worker {
       const deadline = Date.now() + DYING_MS;
       while ([...journal.refresh().processes].some(isAlive) && Date.now() < deadline) await sleep(5);
     }
-    const keep = [...logs, ...(await trackedAmongCreated(journal.refresh(), this.#options.root))];
+    const tracked = await trackedAmongCreated(journal.refresh(), this.#options.root);
+    const keep = [...tracked, ...(facts ? logs : journal.appendedOnly(true))];
     settle(journal, { keep, hadAddon: facts && hadAddon(facts), until: Date.now() });
   }
 

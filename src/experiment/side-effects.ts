@@ -24,14 +24,10 @@ export function hadAddon({ inputs }: RunFacts): boolean {
 /** The real paths of the files that an unmutated run only appended to and never read, and that git does not track. */
 export async function logsOf(journal: Journal, { inputs }: RunFacts, root: string): Promise<string[]> {
   const activities = [...journal.activities.values()];
-  const pathsOf = (appends: boolean): string[] =>
-    activities.flatMap((one) => (!!one.appends === appends ? (one.paths ?? []) : []));
-  const rewritten = new Set(pathsOf(false));
   const isRead = (path: string): boolean =>
-    journal.read.has(path) ||
     activities.some(({ program }) => program?.key.includes(basename(path))) ||
     inputs.observations.some((seen) => looksAt(seen, rootRelative(root, path)));
-  const appended = [...new Set(pathsOf(true))].filter((path) => !rewritten.has(path) && !isRead(path));
+  const appended = journal.appendedOnly().filter((path) => !isRead(path));
   const inside = appended.filter((path) => liesIn(root, path)).map((path) => spelt(root, path));
   const ignored = await ignoredAmong(root, inside);
   return appended.filter((path) => !liesIn(root, path) || ignored.has(spelt(root, path)));

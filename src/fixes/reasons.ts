@@ -2,7 +2,8 @@
 import type { TestJudgement, TestReasonCode } from '../judge/fix.ts';
 import type { OutcomeKind } from '../judge/outcome.ts';
 import type { Refusal } from '../model/refusal.ts';
-import type { ChangeReasonCode, FileReasonCode, VerifiedTest, VerifyResult } from './result.ts';
+import type { FileReasonCode, VerifiedTest, VerifyResult } from './result.ts';
+import type { ChangeReasonCode } from '../judge/change.ts';
 
 export interface IgnoredFile {
   file: string;

@@ -1,24 +1,9 @@
 // The types of the answer of `verify`.
 import type { SavedDefinition } from '../definitions/write.ts';
+import type { ChangeReasonCode, ChangeVerdict } from '../judge/change.ts';
 import type { Evidence, TestReasonCode, TestVerdict } from '../judge/fix.ts';
 import type { Failure } from '../model/failure.ts';
 import type { Weakness } from '../source/assertions.ts';
-
-export type ChangeVerdict = 'caught' | 'flaky' | 'blind' | 'inconclusive' | 'skipped';
-
-export type DeclineCode = 'no-change' | 'no-tests' | 'only-tests' | 'only-docs-or-build' | 'only-types';
-
-export type ChangeReasonCode =
-  | DeclineCode
-  | 'caught'
-  | 'flaky'
-  | 'blind'
-  | 'identity-unproven'
-  | 'tests-inconclusive'
-  | 'changed-test-skipped'
-  | 'no-changed-test'
-  | 'dependency-changed'
-  | 'role-in-doubt';
 
 /** Why the tests of a whole file have no verdicts. */
 export type FileReasonCode = 'not-collected' | 'cannot-run' | 'tests-in-source' | 'no-tests-in-file';

@@ -1,8 +1,24 @@
 // Decides the verdict of `verify` on a whole change.
-import type { ChangeReasonCode, ChangeVerdict, VerifiedTest } from '../fixes/result.ts';
+import type { TestVerdict } from './fix.ts';
+
+export type ChangeVerdict = 'caught' | 'flaky' | 'blind' | 'inconclusive' | 'skipped';
+
+export type DeclineCode = 'no-change' | 'no-tests' | 'only-tests' | 'only-docs-or-build' | 'only-types';
+
+export type ChangeReasonCode =
+  | DeclineCode
+  | 'caught'
+  | 'flaky'
+  | 'blind'
+  | 'identity-unproven'
+  | 'tests-inconclusive'
+  | 'changed-test-skipped'
+  | 'no-changed-test'
+  | 'dependency-changed'
+  | 'role-in-doubt';
 
 export interface ChangeFacts {
-  tests: readonly Pick<VerifiedTest, 'verdict' | 'reasonCode' | 'changed'>[];
+  tests: readonly { verdict: TestVerdict; reasonCode: string; changed: boolean }[];
   dependencyChanged: boolean;
   /** False if only tests, build files and docs changed. */
   sourceChanged: boolean;
@@ -22,7 +38,7 @@ export function judgeChange({
   sourceChanged,
   roleInDoubt,
 }: ChangeFacts): ChangeJudgement {
-  const any = (verdict: VerifiedTest['verdict']): boolean => tests.some((test) => test.verdict === verdict);
+  const any = (verdict: TestVerdict): boolean => tests.some((test) => test.verdict === verdict);
   const inconclusive = (code: ChangeReasonCode): ChangeJudgement => ({ verdict: 'inconclusive', code });
   const changed = tests.filter((test) => test.changed);
 

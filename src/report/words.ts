@@ -1,6 +1,8 @@
 // Text helpers that all reports share: escaping, counting and layout.
-import { stripVTControlCharacters } from 'node:util';
 
+/** Only colours are dropped. Any other escape in a user's text is shown. */
+// oxlint-disable-next-line no-control-regex
+const COLOUR_CODES = /\u001B\[[\d;]*m/g;
 const CONTROLS = /[\p{Cc}\u2028\u2029\u202A-\u202E\u2066-\u2069]/gu;
 
 /**
@@ -8,7 +10,8 @@ const CONTROLS = /[\p{Cc}\u2028\u2029\u202A-\u202E\u2066-\u2069]/gu;
  * CI runner.
  */
 export function safeLine(text: string): string {
-  return stripVTControlCharacters(text)
+  return text
+    .replace(COLOUR_CODES, '')
     .replaceAll('\t', '  ')
     .replace(CONTROLS, escaped)
     .replace(/^(\s*):(?=:)/, '$1\\:')

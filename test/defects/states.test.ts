@@ -69,9 +69,9 @@ const STATES: Record<string, Row> = {
   red: [STRONG.replace('5', '6'), BOUNDARY, 'invalid-experiment red-before'],
   nameless: ["test('other', () => {});", ['nowhere', ''], 'invalid-definition no-such-test'],
   once: [
-    `import { existsSync, writeFileSync } from 'node:fs';
-const seen = process.env.SCRATCH + '/seen';
-test('target', () => { if (fee(10) || existsSync(seen)) return; writeFileSync(seen, ''); assert.fail(); });`,
+    `import { appendFileSync, readFileSync } from 'node:fs';
+const log = process.env.SCRATCH + '/fees.log';
+test('target', () => { appendFileSync(log, String(fee(10))); if (fee(10) || /0.*0/.test(readFileSync(log, 'utf8'))) return; assert.fail(); });`,
     BOUNDARY,
     'unclear not-repeated',
   ],

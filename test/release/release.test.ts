@@ -55,10 +55,10 @@ test('each entry of a released store can be read, with all its inputs', async ()
   const released = {
     listings: 1,
     results: 1,
-    knownTests: 1,
+    rosters: 1,
     evidence: 1,
     reach: 1,
-    fileResults: 6,
+    encounters: 6,
     audit: 1,
   };
   const { signal } = new AbortController();

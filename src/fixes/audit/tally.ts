@@ -1,7 +1,8 @@
 // Computes an audit's totals, and the share of fixes that their tests caught.
 import type { Evidence, TestVerdict } from '../../judge/fix.ts';
 import type { PastCommit } from './history.ts';
-import type { ChangeVerdict, Today, VerifiedTest } from '../result.ts';
+import type { Today, VerifiedTest } from '../result.ts';
+import type { ChangeVerdict } from '../../judge/change.ts';
 
 export interface AuditedCommit extends PastCommit {
   verdict: ChangeVerdict;

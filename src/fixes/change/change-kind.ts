@@ -3,7 +3,7 @@
 import { onlyAddsDeclarations } from '../../source/additions.ts';
 import { scriptOf } from '../../source/nodes.ts';
 import type { ChangedFile } from './changed-files.ts';
-import type { DeclineCode } from '../result.ts';
+import type { DeclineCode } from '../../judge/change.ts';
 
 const FEATURE = /^feat(?:ure)?(?:\([^)]*\))?!?:/i;
 

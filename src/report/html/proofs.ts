@@ -2,7 +2,8 @@
 import type { DefectsResult } from '../../defects/result.ts';
 import type { TestVerdict } from '../../judge/fix.ts';
 import type { AuditedCommit } from '../../fixes/audit/tally.ts';
-import type { ChangeVerdict, VerifyResult } from '../../fixes/result.ts';
+import type { VerifyResult } from '../../fixes/result.ts';
+import type { ChangeVerdict } from '../../judge/change.ts';
 import { DEFECT_STATES, type DefectState } from '../../model/verdicts.ts';
 import { blindCommits, tallyFacts, type Audit } from '../audit-words.ts';
 import { alikeNote, rowsOf } from '../verify-rows.ts';

@@ -1,5 +1,6 @@
 import { EVIDENCE, TEST_VERDICTS, type TestVerdict } from '../../judge/fix.ts';
-import type { ChangeReasonCode, VerifiedHunk, VerifyResult } from '../../fixes/result.ts';
+import type { VerifiedHunk, VerifyResult } from '../../fixes/result.ts';
+import type { ChangeReasonCode } from '../../judge/change.ts';
 import { spellPlace } from '../../model/place.ts';
 import { expectedAgainstActual } from './code-frame.ts';
 import type { Style } from './style.ts';

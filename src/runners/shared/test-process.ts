@@ -105,7 +105,11 @@ export class TestProcess {
       this.#listener = (event) => {
         collector.take(event);
         if (event.type === 'step') allow(allowance(limit, event.timeoutMs, collector));
-        if (event.type === 'stalled') resolve({ kind: 'hung', step: collector.step });
+        if (event.type === 'stalled') {
+          // The runner goes on to cancel the tests, and those events may arrive in the same chunk.
+          this.#listener = () => undefined;
+          resolve({ kind: 'hung', step: collector.step });
+        }
         if (event.type === 'exiting') this.#onClose = () => resolve({ kind: 'finished' });
         if (event.type !== 'done') return;
         this.reuse = event.reuse;

@@ -51,7 +51,7 @@ export function admit(guard: Guard, run: GuardedRun, changes: PathChanges): (() 
   const mayBeLog = appends && !rules.permits && !paths.some((path) => liesIn(rules.root, path));
   if (!mayBeLog) run.share();
   const id = run.begin(
-    { paths, appends },
+    { paths, appends, mayBeLog },
     ...admitted.flatMap(([change, need]) => entriesFor(change, need, run)),
   );
   return () => {

@@ -1,11 +1,12 @@
 // Puts the guard in front of every function of `fs` and `fs/promises`, and of file handles.
 import fs from 'node:fs';
-import { resolve } from 'node:path';
+import { basename, resolve } from 'node:path';
+import { isInstalled } from '../../project/paths.ts';
 import { intercept, isRecord } from '../intercept.ts';
 import { withRealFiles } from '../real-files.ts';
 import { aroundCall, type BeforeCall, type CallStyle, type Ended } from './call-styles.ts';
 import { accessOf, copying, type PathChange, type PathChanges } from './changes.ts';
-import { cwd, liesIn, realPlace } from './disk.ts';
+import { absolute, cwd, liesIn, realPlace } from './disk.ts';
 import { admit } from './file-rules.ts';
 import { CHANGING, copyOptions, HARMLESS, optionIn, pathIn, TEMPORARY } from './fs-functions.ts';
 import type { Guard } from './guard.ts';
@@ -33,6 +34,8 @@ class FileCalls {
   readonly #open = new OpenFiles();
   /** What the unmutated run has appended to in this thread. A file that it then reads is no log. */
   #appended: { run: GuardedRun; paths: Set<string> } | undefined;
+  /** The files that this thread has read, as their callers spelt them. Installed packages are left out. */
+  readonly #read = new Set<string>();
   #guardsHandles = false;
 
   constructor(guard: Guard) {
@@ -76,13 +79,21 @@ class FileCalls {
       if (first?.appends && !run.rules.permits) {
         if (this.#appended?.run !== run) this.#appended = { run, paths: new Set() };
         this.#appended.paths.add(first.path);
+        if (this.#wasRead(first.path)) this.#reads(first.path);
       }
       const made = admit(this.#guard, run, changes);
       return (error) => (made?.(), run.noteFailure(error));
     });
   }
 
+  #wasRead(place: string): boolean {
+    return [...this.#read].some(
+      (path) => basename(path) === basename(place) && realPlace(path, true) === place,
+    );
+  }
+
   #reads(path: string): void {
+    if (!isInstalled(path)) this.#read.add(absolute(path));
     if (!this.#appended) return;
     const { run, paths } = this.#appended;
     const place = realPlace(path, true);

@@ -39,6 +39,8 @@ export interface Activity {
   paths?: string[];
   /** It only appends to those paths. */
   appends?: boolean;
+  /** The unmutated run appends to a file outside the project. */
+  mayBeLog?: boolean;
   /** It makes a temporary folder whose name begins with this. */
   prefix?: string;
   /** It may write files in ways that the guard cannot see. */
@@ -76,7 +78,7 @@ export class Journal {
   readonly replaced = new Set<string>();
   /** By path: its signature after the run last changed it. */
   readonly signatures = new Map<string, string>();
-  /** The paths that were read after they were appended to. */
+  /** The paths that were read as well as appended to. */
   readonly read = new Set<string>();
   /** By inode: the path of a file to which the run made a hard link. */
   readonly links = new Map<string, string>();
@@ -129,6 +131,16 @@ export class Journal {
       closeSync(descriptor);
     }
     this.refresh();
+  }
+
+  /** The paths that the run only appended to, as far as the guard saw. With `outsideOnly`, those outside the project. */
+  appendedOnly(outsideOnly = false): string[] {
+    const activities = [...this.activities.values()];
+    const rewritten = new Set(activities.flatMap(({ appends, paths = [] }) => (appends ? [] : paths)));
+    const appended = activities.flatMap(({ appends, mayBeLog, paths = [] }) =>
+      (outsideOnly ? mayBeLog : appends) ? paths : [],
+    );
+    return [...new Set(appended)].filter((path) => !rewritten.has(path) && !this.read.has(path));
   }
 
   isTemporary(path: string): boolean {

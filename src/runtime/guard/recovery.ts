@@ -98,7 +98,7 @@ export function recoverAbandoned(): void {
 function recover(folder: string, endOf: (journal: Journal) => number): void {
   for (const run of pathsIn(folder)) {
     const journal = new Journal(run).refresh();
-    settle(journal, { until: endOf(journal) });
+    settle(journal, { keep: journal.appendedOnly(true), until: endOf(journal) });
   }
   fs.rmSync(folder, { recursive: true, force: true });
 }

@@ -6,7 +6,8 @@ import { intercept } from '../intercept.ts';
 // Taken before any test can replace them.
 const { assign, create, defineProperty, getPrototypeOf, keys } = Object;
 
-const prototypes = new WeakSet<object>();
+/** A worker's clean-up may put Node's own function back, so the wrappers are what is remembered. */
+const wrappers = new WeakSet<object>();
 /** `isFile()` and its like read `mode` for the kind of the path, which is recorded anyway. */
 let isAskingKind = false;
 
@@ -25,11 +26,12 @@ export function watchMembers(status: Record<string, unknown>, look: (member: Sta
   defineProperty(status, inspect.custom, { value: withPlainMembers, configurable: true });
 }
 
-function watchKindQuestions(prototype: object): void {
-  if (prototypes.has(prototype)) return;
-  prototypes.add(prototype);
+function watchKindQuestions(prototype: object | null): void {
+  if (!prototype) return;
   if (!Object.hasOwn(prototype, '_checkModeProperty'))
-    return watchKindQuestions((getPrototypeOf(prototype) as object | null) ?? prototype);
+    return watchKindQuestions(getPrototypeOf(prototype) as object | null);
+  const method = (): object => Reflect.get(prototype, '_checkModeProperty') as object;
+  if (wrappers.has(method())) return;
   intercept(prototype, '_checkModeProperty', (args, call) => {
     isAskingKind = true;
     try {
@@ -38,6 +40,7 @@ function watchKindQuestions(prototype: object): void {
       isAskingKind = false;
     }
   });
+  wrappers.add(method());
 }
 
 /** Makes a status print with its values, as it would without the accessors. */
