@@ -97,7 +97,8 @@ class FileCalls {
     if (!this.#appended) return;
     const { run, paths } = this.#appended;
     const place = realPlace(path, true);
-    if (!paths.delete(place)) return;
+    // A warm process may read what an earlier run appended to.
+    if (!paths.delete(place) || !this.#guard.isUnderWay(run)) return;
     run.share();
     run.note({ kind: 'read', path: place });
   }

@@ -44,6 +44,10 @@ export class Guard {
     });
   }
 
+  isUnderWay({ rules }: GuardedRun): boolean {
+    return this.#read() === rules;
+  }
+
   /** Whether the call under way comes from the compiler that turns the project's source into JavaScript. */
   isCompiling(): boolean {
     const files = callers(CALLER_DEPTH);
