@@ -2,7 +2,8 @@ import fs, { existsSync, readdirSync, readFileSync, statSync, writeFileSync } fr
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { CHANGING, HARMLESS, TEMPORARY } from '../../src/runtime/guard/fs-functions.ts';
-import { SUBJECTS } from '../support/subjects.ts';
+import { PATIENT } from '../support/facts.ts';
+import { RECENT_SUBJECTS, subjectOf } from '../support/subjects.ts';
 import { eachRefused, faultsOf, guardedProject } from './support.ts';
 
 /** Each in all three of its forms: `fs.nameSync`, with a callback, and from `fs/promises`. */
@@ -55,7 +56,7 @@ const THROUGH_HANDLES = [
 const OWN = `fs.mkdirSync('own/deep', { recursive: true }); fs.writeFileSync('own.txt', 'own'); fs.writeFileSync('own/deep/b.txt', 'own');`;
 const OWN_LINKS = `fs.mkdirSync('links'); fs.linkSync('keep.txt', 'links/hard'); fs.symlinkSync('../keep.txt', 'links/soft');`;
 
-describe.each(SUBJECTS)('$title', (subject) => {
+describe.each(RECENT_SUBJECTS)('$title', (subject) => {
   test.skipIf(!subject.usable)('no call of changed code harms a path that existed', async () => {
     const { project, tree, changed } = guardedProject('', {}, subject);
     fs.mkdirSync(join(project.root, 'empty'));
@@ -159,6 +160,25 @@ test('only an untracked file that is appended to and never read is a log, which 
   const before = tree();
   expect((await baseline()).effects).toMatchObject({ shares: true, permits: { logs: [] } });
   expect(tree()).toEqual(before);
+});
+
+test('changed code may read a log in the process that made the baseline', async () => {
+  const { project, target } = guardedProject(
+    `fs.appendFileSync(outside + '/run.txt', 'x');`,
+    {},
+    subjectOf('vitest4'),
+  );
+  const { session, file } = await target();
+  const worker = session.worker();
+  await worker.run({ file, variant: [], guard: 'baseline', limit: PATIENT });
+  const text = project.read('src/act.js').replace("'x');", "'y'); fs.readFileSync(outside + '/run.txt');");
+  const run = await worker.run({
+    file,
+    variant: [{ file: 'src/act.js', text }],
+    guard: 'changed',
+    limit: PATIENT,
+  });
+  expect([run.runInProcess, project.read('../outside/run.txt')]).toEqual([2, 'xy']);
 });
 
 test("undoing keeps someone else's edits, and a copy of the file that it did not put back", async () => {

@@ -42,10 +42,15 @@ export function guardedProject(unmutated = '', files: Files = {}, subject: Subje
     });
   return {
     project,
+    target: () => targetOf(engine, 'test/act.test.js'),
     baseline: () => run(),
     changed: (body: string) => run(body),
-    // The runners keep their own files in the temporary folder.
-    tree: () => treeOf(project.scratch, ['project/node_modules', ...(subject.install ? ['tmp'] : [])]),
+    // The runners keep their own files in the temporary folder and in the home folder.
+    tree: () =>
+      treeOf(project.scratch, [
+        'project/node_modules',
+        ...(subject.install ? ['tmp', 'outside/.local'] : []),
+      ]),
   };
 }
 

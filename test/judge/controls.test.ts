@@ -98,6 +98,14 @@ test('a repeated failure with a database counts', () => {
   expect(judged([made(WITH_STATE)], [PASS], { isRepeat: true })).toEqual(['counts', SAME]);
 });
 
+test('a control that runs the whole file still leaves out the tests that it was told to', () => {
+  const tests = { upTo: NAME, skip: [{ name: ['cleans'], occurrence: 1 }] };
+  const judge = judgeBy(() =>
+    controlFailure([made(FAIL)], { variant: [], tests, passes: (facts) => facts === PASS }),
+  );
+  expect(play(judge, undefined, [HOOK, PASS]).plans.at(-1)).toBe('control same without cleans');
+});
+
 test('a control of the whole file that fails a hook is red', () => {
   expect(judged([made(FAIL)], [HOOK], { upTo: false })).toEqual(['red', 'control same']);
 });

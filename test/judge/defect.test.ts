@@ -302,6 +302,13 @@ test.each<[string, RunFacts[], string, string[], RunFacts?]>([
   expect(judge({ ...DETECTION, before }, script)).toMatchObject({ verdict: { reason }, plans });
 });
 
+test('tries no test alone that has a verdict in its place, and asks nothing of the reach of one that threw', () => {
+  expect(judge({ ...DETECTION, before: TWO }, [PASS]).verdict.reason).toBe('passed');
+  const threw = { ...failing(errorIn(SOURCE, { kind: 'thrown' })), applied: [] };
+  expect(judge(DETECTION, [threw]).verdict.reason).toBe('exception');
+  expect(judge(DETECTION, [{ ...FAIL, applied: [] }]).verdict.reason).toBe('not-loaded');
+});
+
 test('uses only new processes when it is told to', () => {
   expect(judge(DETECTION, [PASS], true).plans).toEqual(['changed fresh probed to charges']);
 });

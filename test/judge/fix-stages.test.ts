@@ -34,10 +34,15 @@ interface Options {
   times?: number;
   crowded?: boolean;
   arm?: OldArm;
+  /** The file cannot be run on the old code. */
+  unloadable?: boolean;
 }
 
 /** Takes a file through all stages, as `verify` does. */
-function verify(script: string, { times = 1, crowded = false, arm = 'base' }: Options = {}) {
+function verify(
+  script: string,
+  { times = 1, crowded = false, arm = 'base', unloadable = false }: Options = {},
+) {
   const [left, plans] = [script.split(' ').map(facts), [] as string[]];
   const stage = <Question>(judge: Judge<Question, FixEvidence>, question: Question): FixEvidence => {
     const played = play(judge, question, left.slice(plans.length));
@@ -46,10 +51,15 @@ function verify(script: string, { times = 1, crowded = false, arm = 'base' }: Op
   };
   let evidence = stage(runOnFix, RULES);
   const old = { code: { isAdded: () => false, alteredFunction: () => undefined }, attempts: [] };
-  evidence = { ...evidence, [arm]: old, bridged: new Set(arm === 'bridge' ? evidence.green : []) };
+  evidence = {
+    ...evidence,
+    [arm]: unloadable ? { doubt: 'base-not-loaded' } : old,
+    bridged: new Set(arm === 'bridge' ? evidence.green : []),
+  };
   evidence = stage(runOnOldCode, { evidence, arm, times });
   if (times === 1) evidence = stage(confirmFailures, { evidence, arm });
   evidence = stage(controlOnFix, { evidence, times, crowded });
+  expect(evidence.fix[0]?.attempt[0].plan.tests.lines).toBe(true);
   const verdicts = evidence.tests.map((one) => judgeFix(factsOf(evidence, one), false).code);
   return { verdicts, plans: plans.slice(1).map((plan) => plan.replace(' fresh', '')) };
 }
@@ -71,6 +81,55 @@ test.each<[string, string, string[], string[], Options?]>([
     { arm: 'bridge' },
   ],
   ['passes', '.. ..', [BOTH, BOTH], ['changed base']],
+  ['a file that the old code cannot run', '.', ['base-not-loaded'], [], { unloadable: true }],
+  [
+    'one of two catches that fails on the fix afterwards',
+    '.. FF FF .F',
+    ['assertion', 'flaky-on-fix'],
+    ['changed base', 'confirm base to b', 'control fix same to b'],
+  ],
+  [
+    'a slow failure',
+    '.S .F .F .S',
+    [BOTH, 'assertion'],
+    ['changed base', 'confirm base to b', 'control fix same to b'],
+  ],
+  [
+    'one of two failures that is of another kind alone',
+    'S.. SFF -FT SFF SFF S..',
+    [BOTH, 'assertion', 'assertion'],
+    [
+      'changed base',
+      'confirm base to c without a',
+      'confirm base to c',
+      'confirm base to c',
+      'control fix same to c',
+    ],
+  ],
+  [
+    'a test that was red beside other files, and a failure behind a slow test',
+    'SF. SFF --F --. S.-',
+    [BOTH, 'flaky-on-fix', 'assertion'],
+    [
+      'changed base',
+      'confirm base to c without a and b',
+      'control fix same to c without a and b',
+      'control fix same to b',
+    ],
+    { crowded: true },
+  ],
+  [
+    'whole runs without a test that hangs on the fix',
+    '.H F- F- .- .-',
+    ['assertion', 'red-on-fix'],
+    [
+      'changed base without b',
+      'confirm base without b',
+      'control fix without b',
+      'control fix to a without b',
+    ],
+    { times: 2 },
+  ],
   ['a test that is red on the fix', 'F', ['red-on-fix'], []],
   [
     'a test that was red only beside other files',

@@ -44,7 +44,8 @@ test.each<[string, string, Partial<FixFacts>]>([
   ['inconclusive', 'red-on-fix', { fix: [PASSED, { kind: 'unhandled' }] }],
   ['non-discriminating', 'passes-on-both', { base: [PASSED], bridge: [PASSED] }],
 ])('is %s for %s (%#)', (verdict, code, facts) => {
-  expect(judgeFix({ ...CATCH, ...facts }, false)).toMatchObject({ verdict, code });
+  const bridged = facts.bridged ?? code === 'passes-on-bridge';
+  expect(judgeFix({ ...CATCH, ...facts }, false)).toMatchObject({ verdict, code, bridged });
 });
 
 const THROWN = failing(errorIn(SOURCE, { kind: 'thrown' }));
@@ -63,6 +64,8 @@ test.each<[string, RunFacts, Partial<OldCode>]>([
   ['passed', runOf(), {}],
   ['hang', runOf({ state: 'interrupted', durationMs: 0 }, { ending: { kind: 'hung', step: 'body' } }), {}],
   ['base-not-loaded', runOf({}, { errors: [errorIn(SOURCE, { phase: 'load' })] }), {}],
+  ['base-unclear', runOf({ state: 'failed', inverted: true }), {}],
+  ['base-unclear', failing(), {}],
   ['base-not-collected', runOf({}, { tests: [] }), {}],
   ['base-skipped', runOf({ state: 'skipped' }), {}],
   ['base-hook-failed', failing(errorIn(TEST_FILE, { phase: 'hook' })), {}],
@@ -93,6 +96,49 @@ test.each<[string, RunFacts, Partial<OldCode>]>([
         ? { kind: 'failed', evidence: expected }
         : { kind: 'doubt', doubt: expected },
   );
+});
+
+test('a verdict carries the error that decided it', () => {
+  const [first, second] = [errorIn(TEST_FILE, { message: 'first' }), errorIn(SOURCE, { message: 'second' })];
+  const errorOf = (...base: Reading[]) => judgeFix({ ...CATCH, base }, false).error;
+  expect([
+    errorOf({ ...ASSERTION, error: first }, { ...HANG, error: second }),
+    errorOf({ ...ASSERTION, error: first }, PASSED),
+  ]).toEqual([second, first]);
+});
+
+test('only the parameters of source on the stack put an exception in doubt', () => {
+  const frames = [SOURCE, TEST_FILE, 'src/caller.js'].map((file) => ({ ...errorIn(file).frames[0]! }));
+  const readingIf = (altered: string) =>
+    readOldRun(failing(errorIn(SOURCE, { kind: 'thrown', frames })), runOf().tests[0]!, RULES, {
+      isAdded: () => false,
+      alteredFunction: ({ file }) => (file === altered ? 'fee' : undefined),
+    }).kind;
+  expect([TEST_FILE, 'src/caller.js'].map(readingIf)).toEqual(['failed', 'doubt']);
+});
+
+test('a fixture that fails on the old code says nothing', () => {
+  const code = { isAdded: () => false, alteredFunction: () => undefined };
+  expect(readOldRun(THROWN, runOf({ fixtures: ['db'] }).tests[0]!, RULES, code)).toMatchObject({
+    doubt: 'base-hook-failed',
+  });
+});
+
+test.each<[string, string, string, Partial<ChangeFacts>]>([
+  ['caught', 'caught', 'caught', {}],
+  ['flaky', 'flaky', 'flaky', {}],
+  ['non-discriminating', 'skipped', 'only-docs-or-build', { sourceChanged: false }],
+  ['non-discriminating', 'inconclusive', 'role-in-doubt', { sourceChanged: false, roleInDoubt: true }],
+])('a change whose test is %s is %s for %s', (ofTest, verdict, code, facts) => {
+  const tests = [{ verdict: ofTest as VerifiedTest['verdict'], reasonCode: '', changed: true }];
+  expect(judgeChange({ tests, dependencyChanged: false, sourceChanged: true, ...facts })).toEqual({
+    verdict,
+    code,
+  });
+});
+
+test('--strict gives its reason', () => {
+  expect(judgeFix({ ...CATCH, base: [HANG, HANG] }, true).code).toBe('not-strict');
 });
 
 test('--strict keeps only assertions on the exact base', () => {

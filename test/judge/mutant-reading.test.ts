@@ -29,6 +29,11 @@ test.each<[string, RunFacts, object]>([
     runOf({ state: 'skipped', errors: [errorIn(TEST_FILE, { phase: 'hook' })] }),
     { kind: 'failed', plain: true },
   ],
+  [
+    'an inverted test',
+    runOf({ state: 'failed', inverted: true }),
+    { kind: 'failed', evidence: 'exception', plain: true },
+  ],
   ['a failure without an error', failing(), { kind: 'failed', plain: false }],
   ['a load error', runOf({}, LOAD), { kind: 'failed', evidence: 'load', plain: true }],
   ['a load error before the mutant', runOf({}, { ...LOAD, applied: [] }), { evidence: 'load', plain: false }],

@@ -37,7 +37,7 @@ function inWords({ purpose, arm, process, variant, tests: { upTo, skip = [] } }:
     purpose,
     arm,
     process,
-    ...variant.map(({ text }) => text),
+    ...variant.map(({ text }) => String(text)),
     upTo && `to ${upTo.name.join(' ')}`,
     skip.length > 0 && `without ${skip.map(({ name }) => name.join(' ')).join(' and ')}`,
   ]

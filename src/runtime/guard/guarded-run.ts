@@ -59,7 +59,7 @@ export class GuardedRun {
       try {
         this.journal.append({ kind: 'fault', code });
       } finally {
-        kill(pid, 'SIGKILL');
+        this.#stop();
       }
     }
   }
@@ -91,7 +91,17 @@ export class GuardedRun {
   share(): void {
     if (this.rules.alone) return;
     this.note({ kind: 'crowded' });
-    kill(pid, 'SIGKILL');
+    this.#stop();
+  }
+
+  /** Ends the test process, which was the first to write to the journal. It might wait for this child for ever. */
+  #stop(): void {
+    const [testProcess = pid] = this.journal.processes;
+    try {
+      kill(testProcess, 'SIGKILL');
+    } finally {
+      kill(pid, 'SIGKILL');
+    }
   }
 
   /** Notes an error of a call if the machine caused it, since the code may catch it. */
