@@ -14,6 +14,8 @@ export interface LoopOptions {
   /** A new process for every run. */
   isolate: boolean;
   timeoutMs: number;
+  /** How much finished work may wait for a shared control. An interrupt loses that work. */
+  mostWaitingMs?: number;
 }
 
 /** A judge with its question. */
@@ -174,7 +176,7 @@ export class RunLoop {
   #isWaitingFull(): boolean {
     const runs = this.#waiting.flatMap(({ experiment }) => experiment.runs);
     const workMs = runs.reduce((sum, { facts }) => sum + facts.durationMs, 0);
-    return this.#waiting.length >= MOST_WAITING || workMs >= MOST_WAITING_MS;
+    return this.#waiting.length >= MOST_WAITING || workMs >= (this.#options.mostWaitingMs ?? MOST_WAITING_MS);
   }
 
   #limitOf({ purpose, process }: RunPlan, baseline: Timed | undefined): Limit {

@@ -40,7 +40,12 @@ async function answers(subject: Subject, lines: string[], edits: Record<string, 
     { runner: subject.install },
   );
   const target = await targetOf(engineOn(project), 'test/shop.test.js');
-  const loop = new RunLoop({ slots: new Slots(1), isolate: false, timeoutMs: 120_000 });
+  const loop = new RunLoop({
+    slots: new Slots(1),
+    isolate: false,
+    timeoutMs: 120_000,
+    mostWaitingMs: Infinity,
+  });
   const file: TestedFile = { target };
   const baseline = (file.baseline = (await loop.run(file, BASELINE)).facts);
   const [states, controls] = [{} as Record<string, string>, new Set()];
