@@ -1,4 +1,5 @@
 // Plays the run loop's part towards a judge, with made-up facts.
+import assert from 'node:assert';
 import type { Judge, Run, RunPlan } from '../../src/model/experiment.ts';
 import type { RunFacts } from '../../src/model/facts.ts';
 import { NO_PERMITS, type Refused } from '../../src/model/guard.ts';
@@ -15,7 +16,7 @@ export const STATEFUL: Partial<RunFacts> = { effects: { ...EFFECTS, shares: true
 /** The same facts from the process that made the run before. */
 export const warm = (facts: RunFacts): RunFacts => ({ ...facts, runInProcess: 2 });
 
-/** Gives the verdict, and each plan in a few words. It throws if the judge wants more runs than the script has. */
+/** Gives the verdict, and each plan in a few words. It fails if the judge wants more runs than the script has. */
 export function play<Question, Verdict>(judge: Judge<Question, Verdict>, question: Question, script: Script) {
   const runs: Run[] = [];
   for (;;) {
@@ -24,7 +25,7 @@ export function play<Question, Verdict>(judge: Judge<Question, Verdict>, questio
       return { verdict: step.verdict, plans: runs.map(({ plan }) => inWords(plan)), runs };
     const facts = Array.isArray(script) ? script[runs.length] : runs.length < 50 && script(step.run);
     if (!facts)
-      throw new Error(
+      assert.fail(
         `The judge asks for more: ${[...runs.map(({ plan }) => plan), step.run].map(inWords).join(', ')}`,
       );
     const process = (runs.at(-1)?.process ?? 0) + Number(facts.runInProcess === 1);
