@@ -49,6 +49,10 @@ const against = {
   description: 'Consider only what differs from the merge base with this ref.',
 };
 const budget = { type: 'number', minimum: 0, description: 'Seconds to spend on mutants.' };
+const endless = {
+  enum: ['wait', 'skip'],
+  description: 'Whether to wait for a mutant that seems endless. By default, only without a budget.',
+};
 
 const TOOLS = {
   check: tool(
@@ -90,7 +94,7 @@ const TOOLS = {
   ),
   mutate: tool(
     'Generates mutants of the source, and lists those that no test notices, each with what the tests lack.',
-    { paths, against, budget },
+    { paths, against, budget, endless },
     mutate,
     mutantsText,
   ),

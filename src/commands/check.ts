@@ -5,13 +5,14 @@ import { defaultBranch, isEmpty } from '../project/git/default-branch.ts';
 import { liesInRepository, mergeBase, openRepository } from '../project/git/repository.ts';
 import { answer, type Answer } from './shared/answer.ts';
 import { contextOf, type CommonOptions } from './shared/context.ts';
-import { mutate, type MutateAnswer } from './mutate.ts';
+import { mutate, type MutateAnswer, type MutateOptions } from './mutate.ts';
 import { prove, type ProveAnswer } from './prove.ts';
 import type { ResultsOptions } from './shared/results.ts';
 import { run, type RunAnswer } from './run.ts';
 import { verify, type VerifyAnswer } from './verify.ts';
 
-export interface CheckOptions extends CommonOptions, Pick<ResultsOptions, 'tests'> {
+export interface CheckOptions
+  extends CommonOptions, Pick<ResultsOptions, 'tests'>, Pick<MutateOptions, 'endless'> {
   /** The change is all that differs from the merge base with this ref. By default, the default branch. */
   against?: string;
   /** Seconds for the mutants. By default, 60. */
@@ -52,6 +53,7 @@ export async function check({
   against: given,
   budget = CHECK_BUDGET_S,
   hunks,
+  endless,
   tests,
   ...options
 }: CheckOptions = {}): Promise<CheckAnswer> {
@@ -91,7 +93,7 @@ export async function check({
     parts.verify = null;
     return done(`Nothing differs from ${against}.`);
   }
-  await part('mutate', mutate({ ...options, against, budget }));
+  await part('mutate', mutate({ ...options, against, budget, endless }));
   if (
     parts.mutate?.mutants.length === 0 &&
     parts.mutate.skipped.every(({ reasonCode }) => reasonCode.startsWith('not-'))

@@ -3,6 +3,7 @@ import { ProjectSnapshot } from '../freshness/results/project-snapshot.ts';
 import { Refusal } from '../model/refusal.ts';
 import type { Warning } from '../model/warning.ts';
 import { mutateProject, type MutateResult } from '../mutants/mutate.ts';
+import { ENDLESS_RULES, type EndlessRule } from '../mutants/scheduling/scheduler.ts';
 import { writeStore } from '../store/access.ts';
 import { answer, type Answer } from './shared/answer.ts';
 import { contextOf, type CommonOptions } from './shared/context.ts';
@@ -19,6 +20,11 @@ export interface MutateOptions extends CommonOptions, ShardOptions {
   budget?: number;
   /** Try mutants with a current verdict too. */
   all?: boolean;
+  /**
+   * What becomes of a mutant that takes far more steps than the original and that no test kills. `wait` runs it
+   * under its test's own timeout. `skip` leaves it undecided, and is the default with a budget.
+   */
+  endless?: EndlessRule;
 }
 
 export type MutateAnswer = Answer<
@@ -35,9 +41,11 @@ const MAX_BUDGET_S = 2_000_000;
 
 /** Generates mutants and finds those that no test notices. Rejects with a `Refusal` if it cannot answer. */
 export async function mutate(options: MutateOptions = {}): Promise<MutateAnswer> {
-  const { against, budget, all } = options;
+  const { against, budget, all, endless = budget === undefined ? 'wait' : 'skip' } = options;
   if (budget !== undefined && !(budget >= 0 && budget <= MAX_BUDGET_S))
     throw new Refusal('usage', `The option \`budget\` cannot be ${budget}.`, 'Give a number of seconds.');
+  if (!ENDLESS_RULES.includes(endless))
+    throw new Refusal('usage', `The option \`endless\` cannot be ${endless}.`, 'Give wait or skip.');
   const shard = shardOf(options);
   const context = contextOf(options);
   return withDaemonPaused(context, () =>
@@ -51,6 +59,7 @@ export async function mutate(options: MutateOptions = {}): Promise<MutateAnswer>
         deadline,
         shard,
         all,
+        endless,
       });
       const filter = { ...selection, against, shard: options.shard };
       const filtered = Object.values(filter).some((value) => value !== undefined);

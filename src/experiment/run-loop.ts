@@ -102,11 +102,9 @@ export class RunLoop {
       if (!control) continue;
       for (const { experiment } of group) {
         // A later experiment ended the process that it failed in. Starting again is cheaper than a new process for it alone.
-        if (
-          experiment.mayWait &&
-          needsItsProcess(experiment) &&
-          experiment.runs.at(-1)?.process !== control.process
-        )
+        const last = experiment.runs.at(-1);
+        const lostItsProcess = last?.facts.leftClean && last.process !== control.process;
+        if (experiment.mayWait && needsItsProcess(experiment) && lostItsProcess)
           Object.assign(experiment, { mayWait: false }).runs.length = 0;
         else experiment.runs.push(control);
         await this.#advance(experiment);
@@ -179,9 +177,10 @@ export class RunLoop {
     return this.#waiting.length >= MOST_WAITING || workMs >= (this.#options.mostWaitingMs ?? MOST_WAITING_MS);
   }
 
-  #limitOf({ purpose, process }: RunPlan, baseline: Timed | undefined): Limit {
+  #limitOf({ purpose, process, tests }: RunPlan, baseline: Timed | undefined): Limit {
     if (purpose === 'baseline' || !baseline) return firstRunLimit(this.#options.timeoutMs);
-    return process === 'any' ? suspicionLimit(baseline) : hangLimit(baseline);
+    const mayLoopUnseen = process === 'any' && tests.baselineSteps === undefined;
+    return mayLoopUnseen ? suspicionLimit(baseline) : hangLimit(baseline);
   }
 
   #workerFor({ arm }: RunPlan): ReusableWorker {

@@ -22,9 +22,12 @@ export function hadNewProcess({ facts }: Run): boolean {
   return facts.runInProcess === 1;
 }
 
-/** A pass shows that the tests miss a change only in a new process, where no earlier run can have left the right answer. */
-export function passCounts(run: Run): boolean {
-  return hadNewProcess(run);
+/**
+ * A pass shows that the tests miss a change only where no earlier run can have left the right answer. That is
+ * so in a new process, and in one that was shown to be clean if the changed code was seen to execute there.
+ */
+export function passCounts(run: Run, sawChangeExecute = false): boolean {
+  return hadNewProcess(run) || (run.plan.process === 'any' && sawChangeExecute);
 }
 
 /**

@@ -1,5 +1,6 @@
 // Decides what one test file does with one mutant.
 import type { Run, RunPlan } from '../model/experiment.ts';
+import type { Runaway, RunFacts } from '../model/facts.ts';
 import { failureOf, type Failure } from '../model/failure.ts';
 import type { Refused } from '../model/guard.ts';
 import { among, type TestName } from '../model/identity.ts';
@@ -18,11 +19,27 @@ export interface MutantQuestion {
   red: readonly TestName[];
   /** The mutant as it would be on disk. It is made only when it is needed. */
   exact(): Variant;
-  /** The source with its mutants behind switches, and the number of this one. Absent where that is not sound. */
-  switched?: { variant: Variant; active: number };
-  /** Begin with the exact text in a new process. */
-  startsFresh: boolean;
+  /** Absent where a switch is not sound. */
+  switched?: Switched;
+  start: Way;
 }
+
+/** The source with its mutants behind switches. */
+export interface Switched {
+  variant: Variant;
+  /** The number of this mutant. */
+  active: number;
+  /** How many steps the test file takes without a mutant. */
+  baselineSteps: number;
+  /** False if the transforms may make something else of the exact text, as a type checker does. */
+  equalsExact: boolean;
+}
+
+/**
+ * How a mutant is run. `switched` is behind its switch if it has one, in a clean process. `exact` is its own
+ * text in a clean process, after a pass behind its switch. `fresh` is its own text in a new process.
+ */
+export type Way = 'switched' | 'exact' | 'fresh';
 
 /** What one test file does with one mutant. The store keeps these. */
 export type MutantFileResult =
@@ -31,32 +48,37 @@ export type MutantFileResult =
   | { kind: 'passed' }
   | {
       kind: 'error';
-      code: 'no-test-ran' | 'flaky' | 'ran-unmutated' | 'cannot-run' | 'blocked';
+      code: 'no-test-ran' | 'flaky' | 'ran-unmutated' | 'cannot-run' | 'blocked' | 'runaway';
       detail?: string;
       refused?: Refused;
+      /** For a runaway: the count at which it was stopped. */
+      steps?: number;
     };
 
-/** `unconfirmed` is a pass in a used process. The caller asks again with `startsFresh`, unless another file kills the mutant. */
-export type MutantVerdict = MutantFileResult | { kind: 'unconfirmed' };
+/** For `unconfirmed`, the caller asks again with `next` as the start, unless another test file kills the mutant. */
+export type MutantVerdict = MutantFileResult | { kind: 'unconfirmed'; next: Way };
 
-/** Each test in which the guard blocks a mutant costs a further run without it. */
-const MOST_BLOCKED_TESTS = 10;
+/** Why a run was cut short and so shows nothing: the guard refused something, or the code ran away. */
+type Stop = { test?: TestName } & ({ refused: Refused } | Runaway);
+
+/** Each test in which a mutant is stopped costs a further run without it. */
+const MOST_STOPPED_TESTS = { blocked: 10, runaway: 3 };
+/** A mutant of a test file with so few steps is stopped after a million, which take a few milliseconds. */
+const MOST_STEPS_AT_NO_COST = 10_000;
 const MOST_MESSAGE_CHARACTERS = 300;
 
 export const judgeMutant = judgeBy(function* (question: MutantQuestion): Procedure<MutantVerdict> {
-  const blocked: Refused[] = [];
-  let [isFresh, isRepeat] = [question.startsFresh, false];
+  const stops: Stop[] = [];
+  let [way, isRepeat] = [question.start, false];
   for (;;) {
-    const run = yield* runUnblocked(question, isFresh, blocked);
+    const run = yield* runPastStops(question, way, stops);
     const reading = readMutantRun(run.facts, question.red, question.rules);
     const hasFailed = reading.kind === 'failed' || reading.kind === 'endless';
-    // The tests that were blocked might have killed it.
-    if (run.facts.effects?.refused || (!hasFailed && blocked.length > 0))
-      return { kind: 'error', code: 'blocked', refused: blocked[0] };
-    if (reading.kind === 'passed') return passOf(run, question);
+    // The tests that were stopped might have killed it.
+    if (stops[0] && (stopIn(run.facts) || !hasFailed)) return errorOf(stops[0]);
+    if (reading.kind === 'passed') return passOf(run, question, way);
 
-    // A hang, a crash and a run without tests count only with the exact text and the tests' own timeouts.
-    if (isFresh || (reading.kind === 'failed' && reading.plain)) {
+    if (way === 'fresh' || mayCountInUsedProcess(reading, run)) {
       if (!hasFailed) return { kind: 'error', code: 'no-test-ran' };
       const { finding, control } = yield* controlFailure(
         [run],
@@ -70,43 +92,70 @@ export const judgeMutant = judgeBy(function* (question: MutantQuestion): Procedu
       );
       if (finding === 'counts') return killOf(reading);
       const refused = control.facts.effects?.refused;
-      if (isFresh && finding === 'red')
+      if (way === 'fresh' && finding === 'red')
         return { kind: 'error', code: refused ? 'blocked' : 'flaky', refused };
       isRepeat = true;
     }
-    isFresh = true;
+    way = 'fresh';
   }
 });
 
-/** Runs the mutant, and again without each test in which the guard blocks it. Adds those refusals to `blocked`. */
-function* runUnblocked(question: MutantQuestion, isFresh: boolean, blocked: Refused[]): Procedure<Run> {
+/**
+ * A hang, a crash and a run without tests count only with the exact text in a new process. A test that the
+ * runner itself timed out may count at once if its steps were few, since the switches then cost it no time.
+ */
+function mayCountInUsedProcess(reading: MutantReading, { plan, facts }: Run): boolean {
+  if (reading.kind === 'failed') return reading.plain;
+  const timedOut = reading.kind === 'endless' && reading.test && facts.ending.kind === 'finished';
+  return !!timedOut && (plan.tests.baselineSteps ?? Infinity) <= MOST_STEPS_AT_NO_COST;
+}
+
+/** Runs the mutant, and again without each test in which it is stopped. Adds each stop to `stops`. */
+function* runPastStops(question: MutantQuestion, way: Way, stops: Stop[]): Procedure<Run> {
   for (;;) {
-    const skip = blocked.flatMap(({ test }) => test ?? []);
-    const run = yield mutatedPlan(question, isFresh, skip);
-    const refused = run.facts.effects?.refused;
-    if (!refused) return run;
-    blocked.push(refused);
-    const isBlockedOrSkipped = among([...skip, ...(refused.test ? [refused.test] : [])]);
-    const othersRemain = !run.facts.tests.every(isBlockedOrSkipped);
-    if (!refused.test || !othersRemain || blocked.length > MOST_BLOCKED_TESTS) return run;
+    const skip = stops.flatMap(({ test }) => test ?? []);
+    const run = yield mutatedPlan(question, way, skip);
+    const stop = stopIn(run.facts);
+    if (!stop) return run;
+    stops.push(stop);
+    const othersRemain = stop.test && !run.facts.tests.every(among([...skip, stop.test]));
+    if (!othersRemain || stops.length > MOST_STOPPED_TESTS[errorOf(stop).code]) return run;
   }
 }
 
-function mutatedPlan(question: MutantQuestion, isFresh: boolean, skip: TestName[]): RunPlan {
-  const switched = isFresh ? undefined : question.switched;
+function stopIn({ effects, runaway }: RunFacts): Stop | undefined {
+  return effects?.refused ? { refused: effects.refused, test: effects.refused.test } : runaway;
+}
+
+function errorOf(stop: Stop): MutantFileResult & { code: keyof typeof MOST_STOPPED_TESTS } {
+  return 'refused' in stop
+    ? { kind: 'error', code: 'blocked', refused: stop.refused }
+    : { kind: 'error', code: 'runaway', steps: stop.steps };
+}
+
+function mutatedPlan(question: MutantQuestion, way: Way, skip: TestName[]): RunPlan {
+  const { variant, active, baselineSteps } = (way === 'switched' && question.switched) || {};
   return {
     purpose: 'changed',
-    variant: switched?.variant ?? question.exact(),
-    tests: { active: switched?.active, skip, bail: { except: question.red } },
-    process: isFresh ? 'fresh' : 'any',
+    variant: variant ?? question.exact(),
+    tests: { active, baselineSteps, skip, bail: { except: question.red } },
+    process: way === 'fresh' ? 'fresh' : 'any',
   };
 }
 
-function passOf(run: Run, { file }: MutantQuestion): MutantVerdict {
-  if (!passCounts(run)) return { kind: 'unconfirmed' };
+function passOf(run: Run, { file, switched }: MutantQuestion, way: Way): MutantVerdict {
+  const { active } = run.plan.tests;
+  if (!passCounts(run, way === 'exact' || hasExecuted(run.facts, active)))
+    return { kind: 'unconfirmed', next: 'fresh' };
+  if (active !== undefined && !switched?.equalsExact) return { kind: 'unconfirmed', next: 'exact' };
   return usedUnmutated(file, run.facts.inputs)
     ? { kind: 'error', code: 'ran-unmutated' }
     : { kind: 'passed' };
+}
+
+function hasExecuted({ tests, reachedOutsideTests = [] }: RunFacts, mutant: number | undefined): boolean {
+  const reached = [reachedOutsideTests, ...tests.map((test) => test.reached)];
+  return mutant !== undefined && reached.some((probes) => probes.includes(mutant));
 }
 
 function killOf(reading: MutantReading & { kind: 'failed' | 'endless' }): MutantFileResult {

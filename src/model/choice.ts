@@ -10,6 +10,8 @@ export interface Choice {
   bail?: { except: readonly TestName[] };
   /** The one mutant that the variant's switches turn on. */
   active?: number;
+  /** How many steps the unmutated run took. With this, the run stops code that takes far more. */
+  baselineSteps?: number;
   /** Record the line of each test. */
   lines?: boolean;
   /**
@@ -20,6 +22,6 @@ export interface Choice {
 }
 
 /** The choice alone, out of a request that holds more. */
-export function choiceOf({ upTo, skip, bail, active, lines, plain }: Choice): Choice {
-  return { upTo, skip, bail, active, lines, plain };
+export function choiceOf({ upTo, skip, bail, active, baselineSteps, lines, plain }: Choice): Choice {
+  return { upTo, skip, bail, active, baselineSteps, lines, plain };
 }

@@ -17,7 +17,7 @@ export interface RunPlan {
   tests: Choice;
   /**
    * `any` is a new process, or one that was shown to be clean after its last run. Changed code
-   * gets a short time limit there, so a hang is only a suspicion. `same` is the process of the
+   * whose steps are not counted gets a short time limit there, so a hang is only a suspicion. `same` is the process of the
    * run before if that is still alive. `fresh` is a new process.
    */
   process: 'any' | 'same' | 'fresh';

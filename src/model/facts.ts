@@ -75,6 +75,13 @@ export type Ending =
 
 export type Step = 'load' | 'hook' | 'body';
 
+/** Code that took far more steps than without its mutant. It may be endless, or only slow. */
+export interface Runaway {
+  steps: number;
+  /** The test that was running. */
+  test?: TestName;
+}
+
 /** What one run of one test file recorded. The shape is the same for every runner. */
 export interface RunFacts {
   file: TestFile;
@@ -83,6 +90,10 @@ export interface RunFacts {
   tests: TestFacts[];
   /** The probes that were executed while no test ran: at load, in a hook of a suite, or after the last test. */
   reachedOutsideTests?: number[];
+  /** How many times the run executed a probe. */
+  steps?: number;
+  /** Given if the code was stopped for taking too many steps. The tests' states then say nothing. */
+  runaway?: Runaway;
   /** Errors of the file as a whole. */
   errors: ErrorFacts[];
   /** The files whose replaced text the test process confirmed that it evaluated. */

@@ -21,6 +21,7 @@ const SCRIPT_BLOCK = /<!--[^]*?-->|(<script\b(?:"[^"]*"|'[^']*'|[^>"'])*>)([^]*?
  */
 const NOT_RUN =
   /^(?:require(?:\.resolve)?|Symbol(?:\.for)?|define(?:Props|Emits|Options|Model|Slots)|withDefaults|\$props)$/;
+const NOT_IN_NAMES = /[^\p{ID_Continue}$]+/u;
 const NO_VALUES =
   /^(?:Import(?:Declaration|Expression|Attribute)|Export(?:AllDeclaration|Specifier)|TSEnumDeclaration|TSImportEqualsDeclaration|Decorator)$/;
 
@@ -106,6 +107,7 @@ function unitsOf(
     ({ start, end }: { start: number; end: number }) =>
     (one: FunctionNode): boolean =>
       start <= one.node.start && one.node.end <= end;
+  const dropsImportUse = importUseRule(program);
   const units: Unit[] = [];
   const ancestors: Node[] = [program];
 
@@ -136,6 +138,7 @@ function unitsOf(
         site,
         old: text.slice(proposal.start, proposal.end),
         function: unit.name,
+        dropsImportUse: dropsImportUse(text.slice(proposal.start, proposal.end), proposal.text),
         functionIndex: unit.functionIndex,
         innerFunctions:
           site.form === 'expression'
@@ -163,6 +166,20 @@ function unitsOf(
     visit(statement, unit, false);
   }
   return units;
+}
+
+/** Gives a test of whether replacing one piece of code with another removes a name that the program imports. */
+function importUseRule({ body }: Node & { type: 'Program' }): (old: string, replacement: string) => boolean {
+  const imported = new Set(
+    body.flatMap((statement) => {
+      if (statement.type === 'TSImportEqualsDeclaration') return [statement.id.name];
+      return statement.type === 'ImportDeclaration'
+        ? statement.specifiers.map(({ local }) => local.name)
+        : [];
+    }),
+  );
+  const importsIn = (code: string): string[] => code.split(NOT_IN_NAMES).filter((word) => imported.has(word));
+  return (old, replacement) => importsIn(old).length > importsIn(replacement).length;
 }
 
 function isLeftAlone(node: Node, parent: Node | undefined, text: string): boolean {

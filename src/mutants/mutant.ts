@@ -50,6 +50,11 @@ export interface Mutant extends Proposal {
   functionIndex?: number;
   /** The indexes of the functions inside the mutant's switch site. */
   innerFunctions: number[];
+  /**
+   * The mutant removes a use of an imported name. A compiler may then drop the import, and with it the
+   * effects of loading that module, which a switch cannot show.
+   */
+  dropsImportUse: boolean;
   ignored?: { code: 'logging' | 'comment' | 'equivalent'; reason: string };
 }
 

@@ -14,7 +14,7 @@ import { inShard, type Shard } from '../model/shard.ts';
 import { isUnder } from '../project/paths.ts';
 import type { Store } from '../store/store.ts';
 import { MUTANT_STATES, type MutantResult, type MutantState } from './result.ts';
-import { MutantScheduler } from './scheduling/scheduler.ts';
+import { MutantScheduler, type EndlessRule } from './scheduling/scheduler.ts';
 import { CoverageIndex } from './coverage.ts';
 import { MutantStore } from './store.ts';
 import type { Mutant } from './mutant.ts';
@@ -28,6 +28,7 @@ export interface MutateRequest extends MutantScope {
   shard?: Shard;
   /** Ignore all stored results, and try every mutant again. */
   all?: boolean;
+  endless: EndlessRule;
 }
 
 export interface RedTest extends TestFile {
@@ -79,6 +80,7 @@ export async function mutateProject(
     const mutants = chosen.mutants.filter(({ id }) => inShard(id, request.shard));
     const mutantStore = new MutantStore(store, snapshot, sources, {
       anew: request.all,
+      retriesRunaways: request.endless === 'wait',
       allowPrograms: context.settings.allowPrograms,
     });
     const coverageIndex = new CoverageIndex(mutantStore, snapshot, sources);
@@ -91,6 +93,7 @@ export async function mutateProject(
       coverageIndex,
       sources,
       isTestCode,
+      endless: request.endless,
     });
     if (!signal.aborted)
       await untilDeadline(scheduler.run(mutants.filter((mutant) => !needsNoFurtherRun(mutant, mutantStore))));

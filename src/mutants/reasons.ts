@@ -20,6 +20,8 @@ const REASONS = {
   'no-test-ran': 'No test ran with the mutant.',
   flaky: 'A test failed with the mutant, and then without the mutant too. The test may be flaky.',
   blocked: 'Redproof stopped the mutant from doing harm, so the tests could not judge it.',
+  runaway:
+    'The mutant may never end, and was not waited for. Settle it with `redproof mutate --endless wait`.',
   'cannot-run': 'Tests that may execute the mutated code could not be run.',
   'not-tried': 'The mutant has not been tried against every test that could notice it.',
 };

@@ -24,6 +24,8 @@ export interface MutantResult {
   reason: string;
   /** For the state `error`: the same as `reasonCode`. */
   undecided?: MutantReasonCode;
+  /** For a runaway: the count of steps at which it was stopped. */
+  steps?: number;
   evidence?: 'assertion' | 'exception' | 'load';
   /** The test that killed the mutant or never ended. The name is `[]` if the file as a whole did. */
   test?: TestFile & TestName;

@@ -31,11 +31,21 @@ export interface TestFileReach {
   broken?: string;
   /** The tests use something that may keep a state which the guard cannot undo, such as a database. */
   leavesTraces: boolean;
+  /** How many times the run executed a probe. */
+  steps?: number;
   durationMs: number;
 }
 
 /** The result of a blocked mutant is stored with the programs that the settings allowed at that time. */
 type StoredResult = MutantFileResult & { allowPrograms?: readonly string[] };
+
+interface MutantStoreOptions {
+  /** Ignore all stored results. */
+  anew?: boolean;
+  /** Ignore the results of runaways, so that they are tried again. */
+  retriesRunaways?: boolean;
+  allowPrograms?: readonly string[];
+}
 
 /** The stored results that are still current. Each new result is written to the store at once. */
 export class MutantStore {
@@ -45,12 +55,11 @@ export class MutantStore {
   readonly #reach = new Map<string, { reach: TestFileReach; record: SealedRecord }>();
   readonly #fileResults = new Map<string, MutantFileResult>();
 
-  /** With `anew`, all stored results are ignored. */
   constructor(
     store: Store,
     snapshot: ProjectSnapshot,
     sources: readonly Source[],
-    { anew = false, allowPrograms = [] }: { anew?: boolean; allowPrograms?: readonly string[] } = {},
+    { anew, retriesRunaways, allowPrograms = [] }: MutantStoreOptions = {},
   ) {
     this.#allowPrograms = allowPrograms;
     this.#store = store;
@@ -71,7 +80,8 @@ export class MutantStore {
       const mayBeAllowedNow = this.#allowPrograms.some(
         (name) => data?.allowPrograms?.includes(name) === false,
       );
-      if (data && !mayBeAllowedNow && isCurrent(record)) this.#fileResults.set(key, data);
+      const isRetried = retriesRunaways && data?.kind === 'error' && data.code === 'runaway';
+      if (data && !mayBeAllowedNow && !isRetried && isCurrent(record)) this.#fileResults.set(key, data);
     }
   }
 

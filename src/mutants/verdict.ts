@@ -85,6 +85,8 @@ function errorIfEvidenceIsIncomplete(
   const failed = coverages
     .map(({ fileState }) => mutantStore.fileResult(mutant, fileState))
     .find((found): found is MutantFileResult & { kind: 'error' } => found?.kind === 'error');
+  if (failed?.steps !== undefined)
+    return { ...error(failed.code, `It was stopped after ${failed.steps} steps.`), steps: failed.steps };
   if (failed) return error(failed.code, failed.refused ? refusedInWords(failed.refused) : failed.detail);
   const red = coverages.find(
     ({ reach, reached }) =>

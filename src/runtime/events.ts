@@ -38,8 +38,10 @@ export type RunEvent =
   | { type: 'refused' }
   /** The test process is about to send a signal to itself. */
   | { type: 'signalling' }
-  /** The probes that were executed while no test ran, such as in an `afterAll`. */
-  | { type: 'reached'; probes: number[] }
+  /** The probes that were executed while no test ran, such as in an `afterAll`, and the count of all executions. */
+  | { type: 'reached'; probes: number[]; steps: number }
+  /** The code has taken too many steps, and from now on throws at each one. */
+  | { type: 'runaway'; steps: number }
   /** The current step can never end. */
   | { type: 'stalled' }
   /** The run is over, and the process ends by itself with an exit code that counts. */

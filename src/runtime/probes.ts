@@ -1,7 +1,9 @@
 // The functions that probes and switches in the project's code call.
+import type { Choice } from '../model/choice.ts';
 import { infectionOf, PROBE_GLOBAL, textReadOf } from '../model/variant.ts';
 import type { FunctionHits } from './trace/function-hits.ts';
 import { intercept } from './intercept.ts';
+import { StepCounter } from './step-counter.ts';
 
 const REACH_PROBE = new RegExp(`${PROBE_GLOBAL}\\?\\.(?:reach|compare)\\((\\d[\\de]*)`, 'g');
 
@@ -9,14 +11,21 @@ const REACH_PROBE = new RegExp(`${PROBE_GLOBAL}\\?\\.(?:reach|compare)\\((\\d[\\
 const { is } = Object;
 
 export class Probes {
-  /** The mutant that is turned on. */
-  active: number | undefined;
   readonly reach: (probe: number) => void;
   readonly #hits: FunctionHits;
+  /** The mutant that is turned on. */
+  active: number | undefined;
+  #counter: StepCounter | undefined;
 
   constructor(hits: FunctionHits, reach: (probe: number) => void) {
     this.#hits = hits;
     this.reach = reach;
+  }
+
+  /** Sets the switches for a run. */
+  begin({ active, baselineSteps }: Choice): void {
+    this.active = active;
+    this.#counter = baselineSteps === undefined ? undefined : new StepCounter(baselineSteps);
   }
 
   /** Makes the probe functions available to the code of a realm. */
@@ -39,6 +48,7 @@ export class Probes {
   }
 
   on(mutant: number): boolean {
+    this.#counter?.step();
     if (mutant !== this.active) return false;
     this.reach(mutant);
     return true;

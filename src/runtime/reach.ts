@@ -10,8 +10,10 @@ export class Reach<Task extends object> {
   readonly #atLoad = new Set<number>();
   #suite: Task | undefined;
   #loading = 0;
+  #steps = 0;
 
   hit(probe: number): void {
+    this.#steps++;
     if (this.#loading > 0 || !this.#suite) {
       this.#atLoad.add(probe);
     } else if (this.#running.size === 0) {
@@ -41,6 +43,7 @@ export class Reach<Task extends object> {
    * tells that a module is loading.
    */
   hitAtLoad(probe: number): void {
+    this.#steps++;
     this.#atLoad.add(probe);
   }
 
@@ -91,7 +94,7 @@ export class Reach<Task extends object> {
   /** Reports what ran outside any test, since an `afterAll` or a late timer has no test after it that would. */
   close(): void {
     const probes = new Set([this.#atLoad, ...this.#hits.values()].flatMap((hits) => [...hits]));
-    if (probes.size > 0) emit({ type: 'reached', probes: [...probes] });
+    if (this.#steps > 0) emit({ type: 'reached', probes: [...probes], steps: this.#steps });
     this.#concurrent.disable();
   }
 

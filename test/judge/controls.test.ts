@@ -113,3 +113,10 @@ test('a control of the whole file that fails a hook is red', () => {
 test('a pass counts only in a new process', () => {
   expect([PASS, warm(PASS)].map((facts) => passCounts(made(facts)))).toEqual([true, false]);
 });
+
+test('a pass of code that was seen to execute counts in a clean process too', () => {
+  const runs = (['any', 'same'] as const).map((process) =>
+    made(warm(PASS), { plan: { ...BASELINE, process } }),
+  );
+  expect(runs.map((run) => passCounts(run, true))).toEqual([true, false]);
+});

@@ -10,8 +10,13 @@ const QUESTION: MutantQuestion = {
   rules: RULES,
   red: [],
   exact: () => [{ file: SOURCE, text: 'exact' }],
-  switched: { variant: [{ file: SOURCE, text: 'switched' }], active: 3 },
-  startsFresh: false,
+  switched: {
+    variant: [{ file: SOURCE, text: 'switched' }],
+    active: 3,
+    baselineSteps: 50,
+    equalsExact: true,
+  },
+  start: 'switched',
 };
 const [PASS, FAIL] = [runOf(), failing(errorIn(TEST_FILE, { message: 'x'.repeat(400) }))];
 const HANG = runOf({ state: 'interrupted' }, { ending: { kind: 'hung', step: 'body' } });
@@ -28,6 +33,14 @@ const blockedIn = (title: string): RunFacts => ({
   ...blockedBy({ ...REFUSED, test: named(title) }),
 });
 
+const runawayIn = (title: string): RunFacts => ({
+  ...blockedIn(title),
+  effects: undefined,
+  runaway: { steps: 9, test: named(title) },
+});
+const EXECUTED = runOf({ reached: [3] });
+const TIMED_OUT = failing(errorIn(TEST_FILE, { kind: 'timeout' }));
+
 const [WARM, FRESH] = ['changed any switched', 'changed fresh exact'];
 const [WARM_CONTROL, CONTROL] = ['control same switched to charges', 'control same to charges'];
 const KILLED = { kind: 'killed', evidence: 'assertion', test: NAME, failure: { message: 'x'.repeat(300) } };
@@ -35,7 +48,39 @@ const error = (code: string, more = {}) => ({ kind: 'error', code, ...more });
 
 test.each<[string, RunFacts[], object, string[]]>([
   ['a failure with a passing control', [warm(FAIL), warm(PASS)], KILLED, [WARM, WARM_CONTROL]],
-  ['a pass in a used process', [warm(PASS)], { kind: 'unconfirmed' }, [WARM]],
+  ['a pass in a used process', [warm(PASS)], { kind: 'unconfirmed', next: 'fresh' }, [WARM]],
+  ['a pass in a clean process that executed the mutant', [warm(EXECUTED)], { kind: 'passed' }, [WARM]],
+  [
+    'a pass in a clean process whose last hook executed the mutant',
+    [warm({ ...PASS, reachedOutsideTests: [3] })],
+    { kind: 'passed' },
+    [WARM],
+  ],
+  [
+    'a test that the runner timed out',
+    [warm(TIMED_OUT), warm(PASS)],
+    { kind: 'timeout', test: NAME },
+    [WARM, WARM_CONTROL],
+  ],
+  ['a runaway at load', [{ ...FAIL, runaway: { steps: 9 } }], error('runaway', { steps: 9 }), [WARM]],
+  [
+    'a runaway that the test caught',
+    [{ ...PASS, runaway: { steps: 9, test: NAME } }],
+    error('runaway', { steps: 9 }),
+    [WARM],
+  ],
+  [
+    'a kill without the test that ran away',
+    [runawayIn('loops'), FAIL, PASS],
+    KILLED,
+    [WARM, `${WARM} without loops`, `${WARM_CONTROL} without loops`],
+  ],
+  [
+    'a pass without the test that ran away',
+    [runawayIn('loops'), PASS],
+    error('runaway', { steps: 9 }),
+    [WARM, `${WARM} without loops`],
+  ],
   ['a pass in a new process', [PASS], { kind: 'passed' }, [WARM]],
   [
     'a pass beside the file on disk',
@@ -129,6 +174,34 @@ test('gives up on a mutant that is blocked in test after test', () => {
   expect([verdict, plans.length]).toMatchObject([error('blocked'), 11]);
 });
 
+test('gives up on a mutant that runs away in test after test', () => {
+  const { verdict, plans } = play(judgeMutant, QUESTION, ({ tests }) =>
+    runawayIn(`test ${tests.skip?.length}`),
+  );
+  expect([verdict, plans.length]).toMatchObject([error('runaway'), 4]);
+});
+
+test('a pass behind a switch needs the exact text where the transforms may treat that differently', () => {
+  const question = { ...QUESTION, switched: { ...QUESTION.switched!, equalsExact: false } };
+  expect(play(judgeMutant, question, [warm(EXECUTED)]).verdict).toEqual({
+    kind: 'unconfirmed',
+    next: 'exact',
+  });
+  expect(play(judgeMutant, { ...question, start: 'exact' }, [warm(PASS)]).verdict).toEqual({
+    kind: 'passed',
+  });
+});
+
+test('a pass without a switch needs a new process, as nothing shows that the mutant executed', () => {
+  const { verdict } = play(judgeMutant, { ...QUESTION, switched: undefined }, [warm(EXECUTED)]);
+  expect(verdict).toEqual({ kind: 'unconfirmed', next: 'fresh' });
+});
+
+test('a timeout that the cost of many switches may explain is repeated with the exact text', () => {
+  const question = { ...QUESTION, switched: { ...QUESTION.switched!, baselineSteps: 10_001 } };
+  expect(play(judgeMutant, question, [warm(TIMED_OUT), PASS]).plans).toEqual([WARM, FRESH]);
+});
+
 test('gives up once every test is blocked', () => {
   const blocked = (title: string): RunFacts => ({
     ...blockedIn(title),
@@ -141,13 +214,14 @@ test('turns the mutant on only in its own run, and stops there at the first test
   const red = [named('red')];
   const { runs } = play(judgeMutant, { ...QUESTION, red }, [FAIL, PASS]);
   expect(runs.map(({ plan }) => plan.tests)).toEqual([
-    { active: 3, skip: [], bail: { except: red } },
+    { active: 3, baselineSteps: 50, skip: [], bail: { except: red } },
     { upTo: NAME, skip: [] },
   ]);
 });
 
 test.each([
-  [{ startsFresh: true }, FRESH],
+  [{ start: 'fresh' as const }, FRESH],
+  [{ start: 'exact' as const }, 'changed any exact'],
   [{ switched: undefined }, 'changed any exact'],
 ])('with %o begins with the run "%s"', (more, plan) => {
   expect(play(judgeMutant, { ...QUESTION, ...more }, [FAIL, PASS]).plans).toEqual([plan, CONTROL]);

@@ -102,7 +102,7 @@ function behaviour(text: string, active?: number): { said: string; reached: Set<
     },
   };
   const probes = new Probes(new FunctionHits(() => undefined), (probe) => reached.add(probe));
-  probes.active = active;
+  probes.begin({ active });
   probes.offerTo(Object.assign(global, { Function: runInNewContext('Function', global) }));
   try {
     runInNewContext(text, global);

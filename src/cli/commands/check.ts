@@ -14,6 +14,7 @@ export function define(command: Command): void {
       '--against <ref>',
       'check all that differs from the merge base with a ref (default: the default branch)',
     )
+    .option('--endless <rule>', 'wait for a mutant that seems endless, or skip it (default: skip)')
     .option('--budget <seconds>', `how long to spend on mutants (default: ${CHECK_BUDGET_S})`, seconds)
     .option('--hunks', 'undo each source hunk alone, to see whether a test fails without it');
 }

@@ -14,6 +14,10 @@ export function define(command: Command): void {
     .argument('[path...]', 'mutate only the source at or under a path')
     .option('--against <ref>', 'mutate only the lines changed since the merge base with a ref')
     .option('--budget <seconds>', 'stop after this long, and say what is left', seconds)
+    .option(
+      '--endless <rule>',
+      'wait for a mutant that seems endless, or skip it (default: skip with a budget)',
+    )
     .option('--all', 'try mutants with a current verdict too')
     .option('--every', 'show every survivor, and not only one a line');
 }

@@ -21,7 +21,7 @@ export interface QuestionParts extends Omit<Rules, 'underTest'> {
 }
 
 export function questionOf(
-  { open: { mutant }, coverage, confirms }: MutantJob,
+  { open: { mutant }, coverage, way }: MutantJob,
   parts: QuestionParts,
 ): MutantQuestion {
   const { instrumented, session, assertionErrors, isTestCode } = parts;
@@ -40,9 +40,14 @@ export function questionOf(
     red: redTestsOf(coverage),
     exact: () => (exact ??= [instrumented.exact(mutant, hasLocalBodies)]),
     switched: canSwitch
-      ? { variant: [instrumented.switched(hasLocalBodies)], active: instrumented.numberOf(mutant) }
+      ? {
+          variant: [instrumented.switched(hasLocalBodies)],
+          active: instrumented.numberOf(mutant),
+          baselineSteps: coverage.reach.steps ?? 0,
+          equalsExact: hasLocalBodies && !mutant.dropsImportUse,
+        }
       : undefined,
-    startsFresh: confirms || parts.isolate,
+    start: parts.isolate ? 'fresh' : way,
   };
 }
 

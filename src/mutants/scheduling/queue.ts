@@ -1,5 +1,6 @@
 // Decides which mutant is tried against which test file next.
 import { posix } from 'node:path';
+import type { Way } from '../../judge/mutant.ts';
 import type { MutantCoverage } from '../coverage.ts';
 import type { Mutant } from '../mutant.ts';
 
@@ -8,23 +9,26 @@ export interface OpenMutant {
   mutant: Mutant;
   /** The test files that the mutant has not been tried against. */
   untried: MutantCoverage[];
-  /** The test files that passed with the mutant in a reused process. A new process must confirm each pass. */
-  unconfirmed: MutantCoverage[];
+  /** The test files in which the mutant must be run again in a slower way, unless another file kills it. */
+  unconfirmed: Omit<MutantJob, 'open'>[];
 }
 
 /** One mutant against one test file. */
 export interface MutantJob {
   open: OpenMutant;
   coverage: MutantCoverage;
-  /** The job repeats a pass in a new process, to confirm it. */
-  confirms: boolean;
+  way: Way;
+  /** The job waits out a runaway under its test's own timeout. */
+  waits?: boolean;
 }
 
 /** Queues the jobs by test file, so that a worker stays with one file for as long as that has work. */
 export class MutantQueue {
   readonly #byTestFile = new Map<string, MutantJob[]>();
-  /** Confirming jobs come last, because each one ends a process that could be reused. */
-  readonly #confirming: MutantJob[] = [];
+  /** These jobs come later, because each one ends a process that could be reused. */
+  readonly #needingNewProcess: MutantJob[] = [];
+  /** These come last of all, so that a budget is not spent on waiting. */
+  readonly #waiting: MutantJob[] = [];
   /** How many mutants of each source file each test file has killed. */
   readonly #kills = new Map<string, number>();
 
@@ -33,17 +37,14 @@ export class MutantQueue {
     const [likeliest] = open.untried
       .map((coverage) => ({ coverage, score: this.#score(open.mutant, coverage) }))
       .toSorted((a, b) => b.score - a.score);
-    if (likeliest) {
-      const { coverage } = likeliest;
-      const job = { open, coverage, confirms: false };
-      open.untried = open.untried.filter((other) => other !== coverage);
-      if (!this.#byTestFile.get(coverage.fileState.key)?.push(job))
-        this.#byTestFile.set(coverage.fileState.key, [job]);
-      return true;
-    }
-    const coverage = open.unconfirmed.shift();
-    if (coverage) this.#confirming.push({ open, coverage, confirms: true });
-    return coverage !== undefined;
+    open.untried = open.untried.filter((other) => other !== likeliest?.coverage);
+    // A runaway most likely times out, which makes confirming any pass needless.
+    open.unconfirmed.sort((a, b) => Number(!!b.waits) - Number(!!a.waits));
+    const next = likeliest
+      ? { coverage: likeliest.coverage, way: 'switched' as const }
+      : open.unconfirmed.shift();
+    if (next) this.#add({ open, ...next });
+    return next !== undefined;
   }
 
   /** The next job of one test file, if there is one. */
@@ -59,11 +60,17 @@ export class MutantQueue {
       ([a, jobsOfA], [b, jobsOfB]) =>
         Number(busyWith.has(a)) - Number(busyWith.has(b)) || jobsOfB.length - jobsOfA.length,
     );
-    return this.takeFor(testFile) ?? this.#confirming.shift();
+    return this.takeFor(testFile) ?? this.#needingNewProcess.shift() ?? this.#waiting.shift();
   }
 
   noteKill({ file }: Mutant, { fileState }: MutantCoverage): void {
     this.#kills.set(file + fileState.key, (this.#kills.get(file + fileState.key) ?? 0) + 1);
+  }
+
+  #add(job: MutantJob): void {
+    const { key } = job.coverage.fileState;
+    if (job.way === 'fresh') (job.waits ? this.#waiting : this.#needingNewProcess).push(job);
+    else if (!this.#byTestFile.get(key)?.push(job)) this.#byTestFile.set(key, [job]);
   }
 
   /**

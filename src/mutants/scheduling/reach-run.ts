@@ -136,6 +136,7 @@ function reachOf(
     checksTypes: session.checksTypes,
     broken: faultOf(run),
     leavesTraces: run.effects?.keepsState ?? false,
+    steps: run.steps,
     durationMs: run.durationMs,
   };
 }

@@ -22,6 +22,10 @@ import { learnReach } from './reach-run.ts';
 import { InstrumentedSource } from '../instrumented-source.ts';
 import { untriedTestFiles } from '../verdict.ts';
 
+export const ENDLESS_RULES = ['wait', 'skip'] as const;
+/** What becomes of a runaway that no test kills. `wait` runs it under its test's own timeout. `skip` leaves it undecided. */
+export type EndlessRule = (typeof ENDLESS_RULES)[number];
+
 export interface SchedulerParts {
   context: Context;
   store: Store;
@@ -30,6 +34,7 @@ export interface SchedulerParts {
   coverageIndex: CoverageIndex;
   sources: readonly Source[];
   isTestCode: (file: string) => boolean;
+  endless: EndlessRule;
 }
 
 export class MutantScheduler {
@@ -145,7 +150,7 @@ export class MutantScheduler {
 
   /** Stores one job's result, and queues the mutant's next job unless this test file noticed the mutant. */
   #recordVerdict({ open, coverage }: MutantJob, result: Decided<MutantVerdict> | Refusal): void {
-    const { mutantStore, context } = this.#parts;
+    const { mutantStore, context, endless } = this.#parts;
     // A run that ended because of an abort says nothing about the project, so its result is not stored.
     context.signal.throwIfAborted();
     const { verdict, runs }: Decided<MutantVerdict> =
@@ -159,7 +164,9 @@ export class MutantScheduler {
     if (switchedControl && !isGreen(switchedControl.facts, redTestsOf(coverage)))
       this.#switchesFailed.add(open.mutant.file);
 
-    if (verdict.kind === 'unconfirmed') open.unconfirmed.push(coverage);
+    const waits = verdict.kind === 'error' && verdict.code === 'runaway' && endless === 'wait';
+    if (verdict.kind === 'unconfirmed') open.unconfirmed.push({ coverage, way: verdict.next });
+    else if (waits) open.unconfirmed.push({ coverage, way: 'fresh', waits });
     else
       mutantStore.keepFileResult(
         open.mutant,

@@ -1,4 +1,4 @@
-import type { Ending, ErrorFacts, RunFacts, Step, TestFacts } from '../../model/facts.ts';
+import type { Ending, ErrorFacts, Runaway, RunFacts, Step, TestFacts } from '../../model/facts.ts';
 import { bareName, Namesakes, type TestFile, type TestName } from '../../model/identity.ts';
 import type { Observation } from '../../model/inputs.ts';
 import { rootRelative } from '../../project/paths.ts';
@@ -20,6 +20,8 @@ export class Collector {
   readonly #tests: TestFacts[] = [];
   readonly #namesakes = new Namesakes();
   #reachedOutsideTests: number[] | undefined;
+  #steps: number | undefined;
+  #runaway: Runaway | undefined;
   #leftClean: boolean | undefined;
   #refusedIn: TestName | undefined;
   #output = '';
@@ -62,6 +64,9 @@ export class Collector {
       for (const index of event.tests ?? []) this.#tests[index]?.errors.push(error);
     } else if (event.type === 'reached') {
       this.#reachedOutsideTests = event.probes;
+      this.#steps = event.steps;
+    } else if (event.type === 'runaway') {
+      this.#runaway ??= { steps: event.steps, test: this.#innermostTest() };
     } else if (event.type === 'inputs') {
       for (const observation of event.inputs) this.#observations.push(observation);
     } else if (event.type === 'output') {
@@ -69,8 +74,7 @@ export class Collector {
       this.#output += kept;
       this.#outputLeftOut += event.text.length - kept.length;
     } else if (event.type === 'refused') {
-      const innermost = [...this.running].at(-1);
-      this.#refusedIn ??= innermost && bareName(innermost);
+      this.#refusedIn ??= this.#innermostTest();
     } else if (event.type === 'applied') {
       this.#applied.add(rootRelative(this.#root, event.path));
     }
@@ -82,6 +86,8 @@ export class Collector {
       ending,
       tests: this.#tests,
       reachedOutsideTests: this.#reachedOutsideTests,
+      steps: this.#steps,
+      runaway: this.#runaway,
       errors: this.#errors,
       refusedIn: this.#refusedIn,
       applied: [...this.#applied],
@@ -92,6 +98,11 @@ export class Collector {
       leftClean: this.#leftClean,
       ...more,
     };
+  }
+
+  #innermostTest(): TestName | undefined {
+    const innermost = [...this.running].at(-1);
+    return innermost && bareName(innermost);
   }
 
   #located(error: ErrorFacts): ErrorFacts {

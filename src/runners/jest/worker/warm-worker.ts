@@ -73,7 +73,7 @@ export class WarmWorker {
     const run = (this.#run = new FileRun(job, recorder));
     const instrument = job.project?.record ? await instrumentIn(job.project.root) : undefined;
     this.#variant = new Map(job.variant);
-    this.#probes.active = job.active;
+    this.#probes.begin(job);
     process.env['JEST_WORKER_ID'] = String(job.workerId);
     recorder.begin(this.#variant);
     // Environments, transformers and their configs load once, and count for every later run.

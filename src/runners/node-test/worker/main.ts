@@ -32,7 +32,7 @@ export function start(job: NodeTestJob, childPreload: string, ownPreload: string
   const run = new FileRun(job, recorder);
   const ending = new Ending(job, run, recorder);
   const probes = new Probes(recorder.functions, (probe) => run.reach.hit(probe));
-  probes.active = job.active;
+  probes.begin(job);
   probes.offerTo(globalThis);
   onRoot((root, prototype) => observeTasks(root, prototype, run, ending));
   recorder.step('load', 0);

@@ -84,7 +84,7 @@ export class WarmWorker {
     const first = this.#run === undefined;
     const run = new FileRun(job, recorder, this.#reader);
     this.#run = run;
-    this.#probes.active = job.active;
+    this.#probes.begin(job);
     this.#calls.variant = new Map(job.variant);
     // Vitest's own environments read nothing of the project, and hold nothing outside the process.
     const isCustom = !OWN_ENVIRONMENTS.test(environmentOf(job.start).name);
@@ -96,9 +96,10 @@ export class WarmWorker {
     if (error) emit({ type: 'error', error: describeReported(error, 'load') });
 
     const stop = isCustom ? { ...job.run, type: 'stop' } : undefined;
+    let isTornDown = true;
     if (stop || this.#teardowns.length > 0) {
       const overdue = pause(TEARDOWN_LIMIT_MS, false, { ref: false });
-      if (!(await Promise.race([this.#tearDown(stop), overdue]))) run.unclean = true;
+      isTornDown = await Promise.race([this.#tearDown(stop), overdue]);
     }
 
     // A plain run waits for its pool here, and errors that were about to surface do so meanwhile.
@@ -107,7 +108,9 @@ export class WarmWorker {
     recorder.end();
     run.reach.close();
     saveCompileCache();
-    const state = error || run.unclean || job.plain || isCustom ? 'spoiled' : this.#cleanUp(job);
+    // What is still going on may disturb a later run, which can then serve only as a control.
+    if (run.unclean) this.#parts.scrub.markHoldsState();
+    const state = error || !isTornDown || job.plain || isCustom ? 'spoiled' : this.#cleanUp(job);
     emit({
       type: 'done',
       reuse: state === 'spoiled' ? 'none' : recorder.usedPackages ? 'same-file' : 'any-file',

@@ -1,0 +1,46 @@
+// Counts the steps of mutated code, and stops the code once it has taken far more than without the mutant.
+import { emit } from './events.ts';
+
+const BASELINE_FACTOR = 100;
+const LEAST_BUDGET = 1_000_000;
+/** A loop whose steps are costly is stopped before the budget, once it has used this much CPU time past these steps. */
+const LEAST_COSTLY_STEPS = 10_000;
+const MOST_CPU_MICROSECONDS = 500_000;
+const STEPS_BETWEEN_CHECKS = 1_000;
+
+// Taken before any test can replace them.
+const cpuUsage = process.cpuUsage.bind(process);
+const { max } = Math;
+
+/** A step is one execution of a switch. Every function body, loop body and loop condition holds a switch. */
+export class StepCounter {
+  readonly #budget: number;
+  #steps = 0;
+  #nextCheck: number;
+  #cpuAtFirstCheck: number | undefined;
+  /** Made once, since a loop may catch it very often. */
+  #stop: Error | undefined;
+
+  constructor(baselineSteps: number) {
+    this.#budget = max(LEAST_BUDGET, BASELINE_FACTOR * baselineSteps);
+    this.#nextCheck = max(LEAST_COSTLY_STEPS, BASELINE_FACTOR * baselineSteps);
+  }
+
+  /** Past the budget this throws at every step, so that code which catches the error still comes to an end. */
+  step(): void {
+    if (++this.#steps >= this.#nextCheck) this.#check();
+  }
+
+  #check(): void {
+    if (this.#stop) throw this.#stop;
+    const cpu = cpuUsage().user;
+    this.#cpuAtFirstCheck ??= cpu;
+    if (this.#steps < this.#budget && cpu - this.#cpuAtFirstCheck < MOST_CPU_MICROSECONDS) {
+      this.#nextCheck += STEPS_BETWEEN_CHECKS;
+      return;
+    }
+    emit({ type: 'runaway', steps: this.#steps });
+    this.#stop = new Error('Redproof stopped a mutant that took too many steps.');
+    throw this.#stop;
+  }
+}
