@@ -37,7 +37,7 @@ export interface Switched {
 
 /**
  * How a mutant is run. `switched` is behind its switch if it has one, in a clean process. `exact` is its own
- * text in a clean process, after a pass behind its switch. `fresh` is its own text in a new process.
+ * text in a clean process, once it is known to pass behind its switch. `fresh` is its own text in a new process.
  */
 export type Way = 'switched' | 'exact' | 'fresh';
 

@@ -13,7 +13,7 @@ export interface Replacement {
   stamp?: ModuleStamp;
   /** The replacement's text without its function probes, if it has any. */
   unprobed?: string;
-  /** If `text` has reach probes: the text without them, which a type checker is given instead. */
+  /** If `text` has reach probes or switches: the text without them, which a type checker is given instead. */
   meant?: string;
 }
 

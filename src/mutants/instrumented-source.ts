@@ -32,10 +32,7 @@ export class InstrumentedSource {
    * value.
    */
   probed(keepsBodiesLocal: boolean): Replacement {
-    return {
-      ...this.#wrapped('probed', keepsBodiesLocal, (mutant) => this.#probe(mutant)),
-      meant: this.source.text,
-    };
+    return this.#wrapped('probed', keepsBodiesLocal, (mutant) => this.#probe(mutant));
   }
 
   /** The code with every switchable mutant behind a switch. A run turns one on by its number. */
@@ -81,7 +78,13 @@ export class InstrumentedSource {
       keepsBodiesLocal && mayHaveProbes(file, text) ? functionProbes(file, text, digest) : undefined;
     const unprobed = withWraps(text, wraps);
     const whole = functions ? withWraps(text, [...functions.wraps, ...wraps]) + functions.footer : unprobed;
-    const made = { file, text: whole, unprobed, stamp: { digest, probed: functions !== undefined } };
+    const made = {
+      file,
+      text: whole,
+      unprobed,
+      meant: text,
+      stamp: { digest, probed: functions !== undefined },
+    };
     this.#made.set(`${form} ${keepsBodiesLocal}`, made);
     return made;
   }

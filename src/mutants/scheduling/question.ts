@@ -33,6 +33,7 @@ export function questionOf(
     isScript(file) &&
     !session.checksTypes &&
     file in coverage.reach.sources;
+  const onlyTypesMatter = coverage.reach.checksTypes && coverage.infected.length === 0;
   let exact: Variant | undefined;
   return {
     file,
@@ -44,10 +45,10 @@ export function questionOf(
           variant: [instrumented.switched(hasLocalBodies)],
           active: instrumented.numberOf(mutant),
           baselineSteps: coverage.reach.steps ?? 0,
-          equalsExact: hasLocalBodies && !mutant.dropsImportUse,
+          equalsExact: hasLocalBodies && !mutant.dropsImportUse && !coverage.reach.checksTypes,
         }
       : undefined,
-    start: parts.isolate ? 'fresh' : way,
+    start: parts.isolate ? 'fresh' : way === 'switched' && onlyTypesMatter ? 'exact' : way,
   };
 }
 
