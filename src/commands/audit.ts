@@ -3,9 +3,11 @@ import { auditCommits } from '../fixes/audit/audit.ts';
 import { historyOf, readsAsFix, sampleOf } from '../fixes/audit/history.ts';
 import { Refusal } from '../model/refusal.ts';
 import { inShard } from '../model/shard.ts';
+import type { Warning } from '../model/warning.ts';
 import { openRepository } from '../project/git/repository.ts';
 import { answer, type Answer } from './shared/answer.ts';
 import { contextOf, type CommonOptions } from './shared/context.ts';
+import { leftOutWarnings } from './shared/left-out.ts';
 import { markOf, shardOf, type ShardMark, type ShardOptions } from './shared/shard.ts';
 import { wholeNumber } from './shared/usage.ts';
 
@@ -34,6 +36,7 @@ export type AuditAnswer = Answer<
     sizes: { history: number; candidates: number; sample: number };
     shallow: boolean;
     commits: AuditedCommit[];
+    warnings: Warning[];
     shard: ShardMark;
   }
 >;
@@ -61,6 +64,7 @@ export async function audit(options: AuditOptions = {}): Promise<AuditAnswer> {
     shallow,
     ...tallyAudit(commits),
     commits,
+    warnings: await leftOutWarnings(context),
     shard: await markOf(
       shard,
       context.root,

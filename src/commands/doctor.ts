@@ -18,6 +18,7 @@ import { isUnder } from '../project/paths.ts';
 import { configsOf } from '../runners/discovery/configs.ts';
 import type { Session } from '../runners/contract.ts';
 import { isSupported } from '../runners/discovery/markers.ts';
+import { skipEntryFor, skipEntryOf } from '../runners/discovery/skip.ts';
 import { runnerOf } from '../runners/registry.ts';
 import { discoverWorkspaces } from '../runners/discovery/workspaces.ts';
 import { readStore } from '../store/access.ts';
@@ -134,7 +135,7 @@ export async function doctor(options: CommonOptions = {}): Promise<DoctorAnswer>
     workspaces,
     definitions: entries.length,
     daemon: daemon ?? null,
-    problems,
+    problems: problems.filter((problem) => skipEntryOf(settings.skip, problem) === undefined),
   });
 }
 
@@ -163,9 +164,12 @@ async function examine(
     void problems.push({ kind, reason, next, workspace: name });
   const files = new Set(sessions.flatMap(({ testFiles }) => testFiles.map(({ file }) => file)));
   const unrun = sessions.flatMap((session) => session.unsupported);
-  const typeTest = unrun.find(({ needs }) => needs === NEEDS_TYPE_CHECK);
+  const unskipped = unrun.filter(
+    ({ file }) => skipEntryFor(context.settings.skip, [file, name]) === undefined,
+  );
+  const typeTest = unskipped.find(({ needs }) => needs === NEEDS_TYPE_CHECK);
   if (typeTest) problems.push(unsupportedFile(name, typeTest.file, typeTest.needs));
-  const [unsupported, ...more] = unrun.filter(({ needs }) => needs !== NEEDS_TYPE_CHECK);
+  const [unsupported, ...more] = unskipped.filter(({ needs }) => needs !== NEEDS_TYPE_CHECK);
   if (install?.needs)
     note(
       'unsupported-version',

@@ -5,14 +5,17 @@ import { Refusal } from '../model/refusal.ts';
 import { errorCode, Mistake } from '../project/json/mistake.ts';
 import { staysInside } from '../project/paths.ts';
 import { realFile } from '../project/real-file.ts';
+import { SETTINGS_FILE } from '../project/root.ts';
 import { savedAs, savedText } from '../project/json/saved-text.ts';
 import { lineChanges } from '../source/line-changes.ts';
 import { answer, type Answer } from './shared/answer.ts';
 import { contextOf, type CommonOptions } from './shared/context.ts';
 import { BY_NAME, INTEGRATIONS, type Circumstances, type IntegrationName } from './shared/integrations.ts';
+import { scriptsToOffer, withScript } from './shared/script-offers.ts';
 
 export interface Offer {
-  name: IntegrationName;
+  /** `scripts` adds one test script that is not followed to the settings, and comes once for each. */
+  name: IntegrationName | 'scripts';
   file: string;
   /**
    * The lines that the integration adds or rewrites. Empty if the file has the integration already.
@@ -22,9 +25,13 @@ export interface Offer {
 
 export interface InitOptions extends CommonOptions {
   /** The integrations to write, or a function that decides on seeing each. By default none is written. */
-  write?: IntegrationName[] | ((offer: Offer) => boolean | Promise<boolean>);
+  write?: Offer['name'][] | ((offer: Offer) => boolean | Promise<boolean>);
   /** Have the hook block an agent from stopping while tests fail. */
   gate?: boolean;
+}
+
+interface FileEdit extends Omit<Offer, 'lines'> {
+  merged(text: string): string;
 }
 
 export type InitAnswer = Answer<
@@ -34,19 +41,29 @@ export type InitAnswer = Answer<
 
 /** Merges the chosen integrations into the project's files. If one of those files is broken, none is written. */
 export async function init({ write = [], gate = false, ...options }: InitOptions = {}): Promise<InitAnswer> {
-  const { root } = contextOf(options);
+  const context = contextOf(options);
+  const { root } = context;
   const has = (file: string): boolean => existsSync(join(root, file));
   const packageManager = has('pnpm-lock.yaml') ? 'pnpm' : has('yarn.lock') ? 'yarn' : 'npm';
-  const names =
-    Array.isArray(write) && write.length > 0
-      ? INTEGRATIONS.filter((name) => write.includes(name))
-      : INTEGRATIONS;
-  const drafts = names.map((name) =>
-    draftOf(root, name, { installed: has('node_modules/redproof'), packageManager, gate }),
-  );
+  const circumstances: Circumstances = { installed: has('node_modules/redproof'), packageManager, gate };
+  const edits: FileEdit[] = [
+    ...INTEGRATIONS.map((name) => {
+      const integration = BY_NAME[name];
+      const { file } = integration;
+      return { name, file, merged: (text: string) => integration.merged(text, file, circumstances) };
+    }),
+    ...(await scriptsToOffer(context)).map((script) => ({
+      name: 'scripts' as const,
+      file: SETTINGS_FILE,
+      merged: (text: string) => withScript(text, SETTINGS_FILE, script),
+    })),
+  ].filter(({ name }) => !Array.isArray(write) || write.length === 0 || write.includes(name));
+  for (const edit of edits) draftOf(root, edit);
 
   const integrations: InitAnswer['integrations'] = [];
-  for (const { offer, bytes } of drafts) {
+  for (const edit of edits) {
+    // Drafted again, as an earlier edit may have changed the same file.
+    const { offer, bytes } = draftOf(root, edit);
     const isWanted =
       offer.lines.length > 0 && (Array.isArray(write) ? write.includes(offer.name) : await write(offer));
     if (isWanted) save(root, offer.file, bytes);
@@ -58,17 +75,12 @@ export async function init({ write = [], gate = false, ...options }: InitOptions
   return answer('init', { integrations });
 }
 
-function draftOf(
-  root: string,
-  name: IntegrationName,
-  circumstances: Circumstances,
-): { offer: Offer; bytes: Buffer } {
-  const integration = BY_NAME[name];
-  const { file } = integration;
+function draftOf(root: string, edit: FileEdit): { offer: Offer; bytes: Buffer } {
+  const { name, file } = edit;
   try {
     const before = existsSync(join(root, file)) ? readFileSync(join(root, file)) : Buffer.alloc(0);
     const text = savedText(file, before);
-    const merged = integration.merged(text, file, circumstances);
+    const merged = edit.merged(text);
     return {
       offer: { name, file, lines: lineChanges(text, merged).flatMap(({ added }) => added) },
       bytes: savedAs(before, merged),

@@ -180,6 +180,7 @@ function joinedRuns(runs: RunAnswer[]): Partial<RunAnswer> {
     // lack these members.
     notCollected,
     notFollowed: first.notFollowed ?? [],
+    skippedSuites: distinct(runs, (run) => run.skippedSuites ?? []),
     leftOut: {
       ...added((run) => run.leftOut),
       notCollected: first.leftOut.notCollected ?? 0,

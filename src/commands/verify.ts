@@ -1,9 +1,11 @@
 import { chooseChange } from '../fixes/change/change.ts';
 import type { VerifyResult } from '../fixes/result.ts';
 import { verifyChange } from '../fixes/verify.ts';
+import type { Warning } from '../model/warning.ts';
 import { openRepository, resolveCommit } from '../project/git/repository.ts';
 import { answer, type Answer } from './shared/answer.ts';
 import { contextOf, type CommonOptions } from './shared/context.ts';
+import { leftOutWarnings } from './shared/left-out.ts';
 import { wholeNumber } from './shared/usage.ts';
 
 export interface VerifyOptions extends CommonOptions {
@@ -24,7 +26,7 @@ export interface VerifyOptions extends CommonOptions {
   save?: boolean;
 }
 
-export type VerifyAnswer = Answer<'verify', VerifyResult>;
+export type VerifyAnswer = Answer<'verify', VerifyResult & { warnings: Warning[] }>;
 
 /** Runs the tests of a change on the code before it. Throws a `Refusal` if it cannot answer. */
 export async function verify(options: VerifyOptions = {}): Promise<VerifyAnswer> {
@@ -42,5 +44,5 @@ export async function verify(options: VerifyOptions = {}): Promise<VerifyAnswer>
   const result = await verifyChange(context, change, { ...verifyRules, ...followUps }).finally(() =>
     context.signal.throwIfAborted(),
   );
-  return answer('verify', result);
+  return answer('verify', { ...result, warnings: await leftOutWarnings(context) });
 }

@@ -1,4 +1,5 @@
 import type { Context } from '../experiment/context.ts';
+import { omissionNotes, omissionsOf } from '../freshness/results/omissions.ts';
 import { problemsOfProject } from '../freshness/results/problems.ts';
 import { TestScope } from '../freshness/results/scope.ts';
 import { ProjectSnapshot } from '../freshness/results/project-snapshot.ts';
@@ -41,6 +42,7 @@ export async function whyHere(options: WhyOptions, context: Context): Promise<Wh
       memory: store.memory,
     });
     const problems = scope.problems(problemsOfProject(snapshot));
-    return answer('why', { path, ...page({ ...lists, problems }), unrecorded, warnings });
+    const notes = [...warnings, ...omissionNotes(await omissionsOf(snapshot, context))];
+    return answer('why', { path, ...page({ ...lists, problems }), unrecorded, warnings: notes });
   });
 }

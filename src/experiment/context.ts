@@ -1,5 +1,6 @@
 import type { ProgressListener } from '../model/progress.ts';
 import type { Settings } from '../project/settings.ts';
+import type { Rebuilder } from './builds/built-variant.ts';
 import type { Slots } from './slots.ts';
 
 /** What every part of one command shares. */
@@ -18,6 +19,8 @@ export interface Context {
   isolate: boolean;
   /** Limits the command to the workspace in this root-relative folder. */
   workspace?: string;
+  /** Given if the settings have a `prepare` command. */
+  openRebuilder?: () => Rebuilder;
   signal: AbortSignal;
   onProgress: ProgressListener;
 }

@@ -7,7 +7,10 @@ import type { Launch, Workspace } from '../model/workspace.ts';
 import type { Settings } from '../project/settings.ts';
 import type { RunRequest, Session } from '../runners/contract.ts';
 import { workspacesAbove } from '../runners/discovery/discovery.ts';
+import { withEvidentTests } from '../runners/discovery/evident-tests.ts';
 import { runnerOf } from '../runners/registry.ts';
+import type { Rebuilder } from './builds/built-variant.ts';
+import { throughBuilds } from './builds/session.ts';
 import { checkCanaries } from './canaries.ts';
 import { guarding } from './guarding.ts';
 import { recording } from './recording.ts';
@@ -26,6 +29,8 @@ export interface EngineOptions {
   record?: boolean;
   /** Accept a runner that is too old for experiments, and read its own report. */
   acceptsOld?: boolean;
+  /** Given if the settings have a `prepare` command. */
+  openRebuilder?: () => Rebuilder;
   signal: AbortSignal;
 }
 
@@ -96,7 +101,7 @@ export class Engine {
 
   async #open(workspace: Workspace, launch: Launch): Promise<Session> {
     const { root, env = {}, record = false, timeoutMs: limitMs, signal } = this.options;
-    const runner = runnerOf(workspace);
+    const runner = runnerOf(workspace, launch);
     const install = runner.install(join(root, workspace.name));
     if (install.needs !== undefined && !this.options.acceptsOld) {
       throw new Refusal(
@@ -110,7 +115,7 @@ export class Engine {
     // The config loads while the canaries run. The session is handed out only after they agree.
     const [opened, trusted] = await Promise.allSettled([
       runner.open({ root, workspace, launch, install, env, record, limitMs, signal }),
-      install.needs === undefined && checkCanaries(runner, install, workspace.runner, signal),
+      install.needs === undefined && checkCanaries(runner, install, runner.name, signal),
     ]);
     if (trusted.status === 'rejected') {
       if (opened.status === 'fulfilled') await opened.value.close();
@@ -121,11 +126,14 @@ export class Engine {
       slots,
       settings: { allowPrograms },
     } = this.options;
-    return recording(
-      guarding(opened.value, { root, slots, allowPrograms, timeoutMs: limitMs, signal }),
+    const listed = launch.isGuessed ? withEvidentTests(opened.value, root, runner) : opened.value;
+    const session = recording(
+      guarding(listed, { root, slots, allowPrograms, timeoutMs: limitMs, signal }),
       root,
       times,
     );
+    // An arm of `verify` is built as a whole.
+    return record ? throughBuilds(session, root, this.options.openRebuilder) : session;
   }
 
   async #targetsIn(workspace: Workspace, file: string, projectFolder?: string): Promise<Target[]> {

@@ -35,13 +35,15 @@ export interface Outcome {
 }
 
 export interface Rules {
-  /** Error names or classes that the project declares to be assertions. */
+  /** Error names, classes or packages that the project declares to be assertions. */
   assertionErrors: readonly string[];
   /** The files that the variant changes. They are the code under test wherever they lie. */
   underTest: readonly string[];
   /** Whether a file's role is test code, so that an assertion in it is a test's own. */
   isTestCode: (file: string) => boolean;
 }
+
+const CRASH = /^(?:Type|Reference|Range|Syntax)Error$/;
 
 /** For a run in which only the test file's own assertions matter, or only whether tests passed. */
 export const PLAIN_RULES: Rules = { assertionErrors: [], underTest: [], isTestCode: () => false };
@@ -93,18 +95,24 @@ function failure(run: RunFacts, test: TestFacts, rules: Rules, control: TestFact
 
 function isOwnAssertion(error: ErrorFacts, run: RunFacts, rules: Rules): boolean {
   const origin = error.frames.find((frame) => frame.owner === 'project');
-  const declared = error.names.some((name) => rules.assertionErrors.includes(name));
+  const declared = isDeclared(error, rules);
   if (error.kind === 'timeout') return false;
   // The runner's `expect` counts in a helper wherever that lies, unless the code under test called it.
   if (error.kind === 'matcher') {
     const byTest = !origin || origin.file === run.file.file || isTestCode(origin, run, rules);
     return byTest || !error.frames.some((frame) => isUnderTest(frame, rules));
   }
-  if (declared || error.kind === 'query') return !origin || isTestCode(origin, run, rules);
+  if (declared || error.byLibrary || error.kind === 'query') return !origin || isTestCode(origin, run, rules);
   if (error.kind !== 'assert') return false;
   // An installed package that asserts is checking an invariant of its own.
   const caller = error.frames.find((frame) => frame.owner !== 'runner');
   return caller?.owner === 'project' && isTestCode(caller, run, rules);
+}
+
+/** A declared package's own crash is no assertion. */
+function isDeclared({ names, madeIn }: ErrorFacts, { assertionErrors }: Rules): boolean {
+  const byPackage = madeIn === undefined || names.some((name) => CRASH.test(name)) ? [] : [madeIn];
+  return [...names, ...byPackage].some((name) => assertionErrors.includes(name));
 }
 
 function isUnderTest(frame: Frame, rules: Rules): boolean {

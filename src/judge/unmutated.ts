@@ -1,20 +1,55 @@
 // Notices when a test may have used a source file as it is on disk, in which case its pass proves nothing.
 import { posix } from 'node:path';
-import type { InputRecord } from '../model/inputs.ts';
+import type { InputRecord, Observation } from '../model/inputs.ts';
 
-/** Programs that run or bundle source code and, not being Node, report nothing. */
-const READS_SOURCE = /^(?:bunx?|deno|esbuild|swc|workerd|qjs)(?:\.exe)?$/;
+type Command = Extract<Observation, { kind: 'command' }>;
+
+const SCRIPT = /\.[cm]?[jt]sx?$/;
+const INSTALLED = /(?:^|\/)node_modules\//;
+/** Programs that find source code by themselves, where their command line names none. */
+const FINDS_SOURCE = /^(?:node|bunx?|deno|esbuild|swc|workerd|qjs)(?:\.exe)?$/;
+const SHELL = /^(?:(?:ba|da|z)?sh|cmd(?:\.exe)?)$/;
 
 /** Whether a run may have used the file's text on disk, which a mutation in memory does not change. */
 export function usedUnmutated(file: string, inputs: InputRecord): boolean {
   if (inputs.elsewhere.includes(file) || inputs.files.includes(file)) return true;
-  const names = inputs.commands
-    .flatMap((command) => command.flatMap(wordsOf))
-    .map((word) => posix.basename(word));
-  return names.some((name) => name === posix.basename(file) || READS_SOURCE.test(name));
+  if (inputs.commands.length === 0) return false;
+  return silentCommands(inputs).some((command) => mayRead(command, file));
 }
 
-/** A shell's whole command line is one argument. */
-function wordsOf(argument: string): string[] {
-  return argument.replaceAll('\\', '/').split(/[\s"'=;|&<>()]+/);
+/** The commands of a run that did not report what they read. A reporting Node child gives its command line. */
+function silentCommands({ observations }: InputRecord): Command[] {
+  const reported = new Set(observations.flatMap((seen) => (seen.kind === 'reporter' ? seen.names : [])));
+  const hasReported = ({ words }: Command): boolean => {
+    const [program = '', ...rest] = words.map((word) => posix.basename(word));
+    if (reported.has(program)) return true;
+    // A wrapper, such as a package manager's shell script, hands its script on to Node.
+    return !FINDS_SOURCE.test(program) && rest.some((name) => SCRIPT.test(name) && reported.has(name));
+  };
+  return observations.flatMap((seen) =>
+    seen.kind === 'command' && seen.by !== 'shared'
+      ? commandsIn(seen).filter((command) => seen.untraced || !hasReported(command))
+      : [],
+  );
+}
+
+/** A program is in doubt if it names the file, or a script of the project that may import it, or is a tool for JavaScript. */
+function mayRead({ words, folder = '.' }: Command, file: string): boolean {
+  const isInProject = !/^\.\.(?:\/|$)/.test(folder);
+  const isTelling = (name: string): boolean =>
+    name === posix.basename(file) || (isInProject && SCRIPT.test(name)) || FINDS_SOURCE.test(name);
+  return INSTALLED.test(words[0] ?? '') || words.some((word) => isTelling(posix.basename(word)));
+}
+
+/** A shell's whole command line is one argument, and may hold several commands. */
+function commandsIn(command: Command): Command[] {
+  const [program = '', ...rest] = command.words.map((word) => word.replaceAll('\\', '/'));
+  if (rest.length > 0 && !SHELL.test(posix.basename(program)))
+    return [{ ...command, words: [program, ...wordsOf(rest.join(' '))] }];
+  const lines = [program, ...rest].flatMap((word) => word.split(/[;|&\n]+/));
+  return lines.map((line) => ({ ...command, words: wordsOf(line) }));
+}
+
+function wordsOf(text: string): string[] {
+  return text.split(/[\s"'=;|&<>()]+/).filter(Boolean);
 }

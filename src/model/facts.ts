@@ -42,6 +42,10 @@ export interface ErrorFacts {
   message: string;
   /** Innermost first. */
   frames: Frame[];
+  /** The installed package in which the error was made, by its stack. */
+  madeIn?: string;
+  /** A known assertion library made the error to say that an expectation failed. */
+  byLibrary?: true;
   expected?: string;
   actual?: string;
 }

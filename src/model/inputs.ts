@@ -33,59 +33,63 @@ export type StatusMember = (typeof STATUS_MEMBERS)[number];
 export type LeftKind = 'file' | 'entry' | 'size' | 'folder' | 'names' | 'tree';
 
 /** One thing that a run was seen to do. A `digest` is of what it found at that moment. */
-export type Observation = { by?: Actor } & (
-  | { kind: 'module'; path: string; stamp?: ModuleStamp }
-  | { kind: 'file' | 'entry' | 'size'; path: string; digest: string }
-  | { kind: 'folder'; path: string; digest: string; own?: string[] }
-  | { kind: 'status'; path: string; member: StatusMember; digest: string }
-  /** The outcome of a write depended on whether this path exists. */
-  | { kind: 'needed'; path: string }
-  /**
-   * The run used a path that it had created only because nothing was there. A later run would use what
-   * this one leaves.
-   */
-  | { kind: 'left'; as: LeftKind; path: string; own?: string[] }
-  /** The run listed, or read, everything below a folder. */
-  | { kind: 'names' | 'tree'; path: string }
-  /** The run read a file of an installed package. */
-  | { kind: 'installed'; path: string }
-  | { kind: 'written' | 'appended'; path: string }
-  /** The call for which the path was reported as `written` has left it as it was. */
-  | { kind: 'unchanged'; path: string }
-  /** The module at `path` imported something that its text may not spell out. */
-  | { kind: 'import'; path: string; specifier: string }
-  /** The module at `path`, which may be an installed one, looked for a module and found none. */
-  | { kind: 'unresolved'; path: string; specifier: string }
-  /** The run read the text of a stack that has a frame in this module. */
-  | { kind: 'stack'; path: string }
-  /** An installed package imported one of this name, whose place a manual mock would take. */
-  | { kind: 'mockable'; name: string }
-  /** The functions that ran, of the module whose stamp has this digest. */
-  | { kind: 'functions'; digest: string; indexes: number[] }
-  /** The run read the text of a function, with its probe, of the module that has this digest. */
-  | { kind: 'source-read'; digest: string }
-  | { kind: 'variable'; name: string }
-  | { kind: 'variables'; prefix: string }
-  | {
-      kind: 'command';
-      words: string[];
-      /** The folder in which the program was started, spelled as a `path` is. */
-      folder?: string;
-      /** The program was given no preload, so it reports nothing even if it is Node. */
-      untraced?: boolean;
-    }
-  /**
-   * The run changed a file in place other than by appending, or used what may keep a state: a socket, a
-   * native addon or a database.
-   */
-  | {
-      kind: 'trace';
-      /** The run used a native addon or a built-in database, whose writes are not seen. */
-      addon?: boolean;
-      /** The other machine that the run connected to. */
-      remoteHost?: string;
-    }
-);
+export type Observation = { by?: Actor } &
+  /** `replaced`: a child loaded the variant's text in its place. */
+  (
+    | { kind: 'module'; path: string; stamp?: ModuleStamp; replaced?: true }
+    | { kind: 'file' | 'entry' | 'size'; path: string; digest: string }
+    | { kind: 'folder'; path: string; digest: string; own?: string[] }
+    | { kind: 'status'; path: string; member: StatusMember; digest: string }
+    /** The outcome of a write depended on whether this path exists. */
+    | { kind: 'needed'; path: string }
+    /**
+     * The run used a path that it had created only because nothing was there. A later run would use what
+     * this one leaves.
+     */
+    | { kind: 'left'; as: LeftKind; path: string; own?: string[] }
+    /** The run listed, or read, everything below a folder. */
+    | { kind: 'names' | 'tree'; path: string }
+    /** The run read a file of an installed package. */
+    | { kind: 'installed'; path: string }
+    | { kind: 'written' | 'appended'; path: string }
+    /** The call for which the path was reported as `written` has left it as it was. */
+    | { kind: 'unchanged'; path: string }
+    /** The module at `path` imported something that its text may not spell out. */
+    | { kind: 'import'; path: string; specifier: string }
+    /** The module at `path`, which may be an installed one, looked for a module and found none. */
+    | { kind: 'unresolved'; path: string; specifier: string }
+    /** The run read the text of a stack that has a frame in this module. */
+    | { kind: 'stack'; path: string }
+    /** An installed package imported one of this name, whose place a manual mock would take. */
+    | { kind: 'mockable'; name: string }
+    /** The functions that ran, of the module whose stamp has this digest. */
+    | { kind: 'functions'; digest: string; indexes: number[] }
+    /** The run read the text of a function, with its probe, of the module that has this digest. */
+    | { kind: 'source-read'; digest: string }
+    /** A Node child began to report what it reads. `names` are the words of its command line, without folders. */
+    | { kind: 'reporter'; names: string[] }
+    | { kind: 'variable'; name: string }
+    | { kind: 'variables'; prefix: string }
+    | {
+        kind: 'command';
+        words: string[];
+        /** The folder in which the program was started, spelled as a `path` is. */
+        folder?: string;
+        /** The program was given no preload, so it reports nothing even if it is Node. */
+        untraced?: boolean;
+      }
+    /**
+     * The run changed a file in place other than by appending, or used what may keep a state: a socket, a
+     * native addon or a database.
+     */
+    | {
+        kind: 'trace';
+        /** The run used a native addon or a built-in database, whose writes are not seen. */
+        addon?: boolean;
+        /** The other machine that the run connected to. */
+        remoteHost?: string;
+      }
+  );
 
 /**
  * What a run depended on, recorded while it ran. Paths are relative to the session's root with `/`,
@@ -98,13 +102,13 @@ export interface InputRecord {
   since?: number;
   /** When the project was last known to have the same files, by name, as it had then. */
   namesSince?: number;
-  /** Project modules that the test process loaded, by any means. */
+  /** Project modules that the test process loaded, by any means, and those that a child loaded with the variant's text. */
   modules: string[];
   /** Files read as data, snapshots included, and folders listed. */
   files: string[];
   /** Paths that were looked for and not found. */
   absent: string[];
-  /** Modules and files that were loaded or read outside the test process. */
+  /** Modules and files that were loaded or read outside the test process, as they are on disk. */
   elsewhere: string[];
   /** The command line of each program that the test started. Only Node programs report what they read. */
   commands: string[][];

@@ -34,6 +34,8 @@ export interface Problem {
   workspace: string;
   /** Absent if the problem concerns the whole folder. */
   file?: string;
+  /** The entry of the `skip` setting which records that these tests are not run. Absent if none can. */
+  skip?: string;
 }
 
 /** What a file of type tests needs, where a runner lists it among the files that Redproof cannot run. */

@@ -36,6 +36,7 @@ export type RefusalCode =
   | 'unknown-ref'
   | 'git-failed'
   | 'prepare-failed'
+  | 'cannot-change-build'
   // Shards
   | 'bad-shard'
   | 'missing-shard'

@@ -15,6 +15,8 @@ export interface Replacement {
   unprobed?: string;
   /** If `text` has reach probes or switches: the text without them, which a type checker is given instead. */
   meant?: string;
+  /** The one reach probe that stands at each change, if `text` has one. */
+  probe?: number;
 }
 
 /**

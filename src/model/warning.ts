@@ -1,6 +1,13 @@
 /** Something worth knowing that does not keep the tests in scope from passing. */
 export interface Warning {
-  kind: 'damaged-store' | 'stale-build' | 'daemon' | 'not-collected' | 'not-followed';
+  kind:
+    | 'damaged-store'
+    | 'stale-build'
+    | 'daemon'
+    | 'not-collected'
+    | 'not-followed'
+    | 'skipped'
+    | 'unknown-wrapper';
   reason: string;
   next: string;
 }

@@ -12,6 +12,10 @@ export interface Launch {
   config?: string;
   /** From the settings: patterns of the test files, relative to the workspace. They replace the runner's own. */
   patterns?: string[];
+  /** Given if it starts another runner than the workspace's first. */
+  runner?: string;
+  /** No script, config or setting says which files are tests, so only those that show it are run. */
+  isGuessed?: true;
 }
 
 /** A folder with its own runner config or test script. */

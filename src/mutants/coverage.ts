@@ -1,4 +1,5 @@
 // Finds the tests that could notice a mutant: those that execute its code, and get another value from it.
+import { Builds } from '../experiment/builds/builds.ts';
 import type { TestFileState, ProjectSnapshot } from '../freshness/results/project-snapshot.ts';
 import type { Input, InputKind } from '../model/record.ts';
 import { isUnder } from '../project/paths.ts';
@@ -8,6 +9,9 @@ import { probeComparesValues } from './instrumented-source.ts';
 
 /** The kinds of input through which a run can use a source file. */
 const SOURCE_INPUTS = new Set<InputKind>(['module', 'file', 'tree']);
+
+/** The key under which a record's index lists the built files that were loaded. No path has it. */
+const BUILT = '\0';
 
 /** Which tests of one test file execute one mutant. Each number is an index into `reach.tests`. */
 export interface MutantCoverage {
@@ -29,11 +33,13 @@ export class CoverageIndex {
   readonly #mutantStore: MutantStore;
   readonly #snapshot: ProjectSnapshot;
   readonly #digests: Map<string, string>;
+  readonly #builds: Builds;
   readonly #inputsByPath = new WeakMap<object, Map<string, Input[]>>();
 
   constructor(mutantStore: MutantStore, snapshot: ProjectSnapshot, sources: readonly Source[]) {
     this.#mutantStore = mutantStore;
     this.#snapshot = snapshot;
+    this.#builds = new Builds(snapshot.checker.disk.root);
     this.#digests = new Map(sources.map(({ file, digest }) => [file, digest]));
   }
 
@@ -82,6 +88,8 @@ export class CoverageIndex {
     if (!index) {
       this.#inputsByPath.set(record, (index = new Map<string, Input[]>()));
       for (const input of inputs) {
+        if (input.kind === 'module' && this.#builds.isOutput(input.key))
+          index.set(BUILT, [...(index.get(BUILT) ?? []), input]);
         const key = input.kind === 'tree' ? '' : input.key;
         if (SOURCE_INPUTS.has(input.kind)) index.set(key, [...(index.get(key) ?? []), input]);
       }
@@ -94,6 +102,7 @@ export class CoverageIndex {
       (functions?.includes(functionIndex) ?? true);
     return (
       !!index.get(file)?.some(runs) ||
+      !!index.get(BUILT)?.some(({ key }) => this.#builds.holds(key, file)) ||
       !!index.get('')?.some(({ key, widened }) => widened !== 'unrecorded-process' && isUnder(key, file))
     );
   }

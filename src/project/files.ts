@@ -1,4 +1,4 @@
-import { readdirSync, type Dirent } from 'node:fs';
+import { readdirSync, readFileSync, type Dirent } from 'node:fs';
 import { join, posix } from 'node:path';
 import { kindOf } from './real-file.ts';
 
@@ -26,6 +26,15 @@ export function projectFiles(root: string, stateDir?: string, start = '.'): stri
     }
   }
   return files;
+}
+
+/** Empty for a file that is missing or may not be read. */
+export function textOf(path: string): string {
+  try {
+    return readFileSync(path, 'utf8');
+  } catch {
+    return '';
+  }
 }
 
 /** Gives nothing for a folder that is missing or may not be listed, such as a database's volume. */

@@ -15,7 +15,7 @@ export interface Manifest {
 
 /** A folder's manifest. One that is absent or broken, as fixtures often are, counts as empty. */
 export function readManifest(folder: string): Manifest {
-  const manifest = objectOf(readJson(join(folder, 'package.json')));
+  const manifest = readManifestData(folder);
   const scripts = Object.entries(objectOf(manifest.scripts));
   const packages = objectOf(manifest.workspaces).packages ?? manifest.workspaces;
   return {
@@ -26,6 +26,11 @@ export function readManifest(folder: string): Manifest {
     ),
     members: new Set(Object.keys(manifest)),
   };
+}
+
+/** All the members of a folder's manifest, unchecked. */
+export function readManifestData(folder: string): Record<string, unknown> {
+  return objectOf(readJson(join(folder, 'package.json')));
 }
 
 /** Whether a folder's manifest can be read and holds an object. */

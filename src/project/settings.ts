@@ -30,7 +30,7 @@ export interface Settings {
   defects: string[];
   /** Where each of `defects` is written. Empty for the default. */
   defectsPlaces: Place[];
-  /** Error names or classes that count as assertions. */
+  /** Error names, classes or packages that count as assertions. */
   assertionErrors: string[];
   /** Patterns of extra inputs, by a pattern of the test files that depend on them. */
   inputs: Record<string, string[]>;
@@ -40,15 +40,27 @@ export interface Settings {
   nonInputVariables: string[];
   /** By folder, `.` for the root. */
   workspaces: Record<string, WorkspaceSettings>;
-  /** A shell command that is run in each arm of `verify`. */
+  /** The suites that Redproof is known not to run: names of tools and scripts, or patterns of folders and files. */
+  skip: string[];
+  /** A shell command that builds a copy of the project, such as an arm of `verify`. */
   prepare?: string;
   mutate: MutateSettings;
   /** Names of the programs that changed code may start in any way. */
   allowPrograms: string[];
 }
 
-/** What overrides detection in one folder. Paths and patterns are relative to that folder. */
+/** What overrides detection in one folder. */
 export interface WorkspaceSettings {
+  /** Never empty. */
+  entries: WorkspaceEntry[];
+  /** The lowest limit of its entries. */
+  jobs?: number;
+  /** Whether its tests may run unasked. False if any entry says so. */
+  background: boolean;
+}
+
+/** One suite of a folder. Paths and patterns are relative to that folder. */
+export interface WorkspaceEntry {
   runner?: string;
   config?: string;
   tests?: string[];
@@ -56,9 +68,6 @@ export interface WorkspaceSettings {
   scripts?: string[];
   env: Record<string, string>;
   nodeOptions: string[];
-  jobs?: number;
-  /** Whether its tests may run unasked. */
-  background: boolean;
 }
 
 export interface MutateSettings {
@@ -112,7 +121,7 @@ function about<T>(description: string, shape: v.GenericSchema<unknown, T>): v.Ge
   return v.pipe(shape, v.description(description));
 }
 
-const workspace = members({
+const entry = members({
   runner: v.optional(filledText),
   config: v.optional(path),
   tests: v.optional(patterns),
@@ -127,6 +136,18 @@ const workspace = members({
   jobs: v.optional(count),
   background: v.optional(v.boolean('must be true or false'), true),
 });
+
+const workspace = v.pipe(
+  listOf(entry, v.minLength(1, 'must hold an entry')),
+  v.transform((given): WorkspaceSettings => {
+    const limits = given.flatMap(({ jobs }) => jobs ?? []);
+    return {
+      entries: given.map(({ jobs: _jobs, background: _background, ...suite }) => suite),
+      jobs: limits.length > 0 ? Math.min(...limits) : undefined,
+      background: given.every(({ background }) => background),
+    };
+  }),
+);
 
 const mutate = members({
   include: v.optional(patterns),
@@ -168,7 +189,10 @@ export function settingsShape(root: string): v.GenericSchema<unknown, Omit<Setti
       '**/*.defects.json',
     ),
     assertionErrors: v.optional(
-      about('Error names or classes that count as assertions.', names(errorName)),
+      about(
+        'Error names or classes that count as assertions, or packages whose errors do.',
+        names(errorName),
+      ),
       [],
     ),
     inputs: v.optional(
@@ -184,7 +208,13 @@ export function settingsShape(root: string): v.GenericSchema<unknown, Omit<Setti
       [],
     ),
     workspaces: v.optional(about('What overrides detection, by folder.', mapOf(folder, workspace)), {}),
-    prepare: v.optional(about('A command, such as a build, that is run in each arm of verify.', filledText)),
+    skip: v.optional(
+      about('The tools, scripts, folders and files whose tests are known not to be run.', patterns),
+      [],
+    ),
+    prepare: v.optional(
+      about('A command, such as a build, that is run in each copy of the project.', filledText),
+    ),
     mutate: v.optional(either(isObject, mutate, mutateOnly), {}),
     allowPrograms: v.optional(
       about('Programs that changed code may start in any way.', names(v.pipe(filledText, v.trim()))),

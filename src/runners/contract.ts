@@ -7,6 +7,7 @@ import type { InputRecord } from '../model/inputs.ts';
 import type { TestPatterns } from '../model/record.ts';
 import type { Replacement, Variant } from '../model/variant.ts';
 import type { Launch, Workspace } from '../model/workspace.ts';
+import type { Manifest } from '../project/manifest.ts';
 import type { TestTool } from './discovery/test-tool.ts';
 
 /**
@@ -18,7 +19,11 @@ export interface Runner extends TestTool {
   argumentsOnlyFilter: boolean;
   /** Its files that load in other processes: each name in `dist/`, with the source that the bundler builds it from. */
   buildEntries: Record<string, string>;
-  /** The paths that a launch names as tests and that do not exist in the workspace's folder. */
+  /** What its tests import, if that is not its `package`. */
+  module?: string;
+  /** How to start it where no script, config or setting says so. By default, without arguments. */
+  guessedLaunch?(manifest: Manifest): Pick<Launch, 'args' | 'nodeOptions'>;
+  /** The paths and patterns that a launch names as tests, and that match nothing in the workspace's folder. */
   missingPaths?(folder: string, launch: Launch): string[];
   /** Finds the install that a folder would use. Throws a `Refusal` if there is none, or it is unsupported. */
   install(folder: string): RunnerInstall;

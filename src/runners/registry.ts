@@ -1,6 +1,6 @@
 // The list of the runners that Redproof supports. Discovery and the bundler read it.
 import { Refusal } from '../model/refusal.ts';
-import type { Workspace } from '../model/workspace.ts';
+import type { Launch, Workspace } from '../model/workspace.ts';
 import type { Runner } from './contract.ts';
 import { jest } from './jest/index.ts';
 import { nodeTest } from './node-test/index.ts';
@@ -16,7 +16,8 @@ export function runnerNamed(name: string): Runner | undefined {
   return RUNNERS.find((runner) => runner.name === name);
 }
 
-export function runnerOf({ name, runner }: Workspace): Runner {
+export function runnerOf({ name, runner: first }: Workspace, launch?: Launch): Runner {
+  const runner = launch?.runner ?? first;
   const found = runnerNamed(runner);
   if (found) return found;
   throw new Refusal(

@@ -1,18 +1,23 @@
 // Describes a thrown value in the terms that all runners share.
 import { stripVTControlCharacters } from 'node:util';
 import type { ErrorFacts, ErrorKind, Frame } from '../model/facts.ts';
+import { isLibraryAssertion, packageOf, placeOf } from './assertion-libraries.ts';
 import { isRecord } from './intercept.ts';
 import { framesOf } from './stack.ts';
 
 const MAX_TEXT = 2_000;
-const PROPERTY_TESTS = /[\\/]node_modules[\\/]fast-check[\\/]/;
 const DOM_MATCHERS = /[\\/]@testing-library[\\/]jest-dom[\\/]/;
 
-/** fast-check reports a failed property in an error of its own, whose cause is what the test threw. */
+/** The causes that fast-check has reported. One that it made itself says that a predicate returned false. */
+const propertyFailures = new WeakSet<object>();
+
+/** fast-check reports a failed property in an error of its own, as the `expect.poll` of Vitest 3 does a failed matcher. */
 export function withoutWrapper(thrown: unknown): unknown {
   if (!isRecord(thrown) || !isRecord(thrown['cause'])) return thrown;
-  const [top] = framesOf(thrown['stack'], String(thrown['message']), PROPERTY_TESTS);
-  return top?.owner === 'runner' ? thrown['cause'] : thrown;
+  const { cause } = thrown;
+  const maker = packageOf(placeOf(thrown['stack'], String(thrown['message'])));
+  if (maker === 'fast-check') propertyFailures.add(cause);
+  return maker === 'fast-check' || (maker === 'vitest' && 'actual' in cause) ? cause : thrown;
 }
 
 /** What can be said of a thrown value without knowing the runner. */
@@ -22,7 +27,18 @@ export function describeThrown(thrown: unknown, runnerFiles: RegExp): Omit<Error
   const names = namesOf(thrown);
   const frames = framesOf(thrown['stack'], message, runnerFiles);
   const code = typeof thrown['code'] === 'string' ? thrown['code'] : undefined;
-  return { kind: kindOf(thrown, names, frames), names, code, message: shorten(message), frames };
+  const [name = ''] = names;
+  const madeIn = packageOf(placeOf(thrown['stack'], message));
+  const isFalseProperty = madeIn === 'fast-check' && name === 'Error' && propertyFailures.has(thrown);
+  return {
+    kind: kindOf(thrown, names, frames),
+    names,
+    code,
+    message: shorten(message),
+    frames,
+    madeIn,
+    ...((isFalseProperty || isLibraryAssertion(thrown['stack'], message, name)) && { byLibrary: true }),
+  };
 }
 
 function kindOf(error: Record<string, unknown>, names: string[], frames: Frame[]): ErrorKind {
@@ -31,6 +47,9 @@ function kindOf(error: Record<string, unknown>, names: string[], frames: Frame[]
     const returned = /^(?:rejects|doesNotReject)$/.test(String(error['operator']));
     return returned && frames.every(({ owner }) => owner === 'runner') ? 'matcher' : 'assert';
   }
+  // chai and should may cut their own frames out of the stack, and leave these members.
+  const hasMarks = 'showDiff' in error || 'stackStartFunction' in error;
+  if (hasMarks && names.includes('AssertionError') && names.includes('Error')) return 'assert';
   if (names.includes('TestingLibraryElementError')) return 'query';
   // The DOM matchers reject the `null` of a query that found nothing with an error class of their own.
   if (names.includes('GenericTypeError') && frames.some(({ file }) => DOM_MATCHERS.test(file)))

@@ -27,6 +27,8 @@ export type RunEvent =
   | { type: 'inputs'; inputs: Observation[] }
   | { type: 'output'; text: string }
   | { type: 'applied'; path: string }
+  /** A child executed these probes since the last step. It reports each only once, and if it `lives` may run it again. */
+  | { type: 'child-reached'; probes: number[]; lives: boolean }
   /** A process was started in a group of its own. */
   | { type: 'detached'; pid: number }
   /**

@@ -106,7 +106,7 @@ test.concurrent('target', () => new Promise((done) => setTimeout(done, 20)));`,
     `import { execSync } from 'node:child_process';
 test('target', () => { expect(String(execSync('node src/cli.js'))).toBe(fee(10) + '\\n'); });`,
     BOUNDARY,
-    'invalid-experiment ran-unmutated',
+    SURVIVED,
   ],
   'other-child': [
     "import { execSync } from 'node:child_process';\ntest('target', () => { execSync('node -e 0'); fee(10); });",

@@ -37,7 +37,15 @@ const DETECTION: Experiment = {
   after: runOf(),
 };
 const ON_DISK = { inputs: { ...emptyInputs(), elsewhere: [SOURCE] } };
-const started = (line: string): object => ({ inputs: { ...emptyInputs(), commands: [['sh', '-c', line]] } });
+/** A shell line, after which a Node child with this command line may have reported. */
+const started = (line: string, names: string[] = []): object => {
+  const words = ['sh', '-c', line];
+  const observations = [
+    { kind: 'command', words },
+    { kind: 'reporter', names },
+  ];
+  return { inputs: { ...emptyInputs(), commands: [words], observations } };
+};
 const failedBy = (...errors: Parameters<typeof failing>): Partial<Experiment> => ({
   mutated: failing(...errors),
 });
@@ -133,6 +141,21 @@ test.each<[string, string, Partial<Experiment>]>([
     { changes: [{ file: 'src/other.js' }, { file: SOURCE, probe: 1 }], mutated: runOf({}, ON_DISK) },
   ],
   ['bun', 'invalid-experiment ran-unmutated', { mutated: runOf({}, started('bun main.js')) }],
+  [
+    'an unknown program ran a script',
+    'invalid-experiment ran-unmutated',
+    { mutated: runOf({}, started('llrt main.js')) },
+  ],
+  [
+    'a wrapper handed its script to Node',
+    'survived passed',
+    { mutated: runOf({}, started('./go main.js', ['node', 'main.js'])) },
+  ],
+  [
+    'Node reported, and the next program did not',
+    'invalid-experiment ran-unmutated',
+    { mutated: runOf({}, started('node main.js && bun main.js', ['node', 'main.js'])) },
+  ],
   ['a program named like a bundler', 'survived passed', { mutated: runOf({}, started('denote nonswc')) }],
   [
     'an assert inside the runner',

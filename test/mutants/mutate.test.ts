@@ -91,8 +91,8 @@ exports.getCacheKey = (code) => { Atomics.wait(new Int32Array(new SharedArrayBuf
   expect(statesOf(await mutated(project, '--jobs', '1'))).toEqual(['n + 1: killed']);
 });
 
-test('a passing mutant of a file that a child ran is no survivor, and a budget says what is left', async () => {
-  const tests = `import { execFileSync } from 'node:child_process';\ntest('spawns', () => { shop.f(1); execFileSync(process.execPath, ['src/index.js']); });`;
+test('a passing mutant of a file that another program read is no survivor, and a budget says what is left', async () => {
+  const tests = `import { execFileSync } from 'node:child_process';\ntest('spawns', () => { shop.f(1); execFileSync('cat', ['src/index.js']); });`;
   const project = feeShop('export const f = (n) => n + 1;', tests, only('arithmetic'));
   expect(await mutated(project, '--budget', '0')).toMatchObject({
     exit: 0,

@@ -14,6 +14,7 @@ const DEFAULTS: Settings = {
   nonInputs: [],
   nonInputVariables: [],
   workspaces: {},
+  skip: [],
   mutate: { exclude: [], logging: [] },
   allowPrograms: [],
 };
@@ -48,9 +49,7 @@ test('shorthand and Windows paths come to the full form', () => {
     nonInputs: ['docs/\\[draft\\]/*'],
     workspaces: {
       'apps/db': {
-        tests: ['test/*.js'],
-        env: { PORT: '80' },
-        nodeOptions: ['--import', 'tsx'],
+        entries: [{ tests: ['test/*.js'], env: { PORT: '80' }, nodeOptions: ['--import', 'tsx'] }],
         jobs: 1,
         background: true,
       },

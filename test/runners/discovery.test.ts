@@ -68,6 +68,7 @@ test('each different start of the runner is one launch', () => {
   expect(workspace?.launches).toEqual([
     { args: [], env: {}, nodeOptions: [] },
     { args: [], env: { TZ: 'UTC' }, nodeOptions: [] },
+    { args: [], env: {}, nodeOptions: [], runner: 'jest' },
   ]);
 });
 

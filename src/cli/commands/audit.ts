@@ -5,6 +5,7 @@ import { Refusal } from '../../model/refusal.ts';
 import { GitHub } from '../../project/git/github.ts';
 import { gapIssues } from '../../report/audit-documents.ts';
 import { auditText, issuesText } from '../../report/terminal/audit.ts';
+import { withWarnings } from '../../report/terminal/notes.ts';
 import type { Reply, SharedOptions } from '../command.ts';
 import { auditGates } from '../exit-rules.ts';
 import { reportsIn } from '../reports.ts';
@@ -31,7 +32,12 @@ export async function run(command: Command, { options, failOn }: SharedOptions):
   const github = apply && new GitHub(process.env, options.signal);
   const document = await audit({ ...options, ...own });
   const gates = auditGates(document, failOn);
-  if (!issues) return { document, text: (style) => auditText(document, style), gates };
+  if (!issues)
+    return {
+      document,
+      text: (style) => withWarnings(auditText(document, style), document.warnings, style),
+      gates,
+    };
   const listed = github ? await fileIssues(gapIssues(document), github, options.signal) : gapIssues(document);
   return { document: { ...document, issues: listed }, text: () => issuesText(listed), gates };
 }

@@ -13,12 +13,16 @@ export function define(command: Command): void {
     .option('--mcp', 'add the MCP server to .mcp.json')
     .option('--workflow', 'add a GitHub workflow')
     .option('--agents', 'add a paragraph to AGENTS.md')
+    .option('--scripts', 'add each test script that is not followed to redproof.json')
     .option('--yes', 'add all four integrations without asking');
 }
 
 export async function run(command: Command, { options }: SharedOptions): Promise<Reply> {
-  const flags = command.opts<Partial<Record<IntegrationName | 'gate' | 'yes', true>>>();
-  const chosen = INTEGRATIONS.filter((name) => flags.yes ?? flags[name] ?? (name === 'hook' && flags.gate));
+  const flags = command.opts<Partial<Record<IntegrationName | 'gate' | 'scripts' | 'yes', true>>>();
+  const chosen: Offer['name'][] = INTEGRATIONS.filter(
+    (name) => flags.yes ?? flags[name] ?? (name === 'hook' && flags.gate),
+  );
+  if (flags.scripts) chosen.push('scripts');
   const asks = chosen.length === 0 && process.stdin.isTTY;
   const ask = (offer: Offer): Promise<boolean> =>
     confirm(offerLines(offer, styleFor(process.stderr)).join('\n'), 'Write this?', options.signal);

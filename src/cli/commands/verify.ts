@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { verify, type VerifyOptions } from '../../commands/verify.ts';
+import { withWarnings } from '../../report/terminal/notes.ts';
 import { verifyText } from '../../report/terminal/verify.ts';
 import type { Reply, SharedOptions } from '../command.ts';
 import { verifyGates } from '../exit-rules.ts';
@@ -25,5 +26,9 @@ export async function run(command: Command, { options, failOn }: SharedOptions):
     ...command.opts<VerifyOptions>(),
     commit: command.args[0],
   });
-  return { document, text: (style) => verifyText(document, style), gates: verifyGates(document, failOn) };
+  return {
+    document,
+    text: (style) => withWarnings(verifyText(document, style), document.warnings, style),
+    gates: verifyGates(document, failOn),
+  };
 }

@@ -1,5 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { posix, resolve } from 'node:path';
+import type { Rebuilder } from '../../experiment/builds/built-variant.ts';
 import type { Context } from '../../experiment/context.ts';
 import { DEFAULT_TIMEOUT_MS } from '../../experiment/limits.ts';
 import { Slots } from '../../experiment/slots.ts';
@@ -48,7 +49,7 @@ export function contextOf(options: CommonOptions): Context {
   const root = findRoot(start, options.root);
   const cwd = existsSync(start) ? realpathSync.native(start) : root;
   const settings = readSettings(root);
-  return {
+  const context: Context = {
     root,
     cwd: staysInside(rootRelative(root, cwd)) ? cwd : root,
     stateDir: options.stateDir === undefined ? stateFolderOf(root) : resolve(cwd, options.stateDir),
@@ -60,6 +61,21 @@ export function contextOf(options: CommonOptions): Context {
       options.workspace === undefined ? undefined : workspaceNamed(root, settings, options.workspace),
     signal: options.signal ?? new AbortController().signal,
     onProgress: options.onProgress ?? ((): void => {}),
+  };
+  const { prepare } = settings;
+  return prepare === undefined
+    ? context
+    : { ...context, openRebuilder: () => lazyRebuilder(context, prepare) };
+}
+
+/** Every command loads this file, and few ever build. */
+function lazyRebuilder(context: Context, command: string): Rebuilder {
+  let loaded: Promise<Rebuilder> | undefined;
+  const load = async (): Promise<Rebuilder> =>
+    new (await import('../../fixes/arms/rebuilder.ts')).ArmRebuilder(context, command);
+  return {
+    rebuild: async (sources, outputs) => (await (loaded ??= load())).rebuild(sources, outputs),
+    close: async () => (await loaded)?.close(),
   };
 }
 

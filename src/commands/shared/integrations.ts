@@ -105,7 +105,7 @@ function memberOf(text: string, file: string, section: string, name: string): un
   return members[name];
 }
 
-function withValue(given: string, path: (string | number)[], value: object): string {
+export function withValue(given: string, path: (string | number)[], value: unknown): string {
   const text = given.trim() === '' ? '{}\n' : given;
   const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
   const formattingOptions = {

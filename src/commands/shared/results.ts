@@ -26,7 +26,12 @@ export interface ResultsFilter {
 
 /** What `run`, `summary` and `status` all answer. */
 export type ResultsData = Pick<Results, 'passing' | 'gates' | 'counts'> &
-  Paged<Pick<Results, 'failures' | 'problems' | 'notCurrent'> & Omissions & { notWorkspaces: LeftOut[] }> & {
+  Paged<
+    Pick<Results, 'failures' | 'problems' | 'notCurrent'> &
+      Pick<Omissions, 'notCollected' | 'notFollowed'> & { notWorkspaces: LeftOut[] }
+  > & {
+    /** The entries of the `skip` setting that leave tests out. Absent in an answer of an earlier version. */
+    skippedSuites?: string[];
     warnings: Warning[];
     /** Every test in scope, if that was asked for. */
     tests?: ListedTest[];
@@ -61,12 +66,19 @@ export async function resultsData(
     daemon?.scheduler.planner.problems(snapshot, scope),
   );
   const omissions = await omissionsOf(snapshot, context);
+  const { notCollected, notFollowed, skippedSuites } = omissions;
   const filtered = Object.values(filter).some((value) => value !== undefined);
   return {
     passing,
     gates,
     counts,
-    ...page({ ...lists, ...omissions, notWorkspaces: filtered ? [] : snapshot.discovery.leftOut }),
+    ...page({
+      ...lists,
+      notCollected,
+      notFollowed,
+      notWorkspaces: filtered ? [] : snapshot.discovery.leftOut,
+    }),
+    skippedSuites,
     warnings: [
       ...warnings,
       ...omissionNotes(omissions),

@@ -52,6 +52,7 @@ const results = {
   problems,
   notCurrent: list(open({ file: text, freshness: among(FRESHNESS), causes: list(text) })),
   notCollected: list(text),
+  skippedSuites: list(text),
   notFollowed: list(open({ workspace: text, script: text, tool: text, scripts: orNull(list(text)) })),
 };
 const defects = {

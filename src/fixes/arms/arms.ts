@@ -18,7 +18,7 @@ import { prepare } from './prepare.ts';
 /** How to make an arm. */
 export interface ArmRecipe {
   /** The arm's name in messages. */
-  name: 'fix' | 'base' | 'bridge' | 'old' | 'hunk';
+  name: 'fix' | 'base' | 'bridge' | 'old' | 'hunk' | 'copy';
   commit: string;
   /** Changed files to lay over the commit. */
   overlay?: readonly Difference[];

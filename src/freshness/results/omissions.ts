@@ -6,13 +6,19 @@ import { hasTestSuffix } from '../../model/test-side.ts';
 import type { Warning } from '../../model/warning.ts';
 import { ignoredAmong } from '../../project/git/ignored.ts';
 import { isUnder } from '../../project/paths.ts';
+import { howToSkip, skipEntryFor, skipEntryOf } from '../../runners/discovery/skip.ts';
 import { unfollowedScriptsIn, type UnfollowedScript } from '../../runners/discovery/unfollowed-scripts.ts';
+import { problemsOfProject } from './problems.ts';
 import type { ProjectSnapshot } from './project-snapshot.ts';
 
 export type Omissions = {
   /** Files that are named like tests, and that no workspace collects and no test loads. */
   notCollected: string[];
   notFollowed: UnfollowedScript[];
+  /** The entries of the `skip` setting that cover something. What they cover is in no other list. */
+  skippedSuites?: string[];
+  /** The runner that was taken to be behind a test script which Redproof cannot read. */
+  guessedRunner?: string;
 };
 
 /** What the workspaces collect. */
@@ -40,9 +46,21 @@ export async function omissionsOf(
     .filter((file) => posix.basename(file) === 'package.json')
     .map((file) => posix.dirname(file))
     .filter((folder) => isUnder(workspace, folder) && !leftOut.includes(folder));
+  const used = new Set(problemsOfProject(snapshot).map((problem) => skipEntryOf(settings.skip, problem)));
+  const isOpen = (...names: string[]): boolean => {
+    const entry = skipEntryFor(settings.skip, names);
+    used.add(entry);
+    return entry === undefined;
+  };
+  const { hasUnknownWrapper, workspaces } = snapshot.discovery;
   return {
-    notCollected: files.filter((file) => !ignored.has(file)).toSorted(),
-    notFollowed: packages.toSorted().flatMap((folder) => unfollowedScriptsIn(root, settings, folder)),
+    notCollected: files.filter((file) => !ignored.has(file) && isOpen(file)).toSorted(),
+    notFollowed: packages
+      .toSorted()
+      .flatMap((folder) => unfollowedScriptsIn(root, settings, folder))
+      .filter((found) => isOpen(found.script, found.tool, found.workspace)),
+    skippedSuites: settings.skip.filter((entry) => used.has(entry)),
+    guessedRunner: hasUnknownWrapper && workspace === '.' ? workspaces[0]?.runner : undefined,
   };
 }
 
@@ -66,7 +84,8 @@ export function uncollectedFiles(
 }
 
 /** Puts the omissions into words, each with the setting that would include the tests. */
-export function omissionNotes({ notCollected, notFollowed }: Omissions): (Warning & { workspace: string })[] {
+export function omissionNotes(omissions: Omissions): (Warning & { workspace: string })[] {
+  const { notCollected, notFollowed, skippedSuites = [], guessedRunner } = omissions;
   const more = notCollected.length - MOST_NAMED;
   const files = {
     kind: 'not-collected' as const,
@@ -82,11 +101,28 @@ export function omissionNotes({ notCollected, notFollowed }: Omissions): (Warnin
       `The script "${script}" of ${posix.join(workspace, 'package.json')} starts ${tool}, and that was not followed.`,
     ),
     next: setting
-      ? `To run it too, add to redproof.json: "workspaces": ${JSON.stringify({ [workspace]: { scripts: setting } })}`
-      : 'Run those tests yourself. If Redproof supports their runner, add their own folder under "workspaces" in redproof.json.',
+      ? `To run it too, use \`redproof init --scripts\` or add to redproof.json: "workspaces": ${JSON.stringify({ [workspace]: { scripts: setting } })}`
+      : `Run those tests yourself. ${howToSkip(script)}`,
     workspace,
   }));
-  return [...(notCollected.length > 0 ? [files] : []), ...scripts];
+  const skipped = {
+    kind: 'skipped' as const,
+    reason: clipReason(`The "skip" setting leaves out the tests of ${skippedSuites.join(', ')}.`),
+    next: 'Run those tests yourself.',
+    workspace: '.',
+  };
+  const wrapper = {
+    kind: 'unknown-wrapper' as const,
+    reason: `The test script starts no runner that Redproof knows, so only the files that show themselves to be tests are run, with ${guessedRunner}.`,
+    next: 'If the script sets more than that, give "runner", "tests", "env" and "nodeOptions" under "workspaces" in redproof.json.',
+    workspace: '.',
+  };
+  return [
+    ...(notCollected.length > 0 ? [files] : []),
+    ...scripts,
+    ...(skippedSuites.length > 0 ? [skipped] : []),
+    ...(guessedRunner === undefined ? [] : [wrapper]),
+  ];
 }
 
 function storedCollection(snapshot: ProjectSnapshot): Collection {

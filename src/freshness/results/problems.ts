@@ -2,22 +2,20 @@
 import { NEEDS_TYPE_CHECK, type Problem } from '../../model/problem.ts';
 import { clipReason } from '../../model/reason.ts';
 import { staysInside } from '../../project/paths.ts';
+import { howToSkip } from '../../runners/discovery/skip.ts';
 import { outsideRoot } from '../../runners/discovery/uncovered.ts';
 import type { Fault } from './result.ts';
 import type { LaunchFiles } from './launch-files.ts';
 import type { TestFileState, ProjectSnapshot } from './project-snapshot.ts';
 
-/**
- * Tests that Redproof cannot run at all. They are reported but give no exit code 1, because no
- * `run` could change that.
- */
-const UNSUPPORTED = new Set(['unsupported-runner', 'unsupported-file', 'outside-root']);
-
-/**
- * Tests that were asked for and did not run. They give exit code 1, but the results of the other
- * tests stay valid.
- */
-const NOT_RUN = new Set(['type-tests', 'no-tests']);
+/** Tests that Redproof cannot run, or that were asked for and did not run. The results of the others stay valid. */
+const OUT_OF_REACH = new Set([
+  'unsupported-runner',
+  'unsupported-file',
+  'outside-root',
+  'type-tests',
+  'no-tests',
+]);
 
 const FAULTS: Record<Fault['kind'], { what: string; next: string }> = {
   'load-failed': { what: 'did not load', next: 'Mend the file or what it imports.' },
@@ -34,26 +32,29 @@ const FAULTS: Record<Fault['kind'], { what: string; next: string }> = {
  * tests then goes on.
  */
 export function isOutOfReach({ kind }: Problem): boolean {
-  return UNSUPPORTED.has(kind) || NOT_RUN.has(kind);
-}
-
-/** Whether a problem gives exit code 1. */
-export function isGating({ kind }: Problem): boolean {
-  return !UNSUPPORTED.has(kind);
+  return OUT_OF_REACH.has(kind);
 }
 
 /** A file that a runner collects and Redproof cannot run. */
 export function unsupportedFile(workspace: string, file: string, needs: string): Problem {
   if (needs !== NEEDS_TYPE_CHECK) {
     const reason = `${file} needs ${needs}, which Redproof cannot run.`;
-    return { kind: 'unsupported-file', reason, next: 'Run it with its own runner.', workspace, file };
+    return {
+      kind: 'unsupported-file',
+      reason,
+      next: `Run those tests with their own runner. ${howToSkip(file)}`,
+      workspace,
+      file,
+      skip: file,
+    };
   }
   return {
     kind: 'type-tests',
     reason: `${file} holds type tests, which the config or the test script turns on and Redproof does not run.`,
-    next: 'Run them with the test script. To leave them out here, name a "config" or "scripts" without them under "workspaces" in redproof.json.',
+    next: `Run them with the test script. ${howToSkip(file)}`,
     workspace,
     file,
+    skip: file,
   };
 }
 

@@ -3,6 +3,7 @@ import type { Problem } from '../../model/problem.ts';
 import { inShard, type Shard } from '../../model/shard.ts';
 import { isUnder } from '../../project/paths.ts';
 import type { Settings } from '../../project/settings.ts';
+import { skipEntryOf } from '../../runners/discovery/skip.ts';
 import { dependenceOn } from './dependence.ts';
 import { mayNest } from './ownership.ts';
 import type { LaunchFiles } from './launch-files.ts';
@@ -21,11 +22,6 @@ export interface Selection {
 interface PathScope {
   path: string;
   dependsOn: ReturnType<typeof dependenceOn>;
-  /**
-   * True if no test file lies under the path. The path is then source code, which any test without
-   * a record may use.
-   */
-  isCode: boolean;
 }
 
 type Candidate = Pick<TestFileState, 'workspace' | 'projectFolder' | 'file' | 'record'>;
@@ -35,14 +31,17 @@ export class TestScope {
   readonly selection: Selection;
   readonly #snapshot: ProjectSnapshot;
   readonly #paths: PathScope[] | undefined;
+  readonly #skip: readonly string[];
+  /** By a launch's list of files, the paths that hold one of them. Listing a launch again gives it a new list. */
+  readonly #held = new WeakMap<object, Set<string>>();
 
   constructor(snapshot: ProjectSnapshot, selection: Selection, settings: Settings) {
     this.#snapshot = snapshot;
     this.selection = selection;
+    this.#skip = settings.skip;
     this.#paths = selection.paths?.map((path) => ({
       path,
       dependsOn: dependenceOn(path, snapshot.checker, settings),
-      isCode: !snapshot.allLaunchFiles().some(({ files }) => files.some(({ file }) => isUnder(path, file))),
     }));
   }
 
@@ -64,9 +63,12 @@ export class TestScope {
       .filter((launchFiles) => holding.has(launchFiles) || this.#touchesFolder(launchFiles.workspace.name));
   }
 
+  /** The problems that concern the scope, without those that the `skip` setting records. */
   problems(problems: readonly Problem[]): Problem[] {
     const holding = new Set(this.fileStates().map(({ workspace }) => workspace));
-    return problems.filter(({ workspace, file }) => {
+    return problems.filter((problem) => {
+      const { workspace, file } = problem;
+      if (skipEntryOf(this.#skip, problem) !== undefined) return false;
       if (file === undefined) return holding.has(workspace) || this.#touchesFolder(workspace);
       return this.#covers({ workspace, projectFolder: workspace, file });
     });
@@ -87,12 +89,23 @@ export class TestScope {
     const unrecorded = !record || record.doubt !== undefined;
     return (
       paths?.some(
-        ({ path, dependsOn, isCode }) =>
+        ({ path, dependsOn }) =>
           isUnder(path, file) ||
-          (isCode && unrecorded) ||
+          (unrecorded && this.#isCode(path)) ||
           (record !== undefined && dependsOn(record).length > 0),
       ) ?? true
     );
+  }
+
+  /** A path under which no test file lies is source code, which any test without a record may use. */
+  #isCode(path: string): boolean {
+    return !this.#snapshot.allLaunchFiles().some(({ files }) => {
+      const held =
+        this.#held.get(files) ??
+        new Set(this.selection.paths?.filter((one) => files.some(({ file }) => isUnder(one, file))));
+      this.#held.set(files, held);
+      return held.has(path);
+    });
   }
 
   #touchesFolder(folder: string): boolean {

@@ -1,12 +1,12 @@
 import { statSync } from 'node:fs';
 import { join, posix } from 'node:path';
+import { BUILD_FOLDER } from '../../experiment/builds/builds.ts';
 import { isTestSide } from '../../model/test-side.ts';
 import type { Warning } from '../../model/warning.ts';
 import { ignoredAmong } from '../../project/git/ignored.ts';
 import { isUnder, staysInside } from '../../project/paths.ts';
 import type { TestFileState } from './project-snapshot.ts';
 
-const BUILD_FOLDER = /(?:^|\/)(?:dist|dist-\w+|build|built|lib|out|output|es|esm|cjs|compiled|\.output)\//;
 const SOURCE = /(?<!\.d|\.config)\.(?:[cm]?[jt]sx?|vue|svelte)$/;
 
 interface Build {

@@ -6,7 +6,7 @@ import type { Freshness } from '../../model/verdicts.ts';
 import { worstFreshness } from '../check/checker.ts';
 import { causesOf } from '../check/reasons.ts';
 import { problemsOfNoTests } from './no-tests.ts';
-import { isGating, problemsOfFile, problemsOfProject } from './problems.ts';
+import { problemsOfFile, problemsOfProject } from './problems.ts';
 import { TEST_STATES, type TestResult, type TestState } from './result.ts';
 import type { TestScope } from './scope.ts';
 import type { TestFileState, ProjectSnapshot } from './project-snapshot.ts';
@@ -31,7 +31,7 @@ export interface FileStanding extends TestFile {
 export interface Results {
   /** True only when there are tests, all are current, none fails and there is no problem. */
   passing: boolean;
-  /** True if a test fails, a result is not current, or there is a problem other than what Redproof cannot run at all. */
+  /** True if a test fails, a result is not current, or there is a problem. */
   gates: boolean;
   /**
    * The numbers of tests. A file that has never run, or that failed as a whole, counts as one test.
@@ -79,9 +79,9 @@ export function tally(snapshot: ProjectSnapshot, scope: TestScope, known: readon
   found.push(...problemsOfNoTests(snapshot, scope, found));
   const problems = [...new Map(found.map((problem) => [JSON.stringify(problem), problem])).values()];
   const open = failures.length + notCurrent.length + states['not-run'] + states.interrupted;
-  const gates = open > 0 || problems.some(isGating);
+  const gates = open > 0 || problems.length > 0;
   return {
-    passing: !gates && problems.length === 0 && states.passed > 0,
+    passing: !gates && states.passed > 0,
     gates,
     counts,
     failures,

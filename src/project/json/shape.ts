@@ -21,7 +21,7 @@ export const path = v.pipe(filledText, v.transform(normalPath));
 
 export const pattern = v.pipe(filledText, v.transform(normalPattern));
 
-function normalPath(written: string): string {
+export function normalPath(written: string): string {
   return posix.normalize(written.replaceAll('\\', '/')).replace(/(?<=.)\/$/, '');
 }
 

@@ -1,7 +1,7 @@
 import type { Problem } from '../../model/problem.ts';
 import type { Warning } from '../../model/warning.ts';
 import type { Style } from './style.ts';
-import { counted, indented, safeLines } from '../words.ts';
+import { counted, indented, paragraphs, safeLines } from '../words.ts';
 
 const MOST_LINES = 8;
 
@@ -14,6 +14,11 @@ export function noteLines(heading: string, notes: readonly (Problem | Warning)[]
     return [`${style.warn('!')} ${first}`, ...indented([...rest, ...advice])];
   });
   return [heading, ...indented(lines)];
+}
+
+/** A report, followed by the warnings of its answer. */
+export function withWarnings(text: string, warnings: readonly Warning[], style: Style): string {
+  return paragraphs([[text], noteLines('Warnings:', warnings, style)]);
 }
 
 /**

@@ -70,7 +70,12 @@ export function resultsHeadline(results: ResultsData): string {
  * The sentence after a headline that counts the tests which Redproof leaves out. Empty if it leaves
  * out none.
  */
-export function omissionsSentence({ notCollected, notFollowed, leftOut }: ResultsData): string {
+export function omissionsSentence({
+  notCollected,
+  notFollowed,
+  skippedSuites = [],
+  leftOut,
+}: ResultsData): string {
   const [files, scripts] = [
     notCollected.length + leftOut.notCollected,
     notFollowed.length + leftOut.notFollowed,
@@ -78,6 +83,7 @@ export function omissionsSentence({ notCollected, notFollowed, leftOut }: Result
   const parts = [
     files > 0 && `${counted(files, 'test file')} that no workspace collects`,
     scripts > 0 && `${counted(scripts, 'test script')} that ${scripts === 1 ? 'was' : 'were'} not followed`,
+    skippedSuites.length > 0 && `${counted(skippedSuites.length, 'suite')} that the settings skip`,
   ].filter(Boolean);
   return parts.length > 0 ? ` This leaves out ${parts.join(', and ')}.` : '';
 }

@@ -62,8 +62,9 @@ export function offerLines({ file, lines }: Offer, style: Style): string[] {
 }
 
 export function initText({ integrations }: InitAnswer, style: Style, shown: boolean): string {
-  const named = (wanted: string): string[] =>
-    integrations.filter(({ state }) => state === wanted).map(({ file }) => file);
+  const named = (wanted: string): string[] => [
+    ...new Set(integrations.filter(({ state }) => state === wanted).map(({ file }) => file)),
+  ];
   const [written, offered, present] = [named('written'), named('offered'), named('present')];
   return paragraphs([
     [
@@ -75,6 +76,9 @@ export function initText({ integrations }: InitAnswer, style: Style, shown: bool
       .map((offer) => offerLines(offer, style)),
     offered.length > 0
       ? ['Next: Choose with --hook, --mcp, --workflow and --agents, or take all with --yes.']
+      : [],
+    integrations.some(({ name, state }) => name === 'scripts' && state === 'offered')
+      ? ['Next: Add the test scripts with --scripts, which --yes does not include.']
       : [],
     integrations.some(({ name, state }) => name === 'hook' && state === 'written')
       ? ['Next: Run `redproof start`. The hook reports only what the daemon finds.']

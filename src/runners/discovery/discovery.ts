@@ -1,10 +1,10 @@
 // Decides whether a folder is a workspace, which runner it uses, and how that runner is started.
 import { existsSync, realpathSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import type { Launch, Workspace } from '../../model/workspace.ts';
+import type { Workspace } from '../../model/workspace.ts';
 import { readManifest } from '../../project/manifest.ts';
 import { rootRelative, staysInside } from '../../project/paths.ts';
-import type { Settings, WorkspaceSettings } from '../../project/settings.ts';
+import type { Settings, WorkspaceEntry } from '../../project/settings.ts';
 import {
   configuredRunners,
   installedRunners,
@@ -13,7 +13,8 @@ import {
   runnerOfConfig,
 } from './markers.ts';
 import { DEFAULT_RUNNER } from '../registry.ts';
-import { invocationsOf, type Invocation } from './test-script.ts';
+import { launchesOf } from './launches.ts';
+import { invocationsOf } from './test-script.ts';
 
 /** Caches the workspaces by folder. Each command reads the settings anew, so the cache lasts for one command. */
 const remembered = new WeakMap<Settings, Map<string, Workspace[]>>();
@@ -23,8 +24,10 @@ export function workspacesAbove(root: string, settings: Settings, file: string):
   if (!staysInside(file)) return [];
   const marked = markedFrom(root, settings, posix.dirname(file));
   if (marked.length > 0) return marked;
-  const runner = installedRunners(readManifest(root))[0] ?? DEFAULT_RUNNER;
-  return [{ name: '.', runner, launches: launchesOf([], runner), configOnly: false }];
+  const manifest = readManifest(root);
+  const runner = installedRunners(manifest)[0] ?? DEFAULT_RUNNER;
+  const launches = launchesOf([{ runner, invocations: [], isConfigured: false }], manifest);
+  return [{ name: '.', runner, launches, configOnly: false }];
 }
 
 /** The workspace that a script, a config or the settings make of this very folder. */
@@ -34,8 +37,17 @@ export function markedWorkspace(root: string, settings: Settings, name: string):
 }
 
 /** The scripts of a folder's package whose runners Redproof starts. */
-export function followedScripts({ workspaces }: Settings, name: string): string[] {
-  return (Object.hasOwn(workspaces, name) ? workspaces[name]?.scripts : undefined) ?? ['test'];
+export function followedScripts(settings: Settings, name: string): string[] {
+  return [...new Set(entriesFor(settings, name)?.flatMap(scriptsOf) ?? scriptsOf(undefined))];
+}
+
+/** The entries that the settings have for a folder, if any. */
+export function entriesFor({ workspaces }: Settings, name: string): WorkspaceEntry[] | undefined {
+  return Object.hasOwn(workspaces, name) ? workspaces[name]?.entries : undefined;
+}
+
+function scriptsOf(entry: WorkspaceEntry | undefined): string[] {
+  return entry?.scripts ?? ['test'];
 }
 
 function markedFrom(root: string, settings: Settings, name: string): Workspace[] {
@@ -66,58 +78,41 @@ function workspaceAt(
 ): Workspace | undefined {
   const folder = join(root, name);
   const manifest = readManifest(folder);
-  const invocations = followedScripts(settings, name).flatMap((script) =>
-    invocationsOf(folder, manifest.scripts, script),
-  );
-  const scripted = invocations.map(({ runner }) => runner);
-  const marked = [...scripted, ...configuredRunners(folder, manifest)];
-  const installed = installedRunners(manifest);
-  // A config for browser tests often lies beside unit tests whose runner needs none.
-  const detected =
-    marked.find(isSupported) ??
-    scripted[0] ??
-    (marked.length > 0 ? (installed.find(isSupported) ?? marked[0]) : undefined);
+  const [configured, installed] = [configuredRunners(folder, manifest), installedRunners(manifest)];
+  const entries = entriesFor(settings, name);
 
-  const given = Object.hasOwn(settings.workspaces, name) ? settings.workspaces[name] : undefined;
-  if (!given) {
-    if (!detected) return undefined;
-    return {
-      name,
-      runner: detected,
-      launches: launchesOf(invocations, detected),
-      configOnly: !scripted.includes(detected),
-    };
-  }
-  const runner =
-    (given.runner === undefined ? runnerOfConfig(given.config ?? '') : runnerMeantBy(given.runner)) ??
-    detected ??
-    installed[0] ??
-    outer?.runner ??
-    installedRunners(readManifest(root))[0] ??
-    DEFAULT_RUNNER;
+  const suites = (entries ?? [undefined]).flatMap((entry) => {
+    const invocations = scriptsOf(entry).flatMap((script) => invocationsOf(folder, manifest.scripts, script));
+    const scripted = invocations.map(({ runner }) => runner);
+    const marked = [...scripted, ...configured];
+    // A config for browser tests often lies beside unit tests whose runner needs none.
+    const detected =
+      marked.find(isSupported) ??
+      scripted[0] ??
+      (marked.length > 0 ? (installed.find(isSupported) ?? marked[0]) : undefined);
+    const runner = entry
+      ? (runnerGivenBy(entry) ??
+        detected ??
+        installed[0] ??
+        outer?.runner ??
+        installedRunners(readManifest(root))[0] ??
+        DEFAULT_RUNNER)
+      : detected;
+    return runner ? [{ runner, entry, invocations, isConfigured: configured.includes(runner) }] : [];
+  });
+  // An entry for a tool that Redproof cannot run must not hide the others.
+  const runnable = suites.filter(({ runner }) => isSupported(runner));
+  const [first] = [...runnable, ...suites];
+  if (!first) return undefined;
   return {
     name,
-    runner,
-    launches: launchesOf(invocations, runner, given),
-    configOnly: false,
-    jobs: given.jobs,
+    runner: first.runner,
+    launches: launchesOf(runnable.length > 0 ? runnable : [first], manifest),
+    configOnly: !entries && !first.invocations.some(({ runner }) => runner === first.runner),
+    ...(entries && { jobs: settings.workspaces[name]?.jobs }),
   };
 }
 
-function launchesOf(invocations: Invocation[], runner: string, given?: WorkspaceSettings): Launch[] {
-  const scripted = invocations.filter((found) => found.runner === runner).map(({ launch }) => launch);
-  const launches = (scripted.length > 0 ? scripted : [{ args: [], env: {}, nodeOptions: [] }]).map((launch) =>
-    given ? overridden(launch, given) : launch,
-  );
-  return [...new Map(launches.map((launch) => [JSON.stringify(launch), launch])).values()];
-}
-
-function overridden(launch: Launch, given: WorkspaceSettings): Launch {
-  return {
-    args: launch.args,
-    env: { ...launch.env, ...given.env },
-    nodeOptions: [...launch.nodeOptions, ...given.nodeOptions],
-    config: given.config,
-    patterns: given.tests,
-  };
+export function runnerGivenBy({ runner, config = '' }: WorkspaceEntry): string | undefined {
+  return runner === undefined ? runnerOfConfig(config) : runnerMeantBy(runner);
 }

@@ -1,7 +1,6 @@
 // Tells which test tool a command starts or a folder is configured for, from the signs that each tool declares.
-import { readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import { entriesOf } from '../../project/files.ts';
+import { entriesOf, textOf } from '../../project/files.ts';
 import type { Manifest } from '../../project/manifest.ts';
 import { runnerNamed, RUNNERS } from '../registry.ts';
 import type { TestTool } from './test-tool.ts';
@@ -82,13 +81,4 @@ export function runnerOfConfig(file: string): string | undefined {
 
 function namesIn(folder: string): string[] {
   return entriesOf(folder).map(({ name }) => name);
-}
-
-/** An unreadable file configures nothing. */
-function textOf(path: string): string {
-  try {
-    return readFileSync(path, 'utf8');
-  } catch {
-    return '';
-  }
 }

@@ -5,12 +5,15 @@ import { commandWrappedBy, runnerStartedBy } from './markers.ts';
 import { readNodeCommand, wordsOf } from './node-command.ts';
 import { stepsOf, type Step } from './package-commands.ts';
 import { DEFAULT_RUNNER } from '../registry.ts';
+import { scriptEnvironment } from '../shared/environment.ts';
 import { expand, parseCommands } from './shell-line.ts';
 
 /** One start of a runner by a test script. */
 export interface Invocation {
   runner: string;
   launch: Launch;
+  /** The script whose own line holds the command. */
+  script: string;
 }
 
 interface ShellState {
@@ -69,7 +72,8 @@ function inLine(line: string, args: string[], scope: ShellState): Invocation[] {
   let elsewhere = false;
   for (const command of commands) {
     // Copying the environment is slow, and every script of every package is read.
-    const words = expand(command, line.includes('$') ? { ...process.env, PWD: scope.folder, ...env } : {});
+    const variables = line.includes('$') ? scriptEnvironment(scope.folder, { PWD: scope.folder }, env) : {};
+    const words = expand(command, variables);
     const [name, ...rest] = command === commands.at(-1) ? [...words, ...args] : words;
     if (name === 'cd') elsewhere = !/^\.\/?$/.test(rest[0] ?? '');
     else if (name === 'export' || name === 'set') Object.assign(env, ...rest.map(assignmentIn));
@@ -127,9 +131,9 @@ function inWrapper(name: string, words: string[], scope: ShellState): Invocation
 
 function invocation(
   { runner, args }: { runner: string; args: string[] },
-  { env, nodeOptions }: ShellState,
+  { env, nodeOptions, callers }: ShellState,
 ): Invocation {
-  return { runner, launch: { args, env, nodeOptions } };
+  return { runner, launch: { args, env, nodeOptions }, script: callers.at(-1) ?? 'test' };
 }
 
 function assignmentIn(word: string): Record<string, string> | undefined {

@@ -4,14 +4,12 @@ import type { Problem } from '../../model/problem.ts';
 import type { Workspace } from '../../model/workspace.ts';
 import { hasSoundManifest, readManifest } from '../../project/manifest.ts';
 import type { Settings } from '../../project/settings.ts';
-import { followedScripts } from './discovery.ts';
+import { entriesFor, followedScripts, runnerGivenBy } from './discovery.ts';
 import { isSupported } from './markers.ts';
 import { otherCommandsOf, TYPE_TEST_TOOL } from './other-tools.ts';
 import { runnerNamed } from '../registry.ts';
+import { howToSkip } from './skip.ts';
 import { invocationsOf } from './test-script.ts';
-
-const NAME_THE_RUNNER =
-  'Run those tests yourself. If that was misjudged, name the runner under "workspaces" in redproof.json.';
 
 /** What a folder's manifest and configs show that Redproof cannot run. `workspace` is the one that it marks, if any. */
 export function uncoveredIn(
@@ -25,12 +23,15 @@ export function uncoveredIn(
   if (hasManifest && !hasSoundManifest(folder)) return [unreadableManifest(name, 'package.json')];
   const { scripts } = readManifest(folder);
   const followed = followedScripts(settings, name);
+  const entries = entriesFor(settings, name) ?? [];
+  const started = new Set(workspace?.launches.map(({ runner = workspace.runner }) => runner));
   const tools = workspace
     ? [
-        ...(isSupported(workspace.runner) ? [] : [workspace.runner]),
-        ...followed
-          .flatMap((script) => invocationsOf(folder, scripts, script))
-          .flatMap(({ runner }) => (runner === workspace.runner ? [] : [runner])),
+        ...[
+          workspace.runner,
+          ...entries.flatMap((entry) => runnerGivenBy(entry) ?? []),
+          ...followed.flatMap((script) => invocationsOf(folder, scripts, script)).map(({ runner }) => runner),
+        ].filter((runner) => !isSupported(runner) || !started.has(runner)),
         ...followed
           .flatMap((script) => otherCommandsOf(scripts, script))
           .flatMap(([program = '']) => (TYPE_TEST_TOOL.test(program) ? program : [])),
@@ -38,11 +39,13 @@ export function uncoveredIn(
     : (otherCommandsOf(scripts, 'test')[0] ?? []).slice(0, 1);
   const unsupported = [...new Set(tools)].map((tool): Problem => ({
     kind: 'unsupported-runner',
-    reason: `${name === '.' ? 'The root' : name} runs tests with ${tool}, which Redproof ${isSupported(tool) ? 'does not run beside another runner in one folder' : 'cannot run'}.`,
-    next: NAME_THE_RUNNER,
+    reason: `${name === '.' ? 'The root' : name} runs tests with ${tool}, which ${isSupported(tool) ? 'no entry of its settings covers' : 'Redproof cannot run'}.`,
+    next: `Run those tests yourself, or name a supported runner under "workspaces" in redproof.json. ${howToSkip(tool)}`,
     workspace: name,
+    skip: tool,
   }));
-  const idle = (settings.workspaces[name]?.scripts ?? [])
+  const idle = entries
+    .flatMap((entry) => entry.scripts ?? [])
     .filter((script) => invocationsOf(folder, scripts, script).length === 0)
     .map((script): Problem => ({
       kind: 'no-tests',
@@ -50,14 +53,16 @@ export function uncoveredIn(
       next: 'Correct "scripts" under "workspaces" in redproof.json.',
       workspace: name,
     }));
-  const adapter = workspace && runnerNamed(workspace.runner);
   const missing = (workspace?.launches ?? [])
-    .flatMap((launch) => adapter?.missingPaths?.(folder, launch) ?? [])
+    .flatMap(
+      (launch) => runnerNamed(launch.runner ?? workspace?.runner ?? '')?.missingPaths?.(folder, launch) ?? [],
+    )
     .map((path): Problem => ({
       kind: 'no-tests',
-      reason: `The test script of workspace ${name} names ${path}, which does not exist.`,
-      next: 'Correct the script. If a build makes that path, run the build first.',
+      reason: `The test script of workspace ${name} names ${path}, which matches no file.`,
+      next: `Correct the script. If a build makes those tests, run the build first. ${howToSkip(path)}`,
       workspace: name,
+      skip: path,
     }));
   return [...unsupported, ...idle, ...missing];
 }
@@ -75,7 +80,8 @@ export function outsideRoot(workspace: string, path: string): Problem {
   return {
     kind: 'outside-root',
     reason: `${path} is declared as part of the project and lies outside the root, so it is not loaded.`,
-    next: 'Run Redproof there too, or give --root a folder above both.',
+    next: `Run its tests with Redproof there, or give --root a folder above both. ${howToSkip(path)}`,
     workspace,
+    skip: path,
   };
 }

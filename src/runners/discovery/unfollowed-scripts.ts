@@ -7,6 +7,7 @@ import { followedScripts, workspacesAbove } from './discovery.ts';
 import { isSupported } from './markers.ts';
 import { otherCommandsOf } from './other-tools.ts';
 import { runnerNamed } from '../registry.ts';
+import { SCRIPT_NAME } from '../shared/environment.ts';
 import { invocationsOf, startsRunner, type Invocation } from './test-script.ts';
 
 export interface UnfollowedScript {
@@ -48,10 +49,16 @@ export function unfollowedScriptsIn(root: string, settings: Settings, name: stri
     for (const other of others) known.add(keyOf(other));
     if (others[0]) {
       const { runner } = others[0];
-      const fits = isSupported(runner) && runner === (workspace?.runner ?? runner);
-      return [{ workspace: name, script, tool: runner, scripts: fits ? [...starting, script] : null }];
+      return [
+        {
+          workspace: name,
+          script,
+          tool: runner,
+          scripts: isSupported(runner) ? [...starting, script] : null,
+        },
+      ];
     }
-    // A followed script that starts no runner at all is listed as a problem.
+    // A followed script that starts no runner at all is listed as a problem, or as a wrapper.
     if (followed.includes(script) ? invocations.length === 0 : !ABOUT_TESTS.test(script)) return [];
     const step = otherCommandsOf(scripts, script)
       .filter((words) => !startsRunner(words, folder, scripts) && !named.has(words.join(' ')))
@@ -64,18 +71,21 @@ export function unfollowedScriptsIn(root: string, settings: Settings, name: stri
 
 /** Whether a launch of the workspace runs the same tests in the same way, or more of them. */
 function isRunBy(workspace: Workspace | undefined, { runner, launch }: Invocation): boolean {
-  if (workspace?.runner !== runner) return false;
+  const launches = workspace?.launches.filter((own) => (own.runner ?? workspace.runner) === runner) ?? [];
   const onlyFilters =
     (runnerNamed(runner)?.argumentsOnlyFilter ?? true) &&
     !essenceOf(launch.args).some((word) => word.startsWith('-'));
   const forms: Launch[] = onlyFilters ? [launch, { ...launch, args: [] }] : [launch];
-  return workspace.launches.some((own) =>
+  return launches.some((own) =>
     forms.some((form) => keyOf({ runner, launch: form }) === keyOf({ runner, launch: own })),
   );
 }
 
-function keyOf({ runner, launch: { args, env, nodeOptions } }: Invocation): string {
-  return JSON.stringify([runner, essenceOf(args), env, essenceOf(nodeOptions)]);
+function keyOf({ runner, launch }: Omit<Invocation, 'script'>): string {
+  // A guessed launch stands for the runner started without arguments.
+  const { args, env, nodeOptions } = launch.isGuessed ? { ...launch, args: [], nodeOptions: [] } : launch;
+  const variables = { ...env, [SCRIPT_NAME]: undefined };
+  return JSON.stringify([runner, essenceOf(args), variables, essenceOf(nodeOptions)]);
 }
 
 function essenceOf(words: readonly string[]): string[] {

@@ -5,12 +5,15 @@ import picomatch from 'picomatch';
 import type { Problem } from '../../model/problem.ts';
 import { hasTestSuffix } from '../../model/test-side.ts';
 import type { Workspace } from '../../model/workspace.ts';
+import { textOf } from '../../project/files.ts';
 import { ignoredAmong } from '../../project/git/ignored.ts';
 import { membersOf, PNPM_MANIFEST } from '../../project/members.ts';
 import { isUnder, staysInside } from '../../project/paths.ts';
 import { kindOf, realFile } from '../../project/real-file.ts';
 import type { Settings } from '../../project/settings.ts';
+import { runnerNamed } from '../registry.ts';
 import { markedWorkspace, workspacesAbove } from './discovery.ts';
+import { importsRunner } from './evident-tests.ts';
 import { mayMarkWorkspace } from './markers.ts';
 import { outsideRoot, uncoveredIn, unreadableManifest } from './uncovered.ts';
 
@@ -22,6 +25,8 @@ export interface Discovery {
   /** Folders that look like workspaces and are taken for none. An entry under `workspaces` in the settings overrules that. */
   leftOut: LeftOut[];
   problems: Problem[];
+  /** The root's test script starts no runner that Redproof knows, and its tests import one. */
+  hasUnknownWrapper?: boolean;
 }
 
 export interface LeftOut {
@@ -139,10 +144,17 @@ function withRoot(
   const own = problems.some(({ workspace }) => workspace === '.')
     ? []
     : uncoveredIn(root, settings, '.', unmarked, false);
+  const runner = runnerNamed(unmarked.runner);
+  const unknown = problems.find(({ workspace, kind }) => workspace === '.' && kind === 'unsupported-runner');
+  const hasUnknownWrapper =
+    !!unknown &&
+    !!runner &&
+    files.some((file) => isStray(file) && importsRunner(textOf(join(root, file)), runner));
   return {
     workspaces: [unmarked, ...workspaces],
     unmarkedRoot: true,
     leftOut,
-    problems: [...own, ...problems],
+    hasUnknownWrapper,
+    problems: [...own, ...problems.filter((problem) => !hasUnknownWrapper || problem !== unknown)],
   };
 }

@@ -3,6 +3,7 @@ import { dirname } from 'node:path';
 import type { Runner } from '../contract.ts';
 import { borpAsNode } from './borp.ts';
 import { writeCanaries } from './canaries.ts';
+import { guessedLaunch } from './guessed-launch.ts';
 import { missingPaths } from './script-paths.ts';
 
 export const nodeTest: Runner = {
@@ -12,6 +13,8 @@ export const nodeTest: Runner = {
   commands: [],
   wrappers: { borp: (args) => ['node', ...borpAsNode(args)] },
   argumentsOnlyFilter: false,
+  module: 'node:test',
+  guessedLaunch,
   missingPaths,
   buildEntries: { 'node-test-preload.cjs': 'src/runners/node-test/worker/main.ts' },
   // It is part of the Node that runs Redproof, so Node's version stands for its contents.

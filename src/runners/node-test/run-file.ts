@@ -6,7 +6,7 @@ import { entryPath } from '../../process/entry.ts';
 import { FileLog } from '../../runtime/trace/file-log.ts';
 import { madeUp } from './worker/errors.ts';
 import type { NodeTestJob } from './worker/protocol.ts';
-import { preloadOption } from '../../runtime/trace/children.ts';
+import { withPreload } from '../../runtime/trace/preload-option.ts';
 import { Collector } from '../shared/collector.ts';
 import type { RunRequest, SessionOptions } from '../contract.ts';
 import { scriptEnvironment } from '../shared/environment.ts';
@@ -46,7 +46,7 @@ export async function runFile(setting: Setting, request: RunRequest, signal: Abo
       const preload = writePreload(job, childPreload);
       const env = environmentOf(options, request);
       // What the variable loads would come before the command line's.
-      if (env['NODE_OPTIONS']) env['NODE_OPTIONS'] = `${preloadOption(preload)} ${env['NODE_OPTIONS']}`;
+      if (env['NODE_OPTIONS']) Object.assign(env, withPreload(env, preload));
       return { args: ['--require', preload, ...args.nodeOptions, ...updating, job.path], env };
     },
     cwd: join(root, workspace.name),

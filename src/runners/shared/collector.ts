@@ -3,6 +3,7 @@ import { bareName, Namesakes, type TestFile, type TestName } from '../../model/i
 import type { Observation } from '../../model/inputs.ts';
 import { rootRelative } from '../../project/paths.ts';
 import type { RunEvent } from '../../runtime/events.ts';
+import { ChildReach } from './child-reach.ts';
 import { inputRecord } from './input-record.ts';
 
 const MAX_OUTPUT = 1024 * 1024;
@@ -18,8 +19,9 @@ export class Collector {
   readonly #errors: ErrorFacts[] = [];
   readonly #applied = new Set<string>();
   readonly #tests: TestFacts[] = [];
+  readonly #childReach = new ChildReach();
   readonly #namesakes = new Namesakes();
-  #reachedOutsideTests: number[] | undefined;
+  #reachedOutsideTests: number[] = [];
   #steps: number | undefined;
   #runaway: Runaway | undefined;
   #leftClean: boolean | undefined;
@@ -53,6 +55,9 @@ export class Collector {
       this.step = event.step;
       const test = this.#tests[event.test ?? -1];
       if (test) this.running.add(Object.assign(test, { state: 'interrupted' }));
+      this.#childReach.step(this.running);
+    } else if (event.type === 'child-reached') {
+      this.#childReach.add(event.probes, event.lives);
     } else if (event.type === 'result') {
       const test = this.#tests[event.test];
       const errors = event.result.errors.map((error) => this.#located(error));
@@ -68,7 +73,10 @@ export class Collector {
     } else if (event.type === 'runaway') {
       this.#runaway ??= { steps: event.steps, test: this.#innermostTest() };
     } else if (event.type === 'inputs') {
-      for (const observation of event.inputs) this.#observations.push(observation);
+      for (const observation of event.inputs) {
+        this.#observations.push(observation);
+        if ('replaced' in observation) this.take({ type: 'applied', path: observation.path });
+      }
     } else if (event.type === 'output') {
       const kept = event.text.slice(0, MAX_OUTPUT - this.#output.length);
       this.#output += kept;
@@ -84,8 +92,8 @@ export class Collector {
     return {
       file,
       ending,
-      tests: this.#tests,
-      reachedOutsideTests: this.#reachedOutsideTests,
+      tests: this.#tests.map((test) => this.#childReach.addedTo(test)),
+      reachedOutsideTests: [...this.#reachedOutsideTests, ...this.#childReach.outsideTests],
       steps: this.#steps,
       runaway: this.#runaway,
       errors: this.#errors,

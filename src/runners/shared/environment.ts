@@ -1,4 +1,11 @@
 import { delimiter, dirname, join } from 'node:path';
+import { managerVariables, packageVariables } from './npm-variables.ts';
+
+/** The variable that holds the name of the script. A launch sets it unless that is `test`. */
+export const SCRIPT_NAME = 'npm_lifecycle_event';
+
+/** These describe the script that started Redproof. */
+const OUTER_SCRIPT = /^npm_(?:package|lifecycle)_/;
 
 // A runner that started Redproof leaves these, and a nested runner would take them as meant for itself.
 const OUTER_RUNNER = /^(?:NODE_TEST_|VITEST_(?:POOL_ID|WORKER_ID|MODE)$|JEST_WORKER_ID$|NODE_CHANNEL_)/;
@@ -8,14 +15,14 @@ export function scriptEnvironment(
   folder: string,
   ...layers: Record<string, string>[]
 ): Record<string, string> {
-  const env: Record<string, string> = {};
+  const env = managerVariables(folder);
   for (const [name, value] of Object.entries(process.env)) {
-    if (value !== undefined && !OUTER_RUNNER.test(name)) env[name] = value;
+    if (value !== undefined && !OUTER_RUNNER.test(name) && !OUTER_SCRIPT.test(name)) env[name] = value;
   }
   const path = Object.keys(env).find((name) => name.toUpperCase() === 'PATH') ?? 'PATH';
   env[path] = [...binFolders(folder), env[path] ?? ''].join(delimiter);
-  for (const layer of layers) Object.assign(env, layer);
-  return env;
+  const given = Object.assign({}, ...layers) as Record<string, string>;
+  return { ...env, ...packageVariables(folder, given[SCRIPT_NAME] ?? 'test'), ...given };
 }
 
 function binFolders(folder: string): string[] {

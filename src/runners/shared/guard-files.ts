@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { entryPath } from '../../process/entry.ts';
 import { rulesText, type GuardSetup, type GuardState } from '../../runtime/guard/rules-file.ts';
-import { preloadOption } from '../../runtime/trace/children.ts';
+import { withPreload } from '../../runtime/trace/preload-option.ts';
 
 /** What the guard must know of a runner. */
 export interface RunnerExemptions {
@@ -48,7 +48,6 @@ export class GuardFiles {
 
   /** Node loads what this variable names before anything else, so no code can keep an unguarded function. */
   withPreload(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
-    const given = env['NODE_OPTIONS'];
-    return { ...env, NODE_OPTIONS: preloadOption(this.#preload) + (given === undefined ? '' : ` ${given}`) };
+    return withPreload(env, this.#preload);
   }
 }

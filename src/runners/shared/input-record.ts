@@ -39,6 +39,6 @@ function listOf(observation: Observation): keyof Lists | undefined {
   const { kind, by } = observation;
   if ('digest' in observation && observation.digest === ABSENT) return by === 'shared' ? undefined : 'absent';
   if (!READS_CONTENT.has(kind)) return undefined;
-  if (by) return 'elsewhere';
+  if (by && !('replaced' in observation)) return 'elsewhere';
   return kind === 'module' ? 'modules' : 'files';
 }

@@ -4,7 +4,7 @@ import { basename, resolve } from 'node:path';
 import { isInstalled } from '../../project/paths.ts';
 import { intercept, isRecord } from '../intercept.ts';
 import { withRealFiles } from '../real-files.ts';
-import { aroundCall, type BeforeCall, type CallStyle, type Ended } from './call-styles.ts';
+import { aroundCall, type BeforeCall, type Ended } from './call-styles.ts';
 import { accessOf, copying, type PathChange, type PathChanges } from './changes.ts';
 import { absolute, cwd, liesIn, realPlace } from './disk.ts';
 import { admit } from './file-rules.ts';
@@ -22,7 +22,7 @@ export function guardFiles(guard: Guard): void {
     // Classes begin with a capital, and some are loaded only when they are first asked for.
     for (const key of Object.keys(owner).filter((one) => /^[a-z]/.test(one))) {
       const name = key.replace(/Sync$/, '');
-      const style: CallStyle = owner !== fs ? 'promise' : name === key ? 'callback' : 'sync';
+      const style = owner !== fs ? 'promise' : name === key ? 'callback' : 'sync';
       const before = calls.before(name);
       if (before) intercept(owner, key, aroundCall(style, before));
     }

@@ -1,14 +1,12 @@
 // What the wrappers of Node's functions share within one thread.
 import { callers } from '../callers.ts';
 import { withRealFiles } from '../real-files.ts';
+import { COMPILER_CALLS, TSX_FILES } from '../trace/loaders.ts';
 import { hasBuiltInAddon } from '../trace/outside.ts';
 import { GuardedRun, GuardError } from './guarded-run.ts';
 import { rulesReader, type GuardSetup, type GuardState } from './rules-file.ts';
 
 const CALLER_DEPTH = 40;
-const GO_BETWEEN = /^node:|[\\/]node_modules[\\/]esbuild[\\/]/;
-/** A module loader, which is also on the stack of every module that it evaluates. */
-const LOADER = /[\\/]node_modules[\\/]tsx[\\/]/;
 /** On the stack only while it transforms a module. */
 const TRANSFORMER = /[\\/]node_modules[\\/]@jest[\\/]transform[\\/]/;
 
@@ -51,8 +49,9 @@ export class Guard {
   /** Whether the call under way comes from the compiler that turns the project's source into JavaScript. */
   isCompiling(): boolean {
     const files = callers(CALLER_DEPTH);
+    // Further out, a loader is also on the stack of every module that it evaluates.
     return (
-      LOADER.test(files.find((file) => !GO_BETWEEN.test(file)) ?? '') ||
+      TSX_FILES.test(files.find((file) => !COMPILER_CALLS.test(file)) ?? '') ||
       files.some((file) => TRANSFORMER.test(file))
     );
   }

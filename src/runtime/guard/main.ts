@@ -1,7 +1,7 @@
 // Installs the guard. Every test process loads this first, and so does each Node child and thread of a guarded run.
 import { syncBuiltinESMExports } from 'node:module';
 import { intercept } from '../intercept.ts';
-import { hidePreload } from '../trace/children.ts';
+import { hidePreload } from '../trace/preload-option.ts';
 import { guardDiagnostics } from './diagnostics.ts';
 import { guardFiles } from './files.ts';
 import { Guard } from './guard.ts';

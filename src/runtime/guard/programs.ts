@@ -5,7 +5,7 @@ import threads from 'node:worker_threads';
 import { acceptsPreload } from '../trace/child-preload.ts';
 import { intercept, isRecord } from '../intercept.ts';
 import { withRealFiles } from '../real-files.ts';
-import { preloadOption } from '../trace/children.ts';
+import { pairsOf, variablesOfPairs, withPreload } from '../trace/preload-option.ts';
 import { bytesFrom, cwd } from './disk.ts';
 import { optionIn, pathIn } from './fs-functions.ts';
 import type { Guard } from './guard.ts';
@@ -31,14 +31,13 @@ export function guardPrograms(guard: Guard): void {
   // `spawn`, `exec`, `execFile` and `fork` all end here.
   intercept(ChildProcess.prototype, 'spawn', (args, call, self) => {
     const options = args[0] as { file: string; args?: string[]; envPairs?: string[]; stdio?: unknown };
-    const pairs = options.envPairs?.map((pair) => /^(.[^=]*)=(.*)$/s.exec(pair)?.slice(1) ?? [pair, '']);
-    const env = pairs ? (Object.fromEntries(pairs) as Start['env']) : process.env;
+    const env = options.envPairs ? variablesOfPairs(options.envPairs) : process.env;
     const start = { file: options.file, args: options.args?.slice(1) ?? [], cwd: folderIn(options), env };
     const allowed = allow(guard, start, options.stdio);
     if (!allowed) return call(args);
     const { run, id, other } = allowed;
     const child = self as ChildProcess;
-    const envPairs = Object.entries(allowed.env).map(([name, value]) => `${name}=${String(value)}`);
+    const envPairs = pairsOf(allowed.env);
     const ended = (): void => end(allowed);
     try {
       return call([{ ...options, envPairs }]);
@@ -98,21 +97,21 @@ function allow(guard: Guard, start: Start, stdio: unknown, input?: string): Allo
     // A child writes to a file that was opened for it without knowing the path.
     const getsFiles = Array.isArray(stdio) && stdio.some((one) => isRecord(one) || Number(one) > 2);
     if (loadsGuard(start)) {
-      return { run, id: run.begin({ unseen: getsFiles }), env: withGuard(guard, start.env) };
+      return { run, id: run.begin({ unseen: getsFiles }), env: withPreload(start.env, guard.preload) };
     }
     if (guard.isCompiling()) return undefined;
     const other = new OtherProgram(run, start);
     const id = other.begin(input, getsFiles);
     // Where the program's own children are traced they are guarded too. Exact variables stay as they were given.
     const isTraced = String(start.env['NODE_OPTIONS']).includes(basename(dirname(guard.preload)));
-    return { run, id, other, env: isTraced ? withGuard(guard, start.env) : start.env };
+    return { run, id, other, env: isTraced ? withPreload(start.env, guard.preload) : start.env };
   });
 }
 
 /** Whether the program is Node, and will load a preload before any code of the project. */
 function loadsGuard(start: Start): boolean {
   const [program = '', ...args] = wordsOf(start);
-  const variables = Object.entries(start.env).map(([name, value]) => `${name}=${String(value)}`);
+  const variables = pairsOf(start.env);
   if (
     args.some((arg) => RUNS_SCRIPT.test(arg)) ||
     !acceptsPreload({ words: args, folder: start.cwd, variables })
@@ -127,17 +126,12 @@ function loadsGuard(start: Start): boolean {
   }
 }
 
-function withGuard({ preload }: Guard, env: Start['env']): Start['env'] {
-  const given = env['NODE_OPTIONS'];
-  return {
-    ...env,
-    NODE_OPTIONS: [preloadOption(preload), ...(typeof given === 'string' ? [given] : [])].join(' '),
-  };
-}
-
 function threadOptions(guard: Guard, options: Record<string, unknown>): Record<string, unknown> {
   if (options['env'] !== threads.SHARE_ENV)
-    return { ...options, env: withGuard(guard, isRecord(options['env']) ? options['env'] : process.env) };
+    return {
+      ...options,
+      env: withPreload(isRecord(options['env']) ? options['env'] : process.env, guard.preload),
+    };
   const execArgv = (options['execArgv'] ?? []) as string[];
   return { ...options, execArgv: ['--require', guard.preload, ...execArgv] };
 }

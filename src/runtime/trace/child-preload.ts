@@ -14,11 +14,12 @@ export interface ChildStart {
   variables: string[];
 }
 
-export const NODE_OPTIONS = 'NODE_OPTIONS=';
+const NODE_OPTIONS = 'NODE_OPTIONS=';
 
 /** Under these, Node refuses to load a file that the command does not allow. */
 const RESTRICTS_LOADING =
   /(?:^|[\s"'=])--(?:permission|experimental-permission|experimental-policy)(?![\w-])/;
+const NODE_PROGRAM = /(?:^|[\\/])node(?:\.exe)?$/;
 const ENV_FILE = /--env-file(?:-if-exists)?[= ](?:"([^"]*)"|'([^']*)'|(\S+))/g;
 
 // The variables themselves, not the stand-in that records who reads them.
@@ -26,8 +27,10 @@ const { env } = process;
 // oxlint-disable-next-line typescript/unbound-method -- it does not use `this`
 const { resolve } = nodePath;
 
-export function takesPreload(start: ChildStart): boolean {
-  return !hasExactVariables(start) && acceptsPreload(start);
+/** A child with exact variables gets the preload only for a variant, and only if it is Node, which hides it again. */
+export function takesPreload(start: ChildStart, hasVariant: boolean): boolean {
+  const isNeeded = hasVariant && NODE_PROGRAM.test(start.words[0] ?? '');
+  return (isNeeded || !hasExactVariables(start)) && acceptsPreload(start);
 }
 
 /** Whether Node would load a file that `NODE_OPTIONS` names, and behave as it does without that variable. */

@@ -5,17 +5,20 @@ import threads from 'node:worker_threads';
 import type { Observation } from '../../model/inputs.ts';
 import { isStartingOwnProcess } from '../../process/own-start.ts';
 import { callers } from '../callers.ts';
-import { folderOf, NODE_OPTIONS, takesPreload, type ChildStart } from './child-preload.ts';
+import { folderOf, takesPreload, type ChildStart } from './child-preload.ts';
 import { intercept, isRecord } from '../intercept.ts';
 import { pathOf } from '../paths.ts';
+import { COMPILER_CALLS } from './loaders.ts';
+import { pairsOf, variablesOfPairs, withPreload } from './preload-option.ts';
 import { cloneable } from './variables.ts';
 
 const LOADER_DEPTH = 16;
-const COMPILER = /^node:|[\\/]node_modules[\\/]esbuild[\\/]/;
 
 export interface ChildObserver {
   /** The file that a child of Node must load first in order to report what it reads. */
   preload(): string;
+  /** Whether the run under way has a variant, which a child must load too. */
+  hasVariant?(): boolean;
   started(command: Extract<Observation, { kind: 'command' }>): void;
   /** A process that leads a group of its own, and so would outlive this one's. */
   detached?(pid: number): void;
@@ -23,25 +26,11 @@ export interface ChildObserver {
   loaderFiles?: RegExp;
 }
 
-/** The Node option that loads a file first. */
-export function preloadOption(file: string): string {
-  return `--require ${JSON.stringify(file)}`;
-}
-
-/** Lets the program see `NODE_OPTIONS` as it was before a preload was put in front. */
-export function hidePreload(file: string): void {
-  const [option, given] = [preloadOption(file), process.env['NODE_OPTIONS']];
-  if (given === option) delete process.env['NODE_OPTIONS'];
-  else if (given?.includes(option)) process.env['NODE_OPTIONS'] = given.replace(`${option} `, '');
-}
-
 /** Makes every Node process and worker thread that this thread starts load the observer's preload. */
 export function traceChildren(observer: ChildObserver): void {
-  const nodeOptions = (given: unknown): string =>
-    [preloadOption(observer.preload()), ...(typeof given === 'string' ? [given] : [])].join(' ');
   /** Reports a start, and gives whether the child is to load the preload. */
   const announce = (start: ChildStart): boolean => {
-    const traced = takesPreload(start);
+    const traced = takesPreload(start, observer.hasVariant?.() ?? false);
     observer.started({
       kind: 'command',
       words: start.words,
@@ -55,7 +44,7 @@ export function traceChildren(observer: ChildObserver): void {
     const { loaderFiles } = observer;
     if (!loaderFiles) return false;
     // Further out, the loader is also on the stack of every module that it evaluates.
-    const caller = callers(LOADER_DEPTH).find((file) => !COMPILER.test(file));
+    const caller = callers(LOADER_DEPTH).find((file) => !COMPILER_CALLS.test(file));
     return loaderFiles.test(caller ?? '');
   };
 
@@ -70,11 +59,7 @@ export function traceChildren(observer: ChildObserver): void {
     };
     if (isStartingOwnProcess() || byLoader()) return call(args);
     const { file = '', envPairs: variables = [] } = options;
-    const given = variables.find((pair) => pair.startsWith(NODE_OPTIONS));
-    const envPairs = [
-      ...variables.filter((pair) => pair !== given),
-      NODE_OPTIONS + nodeOptions(given?.slice(NODE_OPTIONS.length)),
-    ];
+    const envPairs = pairsOf(withPreload(variablesOfPairs(variables), observer.preload()));
     // The first argument is the program's name for itself, which `argv0` can change.
     const words = [file, ...(options.args ?? []).slice(1)];
     const result = call(
@@ -97,10 +82,10 @@ export function traceChildren(observer: ChildObserver): void {
       const start = {
         words: options['shell'] ? [given.join(' ')] : given,
         folder: folderOf(options['cwd']),
-        variables: Object.entries(env).map(([variable, value]) => `${variable}=${value}`),
+        variables: pairsOf(env),
       };
       if (!announce(start)) return call(args);
-      const traced = { ...options, env: { ...env, NODE_OPTIONS: nodeOptions(env['NODE_OPTIONS']) } };
+      const traced = { ...options, env: withPreload(env, observer.preload()) };
       return call(at === 2 ? [args[0], args[1] ?? [], traced] : [args[0], traced]);
     });
   }
@@ -120,8 +105,7 @@ export function traceChildren(observer: ChildObserver): void {
       };
       // A thread is always Node, and its preload takes the option out again before its code runs.
       if (options?.['env'] !== threads.SHARE_ENV) {
-        const env = variablesOf(options?.['env']);
-        return start({ ...plain, env: { ...env, NODE_OPTIONS: nodeOptions(env['NODE_OPTIONS']) } });
+        return start({ ...plain, env: withPreload(variablesOf(options?.['env']), observer.preload()) });
       }
       const startWith = (execArgv: unknown): object =>
         start({ ...plain, execArgv: ['--require', observer.preload(), ...(execArgv as string[])] });

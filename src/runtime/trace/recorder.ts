@@ -7,6 +7,7 @@ import { FileLog } from './file-log.ts';
 import { FunctionHits } from './function-hits.ts';
 import type { Instrumented } from '../instrument.ts';
 import { withRealFiles } from '../real-files.ts';
+import { VariantHandover } from './child-variant.ts';
 import { traceChildren } from './children.ts';
 import { traceFiles } from './files.ts';
 import { traceOutside } from './outside.ts';
@@ -34,6 +35,7 @@ export class Recorder {
 
   readonly functions = new FunctionHits((observation) => this.observe(observation));
   readonly #options: RecorderOptions;
+  readonly #handover: VariantHandover;
   readonly #reachedOutside: () => Observation[];
   /** The digest of each module that this run has loaded with function probes, by its path. */
   readonly #probed = new Map<string, string>();
@@ -47,9 +49,14 @@ export class Recorder {
   constructor(options: RecorderOptions) {
     this.#options = options;
     const { loaderFiles, isRunnersOwn } = options;
+    this.#handover = new VariantHandover(options.childPreload);
     traceChildren({
       preload: () => options.childPreload,
-      started: (command) => this.observe(command),
+      hasVariant: () => this.#variant.size > 0,
+      started: (command) => {
+        this.unrecorded(() => this.#handover.handOver());
+        this.observe(command);
+      },
       detached: (pid) => emit({ type: 'detached', pid }),
       loaderFiles,
     });
@@ -111,6 +118,7 @@ export class Recorder {
   /** `variant` maps absolute paths to their text for this run. */
   begin(variant: ReadonlyMap<string, string>): void {
     this.#variant = variant;
+    this.#handover.begin(variant);
     this.#probed.clear();
     this.#step = 'load';
     this.#log = new FileLog((observation) => {
@@ -126,6 +134,7 @@ export class Recorder {
   end(): void {
     this.#step = 'load';
     this.functions.report();
+    this.unrecorded(() => this.#handover.reportReach());
     for (const seen of this.#reachedOutside()) this.observe(seen);
     this.#flush();
     this.#log = undefined;
@@ -142,6 +151,7 @@ export class Recorder {
   /** Tells the watchdog what runs now. */
   step(step: Step, timeoutMs: number, test?: number): void {
     this.#step = step;
+    this.unrecorded(() => this.#handover.reportReach());
     this.#flush();
     emit({ type: 'step', step, test, timeoutMs });
   }

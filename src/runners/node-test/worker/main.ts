@@ -2,7 +2,8 @@
 import { isMainThread } from 'node:worker_threads';
 import { Probes } from '../../../runtime/probes.ts';
 import { Recorder } from '../../../runtime/trace/recorder.ts';
-import { hidePreload } from '../../../runtime/trace/children.ts';
+import { TSX_FILES } from '../../../runtime/trace/loaders.ts';
+import { hidePreload } from '../../../runtime/trace/preload-option.ts';
 import { Ending } from './ending.ts';
 import { FileRun } from './file-run.ts';
 import { probesFrom } from './function-probes.ts';
@@ -10,7 +11,6 @@ import { onRoot } from './internals.ts';
 import { observeTasks } from './observe.ts';
 import type { NodeTestJob } from './protocol.ts';
 
-const TSX = /[\\/]node_modules[\\/]tsx[\\/]/;
 const TOOLCHAIN = /[\\/]node_modules[\\/](?:tsx|esbuild)[\\/]/;
 
 export function start(job: NodeTestJob, childPreload: string, ownPreload: string): void {
@@ -21,7 +21,7 @@ export function start(job: NodeTestJob, childPreload: string, ownPreload: string
   const recorder = new Recorder({
     childPreload,
     runnerFiles: TOOLCHAIN,
-    loaderFiles: TSX,
+    loaderFiles: TSX_FILES,
     instrument: probing && (isMainThread || probing.tsx) ? probesFrom(probing) : undefined,
   });
   recorder.begin(new Map(job.variant));

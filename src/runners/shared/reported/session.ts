@@ -6,7 +6,7 @@ import { Refusal } from '../../../model/refusal.ts';
 import { spawnOwned } from '../../../process/owned.ts';
 import { scratchFolder } from '../../../process/scratch.ts';
 import { rootRelative, staysInside } from '../../../project/paths.ts';
-import { preloadOption } from '../../../runtime/trace/children.ts';
+import { withPreload } from '../../../runtime/trace/preload-option.ts';
 import { ChildLog } from '../child-log.ts';
 import { Collector } from '../collector.ts';
 import type { RunRequest, Session, SessionOptions } from '../../contract.ts';
@@ -66,10 +66,7 @@ export async function openReported(runner: OldRunner, options: SessionOptions): 
     ];
     const args = runner.run(path, report, cache);
     const called = await call(args, { ...options, signal }, Math.max(LEAST_LIMIT_MS, limit.stepMs), (env) => {
-      const traced = {
-        ...env,
-        NODE_OPTIONS: `${preloadOption(log.preload)} ${env['NODE_OPTIONS'] ?? ''}`.trim(),
-      };
+      const traced = withPreload(env, log.preload);
       const exemptions = { folders: [scratch.path], hasEvents: false };
       return rules ? new GuardFiles(dirname(log.preload), rules, exemptions).withPreload(traced) : traced;
     });

@@ -82,7 +82,13 @@ async function collectingHooks(
   hooks: unknown[][],
   load: () => Promise<unknown>,
 ): Promise<unknown> {
-  const collector = vitest.getCurrentSuite();
+  let collector: ReturnType<Vitest['getCurrentSuite']>;
+  try {
+    collector = vitest.getCurrentSuite();
+  } catch {
+    // A package such as a snapshot serializer loads before there is a suite, and so registers no hook.
+    return load();
+  }
   let collecting = true;
   intercept(collector, 'on', (hook, call) => {
     if (collecting) hooks.push(hook);

@@ -1,0 +1,112 @@
+import { expect, test } from 'vitest';
+import type { MutateAnswer, ProveAnswer, RunAnswer } from '../../src/index.ts';
+import type { Files } from '../support/folder.ts';
+import { createProject } from '../support/project.ts';
+import { ADD, executed, MINUS, shopOf, witnessed } from '../support/shop.ts';
+import { NODE_TEST, subjectOf } from '../support/subjects.ts';
+
+const scripted = (line: string): Files => ({ 'package.json': { type: 'module', scripts: { test: line } } });
+const ARITHMETIC = { mutate: { include: 'src', operators: 'arithmetic' } };
+const statesOf = ({ mutants }: MutateAnswer): string[] => mutants.map(({ old, state }) => `${old}: ${state}`);
+
+test('a suite that cannot be run gates until the settings skip it, and is named even then', async () => {
+  const project = shopOf(NODE_TEST, scripted('node --test && playwright test'));
+  expect(await project.json('run')).toMatchObject({
+    exit: 1,
+    passing: false,
+    problems: [{ skip: 'playwright' }],
+  });
+  project.write({ 'redproof.json': { skip: ['playwright', 'cypress'] } });
+  expect(await project.json('run')).toMatchObject({ exit: 0, passing: true, skippedSuites: ['playwright'] });
+  expect(await project.json('why', ADD)).toMatchObject({ problems: [], warnings: [{ kind: 'skipped' }] });
+  expect((await project.run('verify')).stdout).toContain('leaves out the tests of playwright');
+});
+
+test('under an unknown wrapper only evident tests run, and one that starts a thread becomes current', async () => {
+  const thread = `import { Worker } from 'node:worker_threads';
+test('starts', () => new Promise((done) => new Worker('./src/add.js').on('exit', done)));`;
+  const project = shopOf(NODE_TEST, {
+    ...scripted('node tools/go.js'),
+    ...witnessed('test/seed.js', ''),
+    ...witnessed('test/thread.js', thread),
+    'test/neg.test.js': null,
+  });
+  expect(await project.json('run')).toMatchObject({ passing: true, warnings: [{ kind: 'unknown-wrapper' }] });
+  expect(executed(project)).toEqual([ADD, 'test/thread.js']);
+  project.write(witnessed('test/seed.js', "test('now a test', () => {});"));
+  await project.json<RunAnswer>('run');
+  expect(executed(project)).toEqual(['test/seed.js']);
+});
+
+test('mutants and defects apply in a Node child, with the reach of each test', async () => {
+  const project = createProject(
+    {
+      ...NODE_TEST.files,
+      'redproof.json': ARITHMETIC,
+      'src/add.js': `const [a, b] = process.argv.slice(2).map(Number);
+if (b) process.stdout.write(String(a + b));
+if (b) Number(a * b);
+if (b < 0) Number(a / b);`,
+      ...witnessed(
+        ADD,
+        `import { spawnSync } from 'node:child_process';
+const add = (...args) => String(spawnSync(process.execPath, ['src/add.js', ...args], { env: {} }).stdout);
+test('adds', () => assert.equal(add(3, 2), '5'));
+test('waits', () => assert.equal(add(3), ''));`,
+      ),
+      'a.defects.json': { defects: [MINUS, { ...MINUS, id: 'other', test: { file: ADD, name: 'waits' } }] },
+    },
+    { runner: null },
+  );
+  expect(statesOf(await project.json('mutate'))).toEqual([
+    'a + b: killed',
+    'a * b: survived',
+    'a / b: not-reached',
+  ]);
+  const { defects } = await project.json<ProveAnswer>('prove');
+  expect(Object.fromEntries(defects.map(({ id, reason }) => [id, reason]))).toEqual({
+    minus: expect.stringContaining('fails by its own assertion'),
+    other: expect.stringContaining('never executed'),
+  });
+});
+
+test('a build without a map is named, and is rebuilt by `prepare` unless that executes the source', async () => {
+  const source = 'export function add(a, b) {\n  Number(a * b);\n  return a + b;\n}\n';
+  const build = `import * as fs from 'node:fs'; fs.mkdirSync('dist', { recursive: true });
+fs.writeFileSync('dist/add.js', '// Built\\n' + fs.readFileSync('src/add.js'));`;
+  const project = createProject(
+    {
+      ...NODE_TEST.files,
+      '.gitignore': 'dist\n',
+      'redproof.json': ARITHMETIC,
+      'build.js': build,
+      'src/add.js': source,
+      ...witnessed(
+        ADD,
+        "import { add } from '../dist/add.js';\ntest('adds', () => assert.equal(add(1, 2), 3));",
+      ),
+      'a.defects.json': { defects: [MINUS] },
+    },
+    { runner: null },
+  );
+  await project.node(['build.js']).ended;
+  const before = project.read('dist/add.js');
+  await project.json('run');
+  const undecided = (words: string): object => ({ state: 'error', reason: expect.stringContaining(words) });
+  expect((await project.json<MutateAnswer>('mutate')).mutants[0]).toMatchObject(undecided('dist/add.js'));
+  project.write({ 'redproof.json': { ...ARITHMETIC, prepare: 'node build.js && node dist/add.js' } });
+  expect((await project.json<MutateAnswer>('mutate')).mutants[0]).toMatchObject(undecided('not safe'));
+  project.write({ 'redproof.json': { ...ARITHMETIC, prepare: 'node build.js' } });
+  expect(statesOf(await project.json('mutate'))).toEqual(['a * b: survived', 'a + b: killed']);
+  expect(await project.json('prove')).toMatchObject({ verified: true });
+  expect(project.read('dist/add.js')).toBe(before);
+});
+
+test('a snapshot serializer that is a package loads before any suite', async () => {
+  const project = shopOf(subjectOf('vitest4'), {
+    'node_modules/coins/package.json': { type: 'module', main: 'index.js' },
+    'node_modules/coins/index.js': 'export default { test: () => false, serialize: String };',
+    'vitest.config.js': "export default { test: { snapshotSerializers: ['coins'] } };",
+  });
+  expect(await project.json('run', ADD)).toMatchObject({ passing: true });
+});
