@@ -1,5 +1,6 @@
 // The events by which a test process tells Redproof what happens during a run.
 import { writeSync } from 'node:fs';
+import timers from 'node:timers';
 import type { ErrorFacts, Step, TestFacts } from '../model/facts.ts';
 import type { Observation } from '../model/inputs.ts';
 import { withRealFiles } from './real-files.ts';
@@ -56,14 +57,66 @@ export type RunEvent =
       lingered?: boolean;
     };
 
+/** These events only add to the facts, so nothing waits for them. */
+const MAY_BE_HELD = new Set<RunEvent['type']>([
+  'declared',
+  'step',
+  'result',
+  'error',
+  'inputs',
+  'applied',
+  'reached',
+]);
+const MOST_HELD_MS = 100;
+
 // Taken before any test can replace them.
 const write = writeSync;
 const { stringify } = JSON;
 const encode = Buffer.from.bind(Buffer);
+const now = performance.now.bind(performance);
+const { setTimeout, clearTimeout } = timers;
 
-/** Blocks until the event is written, so that what came before an endless loop or an exit is never lost. */
+interface Held {
+  isOn: boolean;
+  /** The lines that have not been written, but for a `step` at their end, which a later event may make needless. */
+  text: string;
+  step?: RunEvent & { type: 'step' };
+  since?: { time: number; timer: NodeJS.Timeout };
+}
+
+/** The guard is bundled apart and has its own copy of this module, and its events must keep their place. */
+const HELD = Symbol.for('redproof.events');
+if (!(HELD in process)) Object.defineProperty(process, HELD, { value: { isOn: false, text: '' } });
+const held = Reflect.get(process, HELD) as Held;
+
+/**
+ * Has events written together, which saves a third of a quick run. A hang or a crash then loses the last
+ * events, so this suits only a run that is repeated in that case.
+ */
+export function holdEvents(isOn: boolean): void {
+  held.isOn = isOn;
+}
+
+/** Unless events are held, blocks until this one is written, so that what came before an endless loop or an exit is never lost. */
 export function emit(event: RunEvent): void {
-  const bytes = encode(`${stringify(event)}\n`);
+  const endsStep = (event.type === 'step' || event.type === 'result') && event.test === held.step?.test;
+  if (held.step && !endsStep) held.text += lineOf(held.step);
+  held.step = event.type === 'step' ? event : undefined;
+  if (!held.step) held.text += lineOf(event);
+
+  if (!held.isOn || !MAY_BE_HELD.has(event.type)) return writeHeld();
+  held.since ??= { time: now(), timer: setTimeout(writeHeld, MOST_HELD_MS).unref() };
+  if (now() - held.since.time > MOST_HELD_MS) writeHeld();
+}
+
+function lineOf(event: RunEvent): string {
+  return `${stringify(event)}\n`;
+}
+
+function writeHeld(): void {
+  const bytes = encode(held.text + (held.step ? lineOf(held.step) : ''));
+  if (held.since) clearTimeout(held.since.timer);
+  [held.text, held.step, held.since] = ['', undefined, undefined];
   withRealFiles(() => {
     for (let done = 0; done < bytes.length;) done += write(EVENTS_FD, bytes, done);
   });

@@ -2,6 +2,7 @@
 import type { Choice } from '../model/choice.ts';
 import { infectionOf, PROBE_GLOBAL, textReadOf } from '../model/variant.ts';
 import type { FunctionHits } from './trace/function-hits.ts';
+import { holdEvents } from './events.ts';
 import { intercept } from './intercept.ts';
 import { StepCounter } from './step-counter.ts';
 
@@ -25,6 +26,8 @@ export class Probes {
   /** Sets the switches for a run. */
   begin({ active, baselineSteps }: Choice): void {
     this.active = active;
+    // A hang or a crash behind a switch is always run again with the mutant's exact text.
+    holdEvents(baselineSteps !== undefined);
     this.#counter = baselineSteps === undefined ? undefined : new StepCounter(baselineSteps);
   }
 

@@ -1,5 +1,5 @@
 import { entryPath } from '../../../process/entry.ts';
-import { RUNNER_FILES } from '../worker/protocol.ts';
+import { RUNNER_FILES, WORKER_FLAGS } from '../worker/protocol.ts';
 import { nextCompileCache } from '../../shared/executor/compile-cache.ts';
 import { TestProcess } from '../../shared/test-process.ts';
 import type { Recipe } from './listening-pool.ts';
@@ -37,7 +37,14 @@ export class Launcher {
   #start({ execArgv, env }: Recipe): TestProcess {
     return new TestProcess({
       command: (preload) => ({
-        args: [...execArgv, entryPath('vitest-worker.js'), this.#install, preload, nextCompileCache()],
+        args: [
+          ...execArgv,
+          ...WORKER_FLAGS,
+          entryPath('vitest-worker.js'),
+          this.#install,
+          preload,
+          nextCompileCache(),
+        ],
         env,
       }),
       cwd: process.cwd(),

@@ -3,7 +3,7 @@ import type { TestProject } from 'vitest/node';
 import { choiceOf } from '../../../model/choice.ts';
 import type { Ending } from '../../../model/facts.ts';
 import { openChannel, type Channel } from '../../../process/channel.ts';
-import { environmentOf, type ExecutorApi, type WorkerApi } from '../worker/protocol.ts';
+import { environmentOf, KEPT_MODULE_EXIT, type ExecutorApi, type WorkerApi } from '../worker/protocol.ts';
 import type { Collector } from '../../shared/collector.ts';
 import type { RunRequest } from '../../contract.ts';
 import type { TestProcess } from '../../shared/test-process.ts';
@@ -25,6 +25,9 @@ interface Started {
   job: VitestJob;
   variant: ReadonlyMap<string, string>;
 }
+
+/** The test files whose packages have turned out not to be renewable. */
+const keepingPackages = new WeakSet<Recipe>();
 
 /** Keeps one test process for as long as it is fit for the next job. */
 export class VitestWorker {
@@ -51,9 +54,11 @@ export class VitestWorker {
         variant,
         ...choiceOf(request),
         poolId: job.poolId,
+        keepsPackages: keepingPackages.has(recipe),
         checksLogs: job.project.vitest.config.onConsoleLog !== undefined,
       }),
     );
+    if (started.process.owned.child.exitCode === KEPT_MODULE_EXIT) keepingPackages.add(recipe);
     return { ending, runInProcess: started.process.runs };
   }
 
@@ -75,6 +80,7 @@ export class VitestWorker {
 function isFitFor({ process: { reuse }, job: last }: Started, job: VitestJob): boolean {
   if (reuse === 'none') return false;
   if (last.recipe === job.recipe) return true;
+  if (keepingPackages.has(job.recipe)) return false;
   const [had, wanted] = [last, job].map(({ recipe }) => JSON.stringify(environmentOf(recipe.start)));
   return reuse === 'any-file' && last.project === job.project && had === wanted;
 }

@@ -6,11 +6,13 @@ import { Scrub } from '../../../runtime/clean-up/scrub.ts';
 import { usesViteNode } from './internals.ts';
 import { ModuleRunnerDriver } from './module-runner-driver.ts';
 import { RUNNER_FILES, type ExecutorApi, type WorkerApi } from './protocol.ts';
+import { hideWorkerFlags } from './renewal/vm-modules.ts';
 import { ViteNodeDriver } from './vite-node-driver.ts';
 import { WarmWorker } from './warm-worker.ts';
 
 const [install = '', childPreload = '', compileCache = ''] = process.argv.splice(2);
 useCompileCache(compileCache);
+hideWorkerFlags();
 
 const recorder = new Recorder({ childPreload, runnerFiles: RUNNER_FILES });
 const scrub = new Scrub(RUNNER_FILES);

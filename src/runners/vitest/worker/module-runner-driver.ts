@@ -22,7 +22,7 @@ interface ModuleRunnerEntry {
 
 interface ModuleRunner {
   import(id: string): Promise<{ default: RunnerClass }>;
-  evaluator: object;
+  evaluator: { runExternalModule: (this: unknown, id: string) => Promise<unknown> };
 }
 
 /** For Vitest 4 and 5, which evaluate modules with Vite's module runner. */
@@ -82,9 +82,13 @@ export class ModuleRunnerDriver implements Driver {
       observer.evaluating({ ...meta, id });
       return observer.whileLoading(() => call(args) as Promise<unknown>);
     });
-    intercept(evaluator, 'runExternalModule', (args, call) =>
-      observer.external(String(args[0]), (id) => call([id]) as Promise<unknown>),
-    );
+    const runExternalModule = evaluator.runExternalModule;
+    evaluator.runExternalModule = (id) =>
+      observer.external(id, (importer) => {
+        // This is how Vitest's `vm` pools put another function in the place of `import()`.
+        const vm = importer && { externalModulesExecutor: { import: importer } };
+        return runExternalModule.call(vm ? Object.create(evaluator, { vm: { value: vm } }) : evaluator, id);
+      });
   }
 
   async tearDownEnvironment(): Promise<void> {

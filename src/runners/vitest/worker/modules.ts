@@ -6,7 +6,7 @@ import type { Recorder } from '../../../runtime/trace/recorder.ts';
 import type { Scrub } from '../../../runtime/clean-up/scrub.ts';
 import type { FileRun } from './file-run.ts';
 import type { Vitest } from './internals.ts';
-import type { PackageRenewal } from './package-renewal.ts';
+import type { PackageRenewal } from './renewal/packages.ts';
 import { RUNNER_FILES, RUNNER_MODULE, type FetchedModule } from './protocol.ts';
 
 interface WorkerParts {
@@ -42,10 +42,12 @@ export class ModuleObserver {
     return this.#worker.current().reach.whileLoading(evaluate);
   }
 
-  /** Vitest leaves a module to Node. */
-  async external(id: string, loadAs: (id: string) => Promise<unknown>): Promise<unknown> {
+  /** Vitest leaves a module to Node. `load` has it go on, with the given function in place of `import()`. */
+  async external(
+    id: string,
+    load: (importer?: () => Promise<unknown>) => Promise<unknown>,
+  ): Promise<unknown> {
     const worker = this.#worker;
-    const load = (): Promise<unknown> => loadAs(id);
     if (isBuiltin(id)) {
       const exports = await load();
       if (isRecord(exports)) worker.scrub.watchModule(id, exports['default']);
@@ -63,7 +65,7 @@ export class ModuleObserver {
     }
 
     worker.recorder.usedPackages = true;
-    const loadRenewed = (): Promise<unknown> => worker.packages.import(id, loadAs);
+    const loadRenewed = (): Promise<unknown> => worker.packages.import(id, load);
     if (worker.packages.generation > 0) return loadRenewed();
     const known = this.#hooksByPackage.get(id);
     if (known) {

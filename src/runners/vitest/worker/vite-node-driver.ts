@@ -90,7 +90,7 @@ export class ViteNodeDriver implements Driver {
       observer.whileLoading(() => call(args) as Promise<unknown>),
     );
     intercept(executor(), 'importExternalModule', (args, call) =>
-      observer.external(String(args[0]), (id) => call([id]) as Promise<unknown>),
+      observer.external(String(args[0]), (importer) => importer?.() ?? (call(args) as Promise<unknown>)),
     );
   }
 

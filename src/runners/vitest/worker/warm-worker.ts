@@ -8,13 +8,13 @@ import { intercept } from '../../../runtime/intercept.ts';
 import { Probes } from '../../../runtime/probes.ts';
 import type { Recorder } from '../../../runtime/trace/recorder.ts';
 import type { ProcessState, Scrub } from '../../../runtime/clean-up/scrub.ts';
-import { DomRenewal } from './dom-renewal.ts';
+import { DomRenewal } from './renewal/dom.ts';
 import type { Driver } from './driver.ts';
 import { describeReported, ErrorReader } from './errors.ts';
 import { FileRun } from './file-run.ts';
 import type { RunnerClass, WorkerState } from './internals.ts';
 import { ModuleObserver } from './modules.ts';
-import { PackageRenewal } from './package-renewal.ts';
+import { PackageRenewal } from './renewal/packages.ts';
 import { PoolCalls } from './pool-calls.ts';
 import {
   environmentOf,
@@ -27,7 +27,7 @@ import {
 import { sharedApi } from './shared-api.ts';
 import { observingRunner } from './test-runner.ts';
 
-const MAX_MEMORY_BYTES = 400 * 1024 * 1024;
+const MAX_MEMORY_BYTES = 520 * 1024 * 1024;
 /** After this long Vitest gives up on a worker that is stopping, and the results stand. */
 const TEARDOWN_LIMIT_MS = 10_000;
 const OWN_ENVIRONMENTS = /^(?:node|jsdom|happy-dom|edge-runtime)$/;
@@ -51,7 +51,7 @@ export class WarmWorker {
   readonly #probes: Probes;
   readonly #guarded = new WeakSet<object>();
   readonly #teardowns: (() => unknown)[] = [];
-  readonly #packages = new PackageRenewal();
+  readonly #packages: PackageRenewal;
   #dom: DomRenewal | undefined;
   /** The packages and the window of the last run serve no later one. */
   #wasRenewed = false;
@@ -62,6 +62,7 @@ export class WarmWorker {
 
   constructor(parts: WorkerParts) {
     this.#parts = parts;
+    this.#packages = new PackageRenewal(parts.recorder);
     parts.scrub.tellTestCodeBy((file) => this.#packages.isRenewed(file));
     this.#reader = new ErrorReader(parts.driver.vitest);
     this.#calls = new PoolCalls(parts.executor, {
@@ -113,7 +114,8 @@ export class WarmWorker {
     const state = error || !isTornDown || job.plain || isCustom ? 'spoiled' : this.#cleanUp(job);
     emit({
       type: 'done',
-      reuse: state === 'spoiled' ? 'none' : recorder.usedPackages ? 'same-file' : 'any-file',
+      reuse:
+        state === 'spoiled' ? 'none' : state === 'usable' && recorder.usedPackages ? 'same-file' : 'any-file',
       clean: state === 'clean',
     });
   }
@@ -191,7 +193,7 @@ export class WarmWorker {
     );
   }
 
-  #cleanUp({ start }: WorkerJob): ProcessState {
+  #cleanUp({ start, keepsPackages }: WorkerJob): ProcessState {
     const { driver, recorder, scrub } = this.#parts;
     const { vi } = driver.vitest;
     try {
@@ -203,11 +205,13 @@ export class WarmWorker {
       return 'spoiled';
     }
     driver.forgetModules();
-    if (recorder.lastingModules.size > 0 || memory() > MAX_MEMORY_BYTES) return 'spoiled';
+    if (recorder.lastingModules.size > 0) return 'spoiled';
+    // A process that has grown too large may still run the controls that wait for it.
+    if (memory() > MAX_MEMORY_BYTES) scrub.markHoldsState();
 
     const packages = this.#packages;
     // A package that was read and never seen to load may have been loaded in some other way.
-    packages.isPossible &&= packages.hasLoaded || !recorder.usedPackages;
+    packages.isPossible &&= !keepsPackages && (packages.hasLoaded || !recorder.usedPackages);
     const renews = packages.isPossible && (this.#dom !== undefined || environmentOf(start).name === 'node');
     // Some packages would be new and others not.
     if (this.#wasRenewed && !renews) return 'spoiled';

@@ -1,0 +1,76 @@
+// Evaluates the CommonJS files of packages again without resolving, reading or compiling them again.
+import Module, { createRequire } from 'node:module';
+import { dirname } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { compileFunction, type Module as VmModule } from 'node:vm';
+import { intercept } from '../../../../runtime/intercept.ts';
+
+export interface CommonJsHost {
+  /** Whether the file is that of a package which is being evaluated afresh. */
+  isCached(file: string): boolean;
+  /** Records a file that is not read this time. */
+  loaded(file: string): void;
+  importDynamically(specifier: string, parentUrl: string): Promise<VmModule>;
+  /** The file has turned out to be an ES module, which `require` leaves to Node. */
+  requiredEsModule(file: string): void;
+}
+
+type NodeModule = Module & { _compile(text: string, file: string, format?: string): unknown };
+type Wrapper = (...args: unknown[]) => unknown;
+
+const PARAMETERS = ['exports', 'require', 'module', '__filename', '__dirname'];
+
+// Taken before any test can replace them.
+const { apply } = Reflect;
+const { assign } = Object;
+const compile = compileFunction;
+
+/** Node's own loader stays in charge, so cycles, errors and hooks are handled as ever. */
+export function cacheCommonJs(host: CommonJsHost): void {
+  const resolved = new Map<string, unknown>();
+  const compiled = new Map<string, { text: string; wrapper: Wrapper; require: NodeJS.Require }>();
+
+  intercept(Module, '_resolveFilename', (args, call) => {
+    const [request, parent, , options] = args as [string, Module | undefined, boolean, unknown];
+    if (options !== undefined || !parent?.filename || !host.isCached(parent.filename)) return call(args);
+    const key = `${parent.filename}\0${request}`;
+    if (!resolved.has(key)) resolved.set(key, call(args));
+    return resolved.get(key);
+  });
+
+  intercept(Reflect.get(Module, '_extensions') as object, '.js', (args, call) => {
+    const [module, file] = args as [NodeModule, string];
+    const known = compiled.get(file);
+    // A hook that replaces `_compile` expects the text on disk.
+    if (!known || !host.isCached(file) || Object.hasOwn(module, '_compile')) return call(args);
+    host.loaded(file);
+    return module._compile(known.text, file);
+  });
+
+  intercept(Module.prototype, '_compile', (args, call, self) => {
+    const [text, file, format] = args as Parameters<NodeModule['_compile']>;
+    const module = self as NodeModule;
+    if (format === 'module') host.requiredEsModule(file);
+    if (format === 'module' || !host.isCached(file)) return call(args);
+    let known = compiled.get(file);
+    if (known?.text !== text) {
+      const wrapper = wrapperOf(text, file, host);
+      if (!wrapper) return (host.requiredEsModule(file), call(args));
+      known = { text, wrapper, require: createRequire(file) };
+      if (!Object.hasOwn(module, '_compile')) compiled.set(file, known);
+    }
+    const require = assign((id: string): unknown => module.require(id), known.require);
+    return apply(known.wrapper, module.exports, [module.exports, require, module, file, dirname(file)]);
+  });
+}
+
+/** The function that evaluates a text as CommonJS. Nothing if the text has other syntax. */
+export function wrapperOf(text: string, file: string, host?: CommonJsHost): Wrapper | undefined {
+  const importModuleDynamically =
+    host && ((specifier: string) => host.importDynamically(specifier, pathToFileURL(file).href));
+  try {
+    return compile(text, PARAMETERS, { filename: file, importModuleDynamically }) as Wrapper;
+  } catch {
+    return undefined;
+  }
+}

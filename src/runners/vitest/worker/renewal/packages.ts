@@ -1,0 +1,181 @@
+// Has installed packages evaluated afresh for each run, and notices where that is not possible.
+import fs from 'node:fs';
+import Module, { isBuiltin } from 'node:module';
+import { isAbsolute, normalize, sep } from 'node:path';
+import { fileURLToPath, pathToFileURL, URL as NodeUrl } from 'node:url';
+import { types } from 'node:util';
+import { isInstalled } from '../../../../project/paths.ts';
+import { intercept } from '../../../../runtime/intercept.ts';
+import type { Recorder } from '../../../../runtime/trace/recorder.ts';
+import { KEPT_MODULE_EXIT, RUNNER_FILES } from '../protocol.ts';
+import { cacheCommonJs } from './commonjs.ts';
+import { EsModules, type Namespace } from './es-modules.ts';
+
+interface Loader {
+  _cache: Record<string, Module | undefined>;
+  _resolveFilename(request: unknown, parent: unknown): string;
+}
+
+const loader = Module as unknown as Loader;
+const QUOTED_SPECIFIER = /\b(?:from|import)\s*\(?\s*["'`]([\w:/]+)["'`]/g;
+
+// Taken before any test can replace it.
+const exit = process.exit.bind(process);
+
+/**
+ * The first generation of packages is loaded by Node, as in a plain run. For each later one, the CommonJS
+ * modules are dropped from `require.cache`, and `EsModules` takes the place of Node's loader of ES modules.
+ */
+export class PackageRenewal {
+  /** How many times the packages have been renewed. */
+  generation = 0;
+  /** False once Node keeps a module that a test has used. */
+  isPossible = true;
+  /** Whether a test has loaded any package in a way that this has seen. */
+  hasLoaded = false;
+  /** The modules that the runner and its environment have loaded, which stay. */
+  #lasting: Set<string> | undefined;
+  /** The modules that are being evaluated now, innermost last. */
+  readonly #loading: string[] = [];
+  readonly #recorder: Recorder;
+  readonly #esModules: EsModules;
+  #unseenFolders = 0;
+
+  constructor(recorder: Recorder) {
+    this.#recorder = recorder;
+    this.#esModules = new EsModules({
+      isCached: (file) => this.#isCached(file),
+      loaded: (file) => recorder.log?.load(file),
+      importKept: (url) => this.#importKept(url),
+      unrecorded: (work) => recorder.unrecorded(work),
+    });
+  }
+
+  /** The first call fixes what stays: the runner is ready, and no project code has run. */
+  begin(): void {
+    if (this.#lasting) return;
+    this.#lasting = new Set(Object.keys(loader._cache));
+    cacheCommonJs({
+      isCached: (file) => this.#isCached(file),
+      loaded: (file) => this.#recorder.log?.load(file),
+      importDynamically: (specifier, parentUrl) => this.#esModules.import(specifier, parentUrl),
+      requiredEsModule: (file) => this.isRenewed(file) && this.#usedKeptModule(),
+    });
+    intercept(Module, '_load', (args, call) =>
+      isBuiltin(String(args[0])) ? call(args) : this.#require(args, call),
+    );
+    // Node's loader reads an ES module by its URL, in one of these ways.
+    intercept(fs, 'readFileSync', (args, call) => this.#showBuiltIns(args[0], call(args)));
+    intercept(fs.promises, 'readFile', (args, call) => {
+      const reading = call(args) as Promise<unknown>;
+      return args[0] instanceof NodeUrl ? reading.then((text) => this.#showBuiltIns(args[0], text)) : reading;
+    });
+  }
+
+  /** Whether a file is one of the project or of a package that a test has loaded. */
+  isRenewed(file: string): boolean {
+    return !RUNNER_FILES.test(file) && !this.#lasting?.has(file);
+  }
+
+  /** Imports a package for a test. `load` has Vitest import it, by the given function or else with Node's loader. */
+  async import(id: string, load: (importer?: () => Promise<unknown>) => Promise<unknown>): Promise<unknown> {
+    const file = fileOf(id);
+    this.hasLoaded = true;
+    // A package that loads before the tests do, or under an id that names no file, stays.
+    if (!this.#lasting || file === undefined || this.#lasting.has(file)) this.#usedKeptModule();
+    if (this.generation === 0 || file === undefined) return load();
+    const url = id.startsWith('file:') ? id : pathToFileURL(file).href;
+    return load(async () => (await this.#esModules.import(url, url)).namespace);
+  }
+
+  renew(): void {
+    if (this.hasLoaded) this.generation++;
+    this.#esModules.forget();
+    for (const [file, module] of Object.entries(loader._cache)) {
+      if (!this.isRenewed(file)) continue;
+      delete loader._cache[file];
+      // Node's loader of ES modules may hold the module, which must not keep a whole generation alive.
+      if (module) module.children = [];
+    }
+  }
+
+  #isCached(file: string): boolean {
+    return (
+      this.generation > 0 && isInstalled(file) && this.isRenewed(file) && !this.#recorder.log?.isOwn(file)
+    );
+  }
+
+  async #importKept(url: string): Promise<Namespace> {
+    if (isBuiltin(url)) process.getBuiltinModule(url);
+    // A module that is missing keeps nothing.
+    const namespace = (await import(url)) as Namespace;
+    if (!isBuiltin(url) && !RUNNER_FILES.test(url)) this.#usedKeptModule();
+    return namespace;
+  }
+
+  /**
+   * In a later generation, the module may hold what an earlier run left. The process then ends, and every judge
+   * repeats a run that ends so in a new process.
+   */
+  #usedKeptModule(): void {
+    this.isPossible = false;
+    if (this.generation > 0) exit(KEPT_MODULE_EXIT);
+  }
+
+  /** Has the scrub watch the built-in modules that an ES module names, since no hook sees Node import them. */
+  #showBuiltIns(url: unknown, text: unknown): unknown {
+    if (!(url instanceof NodeUrl) || !/\.m?js$/.test(url.pathname) || RUNNER_FILES.test(url.href))
+      return text;
+    for (const [, id = ''] of String(text).matchAll(QUOTED_SPECIFIER))
+      if (isBuiltin(id)) process.getBuiltinModule(id);
+    return text;
+  }
+
+  #require(args: unknown[], call: (args: unknown[]) => unknown): unknown {
+    const [request, parent] = args as [string, Module | undefined];
+    // Without a parent, the module is one that `import` loads.
+    if (!parent?.filename) return this.#evaluating(request, () => call(args));
+    let file: string;
+    try {
+      file = loader._resolveFilename(request, parent);
+    } catch {
+      return call(args);
+    }
+    if (!this.isRenewed(parent.filename)) {
+      // The runner or the environment loads a module late, and holds on to it.
+      if (this.isRenewed(file) && loader._cache[file]?.loaded) this.isPossible = false;
+      this.#lasting?.add(file);
+      return call(args);
+    }
+    this.hasLoaded = true;
+    if (!this.isRenewed(file) || file.endsWith('.node')) this.#usedKeptModule();
+
+    // Node remembers each `require` by its parent's folder. It would take a remembered module that
+    // `import` has scanned and not yet evaluated for a circular one, and give its empty exports.
+    const { path } = parent;
+    const isOnlyScanned = (): boolean =>
+      loader._cache[file]?.loaded === false && !this.#loading.includes(file);
+    if (this.generation > 0 && isOnlyScanned()) parent.path = path + `${sep}.`.repeat(++this.#unseenFolders);
+    try {
+      const exports = this.#evaluating(file, () => call(args));
+      if (isOnlyScanned() || types.isModuleNamespaceObject(exports)) this.#usedKeptModule();
+      return exports;
+    } finally {
+      parent.path = path;
+    }
+  }
+
+  #evaluating<T>(file: string, evaluate: () => T): T {
+    this.#loading.push(file);
+    try {
+      return evaluate();
+    } finally {
+      this.#loading.pop();
+    }
+  }
+}
+
+function fileOf(id: string): string | undefined {
+  if (id.startsWith('file:')) return fileURLToPath(id);
+  return isAbsolute(id) ? normalize(id) : undefined;
+}

@@ -1,0 +1,20 @@
+// The parts of Node that evaluate an ES module afresh. They need flags, which the tests must not notice.
+import { syncBuiltinESMExports } from 'node:module';
+import vm from 'node:vm';
+import { WORKER_FLAGS } from '../protocol.ts';
+
+export const { SourceTextModule, SyntheticModule } = vm;
+
+/** Makes the process look as if it had been started without the worker's own flags. */
+export function hideWorkerFlags(): void {
+  process.execArgv.splice(-WORKER_FLAGS.length);
+  const given = [...process.execArgv, process.env['NODE_OPTIONS']].join(' ');
+  if (given.includes('--experimental-vm-modules')) return;
+  // Node warns once that the classes are experimental.
+  const warning = Object.getOwnPropertyDescriptors(process).emitWarning;
+  process.emitWarning = () => undefined;
+  void new SyntheticModule([], () => undefined);
+  Object.defineProperty(process, 'emitWarning', warning);
+  for (const name of ['Module', 'SourceTextModule', 'SyntheticModule']) Reflect.deleteProperty(vm, name);
+  syncBuiltinESMExports();
+}
