@@ -1,4 +1,3 @@
-import Module from 'node:module';
 import { describe, expect, test } from 'vitest';
 import type { RunFacts } from '../../src/model/facts.ts';
 import { PATIENT } from '../support/facts.ts';
@@ -8,8 +7,6 @@ import { RECENT_SUBJECTS, SUBJECTS, targetOf, type Subject } from '../support/su
 
 /** What a run leaves, and an expression that is true in a later run which inherits it. */
 type Leak = [leave: string, isSeen: string];
-
-const HAS_MODULE_HOOKS = 'registerHooks' in Module;
 
 const member = (owner: string): Leak => [`${owner}.left = 1`, `'left' in ${owner}`];
 const setting = (path: string, value: string): Leak => [`${path} = ${value}`, `${path} === ${value}`];
@@ -64,9 +61,9 @@ const UNDONE_IN_VITEST: Record<string, Leak> = {
   ],
   'setting of chai': setting('chai.config.truncateThreshold', '77'),
   'imported package': member("(await import('box')).inner"),
-  ...(HAS_MODULE_HOOKS && {
-    'ES module that a package imports': member("(await import('box/index.mjs')).inner"),
-  }),
+  'ES module that a package imports': member("(await import('box/index.mjs')).inner"),
+  'ES module that CommonJS imports': member("(await load('box/importing.js')).inner"),
+  'built-in module that only an ES module imports': member("(await import('box/built-in.mjs')).default"),
   'entry in the cache of require': member('load.cache'),
   'variable of Vite': setting('import.meta.env.LEFT_BY_VITE', "'1'"),
   'late mock': [
@@ -91,10 +88,6 @@ const KEPT: Record<string, string> = {
   wait: "void load('node:timers/promises').setTimeout(60_000)",
 };
 const KEPT_IN_VITEST: Record<string, string> = {
-  ...(!HAS_MODULE_HOOKS && {
-    'ES module of a package': "await import('box/index.mjs')",
-    'ES module that CommonJS imports': "await load('box/importing.js')",
-  }),
   'required ES module': "load('box/index.mjs')",
   'required module': "load('../src/kept.cjs')",
   'module from a URL': "await import('data:text/javascript,export default {}')",
@@ -137,6 +130,7 @@ describe.each(SUBJECTS.filter(({ install }) => install !== null))('$title', (sub
         'node_modules/box/importing.js': "module.exports = import('./inner.mjs');",
         'node_modules/box/index.mjs': "export { inner } from './inner.mjs';",
         'node_modules/box/inner.mjs': 'export const inner = {};',
+        'node_modules/box/built-in.mjs': "export { default } from 'node:readline';",
         ...files,
         'src/late.js': 'export {};',
         'src/mocked.js': 'export const mocked = 0;',
@@ -206,6 +200,57 @@ describe.each(SUBJECTS.filter(({ install }) => install !== null))('$title', (sub
         close();
       }
       expect(seen).toEqual(Object.fromEntries(rows.map(([name]) => [name, [false, []]])));
+    },
+  );
+
+  test.runIf(subject.usable && isVitest(subject))(
+    'a renewed ES module acts as under Node’s own loader',
+    async () => {
+      const open = await workerFor(
+        `import * as shapes from 'shapes';
+      test('loads', async () => {
+        shapes.count();
+        assert.deepEqual(
+          [shapes.counted, shapes.late, shapes.cycle(), shapes.data, shapes.named, Object.keys(shapes.common).includes('hidden')],
+          [1, 'awaited', 'cycle', { a: 1 }, 'named', false],
+        );
+        assert.match(shapes.meta.join(), /^file:.*shapes.index.js,.*shapes.index.js,file:.*cycle.js$/);
+        await assert.rejects(shapes.missing(), { code: 'ERR_MODULE_NOT_FOUND' });
+        assert.deepEqual([process.execArgv.includes('--experimental-vm-modules'), 'SourceTextModule' in load('node:vm')], [false, false]);
+      });`,
+        {
+          'node_modules/shapes/package.json': { name: 'shapes', type: 'module', exports: './index.js' },
+          'node_modules/shapes/index.js': `export { cycle } from './cycle.js';
+          export { default as data } from './data.json' with { type: 'json' };
+          export { named } from './common.cjs';
+          export * as common from './common.cjs';
+          export let counted = 0;
+          export const count = () => counted++, word = 'cycle', late = await Promise.resolve('awaited');
+          export const meta = [import.meta.url, import.meta.filename, import.meta.resolve('./cycle.js')];
+          export const missing = () => import('./missing.js');`,
+          'node_modules/shapes/cycle.js': "import { word } from 'shapes'; export const cycle = () => word;",
+          'node_modules/shapes/data.json': { a: 1 },
+          'node_modules/shapes/common.cjs': "exports.named = 'named'; Object.assign(exports, { hidden: 1 });",
+        },
+      );
+      const { run } = open();
+      expect(summaryOf([await run(1), await run(1), await run(1)])).toEqual(cleanRuns(3));
+    },
+  );
+
+  test.runIf(isRecent && isVitest(subject))(
+    'a run of renewed packages that uses a kept module gives no result',
+    async () => {
+      const open = await workerFor(
+        `test('loads', () => { load('box'); if (value === 2) load('box/index.mjs'); });`,
+      );
+      const { run } = open();
+      const runs = [await run(1), await run(2), await run(1)];
+      expect(runs.map(({ ending, leftClean }) => [ending.kind, leftClean])).toEqual([
+        ['finished', true],
+        ['crashed', undefined],
+        ['finished', false],
+      ]);
     },
   );
 

@@ -94,7 +94,9 @@ export class EsModules {
       },
       importModuleDynamically: (specifier) => this.import(specifier, url),
     });
-    known.cachedData ??= (module as typeof module & { createCachedData(): Buffer }).createCachedData();
+    // Under Node 20, `import()` fails in a module that was made from cached data.
+    if (!known.cachedData && !/\bimport\s*\(/.test(known.text))
+      known.cachedData = (module as typeof module & { createCachedData(): Buffer }).createCachedData();
     return module;
   }
 

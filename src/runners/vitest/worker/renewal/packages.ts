@@ -95,7 +95,7 @@ export class PackageRenewal {
       if (!this.isRenewed(file)) continue;
       delete loader._cache[file];
       // Node's loader of ES modules may hold the module, which must not keep a whole generation alive.
-      if (module) module.children = [];
+      if (module instanceof Module) module.children = [];
     }
   }
 
