@@ -70,6 +70,20 @@ test('waits', () => assert.equal(add(3), ''));`,
   });
 });
 
+test('a defect applies in the Node that the command of tsx starts', async () => {
+  const tests = `import { execSync } from 'node:child_process';
+test('adds', () => assert.equal(String(execSync('tsx src/add.ts')), '3'));`;
+  const files = {
+    ...NODE_TEST.files,
+    'src/add.ts': 'const [a, b]: number[] = [1, 2];\nprocess.stdout.write(String(a + b));',
+    ...witnessed(ADD, tests),
+    'a.defects.json': { defects: [{ ...MINUS, mutation: { ...MINUS.mutation, file: 'src/add.ts' } }] },
+  };
+  expect(await createProject(files, { runner: 'tsx' }).json('prove')).toMatchObject({
+    defects: [{ state: 'detected' }],
+  });
+});
+
 test('a build without a map is named, and is rebuilt by `prepare` unless that executes the source', async () => {
   const source = 'export function add(a, b) {\n  Number(a * b);\n  return a + b;\n}\n';
   const build = `import * as fs from 'node:fs'; fs.mkdirSync('dist', { recursive: true });

@@ -1,7 +1,7 @@
 // What the wrappers of Node's functions share within one thread.
 import { callers } from '../callers.ts';
 import { withRealFiles } from '../real-files.ts';
-import { COMPILER_CALLS, TSX_FILES } from '../trace/loaders.ts';
+import { isLoadersCall, TSX_FILES } from '../trace/loaders.ts';
 import { hasBuiltInAddon } from '../trace/outside.ts';
 import { GuardedRun, GuardError } from './guarded-run.ts';
 import { rulesReader, type GuardSetup, type GuardState } from './rules-file.ts';
@@ -49,11 +49,7 @@ export class Guard {
   /** Whether the call under way comes from the compiler that turns the project's source into JavaScript. */
   isCompiling(): boolean {
     const files = callers(CALLER_DEPTH);
-    // Further out, a loader is also on the stack of every module that it evaluates.
-    return (
-      TSX_FILES.test(files.find((file) => !COMPILER_CALLS.test(file)) ?? '') ||
-      files.some((file) => TRANSFORMER.test(file))
-    );
+    return isLoadersCall(files, TSX_FILES) || files.some((file) => TRANSFORMER.test(file));
   }
 
   /** Whether this process may have written files without going through `fs`. */

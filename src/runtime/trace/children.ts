@@ -8,7 +8,7 @@ import { callers } from '../callers.ts';
 import { folderOf, takesPreload, type ChildStart } from './child-preload.ts';
 import { intercept, isRecord } from '../intercept.ts';
 import { pathOf } from '../paths.ts';
-import { COMPILER_CALLS } from './loaders.ts';
+import { startsCompiler } from './loaders.ts';
 import { pairsOf, variablesOfPairs, withPreload } from './preload-option.ts';
 import { cloneable } from './variables.ts';
 
@@ -40,13 +40,8 @@ export function traceChildren(observer: ChildObserver): void {
     return traced;
   };
 
-  const byLoader = (): boolean => {
-    const { loaderFiles } = observer;
-    if (!loaderFiles) return false;
-    // Further out, the loader is also on the stack of every module that it evaluates.
-    const caller = callers(LOADER_DEPTH).find((file) => !COMPILER_CALLS.test(file));
-    return loaderFiles.test(caller ?? '');
-  };
+  const byLoader = (): boolean =>
+    !!observer.loaderFiles && startsCompiler(callers(LOADER_DEPTH), observer.loaderFiles);
 
   // `spawn`, `exec`, `execFile` and `fork` all end here.
   intercept(ChildProcess.prototype, 'spawn', (args, call, self) => {

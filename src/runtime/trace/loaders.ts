@@ -5,5 +5,15 @@
  */
 export const TSX_FILES = /[\\/]node_modules[\\/]tsx[\\/]/;
 
-/** Matches the files that only pass a loader's call on to its compiler. */
-export const COMPILER_CALLS = /^node:|[\\/]node_modules[\\/]esbuild[\\/]/;
+const COMPILER = /[\\/]node_modules[\\/]esbuild[\\/]/;
+
+/** Whether a loader makes the call under way, itself or through its compiler. `callers` begin with the innermost. */
+export function isLoadersCall(callers: readonly string[], loaderFiles: RegExp): boolean {
+  // Further out, a loader is also on the stack of every module that it evaluates.
+  return loaderFiles.test(callers.find((file) => !file.startsWith('node:') && !COMPILER.test(file)) ?? '');
+}
+
+/** Whether a loader is starting its compiler. Its own command also starts Node, which is a child like any other. */
+export function startsCompiler(callers: readonly string[], loaderFiles: RegExp): boolean {
+  return isLoadersCall(callers, loaderFiles) && callers.some((file) => COMPILER.test(file));
+}
