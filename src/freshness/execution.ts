@@ -6,6 +6,7 @@ import pLimit from 'p-limit';
 import type { Context } from '../experiment/context.ts';
 import { Engine } from '../experiment/engine.ts';
 import type { Store } from '../store/store.ts';
+import { runPaced } from './pacing.ts';
 import { listLaunch, runFile } from './steps.ts';
 import type { LaunchFiles } from './results/launch-files.ts';
 import type { TestFileState, ProjectSnapshot } from './results/project-snapshot.ts';
@@ -81,7 +82,10 @@ class Execution {
         this.#done++;
         this.#showProgress();
       };
-      await Promise.all(due.map((fileState) => run(fileState).catch(this.#fail)));
+      const session = listed ? await engine.session(launchFiles.workspace, launchFiles.launch) : undefined;
+      const runOrFail = (fileState: TestFileState): Promise<void> => run(fileState).catch(this.#fail);
+      if (session?.sharesProcesses) await runPaced(due, this.#context.slots.jobs, runOrFail);
+      else await Promise.all(due.map(runOrFail));
     } catch (error) {
       this.#fail(error);
     } finally {

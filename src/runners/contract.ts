@@ -89,6 +89,8 @@ export interface Session {
   readonly keepsBodiesLocal?: boolean;
   /** True if a transform checks types. A mutant with a type error then fails to load from disk, but would load behind a run-time switch. */
   readonly checksTypes?: boolean;
+  /** True if one process makes many plain runs, so that starting another pays only when much work remains. */
+  readonly sharesProcesses?: boolean;
   /** The label of an install that is read through its own report, for being too old. */
   readonly readsReportOf?: string;
   worker(): Worker;

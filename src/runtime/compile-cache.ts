@@ -1,3 +1,4 @@
+// Has Node keep the code that it compiles for Redproof, a runner and the packages, for later processes.
 import Module from 'node:module';
 
 /** Node has these functions from version 22.10. */
@@ -6,18 +7,25 @@ const { enableCompileCache, flushCompileCache } = Module as {
   flushCompileCache?: () => void;
 };
 
-/**
- * Whether the cache is Redproof's own. False if the user has named one, which must never hold a mutated
- * module.
- */
-let isOwn = false;
+/** Absent unless the cache is Redproof's own and is still to be written. The user may have named another. */
+let mayWrite: (() => boolean) | undefined;
 
-/** Has Node keep the code that it compiles for the runner and the packages, for the session's later processes. */
-export function useCompileCache(folder: string): void {
-  if (folder !== '') isOwn = enableCompileCache?.(folder).directory?.startsWith(folder) ?? false;
+/**
+ * `holdsVariant` says whether Node's own loader has compiled a variant's text, which must never reach the
+ * cache. An empty `folder` stands for no cache.
+ */
+export function useCompileCache(folder: string, holdsVariant = (): boolean => false): void {
+  if (folder === '' || !enableCompileCache?.(folder).directory?.startsWith(folder)) return;
+  mayWrite = () => !holdsVariant();
+  // Node writes the cache at every exit, and only a signal keeps it from that.
+  process.on('exit', () => holdsVariant() && process.kill(process.pid, 'SIGKILL'));
 }
 
-/** Writes the cache now. Node would write it at exit, which a killed process never reaches. */
+/**
+ * Writes the cache now, since a process that is killed never reaches its exit. Only the first call writes:
+ * by then a process has loaded nearly all that the next one will need.
+ */
 export function saveCompileCache(): void {
-  if (isOwn) flushCompileCache?.();
+  if (mayWrite?.()) flushCompileCache?.();
+  mayWrite = undefined;
 }

@@ -4,7 +4,7 @@ import type { Pattern, TestPatterns } from '../../../model/record.ts';
 import { escapeRegex } from '../../../model/regex.ts';
 import { isInstalled, rootRelative } from '../../../project/paths.ts';
 import type { ProjectConfig } from '../worker/internals.ts';
-import { checksTypes, keepsBodiesLocal } from '../worker/protocol.ts';
+import { keepsBodiesLocal } from '../worker/protocol.ts';
 import type { Listing, OpenRequest } from '../../shared/executor/protocol.ts';
 import type { RecordingScope } from '../../shared/executor/recorder.ts';
 import { inputRecord } from '../../shared/input-record.ts';
@@ -44,10 +44,11 @@ export function listingOf(
       patternsOf(root, name, config, instance.filters),
     ),
     inputs: inputRecord(root, shared.observations),
-    keepsBodiesLocal: configs.every((config) =>
-      ['a.js', 'a.jsx', 'a.ts', 'a.tsx'].every((path) => keepsBodiesLocal(config, path)),
+    keepsBodiesLocal: projects.every((project) =>
+      ['a.js', 'a.jsx', 'a.ts', 'a.tsx'].every((path) => keepsBodiesLocal(project.setup, path)),
     ),
-    checksTypes: configs.some(checksTypes),
+    sharesProcesses: true,
+    checksTypes: projects.some((project) => project.setup.tsJest?.checksTypes),
   };
 }
 

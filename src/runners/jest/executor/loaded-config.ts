@@ -16,6 +16,13 @@ import { listingOf } from './listing.ts';
 import { findProjects, type Project } from './projects.ts';
 import { Workers } from './workers.ts';
 
+interface Parts {
+  instance: Instance;
+  projects: Project[];
+  recorder: ExecutorRecorder;
+  workers: Workers;
+}
+
 export class LoadedJestConfig implements LoadedConfig {
   readonly listing: Listing;
   readonly #root: string;
@@ -29,20 +36,20 @@ export class LoadedJestConfig implements LoadedConfig {
   static async open(request: OpenRequest): Promise<LoadedJestConfig> {
     const recorder = new ExecutorRecorder(TOOLCHAIN, () => false);
     const instance = await createInstance(request.install, request.launch, recorder.sharing);
-    return new LoadedJestConfig(request, instance, await findProjects(instance, recorder.sharing), recorder);
+    const workers = new Workers(request);
+    // The first test process loads Jest while this one lists the files.
+    if (![instance.globalConfig, ...instance.configs].some(({ globalSetup }) => globalSetup))
+      workers.keepSpare(1);
+    const projects = await findProjects(instance, recorder.sharing);
+    return new LoadedJestConfig(request, { instance, projects, recorder, workers });
   }
 
-  private constructor(
-    request: OpenRequest,
-    instance: Instance,
-    projects: Project[],
-    recorder: ExecutorRecorder,
-  ) {
+  private constructor(request: OpenRequest, { instance, projects, recorder, workers }: Parts) {
     this.#root = request.root;
     this.#recorder = recorder;
     this.#hooks = new GlobalHooks(instance);
     this.#turns = pLimit(instance.maxWorkers ?? Infinity);
-    this.#workers = new Workers(request);
+    this.#workers = workers;
     this.listing = listingOf(request, instance, projects, recorder.shared);
     for (const project of projects) {
       for (const path of project.paths)

@@ -2,6 +2,7 @@ import type { ProjectConfig } from '../worker/internals.ts';
 import type { ProjectSetup } from '../worker/protocol.ts';
 import type { Recording } from '../../shared/executor/recorder.ts';
 import type { Instance } from './instance.ts';
+import { tsJestOf } from './ts-jest.ts';
 
 /** One of Jest's projects, with the test files that the launch would run in it. */
 export interface Project {
@@ -64,11 +65,13 @@ async function search(
   // Jest 30 takes the project's config as well.
   const rest = source.getTestPaths.length > 3 ? [config, undefined, filter] : [undefined, filter];
   const { tests } = await shared(() => source.getTestPaths(globalConfig, ...rest));
-  const setup = { config, globalConfig, serializableModuleMap: moduleMap.toJSON() };
   // Give the project in the form in which Jest's own workers get it.
+  const setup = JSON.parse(
+    JSON.stringify({ config, globalConfig, serializableModuleMap: moduleMap.toJSON() }),
+  ) as ProjectSetup;
   return {
     paths: tests.map(({ path }) => path).toSorted(),
-    setup: JSON.parse(JSON.stringify(setup)) as ProjectSetup,
+    setup: { ...setup, tsJest: tsJestOf(setup.config) },
   };
 }
 

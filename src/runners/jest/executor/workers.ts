@@ -4,10 +4,11 @@ import type { RunFacts } from '../../../model/facts.ts';
 import { openChannel, type Channel } from '../../../process/channel.ts';
 import { entryPath } from '../../../process/entry.ts';
 import { ownScratch } from '../../../process/scratch.ts';
-import { checksTypes, TOOLCHAIN, type WorkerApi } from '../worker/protocol.ts';
+import { lastingCache } from '../../../process/user-cache.ts';
+import { TOOLCHAIN, type WorkerApi } from '../worker/protocol.ts';
 import type { Collector } from '../../shared/collector.ts';
 import type { RunRequest } from '../../contract.ts';
-import { nextCompileCache } from '../../shared/executor/compile-cache.ts';
+import { compileCacheOf } from '../../shared/executor/compile-cache.ts';
 import type { OpenRequest } from '../../shared/executor/protocol.ts';
 import { TestProcess } from '../../shared/test-process.ts';
 import type { Project } from './projects.ts';
@@ -22,6 +23,8 @@ interface Job {
 interface Started {
   process: TestProcess;
   channel: Channel<WorkerApi, object>;
+  /** The variables with which the process was started. A config or a global set-up may change some later. */
+  variables: string;
   /** Absent until the process makes its first run. */
   project?: Project;
   /** The process has made only plain runs, and none is under way. */
@@ -31,12 +34,14 @@ interface Started {
 /** The test processes of one session. Plain runs share them, each in a new sandbox, as they do under Jest itself. */
 export class Workers {
   readonly #session: OpenRequest;
+  readonly #lastingCache: string | undefined;
   readonly #held = new Map<number, Started>();
   #idle: Started[] = [];
   #spares: Started[] = [];
 
   constructor(session: OpenRequest) {
     this.#session = session;
+    this.#lastingCache = lastingCache('jest', session.root);
   }
 
   async run(id: number, job: Job, collector: Collector): Promise<Pick<RunFacts, 'ending' | 'runInProcess'>> {
@@ -45,10 +50,13 @@ export class Workers {
     const started = this.#processFor(id, job);
     const { process: testProcess, channel, shareable } = started;
     const sent = {
-      project: testProcess.runs === 0 ? { ...project.setup, root, record } : undefined,
+      project:
+        testProcess.runs === 0
+          ? { ...project.setup, root, record, lastingCache: this.#lastingCache }
+          : undefined,
       path: join(root, request.file.file),
       variant: request.variant.map(({ file, text }): [string, string] => [join(root, file), text]),
-      meant: (checksTypes(project.setup.config) ? request.variant : []).map(
+      meant: (project.setup.tsJest?.checksTypes ? request.variant : []).map(
         ({ file, text, meant }): [string, string] => [join(root, file), meant ?? text],
       ),
       workerId,
@@ -61,7 +69,7 @@ export class Workers {
   }
 
   keepSpare(count: number): void {
-    this.#spares = this.#spares.filter(isAlive);
+    this.#dropUnfitSpares();
     while (this.#spares.length < count) this.#spares.push(this.#start());
   }
 
@@ -89,20 +97,33 @@ export class Workers {
     this.#idle = this.#idle.filter((one) => one !== shared && isAlive(one));
     // An idle process of another Jest project is closed to make room.
     if (!shared) this.#idle.shift()?.process.close();
-    this.#spares = this.#spares.filter(isAlive);
+    this.#dropUnfitSpares();
     const started = shared ?? this.#spares.shift() ?? this.#start();
     this.#held.set(id, started);
     return started;
   }
 
+  #dropUnfitSpares(): void {
+    for (const spare of this.#spares)
+      if (spare.variables !== JSON.stringify(process.env)) spare.process.close();
+    this.#spares = this.#spares.filter(isAlive);
+  }
+
   #start(): Started {
     const entry = [...process.execArgv, entryPath('jest-worker.js'), this.#session.install];
     const testProcess = new TestProcess({
-      command: (preload) => ({ args: [...entry, preload, nextCompileCache()], env: process.env }),
+      command: (preload) => ({
+        args: [...entry, preload, compileCacheOf(this.#session.install)],
+        env: process.env,
+      }),
       cwd: process.cwd(),
-      exemptions: { folders: [ownScratch()], packages: TOOLCHAIN },
+      exemptions: {
+        folders: [ownScratch(), ...(this.#lastingCache ? [this.#lastingCache] : [])],
+        packages: TOOLCHAIN,
+      },
     });
-    return { process: testProcess, channel: openChannel(testProcess.owned.child, {}), shareable: true };
+    const channel = openChannel<WorkerApi, object>(testProcess.owned.child, {});
+    return { process: testProcess, channel, variables: JSON.stringify(process.env), shareable: true };
   }
 }
 

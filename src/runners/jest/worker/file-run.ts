@@ -29,8 +29,10 @@ interface Tracked {
 /** Turns the events of jest-circus for one test file into Redproof's. */
 export class FileRun {
   readonly reach = new Reach<Test | Block>();
-  /** Something happened that may go on after the run, such as a test that timed out. */
+  /** Something happened after which the process is unfit for another run, such as an uncaught error. */
   unclean = false;
+  /** Jest timed a test out, whose code may go on after the run. */
+  hadTimeout = false;
   declared = false;
   readonly job: WorkerJob;
   readonly #recorder: Recorder;
@@ -144,7 +146,7 @@ export class FileRun {
     const facts = describeError(error, 'body');
     const overdue = now() - bodyStartedAt + TIMER_SLACK_MS >= (test.timeout || state.testTimeout);
     const timedOut = typeof error === 'string' && overdue;
-    this.unclean ||= timedOut;
+    this.hadTimeout ||= timedOut;
     const kind = test.failing ? 'unknown' : timedOut ? 'timeout' : facts.kind;
     this.#read(test, (entry) => (thrownIn(entry) === error ? { ...facts, kind } : undefined));
   }

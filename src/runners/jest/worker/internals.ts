@@ -12,6 +12,7 @@ export interface ProjectConfig {
   testRunner: string;
   testEnvironment: string;
   runtime?: string;
+  globals: { 'ts-jest'?: object };
   testMatch: string[];
   testRegex: (string | RegExp)[];
   testPathIgnorePatterns: string[];
@@ -75,8 +76,12 @@ export interface Environment {
 }
 
 export interface ScriptTransformer {
-  _cache: { transformedFiles: Map<string, unknown> };
+  _cache: { configString: string; transformedFiles: Map<string, unknown> };
   transformSource(path: string, text: string, options: object): unknown;
+}
+
+export interface TransformPackage {
+  createScriptTransformer(config: ProjectConfig): Promise<ScriptTransformer>;
 }
 
 export type RuntimeArguments = [
@@ -84,6 +89,7 @@ export type RuntimeArguments = [
   environment: Environment,
   resolver: object,
   transformer: ScriptTransformer,
+  texts: Map<string, string>,
   ...rest: unknown[],
 ];
 

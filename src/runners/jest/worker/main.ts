@@ -8,7 +8,7 @@ import { RUNNER_FILES, TOOLCHAIN, type WorkerApi } from './protocol.ts';
 import { WarmWorker } from './warm-worker.ts';
 
 const [install = '', childPreload = '', compileCache = ''] = process.argv.splice(2);
-useCompileCache(compileCache);
+useCompileCache(compileCache, () => [...recorder.lastingModules.values()].includes(true));
 const recorder = new Recorder({ childPreload, runnerFiles: TOOLCHAIN, isRunnersOwn: isJestsOwn });
 const worker = new WarmWorker(install, recorder, new Scrub(RUNNER_FILES));
 

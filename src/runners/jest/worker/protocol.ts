@@ -7,19 +7,28 @@ import type { ProjectConfig } from './internals.ts';
 const OWN =
   '@jest|jest|expect|graceful-fs|source-map-support|jest-(?:circus|cli|config|each|environment-node|haste-map|matcher-utils|message-util|mock|resolve|runner|runtime|snapshot|util|worker)';
 const TOOLS =
-  '@babel|babel-[^\\\\/]+|@swc|ts-jest|ts-node|typescript|browserslist|bs-logger|debug|resolve|unrs-resolver|yargs[^\\\\/]*';
+  '@babel|babel-[^\\\\/]+|@swc|ts-jest|ts-node|typescript|browserslist|bs-logger|debug|resolve|unrs-resolver|@unrs|yargs[^\\\\/]*';
 
 export const RUNNER_FILES = new RegExp(`[\\\\/]node_modules[\\\\/](?:${OWN})[\\\\/]`);
 /** Matches Jest's own packages, and those that transform and resolve for Jest outside any test's sandbox. */
 export const TOOLCHAIN = new RegExp(`[\\\\/]node_modules[\\\\/](?:${OWN}|${TOOLS})[\\\\/]`);
 
-const TS_JEST = /^.*[\\/]ts-jest[\\/]/;
+export interface TsJest {
+  /** The package's folder, with a separator at its end. */
+  folder: string;
+  checksTypes: boolean;
+  /** The options name transformers of the syntax tree, or another compiler. */
+  hasPlugins: boolean;
+}
 
-/** What Jest's scheduler hands a worker once for each project. */
+/** What Jest's scheduler hands a worker once for each project, and what is known of its ts-jest. */
 export interface ProjectSetup {
   config: ProjectConfig;
   globalConfig: object;
   serializableModuleMap: unknown;
+  tsJest?: TsJest;
+  /** The folder in which transforms are kept from command to command. */
+  lastingCache?: string;
 }
 
 export interface WorkerJob extends Choice {
@@ -37,24 +46,13 @@ export interface WorkerApi {
   run(job: WorkerJob): Promise<void>;
 }
 
-/** The folder of ts-jest, if the project transforms with it. */
-export function tsJestOf({ transform }: ProjectConfig): string | undefined {
-  return transform.map(([, path]) => TS_JEST.exec(path)?.[0]).find((folder) => folder !== undefined);
-}
-
-export function checksTypes(config: ProjectConfig): boolean {
-  return tsJestOf(config) !== undefined;
-}
-
 /**
  * Whether the project has a type checker, and no other transformer that could read a script for its own
  * ends.
  */
-export function onlyChecksTypes(config: ProjectConfig): boolean {
-  const isPlain = ([, path, options]: ProjectConfig['transform'][number]): boolean =>
-    TS_JEST.test(path) &&
-    !JSON.stringify([options, Reflect.get(config, 'globals')]).includes('astTransformers');
-  return checksTypes(config) && config.transform.every(isPlain);
+export function onlyChecksTypes({ config, tsJest }: ProjectSetup): boolean {
+  if (!tsJest?.checksTypes || tsJest.hasPlugins) return false;
+  return config.transform.every(([, path]) => path.startsWith(tsJest.folder));
 }
 
 /** The file of the transformer that handles a path, if one does. */
@@ -63,9 +61,9 @@ export function transformerOf({ transform }: ProjectConfig, path: string): strin
 }
 
 /** Whether the transformer of a path, if it has one, is known to treat each function body as local. */
-export function keepsBodiesLocal(config: ProjectConfig, path: string): boolean {
+export function keepsBodiesLocal({ config, tsJest }: ProjectSetup, path: string): boolean {
   const transformer = transformerOf(config, path);
-  return (
-    transformer === undefined || /[\\/]node_modules[\\/](?:babel-jest|@swc[\\/]jest)[\\/]/.test(transformer)
-  );
+  if (transformer === undefined) return true;
+  if (tsJest && transformer.startsWith(tsJest.folder)) return !tsJest.checksTypes && !tsJest.hasPlugins;
+  return /[\\/]node_modules[\\/](?:babel-jest|@swc[\\/]jest)[\\/]/.test(transformer);
 }

@@ -21,7 +21,15 @@ const NO_INPUT = new Set<Observation['kind']>([
   'unresolved',
 ]);
 /** What another process must be told of. Each loads the transformers and looks for their configs by itself. */
-const NOTED = new Set<Observation['kind']>(['file', 'folder', 'names', 'tree', 'import', 'module']);
+const NOTED = new Set<Observation['kind']>([
+  'file',
+  'folder',
+  'names',
+  'tree',
+  'import',
+  'module',
+  'variable',
+]);
 
 /** The notes of one process, and how many lines they had when it began a transform. */
 type EarlierReads = [file: string, count: number];
@@ -63,8 +71,16 @@ export class TransformReads {
     for (const seen of this.#lasting.values()) this.#report(seen);
   }
 
-  /** Records what is read for a module's transform, until the function that it gives is called. */
-  watch(path: string, text: string): () => void {
+  /** Adds what another process read for a transform whose result this one uses. */
+  inherit(reads: readonly Observation[]): void {
+    for (const seen of reads) if (!NO_INPUT.has(seen.kind)) this.#keep(seen);
+  }
+
+  /**
+   * Records what is read for a module's transform, until the function that it gives is called. `onRead` hears
+   * of each read, be it an input or not.
+   */
+  watch(path: string, text: string, onRead: (seen: Observation) => void): () => void {
     const notes = join(this.#folder, `reads-${digestOf(path)}`);
     const earlier = `${notes}-${digestOf(text)}`;
     // The first process to come to this text transforms it, perhaps with what it has read for other modules.
@@ -72,7 +88,9 @@ export class TransformReads {
       this.#note(earlier, [this.#ownNotes, this.#ownCount] satisfies EarlierReads);
     const stop = this.#recorder.divert(
       new FileLog((seen) => {
-        if (NO_INPUT.has(seen.kind) || ('path' in seen && seen.path === path)) return;
+        if ('path' in seen && seen.path === path) return;
+        onRead(seen);
+        if (NO_INPUT.has(seen.kind)) return;
         // Noted at once, since another process may find the result in the cache as soon as it is there.
         if (this.#keep(seen) && NOTED.has(seen.kind)) this.#note(notes, seen);
         if (
@@ -92,7 +110,7 @@ export class TransformReads {
         lines.push(...this.#linesOf(file).slice(this.#taken.get(file), count));
         this.#taken.set(file, count);
       }
-      for (const line of lines) this.#keep(parse(line) as Observation);
+      this.inherit(lines.map((line) => parse(line) as Observation));
     };
   }
 

@@ -1,12 +1,15 @@
 import { readFileSync } from 'node:fs';
-import type { ModuleStamp } from '../../../model/inputs.ts';
+import type { ModuleStamp, Observation } from '../../../model/inputs.ts';
+import { FUNCTION_PROBE_PREFIX } from '../../../model/variant.ts';
 import { digestOf } from '../../../project/digests.ts';
 import { isInstalled } from '../../../project/paths.ts';
 import type { Instrumented } from '../../../runtime/instrument.ts';
 import { intercept } from '../../../runtime/intercept.ts';
+import { FileLog } from '../../../runtime/trace/file-log.ts';
 import type { Recorder } from '../../../runtime/trace/recorder.ts';
-import type { ProjectConfig, ScriptTransformer } from './internals.ts';
-import { keepsBodiesLocal, onlyChecksTypes, transformerOf, tsJestOf } from './protocol.ts';
+import type { ScriptTransformer } from './internals.ts';
+import { LastingTransforms, type Transform } from './lasting-transforms.ts';
+import { keepsBodiesLocal, onlyChecksTypes, transformerOf, type ProjectSetup } from './protocol.ts';
 import { TransformReads } from './transform-reads.ts';
 import { TypeChecker, type Tell } from './type-checker.ts';
 
@@ -21,33 +24,52 @@ export type Instrument = (path: string, bytes: Buffer) => Instrumented;
 
 /** Gives Jest's transformer the variant's text, and keeps each result for as long as its text is the same. */
 export class Transforms {
-  readonly #config: ProjectConfig;
+  readonly #project: ProjectSetup;
   readonly #recorder: Recorder;
   /** By the transformer's file. */
   readonly #reads = new Map<string | undefined, TransformReads>();
   readonly #instrument: Instrument | undefined;
   readonly #onDisk = new Map<string, Instrumented & { source: string }>();
   readonly #results = new Map<string, { text: string; salt: string; result: unknown }[]>();
-  #checker: TypeChecker | undefined;
+  readonly #checker: TypeChecker | undefined;
+  /** Absent under a type checker, which reads nearly every file for each module. */
+  readonly #lasting: LastingTransforms | undefined;
   #variant: Variant = new Map();
   #lastAsync: Promise<unknown> = Promise.resolve();
 
-  constructor(config: ProjectConfig, recorder: Recorder, instrument: Instrument | undefined) {
-    this.#config = config;
+  constructor(project: ProjectSetup, recorder: Recorder, instrument: Instrument | undefined) {
+    this.#project = project;
     this.#recorder = recorder;
     this.#instrument = instrument;
+    if (project.tsJest?.checksTypes)
+      this.#checker = new TypeChecker(project.tsJest.folder, (path) => this.#read(path).toString());
+    else if (project.lastingCache) this.#lasting = new LastingTransforms(project.lastingCache, recorder);
+  }
+
+  /** Has Jest load the transformers, so that what they read as they load is known to the lasting cache. */
+  async load(createTransformer: () => Promise<unknown>): Promise<void> {
+    const lasting = this.#lasting;
+    if (!lasting) return;
+    const log = new FileLog((seen) => {
+      this.#recorder.observe(seen);
+      this.#noteRead(seen);
+    });
+    const stops = [this.#recorder.divert(log), lasting.working()];
+    await createTransformer().finally(() => stops.forEach((stop) => stop()));
   }
 
   /** Jest makes a transformer for each run. `meant` is the variant as a type checker is to judge it. */
   adopt(transformer: ScriptTransformer, variant: Variant, meant: Variant): void {
-    const tsJest = tsJestOf(this.#config);
-    if (tsJest) this.#checker ??= new TypeChecker(tsJest, (path) => this.#read(path).toString());
     this.#variant = variant;
     for (const reads of this.#reads.values()) reads.begin(variant);
     this.#checker?.begin(meant);
+    // The session's cache folder has a new name each time, and must be no part of a key.
+    const ownFolder = JSON.stringify(this.#project.config.cacheDirectory);
+    const configString = transformer._cache.configString.replace(ownFolder, '""');
     intercept(transformer, '_buildCacheKeyFromFileInfo', (args, call) =>
-      digestOf(`${String(call(args))}\0${String(args[0])}\0${this.#saltOf(String(args[1]))}`),
+      digestOf([call(args), configString, args[0], this.#saltOf(String(args[1]))].map(String).join('\0')),
     );
+    if (this.#lasting) this.#useLasting(transformer, this.#lasting);
 
     for (const method of ['transform', 'transformAsync', 'transformJson']) {
       intercept(transformer, method, ([file, options, source], call) => {
@@ -57,7 +79,7 @@ export class Transforms {
         const text = this.#textOf(path, source);
         const transform = (given: string): unknown => {
           // Jest's own memory goes by modification time, which a variant does not change.
-          transformer._cache = { ...transformer._cache, transformedFiles: new Map() };
+          transformer._cache = { ...transformer._cache, configString, transformedFiles: new Map() };
           return call([path, options, method === 'transformJson' ? given.replace(/^\uFEFF/, '') : given]);
         };
         // Other options than those of this transform would leave ts-jest with another kind of module.
@@ -70,6 +92,38 @@ export class Transforms {
         );
       });
     }
+  }
+
+  /** Points Jest to a stored result where there is one, and stores those that it makes. Never for a variant's text. */
+  #useLasting(transformer: ScriptTransformer, lasting: LastingTransforms): void {
+    const missed = new Map<unknown, Transform>();
+    const fileFor = (file: string, [path, text, options]: [string, string, object]): string => {
+      const by = transformerOf(this.#project.config, path);
+      if (by === undefined || this.#variant.has(path) || !lasting.isWorking) return file;
+      const place = JSON.stringify([
+        this.#project.config.id,
+        path,
+        options,
+        text.includes(FUNCTION_PROBE_PREFIX),
+      ]);
+      const transform = { transformer: by, place, file };
+      const found = lasting.find(transform);
+      if (found) this.#readsFor(path).inherit(found.reads);
+      else missed.set(file, transform);
+      return found?.file ?? file;
+    };
+    for (const method of ['_getFileCachePath', '_getFileCachePathAsync']) {
+      intercept(transformer, method, (args, call) => {
+        const file = call(args) as string | Promise<string>;
+        const given = args as [string, string, object];
+        return typeof file === 'string' ? fileFor(file, given) : file.then((path) => fileFor(path, given));
+      });
+    }
+    intercept(transformer, '_buildTransformResult', (args, call) => {
+      const [result, transform] = [call(args), missed.get(args[1])];
+      if (transform) lasting.keep(transform);
+      return result;
+    });
   }
 
   #textOf(path: string, given: unknown): string {
@@ -85,7 +139,7 @@ export class Transforms {
     if (known?.source === source) return known;
     // Jest has read it as text, which loses what is not UTF-8, such as an image behind a transform.
     const bytes = source.includes('\uFFFD') ? this.#read(path) : Buffer.from(source);
-    const instrument = keepsBodiesLocal(this.#config, path) ? this.#instrument : undefined;
+    const instrument = keepsBodiesLocal(this.#project, path) ? this.#instrument : undefined;
     const loaded = this.#recorder.unrecorded(() => instrument?.(path, bytes)) ?? {
       text: source,
       stamp: { digest: digestOf(bytes), probed: false },
@@ -107,7 +161,7 @@ export class Transforms {
     if (!how.startsWith('transformAsync')) return keep(this.#watched(path, text, transform));
     // Transforms run one at a time, so that each read belongs to one module.
     const result = this.#lastAsync.then(() => {
-      const stop = this.#readsFor(path).watch(path, text);
+      const stop = this.#watch(path, text);
       return (transform() as Promise<unknown>).finally(stop).then(keep);
     });
     this.#lastAsync = result.catch(() => undefined);
@@ -115,7 +169,7 @@ export class Transforms {
   }
 
   #watched(path: string, text: string, transform: () => unknown): unknown {
-    const stop = this.#readsFor(path).watch(path, text);
+    const stop = this.#watch(path, text);
     try {
       return transform();
     } finally {
@@ -123,11 +177,30 @@ export class Transforms {
     }
   }
 
+  #watch(path: string, text: string): () => void {
+    const transformer = transformerOf(this.#project.config, path);
+    const stopReads = this.#readsFor(path).watch(path, text, (seen) => this.#noteRead(seen, transformer));
+    const stopWork = this.#lasting?.working();
+    return () => {
+      stopWork?.();
+      stopReads();
+    };
+  }
+
+  #noteRead(seen: Observation, transformer?: string): void {
+    const isSessionCache = 'path' in seen && seen.path.startsWith(this.#project.config.cacheDirectory);
+    if (!isSessionCache) this.#lasting?.note(seen, transformer);
+  }
+
   #readsFor(path: string): TransformReads {
-    const transformer = transformerOf(this.#config, path);
+    const transformer = transformerOf(this.#project.config, path);
     let reads = this.#reads.get(transformer);
     if (!reads) {
-      reads = new TransformReads(this.#recorder, this.#config.cacheDirectory, onlyChecksTypes(this.#config));
+      reads = new TransformReads(
+        this.#recorder,
+        this.#project.config.cacheDirectory,
+        onlyChecksTypes(this.#project),
+      );
       reads.begin(this.#variant);
       this.#reads.set(transformer, reads);
     }

@@ -10,18 +10,24 @@ import { intercept, isRecord, type Interceptor } from '../../../runtime/intercep
 import { Probes } from '../../../runtime/probes.ts';
 import type { Recorder } from '../../../runtime/trace/recorder.ts';
 import { nearestFile, type ProcessState, type Scrub } from '../../../runtime/clean-up/scrub.ts';
+import { isJestsEnvironment, sharedClassesOf } from './environments.ts';
 import { describeError } from './errors.ts';
 import { FileRun } from './file-run.ts';
 import { watchImports } from './imports.ts';
-import { folderIn, requireIn, type RuntimeArguments, type TestWorker } from './internals.ts';
+import {
+  folderIn,
+  requireIn,
+  type RuntimeArguments,
+  type TestWorker,
+  type TransformPackage,
+} from './internals.ts';
 import { guardSnapshots } from './own-calls.ts';
+import { OwnModules } from './own-modules.ts';
 import { RUNNER_FILES, type ProjectSetup, type WorkerJob } from './protocol.ts';
 import { Transforms, type Instrument } from './transforms.ts';
 
 /** Sandboxes are freed late, and each holds all the modules of its run. */
 const MAX_MEMORY_BYTES = 1024 * 1024 * 1024;
-/** Jest's own environments, which make everything anew for each run. */
-const OWN_ENVIRONMENTS = /[\\/]node_modules[\\/]jest-environment-(?:node|jsdom)[\\/]/;
 
 // Taken before any test can fake them.
 const pause = setTimeout;
@@ -36,19 +42,23 @@ type RuntimeClass = new (...args: RuntimeArguments) => object;
 export class WarmWorker {
   readonly #require: NodeJS.Require;
   readonly #jest: TestWorker;
+  readonly #transformPackage: TransformPackage;
   readonly #recorder: Recorder;
   readonly #scrub: Scrub;
   readonly #probes: Probes;
+  readonly #ownModules: OwnModules;
   readonly #sandboxFiles = new Set<string>();
   readonly #whileLoading: Interceptor = (args, call) =>
     this.#run ? this.#run.reach.whileRequiring(() => call(args)) : call(args);
   #project: ProjectSetup | undefined;
+  #firstEnvironment: unknown;
   #run: FileRun | undefined;
   #variant: ReadonlyMap<string, string> = new Map();
 
   constructor(install: string, recorder: Recorder, scrub: Scrub) {
     this.#recorder = recorder;
     this.#scrub = scrub;
+    this.#ownModules = new OwnModules(recorder);
     scrub.tellTestCodeBy((file) => this.#sandboxFiles.has(file));
     this.#probes = new Probes(recorder.functions, (probe) => this.#run?.reach.hit(probe));
     this.#probes.offerTo(globalThis);
@@ -61,6 +71,10 @@ export class WarmWorker {
     this.#jest = this.#require(join(folder, 'build', 'testWorker.js')) as TestWorker;
     // Jest loads this when it first fills its cache. It adds a global for good, which no test must be blamed for.
     requireIn(install, '@jest/core', '@jest/transform')('write-file-atomic');
+    this.#transformPackage = this.#require('@jest/transform') as TransformPackage;
+    // Loaded now, so that a process which waits for its first run has done that work.
+    for (const name of ['jest-runtime', 'jest-resolve', 'jest-haste-map', 'jest-environment-node'])
+      this.#require(name);
     // Jest's own listener exits. While tests run, jest-circus puts its own in the place of this one.
     process.removeAllListeners('uncaughtException').on('uncaughtException', (error) => {
       if (this.#run) this.#run.unclean = true;
@@ -90,7 +104,10 @@ export class WarmWorker {
     recorder.end();
     run.reach.close();
     saveCompileCache();
-    const state = run.unclean || !this.#project ? 'spoiled' : this.#cleanUp();
+    // What is still going on may disturb a later run, which can then serve only as a control.
+    if (run.hadTimeout) this.#scrub.markHoldsState();
+    const state =
+      run.unclean || !this.#project || (run.hadTimeout && job.plain) ? 'spoiled' : this.#cleanUp();
     emit({ type: 'done', reuse: state === 'spoiled' ? 'none' : 'any-file', clean: state === 'clean' });
   }
 
@@ -107,7 +124,8 @@ export class WarmWorker {
     await this.#jest.setup({ serializableResolvers: [project] });
     const path = this.#require.resolve(project.config.runtime ?? 'jest-runtime');
     const exported = this.#require(path) as RuntimeClass & { default?: RuntimeClass };
-    const transforms = new Transforms(project.config, this.#recorder, instrument);
+    const transforms = new Transforms(project, this.#recorder, instrument);
+    await transforms.load(() => this.#transformPackage.createScriptTransformer(project.config));
     const Runtime = this.#observed(exported.default ?? exported, transforms);
     Object.assign(this.#require.cache[path] ?? {}, { exports: { __esModule: true, default: Runtime } });
 
@@ -125,12 +143,15 @@ export class WarmWorker {
   #observed(Runtime: RuntimeClass, transforms: Transforms): RuntimeClass {
     return new Proxy(Runtime, {
       construct: (target, args: RuntimeArguments): object => {
-        const [, environment, resolver, transformer] = args;
+        const [, environment, resolver, transformer, texts] = args;
         const { global } = environment;
-        this.#scrub.markClean();
+        this.#scrub.markClean(() => ({ objects: sharedClassesOf(global), stateless: [] }));
         this.#listSandboxFiles(transformer);
         // An environment's module is loaded once, outside the sandbox, and may hand its own state to the tests.
-        if (!OWN_ENVIRONMENTS.test(this.#project?.config.testEnvironment ?? '')) this.#scrub.markHoldsState();
+        if (!isJestsEnvironment(environment)) this.#scrub.markHoldsState();
+        // The scrub knows only the shared classes of the first environment.
+        if ((this.#firstEnvironment ??= environment.constructor) !== environment.constructor)
+          this.#scrub.markHoldsState();
         transforms.adopt(transformer, this.#variant, new Map(this.#run?.job.meant));
         watchImports(resolver, this.#recorder);
         this.#recorder.step('load', 0);
@@ -140,6 +161,7 @@ export class WarmWorker {
         this.#run?.listenTo(environment);
 
         const runtime = new target(...args);
+        this.#ownModules.serve(runtime, texts);
         // Later releases of Jest 30 evaluate modules in an object of its own.
         const executor: unknown = Reflect.get(runtime, 'executor');
         if (isRecord(executor)) intercept(executor, 'exec', this.#whileLoading);

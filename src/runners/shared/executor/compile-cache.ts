@@ -1,15 +1,6 @@
-import { scratchFolder } from '../../../process/scratch.ts';
+import { lastingCache } from '../../../process/user-cache.ts';
 
-/** Filling the cache takes time, so it is used only once a session has started this many processes. */
-const UNCACHED_PROCESSES = 4;
-
-let started = 0;
-let folder: string | undefined;
-
-/**
- * The folder in which the next test process keeps compiled code, or empty for none. The folder lasts as
- * long as the executor.
- */
-export function nextCompileCache(): string {
-  return ++started > UNCACHED_PROCESSES ? (folder ??= scratchFolder('compiled').path) : '';
+/** The folder in which the processes of one install of a runner keep compiled code, or empty for none. */
+export function compileCacheOf(install: string): string {
+  return lastingCache('compiled', install) ?? '';
 }

@@ -1,7 +1,9 @@
 // The executor's side of `protocol.ts`: answers the calls of the process that started it.
 import type { ErrorFacts } from '../../../model/facts.ts';
 import { openChannel } from '../../../process/channel.ts';
+import { saveCompileCache, useCompileCache } from '../../../runtime/compile-cache.ts';
 import { shorten } from '../../../runtime/errors.ts';
+import { compileCacheOf } from './compile-cache.ts';
 import type { LoadedConfig, ExecutorApi, OpenRequest } from './protocol.ts';
 
 /** Vite loads a config from a temporary copy, which is deleted before the user sees its name in an error. */
@@ -26,6 +28,7 @@ export function serveAsExecutor(open: (request: OpenRequest) => Promise<LoadedCo
   openChannel<object, ExecutorApi>(process, {
     async open(request) {
       try {
+        useCompileCache(compileCacheOf(request.install));
         loadedConfig = await open(request);
         return loadedConfig.listing;
       } catch (error) {
@@ -39,7 +42,7 @@ export function serveAsExecutor(open: (request: OpenRequest) => Promise<LoadedCo
     spare: (file, count) => opened().spare(file, count),
     refresh: () => opened().refresh(),
     release: (worker) => opened().release(worker),
-    close: () => opened().close(),
+    close: () => opened().close().finally(saveCompileCache),
   });
 }
 

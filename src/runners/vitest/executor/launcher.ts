@@ -1,6 +1,6 @@
 import { entryPath } from '../../../process/entry.ts';
 import { RUNNER_FILES, WORKER_FLAGS } from '../worker/protocol.ts';
-import { nextCompileCache } from '../../shared/executor/compile-cache.ts';
+import { compileCacheOf } from '../../shared/executor/compile-cache.ts';
 import { TestProcess } from '../../shared/test-process.ts';
 import type { Recipe } from './listening-pool.ts';
 
@@ -43,7 +43,7 @@ export class Launcher {
           entryPath('vitest-worker.js'),
           this.#install,
           preload,
-          nextCompileCache(),
+          compileCacheOf(this.#install),
         ],
         env,
       }),

@@ -11,7 +11,7 @@ import { ViteNodeDriver } from './vite-node-driver.ts';
 import { WarmWorker } from './warm-worker.ts';
 
 const [install = '', childPreload = '', compileCache = ''] = process.argv.splice(2);
-useCompileCache(compileCache);
+useCompileCache(compileCache, () => [...recorder.lastingModules.values()].includes(true));
 hideWorkerFlags();
 
 const recorder = new Recorder({ childPreload, runnerFiles: RUNNER_FILES });
