@@ -1,4 +1,6 @@
+import type { Definition } from '../definitions/definition.ts';
 import { saveDefinition } from '../definitions/write.ts';
+import { Engine } from '../experiment/engine.ts';
 import { ProjectSnapshot } from '../freshness/results/project-snapshot.ts';
 import { Refusal } from '../model/refusal.ts';
 import { definitionOf } from '../mutants/accept.ts';
@@ -7,6 +9,7 @@ import { EQUIVALENTS_FILE, listEquivalent } from '../mutants/equivalents.ts';
 import { MutantStore, mutatedFiles } from '../mutants/store.ts';
 import type { Source } from '../mutants/mutant.ts';
 import { chooseMutants } from '../mutants/sources.ts';
+import { refuseIfTypesFail } from '../mutants/type-check.ts';
 import { resultOf } from '../mutants/verdict.ts';
 import { readStore } from '../store/access.ts';
 import { answer, type Answer } from './shared/answer.ts';
@@ -76,19 +79,20 @@ export async function accept(options: AcceptOptions): Promise<AcceptAnswer> {
 
     const mutantStore = new MutantStore(store, snapshot, sources);
     const coverageIndex = new CoverageIndex(mutantStore, snapshot, sources);
-    const definitions = chosen.map((mutant) => {
-      const source = sources.find(({ file }) => file === mutant.file) as Source;
-      return [
-        mutant.id,
-        definitionOf(
-          mutant,
-          source,
-          resultOf(mutant, mutantStore, coverageIndex),
-          mutantStore,
-          test === undefined ? undefined : { root, test },
-        ),
-      ] as const;
-    });
+    const definitions: [mutant: string, Definition][] = [];
+    const engine = new Engine(context);
+    try {
+      for (const mutant of chosen) {
+        const source = sources.find(({ file }) => file === mutant.file) as Source;
+        const result = resultOf(mutant, mutantStore, coverageIndex);
+        const given = test === undefined ? undefined : { root, test };
+        definitions.push([mutant.id, definitionOf(mutant, source, result, mutantStore, given)]);
+        if (result.test && !given)
+          await refuseIfTypesFail({ mutant, source, killer: result.test }, mutantStore, engine);
+      }
+    } finally {
+      await engine.close();
+    }
     const accepted = definitions.map(([mutant, definition]): Accepted => {
       const { id, file, added } = saveDefinition(context, definition);
       return { mutant, defect: id, file, added };

@@ -1,5 +1,9 @@
+import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { globSync } from 'tinyglobby';
 import { describe, expect, test } from 'vitest';
 import type { DoctorAnswer, MutateAnswer, ProveAnswer, RunAnswer, VerifyAnswer } from '../../src/index.ts';
+import { userCacheFolder } from '../../src/process/user-cache.ts';
 import type { Files } from '../support/folder.ts';
 import { createProject, type Project } from '../support/project.ts';
 import { replace } from '../support/shop.ts';
@@ -33,6 +37,18 @@ async function statesIn(project: Project): Promise<string[]> {
   return (await project.json<ProveAnswer>('prove')).defects.map(
     ({ state, reasonCode }) => `${state} ${reasonCode}`,
   );
+}
+
+function logOf(project: Project, name: string): string[] {
+  return readFileSync(join(project.scratch, name), 'utf8').trim().split('\n');
+}
+
+/** A cache of the project's own, which shares only the record of the canaries with the other tests. */
+function cacheWithCanaries({ scratch }: Project): string {
+  const canaries = join(userCacheFolder(), 'canaries');
+  for (const folder of [canaries, join(scratch, 'cache/redproof')]) mkdirSync(folder, { recursive: true });
+  symlinkSync(canaries, join(scratch, 'cache/redproof/canaries'), 'junction');
+  return join(scratch, 'cache');
 }
 
 const EXPECTED = ['detected assertion', 'invalid-experiment not-reached'];
@@ -103,10 +119,15 @@ test('measures', () => { const found: number = size('ab'); expect(found).toBe(3)
   const { mutants } = await project.json<MutateAnswer>('mutate');
   expect(mutants.map((mutant) => `${mutant.new}: ${mutant.evidence ?? mutant.state}`)).toEqual([
     'true: load',
-    'false: load',
+    'false: assertion',
     'of.length - 1: assertion',
     'of / 2: not-reached',
   ]);
+  // The second was killed behind its switch, where no types are checked.
+  expect(await project.json('accept', mutants[1].id, mutants[2].id)).toMatchObject({
+    code: 'needs-test',
+    reason: expect.stringContaining(`rejects the mutant ${mutants[1].id}`),
+  });
 
   project.commit('Measure');
   replace(project, 'src/size.ts', 'of.length + 1', 'of.length');
@@ -151,6 +172,88 @@ test('under ts-jest a function body counts only for the tests whose types it can
   project.write({ 'src/apart.ts': body('apart') });
   replace(project, 'src/typed.ts', 'return 1', "return 'text'");
   expect(await project.json('run')).toMatchObject({ counts: { states: { failed: 1 } } });
+});
+
+test('under ts-jest with isolatedModules no type kills a mutant, and an edit counts by function', async () => {
+  const project = jestProject({
+    ...manifest({ preset: 'ts-jest' }),
+    'tsconfig.json': { compilerOptions: { ...compilerOptions, isolatedModules: true } },
+    'redproof.json': { mutate: { operators: ['object'] } },
+    'src/make.ts': 'export const make = (): { size: number } => ({ size: 1 });\nexport const idle = () => 1;',
+    'test/make.test.ts': "import { make } from '../src/make';\ntest('makes', () => { make(); });",
+  });
+  expect(await project.json('mutate')).toMatchObject({ mutants: [{ new: '{}', state: 'survived' }] });
+  replace(project, 'src/make.ts', '=> 1', '=> 2');
+  expect(await project.json('mutate')).toMatchObject({ executed: 0 });
+});
+
+test('mutants share one process and one control, unless a test file names an environment of its own', async () => {
+  const logging = (name: string): string => `const { ${name} } = require('../src/${name}.js');
+test('adds', () => {
+  require('fs').appendFileSync(process.env.SCRATCH + '/${name}', process.pid + '\\n');
+  expect(${name}(5, 3)).toBe(10);
+});`;
+  const source = (name: string): string => `exports.${name} = (a, b) => a + b + (a - b);`;
+  const project = jestProject({
+    ...manifest({ transform: {} }),
+    'redproof.json': { mutate: { operators: ['arithmetic'] } },
+    'src/plain.js': source('plain'),
+    'src/custom.js': source('custom'),
+    'test/plain.test.js': logging('plain'),
+    'test/custom.test.js': `/** @jest-environment ./test/environment.js */\n${logging('custom')}`,
+    'test/environment.js': `module.exports = class extends require('jest-environment-node').default {};`,
+  });
+  const processesOf = async (name: string): Promise<string[]> => {
+    expect(await project.json('mutate', `src/${name}.js`, '--jobs', '1')).toMatchObject({
+      counts: { killed: 3 },
+    });
+    return logOf(project, name);
+  };
+  // The reach run and the control frame the mutants.
+  const plain = (await processesOf('plain')).slice(1);
+  expect([plain.length, new Set(plain).size]).toEqual([4, 1]);
+  expect(new Set(await processesOf('custom')).size).toBeGreaterThanOrEqual(3);
+});
+
+test('a transform lasts from command to command while all that it read is unchanged, and never with a mutant', async () => {
+  const project = jestProject({
+    ...manifest({ transform: { 'src/.*\\.js$': '<rootDir>/stamp.js' } }),
+    'redproof.json': { mutate: { operators: ['arithmetic'] } },
+    'stamp.js': `const { readFileSync } = require('fs');
+const early = readFileSync(__dirname + '/early.txt', 'utf8');
+exports.process = (text) => {
+  const read = [early, readFileSync(__dirname + '/late.txt', 'utf8'), process.env.STAMP, require('./word.js')];
+  return { code: text + 'exports.stamp = ' + JSON.stringify(read.join() + ' ' + Math.random()) };
+};`,
+    'early.txt': 'a',
+    'late.txt': 'a',
+    'word.js': `module.exports = 'a';`,
+    'src/sum.js': 'exports.sum = (left, right) => left + right;',
+    'test/sum.test.js': `const { stamp, sum } = require('../src/sum.js');
+test('sums', () => {
+  require('fs').appendFileSync(process.env.SCRATCH + '/stamps', stamp + '\\n');
+  expect(sum(1, 2)).toBe(3);
+});`,
+  });
+  Object.assign(project.env, { STAMP: 'a', XDG_CACHE_HOME: cacheWithCanaries(project) });
+  const stampAfter = async (edits: Files, ...args: string[]): Promise<string> => {
+    project.write(edits);
+    expect(await project.json('run', ...args)).toMatchObject({ passing: true, executed: 1 });
+    return logOf(project, 'stamps').at(-1) ?? '';
+  };
+  expect(await stampAfter({})).toBe(await stampAfter({}, '--all'));
+  // The last result came from the cache, and depends on what the transform read all the same.
+  expect(await stampAfter({ 'late.txt': 'b' })).toMatch(/^a,b,a,a /);
+  expect(await stampAfter({ 'early.txt': 'b' })).toMatch(/^b,b,a,a /);
+  project.env.STAMP = 'b';
+  expect(await stampAfter({})).toMatch(/^b,b,b,a /);
+  expect(await stampAfter({ 'word.js': `module.exports = 'b';` })).toMatch(/^b,b,b,b /);
+
+  expect(await project.json('mutate', 'src')).toMatchObject({ counts: { killed: 1 } });
+  const kept = globSync('redproof/jest/**', { cwd: project.env.XDG_CACHE_HOME, absolute: true })
+    .map((path) => readFileSync(path, 'utf8'))
+    .join();
+  expect([kept.includes('left + right'), kept.includes('left - right')]).toEqual([true, false]);
 });
 
 test('run follows projects, retries, mocks and snapshots as Jest does, and writes nothing', async () => {

@@ -28,11 +28,7 @@ export function questionOf(
   const { file } = mutant;
   const hasLocalBodies = session.keepsBodiesLocal ?? false;
   const canSwitch =
-    !parts.switchesFailed &&
-    mutant.site.switchable &&
-    isScript(file) &&
-    !session.checksTypes &&
-    file in coverage.reach.sources;
+    !parts.switchesFailed && mutant.site.switchable && isScript(file) && file in coverage.reach.sources;
   const onlyTypesMatter = coverage.reach.checksTypes && coverage.infected.length === 0;
   let exact: Variant | undefined;
   return {
