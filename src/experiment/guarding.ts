@@ -10,14 +10,7 @@ import { Journal } from '../runtime/guard/journal.ts';
 import { DYING_MS, newJournalFolder, settle } from '../runtime/guard/recovery.ts';
 import { firstRunLimit } from './limits.ts';
 import { fullDiskAt, machineFault } from './machine-fault.ts';
-import {
-  bothEffects,
-  hadAddon,
-  logsOf,
-  sideEffectsOf,
-  trackedAmongCreated,
-  withProgramWrites,
-} from './side-effects.ts';
+import { bothEffects, hadAddon, logsOf, sideEffectsOf, withProgramWrites } from './side-effects.ts';
 import type { Slots } from './slots.ts';
 
 export interface GuardingOptions {
@@ -147,9 +140,8 @@ class GuardedWorker implements Worker {
       const deadline = Date.now() + DYING_MS;
       while ([...journal.refresh().processes].some(isAlive) && Date.now() < deadline) await sleep(5);
     }
-    const tracked = await trackedAmongCreated(journal.refresh(), this.#options.root);
-    const keep = [...tracked, ...(facts ? logs : journal.appendedOnly(true))];
-    settle(journal, { keep, hadAddon: facts && hadAddon(facts), until: Date.now() });
+    const keep = facts ? logs : journal.refresh().appendedOnly(true);
+    settle(journal.refresh(), { keep, hadAddon: facts && hadAddon(facts), until: Date.now() });
   }
 
   #replaceProcess(): void {

@@ -179,7 +179,7 @@ export class RunLoop {
 
   #limitOf({ purpose, process, tests }: RunPlan, baseline: Timed | undefined): Limit {
     if (purpose === 'baseline' || !baseline) return firstRunLimit(this.#options.timeoutMs);
-    const mayLoopUnseen = process === 'any' && tests.baselineSteps === undefined;
+    const mayLoopUnseen = process === 'any' && !tests.steps;
     return mayLoopUnseen ? suspicionLimit(baseline) : hangLimit(baseline);
   }
 

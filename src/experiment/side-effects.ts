@@ -1,10 +1,8 @@
 // Reads from a run's journal what it did outside its process.
-import { basename, join, posix } from 'node:path';
+import { basename, posix } from 'node:path';
 import type { RunFacts } from '../model/facts.ts';
 import { NO_PERMITS, type SideEffects } from '../model/guard.ts';
 import type { InputRecord, Observation } from '../model/inputs.ts';
-import { orRefusal, Refusal } from '../model/refusal.ts';
-import { fields, git } from '../project/git/program.ts';
 import { ignoredAmong } from '../project/git/ignored.ts';
 import { isUnder, rootRelative } from '../project/paths.ts';
 import { liesIn } from '../runtime/guard/disk.ts';
@@ -13,9 +11,6 @@ import type { Journal } from '../runtime/guard/journal.ts';
 
 /** `left` is any look at a file that the run has created, such as a check that it exists. */
 const READS = new Set<Observation['kind']>(['module', 'file', 'size', 'tree', 'left']);
-
-/** A command line has a limit to its length. */
-const MOST_ASKED = 500;
 
 export function hadAddon({ inputs }: RunFacts): boolean {
   return inputs.observations.some((seen) => seen.kind === 'trace' && seen.addon && !seen.by);
@@ -39,19 +34,6 @@ function looksAt(seen: Observation, file: string): boolean {
   // Of a folder, only the content or the listing says anything about a file in it.
   const isWhole = seen.kind === 'tree' || (seen.kind === 'left' && seen.as !== 'entry' && seen.as !== 'size');
   return READS.has(seen.kind) && 'path' in seen && (isWhole ? isUnder(seen.path, file) : seen.path === file);
-}
-
-/** Another program may have taken a file away before the run wrote it anew. Removing that would lose it. */
-export async function trackedAmongCreated(journal: Journal, root: string): Promise<string[]> {
-  if (![...journal.activities.values()].some(({ program }) => program)) return [];
-  const created = [...journal.originals].flatMap(([path, original]) =>
-    !original && liesIn(root, path) ? [spelt(root, path)] : [],
-  );
-  if (created.length === 0) return [];
-  const listed = await orRefusal(
-    git(root, ['--literal-pathspecs', 'ls-files', '-z', '--', ...created.slice(0, MOST_ASKED)]),
-  );
-  return listed instanceof Refusal ? [] : fields(listed).map((file) => join(root, file));
 }
 
 export function sideEffectsOf(journal: Journal, facts: RunFacts, root: string, logs: string[]): SideEffects {

@@ -8,6 +8,7 @@ import type { Variant } from '../model/variant.ts';
 import { controlFailure, passCounts } from './controls.ts';
 import { isGreen, readMutantRun, type MutantReading } from './mutant-reading.ts';
 import type { Rules } from './outcome.ts';
+import { STEP_BUDGET, stepLimits } from './step-limits.ts';
 import { judgeBy, type Procedure } from './procedure.ts';
 import { usedUnmutated } from './unmutated.ts';
 
@@ -63,8 +64,6 @@ type Stop = { test?: TestName } & ({ refused: Refused } | Runaway);
 
 /** Each test in which a mutant is stopped costs a further run without it. */
 const MOST_STOPPED_TESTS = { blocked: 10, runaway: 3 };
-/** A mutant of a test file with so few steps is stopped after a million, which take a few milliseconds. */
-const MOST_STEPS_AT_NO_COST = 10_000;
 const MOST_MESSAGE_CHARACTERS = 300;
 
 export const judgeMutant = judgeBy(function* (question: MutantQuestion): Procedure<MutantVerdict> {
@@ -107,18 +106,17 @@ export const judgeMutant = judgeBy(function* (question: MutantQuestion): Procedu
 function mayCountInUsedProcess(reading: MutantReading, { plan, facts }: Run): boolean {
   if (reading.kind === 'failed') return reading.plain;
   const timedOut = reading.kind === 'endless' && reading.test && facts.ending.kind === 'finished';
-  return !!timedOut && (plan.tests.baselineSteps ?? Infinity) <= MOST_STEPS_AT_NO_COST;
+  return !!timedOut && (plan.tests.steps?.most ?? Infinity) <= STEP_BUDGET;
 }
 
 /** Runs the mutant, and again without each test in which it is stopped. Adds each stop to `stops`. */
 function* runPastStops(question: MutantQuestion, way: Way, stops: Stop[]): Procedure<Run> {
   for (;;) {
-    const skip = stops.flatMap(({ test }) => test ?? []);
-    const run = yield mutatedPlan(question, way, skip);
+    const run = yield mutatedPlan(question, way, stops);
     const stop = stopIn(run.facts);
     if (!stop) return run;
     stops.push(stop);
-    const othersRemain = stop.test && !run.facts.tests.every(among([...skip, stop.test]));
+    const othersRemain = stop.test && !run.facts.tests.every(among(stops.flatMap(({ test }) => test ?? [])));
     if (!othersRemain || stops.length > MOST_STOPPED_TESTS[errorOf(stop).code]) return run;
   }
 }
@@ -133,12 +131,18 @@ function errorOf(stop: Stop): MutantFileResult & { code: keyof typeof MOST_STOPP
     : { kind: 'error', code: 'runaway', steps: stop.steps };
 }
 
-function mutatedPlan(question: MutantQuestion, way: Way, skip: TestName[]): RunPlan {
-  const { variant, active, baselineSteps } = (way === 'switched' && question.switched) || {};
+function mutatedPlan(question: MutantQuestion, way: Way, stops: readonly Stop[]): RunPlan {
+  const switched = way === 'switched' ? question.switched : undefined;
+  const hasRunAway = stops.some((stop) => 'steps' in stop);
   return {
     purpose: 'changed',
-    variant: variant ?? question.exact(),
-    tests: { active, baselineSteps, skip, bail: { except: question.red } },
+    variant: switched?.variant ?? question.exact(),
+    tests: {
+      active: switched?.active,
+      steps: switched && stepLimits(switched.baselineSteps, hasRunAway),
+      skip: stops.flatMap(({ test }) => test ?? []),
+      bail: { except: question.red },
+    },
     process: way === 'fresh' ? 'fresh' : 'any',
   };
 }

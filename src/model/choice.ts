@@ -1,5 +1,11 @@
 import type { TestName } from './identity.ts';
 
+export interface StepLimits {
+  most: number;
+  /** From this step on, the code is also stopped if it uses much CPU time, since its steps may be costly. */
+  watchCpuFrom: number;
+}
+
 /** Which tests of a file to run, and how. */
 export interface Choice {
   /** Run the file up to and including this test, and skip the rest. By default all of it runs. */
@@ -10,8 +16,8 @@ export interface Choice {
   bail?: { except: readonly TestName[] };
   /** The one mutant that the variant's switches turn on. */
   active?: number;
-  /** How many steps the unmutated run took. With this, the run stops code that takes far more. */
-  baselineSteps?: number;
+  /** With this, the run stops mutated code that takes too many steps. */
+  steps?: StepLimits;
   /** Record the line of each test. */
   lines?: boolean;
   /**
@@ -22,6 +28,6 @@ export interface Choice {
 }
 
 /** The choice alone, out of a request that holds more. */
-export function choiceOf({ upTo, skip, bail, active, baselineSteps, lines, plain }: Choice): Choice {
-  return { upTo, skip, bail, active, baselineSteps, lines, plain };
+export function choiceOf({ upTo, skip, bail, active, steps, lines, plain }: Choice): Choice {
+  return { upTo, skip, bail, active, steps, lines, plain };
 }

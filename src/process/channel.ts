@@ -1,9 +1,15 @@
 import { createBirpc, type BirpcReturn } from 'birpc';
+import { textPacker, textUnpacker } from './repeated-texts.ts';
 
 /** Either end of a Node IPC channel. */
 interface Port {
   send?(message: object, callback: (error: Error | null) => void): unknown;
   on(event: 'message', listener: (message: unknown) => void): unknown;
+}
+
+/** `m` is the name of the function, in a message that calls one. */
+interface Message {
+  m?: string;
 }
 
 export type Channel<Remote extends object, Local extends object> = BirpcReturn<Remote, Local>;
@@ -16,7 +22,10 @@ export function openChannel<Remote extends object, Local extends object>(
   // Bound now, since a test may replace `process.send`.
   const send = port.send?.bind(port);
   if (!send) throw new Error('This file runs only as a child process of Redproof.');
+  const [pack, unpack] = [textPacker(), textUnpacker()];
   return createBirpc<Remote, Local>(local, {
+    serialize: (message: Message) => (message.m === 'run' ? pack(message) : message),
+    deserialize: (message: Message) => (message.m === 'run' ? unpack(message) : message),
     // A send fails only when the other side is gone, and its exit is handled where it was spawned.
     post: (redproof: unknown) => void send({ redproof }, () => undefined),
     on: (listener) =>

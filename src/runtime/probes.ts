@@ -24,11 +24,11 @@ export class Probes {
   }
 
   /** Sets the switches for a run. */
-  begin({ active, baselineSteps }: Choice): void {
+  begin({ active, steps }: Choice): void {
     this.active = active;
     // A hang or a crash behind a switch is always run again with the mutant's exact text.
-    holdEvents(baselineSteps !== undefined);
-    this.#counter = baselineSteps === undefined ? undefined : new StepCounter(baselineSteps);
+    holdEvents(steps !== undefined);
+    this.#counter = steps === undefined ? undefined : new StepCounter(steps);
   }
 
   /** Makes the probe functions available to the code of a realm. */

@@ -1,16 +1,12 @@
 // Counts the steps of mutated code, and stops the code once it has taken far more than without the mutant.
+import type { StepLimits } from '../model/choice.ts';
 import { emit } from './events.ts';
 
-const BASELINE_FACTOR = 100;
-const LEAST_BUDGET = 1_000_000;
-/** A loop whose steps are costly is stopped before the budget, once it has used this much CPU time past these steps. */
-const LEAST_COSTLY_STEPS = 10_000;
 const MOST_CPU_MICROSECONDS = 500_000;
 const STEPS_BETWEEN_CHECKS = 1_000;
 
 // Taken before any test can replace them.
 const cpuUsage = process.cpuUsage.bind(process);
-const { max } = Math;
 
 /** A step is one execution of a switch. Every function body, loop body and loop condition holds a switch. */
 export class StepCounter {
@@ -21,9 +17,9 @@ export class StepCounter {
   /** Made once, since a loop may catch it very often. */
   #stop: Error | undefined;
 
-  constructor(baselineSteps: number) {
-    this.#budget = max(LEAST_BUDGET, BASELINE_FACTOR * baselineSteps);
-    this.#nextCheck = max(LEAST_COSTLY_STEPS, BASELINE_FACTOR * baselineSteps);
+  constructor({ most, watchCpuFrom }: StepLimits) {
+    this.#budget = most;
+    this.#nextCheck = watchCpuFrom;
   }
 
   /** Past the budget this throws at every step, so that code which catches the error still comes to an end. */

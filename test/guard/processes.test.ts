@@ -102,7 +102,7 @@ test('what another program does to the paths that it is given is undone, and los
   const body = `assert.ok(!fs.existsSync('packed.tar')); cp.execSync('tar cf packed.tar data && cp keep.txt data/ && rm data/a.txt');
 const kept = fs.readFileSync('keep.txt'); cp.execFileSync('sed', ['-i', 's/kept/edited/', 'keep.txt']); fs.appendFileSync('keep.txt', kept);
 cp.execFileSync('echo', ['more'], { stdio: ['ignore', fs.openSync('handed.txt', 'w'), 'ignore'] });
-cp.execSync('sh remove.sh'); fs.writeFileSync('tracked.txt', 'tracked');`;
+cp.execSync('sh remove.sh'); for (let n = 0; n < 600; n++) fs.writeFileSync('made' + n, ''); fs.writeFileSync('tracked.txt', 'tracked');`;
   const { tree, baseline, changed } = guardedProject(body, {
     'remove.sh': 'rm tracked.txt',
     'tracked.txt': 'tracked',

@@ -181,6 +181,18 @@ test('gives up on a mutant that runs away in test after test', () => {
   expect([verdict, plans.length]).toMatchObject([error('runaway'), 4]);
 });
 
+test.each([
+  [50, [1_000_000, 10_000], [50_000, 10_000]],
+  [20_000, [2_000_000, 2_000_000], [2_000_000, 2_000_000]],
+])(
+  'with %i unmutated steps, limits a mutant to %j, and to %j once it has run away',
+  (baselineSteps, ...limits) => {
+    const question = { ...QUESTION, switched: { ...QUESTION.switched!, baselineSteps } };
+    const { runs } = play(judgeMutant, question, [runawayIn('loops'), PASS]);
+    expect(runs.map(({ plan: { tests } }) => [tests.steps?.most, tests.steps?.watchCpuFrom])).toEqual(limits);
+  },
+);
+
 test('a pass behind a switch needs the exact text where the transforms may treat that differently', () => {
   const question = { ...QUESTION, switched: { ...QUESTION.switched!, equalsExact: false } };
   expect(play(judgeMutant, question, [warm(EXECUTED)]).verdict).toEqual({
@@ -214,7 +226,7 @@ test('turns the mutant on only in its own run, and stops there at the first test
   const red = [named('red')];
   const { runs } = play(judgeMutant, { ...QUESTION, red }, [FAIL, PASS]);
   expect(runs.map(({ plan }) => plan.tests)).toEqual([
-    { active: 3, baselineSteps: 50, skip: [], bail: { except: red } },
+    { active: 3, steps: { most: 1_000_000, watchCpuFrom: 10_000 }, skip: [], bail: { except: red } },
     { upTo: NAME, skip: [] },
   ]);
 });

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { ABSENT } from '../../model/inputs.ts';
 import { digestOf, statusOf } from '../../project/digests.ts';
-import { askGitSync } from '../../project/git/program.ts';
+import { gitSync } from '../../project/git/program.ts';
 import { rootRelative } from '../../project/paths.ts';
 import type { Disk } from './disk.ts';
 
@@ -27,7 +27,7 @@ export function repositoryTopOf(folder: string): string | undefined {
 export function gitDigest(disk: Disk, top: string): string {
   const folder = disk.path(top);
   if (!existsSync(join(folder, '.git'))) return ABSENT;
-  const answers = QUESTIONS.map((args) => askGitSync(folder, args));
+  const answers = QUESTIONS.map((args) => gitSync(folder, args) ?? '');
   if (disk.onConsulted) consultRefs(disk, folder, answers[1] ?? '');
   return digestOf(answers.join('\0'));
 }
@@ -37,9 +37,9 @@ export function gitDigest(disk: Disk, top: string): string {
  * noticed.
  */
 function consultRefs(disk: Disk, folder: string, refs: string): void {
-  const [own = '', common = ''] = askGitSync(folder, ['rev-parse', '--git-dir', '--git-common-dir']).split(
-    '\n',
-  );
+  const [own = '', common = ''] = (
+    gitSync(folder, ['rev-parse', '--git-dir', '--git-common-dir']) ?? ''
+  ).split('\n');
   const names = [...refs.matchAll(/ (refs\/.+)/g)].map(([, name = '']) => name);
   const files = [...names, 'packed-refs', 'reftable'].map((name) => resolve(folder, common, name));
   for (const file of [resolve(folder, own, 'HEAD'), ...files]) {

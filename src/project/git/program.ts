@@ -87,9 +87,9 @@ function environment(): NodeJS.ProcessEnv {
   };
 }
 
-/** Runs git for a caller that cannot wait, and gives its output. Empty if git cannot be run. */
-export function askGitSync(cwd: string, args: readonly string[]): string {
+/** Runs git for a caller that cannot wait, and gives its output. Nothing if git fails or cannot be run. */
+export function gitSync(cwd: string, args: readonly string[]): string | undefined {
   const options = { cwd, env: environment(), encoding: 'utf8', maxBuffer: Infinity } as const;
-  const { error, stdout } = spawnSync('git', [...QUIET_SETTINGS, ...args], options);
-  return error ? '' : stdout;
+  const { status, stdout } = spawnSync('git', [...QUIET_SETTINGS, ...args], options);
+  return status === 0 ? stdout : undefined;
 }

@@ -5,13 +5,18 @@ import { intercept } from '../intercept.ts';
 
 // Taken before any test can replace them.
 const activeResources = process.getActiveResourcesInfo.bind(process);
+const now = performance.now.bind(performance);
 const { clearTimeout, clearImmediate } = timers;
 
 /** Timers are tracked one by one, and the process's own output may be on its way. */
 const NOT_COUNTED = new Set(['Timeout', 'Immediate', 'SimpleWriteWrap']);
 
+/** Node rounds the times of timers to whole milliseconds. */
+const TIMER_SLACK_MS = 3;
+
 export class PendingWork {
-  #timers: (() => void)[] = [];
+  /** `due` is absent for a timer that repeats. */
+  #timers: { clear: () => void; due?: number }[] = [];
   /** The promises of `timers/promises` that have not settled. Nothing can cancel them. */
   #waits = 0;
   #threads = 0;
@@ -22,7 +27,8 @@ export class PendingWork {
     for (const [name, clear] of Object.entries(clearers)) {
       intercept(timers, name, (args, call) => {
         const timer = call(args) as NodeJS.Timeout & NodeJS.Immediate;
-        if (this.#resourcesAtStart) this.#timers.push(() => clear(timer));
+        const due = name === 'setInterval' ? undefined : now() + (typeof args[1] === 'number' ? args[1] : 0);
+        if (this.#resourcesAtStart) this.#timers.push({ clear: () => clear(timer), due });
         return timer;
       });
       Reflect.set(globalThis, name, Reflect.get(timers, name));
@@ -45,9 +51,19 @@ export class PendingWork {
     });
   }
 
+  /** Whether a timer may be about to fire, or a call to end. */
+  mayGoOnNow(): boolean {
+    const time = now();
+    return !this.#isIdle() || this.#timers.some(({ due = time }) => Math.abs(due - time) < TIMER_SLACK_MS);
+  }
+
   /** Clears the run's timers. False if something else goes on, such as a server, a child process or a read. */
   cancel(): boolean {
-    for (const clear of this.#timers.splice(0)) clear();
+    for (const { clear } of this.#timers.splice(0)) clear();
+    return this.#isIdle();
+  }
+
+  #isIdle(): boolean {
     const own = [...(this.#resourcesAtStart ?? [])];
     const isOwn = (kind: string): boolean =>
       own.includes(kind) && own.splice(own.indexOf(kind), 1).length > 0;

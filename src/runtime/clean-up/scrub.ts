@@ -77,6 +77,11 @@ export class Scrub {
     this.#start = { objects, folder: cwd(), dom };
   }
 
+  /** Whether a timer or a call of the run may be about to end. */
+  hasPendingWork(): boolean {
+    return this.#work.mayGoOnNow();
+  }
+
   /** The process now keeps something that cannot be put back, such as a native addon. */
   markHoldsState(): void {
     this.#holdsState = true;

@@ -228,13 +228,12 @@ function restoreObject(owner: object, saved: Saved, { changed, stuck }: Restored
   if (getPrototypeOf(owner) !== saved.prototype && !setPrototypeOf(owner, saved.prototype))
     stuck.push(WHOLE_OBJECT);
   if (isExtensible(owner) !== saved.extensible) stuck.push(WHOLE_OBJECT);
-  const keys = changedKeys(owner, saved.descriptors);
-  if (keys.length > 0) changed.push(owner);
-  for (const key of keys) {
+  for (const key of changedKeys(owner, saved.descriptors)) {
     const then = saved.descriptors.get(key);
     // An emitter counts its listeners, and a stream its bytes.
     const isCounter = key === '_eventsCount' || key === '_events' || owner instanceof Stream;
     if (then && isCounter && isBookkeeping(owner, key, then)) continue;
+    if (changed.at(-1) !== owner) changed.push(owner);
     if (!putBack(owner, key, then)) stuck.push(key);
   }
 }

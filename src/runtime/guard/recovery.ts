@@ -11,6 +11,7 @@ import { userCacheFolder } from '../../process/user-cache.ts';
 import { digestOf } from '../../project/digests.ts';
 import { pathsIn, statusAt } from './disk.ts';
 import { Journal } from './journal.ts';
+import { trackedAmongCreated } from './tracked.ts';
 import { undo, type UndoOptions } from './undo.ts';
 
 /** How long the processes of a run may take to die once they have been killed. */
@@ -54,7 +55,8 @@ export function settle(journal: Journal, options: UndoOptions): void {
 }
 
 function undoAndDrop(journal: Journal, options: UndoOptions): void {
-  for (const path of undo(journal, { ...options, onDoubtfulOverwrite: (one) => keepCopy(one, one) })) {
+  const keep = [...(options.keep ?? []), ...trackedAmongCreated(journal)];
+  for (const path of undo(journal, { ...options, keep, onDoubtfulOverwrite: (one) => keepCopy(one, one) })) {
     const original = journal.originals.get(path);
     if (original?.type === 'file') keepCopy(join(journal.folder, original.content ?? ''), path);
   }

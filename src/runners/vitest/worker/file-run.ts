@@ -23,8 +23,7 @@ interface Running {
 export class FileRun {
   readonly job: WorkerJob;
   readonly reach = new Reach<Task>();
-  /** Something happened that may go on after the run, such as a test that timed out. */
-  unclean = false;
+  timedOut = false;
   readonly #recorder: Recorder;
   readonly #reader: ErrorReader;
   readonly #indexes = new Map<Task, number>();
@@ -129,7 +128,7 @@ export class FileRun {
       else running.errors.push(this.#reader.thrown(running.thrown[index - firstThrown], error, test));
     }
     running.inBody = false;
-    this.unclean ||= test.context.signal.aborted;
+    this.timedOut ||= test.context.signal.aborted;
     this.#step('hook', test);
   }
 

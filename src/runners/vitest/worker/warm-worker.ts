@@ -70,10 +70,7 @@ export class WarmWorker {
       fetched: (module, forEnvironment) => (forEnvironment || !this.#observing) && this.#loadedOnce(module),
       printed: (text) => this.#current().job.plain && emit({ type: 'output', text }),
       checksLogs: () => this.#current().job.checksLogs,
-      unhandled: (error) => {
-        this.#current().unclean = true;
-        emit({ type: 'error', error: describeReported(error, 'unhandled') });
-      },
+      unhandled: (error) => emit({ type: 'error', error: describeReported(error, 'unhandled') }),
     });
     this.#probes = new Probes(parts.recorder.functions, (probe) => this.#run?.reach.hit(probe));
     Object.assign(this.#probes, { runnerClass: () => this.#runnerClass() }).offerTo(globalThis);
@@ -104,13 +101,14 @@ export class WarmWorker {
     }
 
     // A plain run waits for its pool here, and errors that were about to surface do so meanwhile.
-    await pause(0);
+    await nextTurn();
+    await (job.plain || this.#parts.scrub.hasPendingWork() ? pause(0) : nextTurn());
     while (this.#calls.pending > 0) await nextTurn();
     recorder.end();
     run.reach.close();
     saveCompileCache();
-    // What is still going on may disturb a later run, which can then serve only as a control.
-    if (run.unclean) this.#parts.scrub.markHoldsState();
+    // A test that timed out may go on and disturb a later run, which can then serve only as a control.
+    if (run.timedOut) this.#parts.scrub.markHoldsState();
     const state = error || !isTornDown || job.plain || isCustom ? 'spoiled' : this.#cleanUp(job);
     emit({
       type: 'done',
