@@ -10,6 +10,7 @@ import { ProjectSnapshot } from '../freshness/results/project-snapshot.ts';
 import { NEEDS_TYPE_CHECK, problemOf, type Problem } from '../model/problem.ts';
 import { clipReason } from '../model/reason.ts';
 import { orRefusal, Refusal } from '../model/refusal.ts';
+import { slowWayWarning } from '../model/slow-way.ts';
 import type { Workspace } from '../model/workspace.ts';
 import { projectFiles } from '../project/files.ts';
 import { defaultBranch } from '../project/git/default-branch.ts';
@@ -170,12 +171,14 @@ async function examine(
   const typeTest = unskipped.find(({ needs }) => needs === NEEDS_TYPE_CHECK);
   if (typeTest) problems.push(unsupportedFile(name, typeTest.file, typeTest.needs));
   const [unsupported, ...more] = unskipped.filter(({ needs }) => needs !== NEEDS_TYPE_CHECK);
-  if (install?.needs)
+  const [{ readsReportOf, slowWay } = {}] = sessions;
+  if (readsReportOf)
     note(
-      'unsupported-version',
-      `${install.label} in workspace ${name} is read through its own report, for \`verify\` and \`audit\` only.`,
-      `Use ${install.needs}.`,
+      install?.needs ? 'unsupported-version' : 'canary-disagreed',
+      `${readsReportOf} in workspace ${name} is read through its own report, for \`verify\` and \`audit\` only.`,
+      install?.needs ? `Use ${install.needs}.` : 'Update Redproof, or use another version of the runner.',
     );
+  if (slowWay) problems.push({ ...slowWayWarning(name, slowWay), workspace: name });
   if (unsupported)
     note(
       'unsupported-file',
@@ -189,10 +192,11 @@ async function examine(
       'If it has, name their patterns under "workspaces" in redproof.json.',
     );
 
-  const isFull = install !== undefined && install.needs === undefined;
-  const disagrees = problems.some(
-    (problem) => problem.workspace === name && problem.kind === 'canary-disagreed',
-  );
+  const isFull = readsReportOf === undefined;
+  const disagrees =
+    slowWay?.cause.code === 'canary-disagreed' ||
+    slowWay?.unread !== undefined ||
+    problems.some((problem) => problem.workspace === name && problem.kind === 'canary-disagreed');
   const works = files.size > 0 && sessions.length === launches.length;
   const examined: ExaminedWorkspace = {
     name,
@@ -200,7 +204,7 @@ async function examine(
     install: install?.label ?? null,
     configs: configsOf(context.root, workspace),
     launches: launches.length,
-    canaries: !isFull ? 'not-run' : disagrees ? 'disagree' : 'agree',
+    canaries: !install || install.needs ? 'not-run' : disagrees ? 'disagree' : 'agree',
     testFiles: files.size,
     selection:
       works && isFull

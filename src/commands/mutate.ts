@@ -1,3 +1,4 @@
+import { slowWayWarnings } from '../freshness/results/caveats.ts';
 import { omissionNotes, omissionsOf } from '../freshness/results/omissions.ts';
 import { ProjectSnapshot } from '../freshness/results/project-snapshot.ts';
 import { Refusal } from '../model/refusal.ts';
@@ -65,7 +66,11 @@ export async function mutate(options: MutateOptions = {}): Promise<MutateAnswer>
       const filtered = Object.values(filter).some((value) => value !== undefined);
       return answer('mutate', {
         ...result,
-        warnings: [...warnings, ...omissionNotes(await omissionsOf(snapshot, context))],
+        warnings: [
+          ...warnings,
+          ...omissionNotes(await omissionsOf(snapshot, context)),
+          ...slowWayWarnings(snapshot, context),
+        ],
         filtered,
         filter: filtered ? filter : null,
         shard: await markOf(shard, context.root, ids),

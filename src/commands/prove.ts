@@ -7,6 +7,7 @@ import type { DefinitionEntry } from '../definitions/definition.ts';
 import { loadDefinitions } from '../definitions/load.ts';
 import type { Context } from '../experiment/context.ts';
 import { Checker } from '../freshness/check/checker.ts';
+import { slowWayWarnings } from '../freshness/results/caveats.ts';
 import { omissionNotes, omissionsOf } from '../freshness/results/omissions.ts';
 import { ProjectSnapshot } from '../freshness/results/project-snapshot.ts';
 import { inShard } from '../model/shard.ts';
@@ -76,7 +77,11 @@ export async function proveHere(options: ProveOptions, context: Context): Promis
       ...result,
       ...filter,
       executed: due.length,
-      warnings: [...warnings, ...omissionNotes(await omissionsOf(snapshot, context))],
+      warnings: [
+        ...warnings,
+        ...omissionNotes(await omissionsOf(snapshot, context)),
+        ...slowWayWarnings(snapshot, context),
+      ],
       shard: await markOf(
         shard,
         context.root,

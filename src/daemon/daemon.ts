@@ -115,6 +115,7 @@ export class Daemon {
       slots: this.#slots,
       timeoutMs,
       isolate,
+      slowWays: new Map(),
       signal,
       onProgress,
     };

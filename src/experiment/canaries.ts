@@ -3,76 +3,83 @@
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { Refusal } from '../model/refusal.ts';
+import { Refusal, type RefusalCode } from '../model/refusal.ts';
+import type { Unread } from '../model/slow-way.ts';
 import { buildDigest } from '../process/entry.ts';
 import { scratchFolder } from '../process/scratch.ts';
 import { userCacheFolder } from '../process/user-cache.ts';
-import type { Canary, Runner, RunnerInstall, Session } from '../runners/contract.ts';
+import type { Canary, Runner, RunnerInstall, Session, SessionOptions } from '../runners/contract.ts';
 import { DEFAULT_TIMEOUT_MS, firstRunLimit } from './limits.ts';
 import { outcomeOf, PLAIN_RULES } from '../judge/outcome.ts';
 
-/** The checks under way or done, by command, so that two arms with one install check it once. */
-const checks = new WeakMap<AbortSignal, Map<string, Promise<void>>>();
+/** A canary whose outcome was not the known one. */
+export interface Misreading {
+  text: string;
+  /** `results`: not even passing and failing are told apart, or the mutation was not applied. */
+  spoils: Unread | 'results';
+}
 
-/**
- * Throws a `Refusal` unless Redproof reads each known kind of failure correctly from this install.
- * Agreement is remembered for the user; disagreement never is.
- */
-export function checkCanaries(
-  runner: Runner,
-  install: RunnerInstall,
-  id: string,
-  signal: AbortSignal,
-): Promise<void> {
-  const byInstall = checks.get(signal) ?? new Map<string, Promise<void>>();
-  checks.set(signal, byInstall);
-  const check = byInstall.get(install.folder) ?? checkOnce(runner, install, id, signal);
-  byInstall.set(install.folder, check);
+/** One way to open the sessions of a runner. */
+export interface Way {
+  runner: Runner;
+  way: 'fast' | 'slow';
+  open: (options: SessionOptions) => Promise<Session>;
+}
+
+/** The outcomes that show a test to have passed or not to have run. Any other is a failure of some kind. */
+const NO_FAILURE = new Set(['passed', 'skipped', 'missing']);
+/** The refusals which say that this way does not work with the install. */
+const UNFIT = new Set<RefusalCode>(['config-failed', 'executor-lost']);
+
+/** The checks under way or done, by command, so that two arms with one install check it once. */
+const checks = new WeakMap<AbortSignal, Map<string, Promise<Misreading[]>>>();
+
+/** What Redproof reads wrongly from an install. Agreement is remembered for the user; disagreement never is. */
+export function misreadingsOf(way: Way, options: SessionOptions): Promise<Misreading[]> {
+  const { install, signal } = options;
+  const known = checks.get(signal) ?? new Map<string, Promise<Misreading[]>>();
+  checks.set(signal, known);
+  const key = `${way.runner.openSlowly ? way.way : ''} ${install.folder}`;
+  const check = known.get(key) ?? checkOnce(way, options);
+  known.set(key, check);
   return check;
 }
 
 async function checkOnce(
-  runner: Runner,
-  install: RunnerInstall,
-  id: string,
-  signal: AbortSignal,
-): Promise<void> {
-  const marker = join(userCacheFolder(), 'canaries', digestOf(install));
-  if (existsSync(marker)) return;
+  { runner, way, open }: Way,
+  { install, signal }: SessionOptions,
+): Promise<Misreading[]> {
+  const marker = join(userCacheFolder(), 'canaries', digestOf(install, way));
+  if (existsSync(marker)) return [];
   const scratch = scratchFolder('canaries');
   let session: Session | undefined;
   try {
     const { launch, checks: canaries } = runner.writeCanaries(scratch.path, install);
-    const workspace = { name: '.', runner: id, launches: [launch], configOnly: false };
-    const options = {
+    const opened = (session = await open({
       root: scratch.path,
-      workspace,
+      workspace: { name: '.', runner: runner.name, launches: [launch], configOnly: false },
       launch,
       install,
       env: {},
-      record: true,
+      record: way === 'fast',
       limitMs: DEFAULT_TIMEOUT_MS,
       signal,
-    };
-    const opened = (session = await runner.open(options));
-    const [misread] = (await Promise.all(canaries.map((canary) => misreadings(opened, canary)))).flat();
-    if (misread) {
-      throw new Refusal(
-        'canary-disagreed',
-        `Redproof misreads ${install.label} under Node ${process.versions.node}: ${misread}.`,
-        'Its verdicts could be wrong, so it gives none. Update Redproof, or use another version of the runner.',
-      );
-    }
+    }));
+    const found = (await Promise.all(canaries.map((canary) => misreadings(opened, canary)))).flat();
+    if (found.length === 0) remember(marker);
+    return found;
+  } catch (error) {
+    if (!(error instanceof Refusal && UNFIT.has(error.code)) || signal.aborted) throw error;
+    return [{ text: `the canaries do not run: ${error.message.split('\n')[0]}`, spoils: 'results' }];
   } finally {
     await session?.close();
     scratch.remove();
   }
-  remember(marker);
 }
 
-async function misreadings(session: Session, { file, mutation, outcomes }: Canary): Promise<string[]> {
+async function misreadings(session: Session, { file, mutation, outcomes }: Canary): Promise<Misreading[]> {
   const target = session.testFiles.find((candidate) => candidate.file === file);
-  if (!target) return [`it does not collect the canary ${file}`];
+  if (!target) return [{ text: `it does not collect the canary ${file}`, spoils: 'results' }];
   const worker = session.worker();
   const request = { file: target, limit: firstRunLimit(DEFAULT_TIMEOUT_MS) };
   const control = await worker.run({ ...request, variant: [] });
@@ -80,24 +87,25 @@ async function misreadings(session: Session, { file, mutation, outcomes }: Canar
   worker.close();
 
   const rules = { ...PLAIN_RULES, underTest: [mutation.file] };
-  const found = Object.entries(outcomes).flatMap(([title, expected]) => {
+  const found = Object.entries(outcomes).flatMap(([title, expected]): Misreading[] => {
     const name = { name: title.split(' > '), occurrence: 1 };
     const before = outcomeOf(control, name, rules);
     const after = outcomeOf(mutated, name, rules, before.test);
     const [read, wanted] = before.kind === 'passed' ? [after, expected] : [before, 'passed'];
+    if (read.kind === wanted) return [];
     const detail = read.error ? ` (${read.error.message.split('\n')[0]})` : '';
-    return read.kind === wanted
-      ? []
-      : [`the canary "${title}" reads as ${read.kind}${detail}, not as ${wanted}`];
+    const text = `the canary "${title}" reads as ${read.kind}${detail}, not as ${wanted}`;
+    if (NO_FAILURE.has(read.kind) || NO_FAILURE.has(wanted)) return [{ text, spoils: 'results' }];
+    return [{ text, spoils: read.kind === 'assertion' ? 'all' : 'exceptions' }];
   });
   return mutated.applied.includes(mutation.file)
     ? found
-    : [...found, `the canary ${file} did not load its mutation`];
+    : [...found, { text: `the canary ${file} did not load its mutation`, spoils: 'results' }];
 }
 
-function digestOf(install: RunnerInstall): string {
+function digestOf(install: RunnerInstall, way: Way['way']): string {
   const hash = createHash('sha1').update(
-    [buildDigest(), process.version, process.platform, process.arch].join(' '),
+    [buildDigest(), process.version, process.platform, process.arch, way].join(' '),
   );
   for (const path of install.contents()) hash.update(readFileSync(path));
   return hash.digest('hex');

@@ -1,4 +1,5 @@
 import type { ProgressListener } from '../model/progress.ts';
+import type { SlowWay } from '../model/slow-way.ts';
 import type { Settings } from '../project/settings.ts';
 import type { Rebuilder } from './builds/built-variant.ts';
 import type { Slots } from './slots.ts';
@@ -21,6 +22,8 @@ export interface Context {
   workspace?: string;
   /** Given if the settings have a `prepare` command. */
   openRebuilder?: () => Rebuilder;
+  /** By workspace: those that this command has opened the slow way. */
+  slowWays: Map<string, SlowWay>;
   signal: AbortSignal;
   onProgress: ProgressListener;
 }

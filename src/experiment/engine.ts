@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { RunFacts } from '../model/facts.ts';
 import type { TestFile } from '../model/identity.ts';
 import { orRefusal, Refusal } from '../model/refusal.ts';
+import type { SlowWay } from '../model/slow-way.ts';
 import type { Launch, Workspace } from '../model/workspace.ts';
 import type { Settings } from '../project/settings.ts';
 import type { RunRequest, Session } from '../runners/contract.ts';
@@ -11,10 +12,10 @@ import { withEvidentTests } from '../runners/discovery/evident-tests.ts';
 import { runnerOf } from '../runners/registry.ts';
 import type { Rebuilder } from './builds/built-variant.ts';
 import { throughBuilds } from './builds/session.ts';
-import { checkCanaries } from './canaries.ts';
 import { guarding } from './guarding.ts';
 import { recording } from './recording.ts';
 import type { Slots } from './slots.ts';
+import { openTrusted } from './ways.ts';
 
 export interface EngineOptions {
   /** The tree to run in: the project's root, or an arm. A real, absolute path. */
@@ -31,6 +32,8 @@ export interface EngineOptions {
   acceptsOld?: boolean;
   /** Given if the settings have a `prepare` command. */
   openRebuilder?: () => Rebuilder;
+  /** Gets each workspace that opens the slow way. */
+  slowWays?: Map<string, SlowWay>;
   signal: AbortSignal;
 }
 
@@ -103,30 +106,16 @@ export class Engine {
     const { root, env = {}, record = false, timeoutMs: limitMs, signal } = this.options;
     const runner = runnerOf(workspace, launch);
     const install = runner.install(join(root, workspace.name));
-    if (install.needs !== undefined && !this.options.acceptsOld) {
-      throw new Refusal(
-        'unsupported-version',
-        `${install.label} in workspace ${workspace.name} is too old for anything but \`verify\` and \`audit\`.`,
-        `Use ${install.needs}.`,
-      );
-    }
     const times = { since: Date.now(), namesSince: Date.now() };
     this.#times.push(times);
-    // The config loads while the canaries run. The session is handed out only after they agree.
-    const [opened, trusted] = await Promise.allSettled([
-      runner.open({ root, workspace, launch, install, env, record, limitMs, signal }),
-      install.needs === undefined && checkCanaries(runner, install, runner.name, signal),
-    ]);
-    if (trusted.status === 'rejected') {
-      if (opened.status === 'fulfilled') await opened.value.close();
-      throw trusted.reason;
-    }
-    if (opened.status === 'rejected') throw opened.reason;
+    const options = { root, workspace, launch, install, env, record, limitMs, signal };
+    const opened = await openTrusted(runner, options, this.options.acceptsOld ?? false);
+    if (opened.slowWay) this.options.slowWays?.set(workspace.name, opened.slowWay);
     const {
       slots,
       settings: { allowPrograms },
     } = this.options;
-    const listed = launch.isGuessed ? withEvidentTests(opened.value, root, runner) : opened.value;
+    const listed = launch.isGuessed ? withEvidentTests(opened, root, runner) : opened;
     const session = recording(
       guarding(listed, { root, slots, allowPrograms, timeoutMs: limitMs, signal }),
       root,

@@ -1,5 +1,6 @@
 // Takes one test file through the stages of `verify`. It opens the arms that the fix judge asks to run in.
 import type { Target } from '../experiment/engine.ts';
+import type { NextStep } from '../experiment/run-loop.ts';
 import {
   attemptsIn,
   factsOf,
@@ -11,13 +12,19 @@ import {
 } from '../judge/fix-evidence.ts';
 import { confirmFailures, controlOnFix, runOnFix, runOnOldCode } from '../judge/fix-stages.ts';
 import type { Doubt, FixFacts, Reading } from '../judge/fix.ts';
+import { BASELINE } from '../model/experiment.ts';
 import type { RunFacts, TestFacts } from '../model/facts.ts';
+import { bareName } from '../model/identity.ts';
 import { orRefusal, Refusal } from '../model/refusal.ts';
 import { counterpartIn, type Comparison, type MaybeArm } from './comparison.ts';
+import type { Arm } from './arms/arms.ts';
+import type { LackingFile } from './arms/checkout.ts';
 import { ArmFile } from './arms/file-in-arms.ts';
+import { lackingUsedBy } from './arms/lacking-use.ts';
 import { liveFileIn } from './arms/working-tree-use.ts';
 import { isBridgeable, missingOnBaseIn, type MissingOnBase } from './bridge/missing-on-base.ts';
 import { oldCodeOf } from './old-code.ts';
+import { restoreTitles, retitledIn } from './steady-titles.ts';
 
 /** Ways of failing that something missing explains, even where the test's text does not show it. */
 const MAY_MISS_NEW_CODE: readonly Doubt[] = [
@@ -37,7 +44,9 @@ export class FileComparison {
   readonly tests: readonly TestFacts[];
   readonly #comparison: Comparison;
   readonly #file: ArmFile;
-  readonly #roots = new Map<OldArm, string>();
+  readonly #arms = new Map<OldArm, Arm>();
+  /** The places of the tests whose title differs in each run. */
+  #retitled: number[] = [];
   #evidence: FixEvidence;
   #missing = new Map<number | undefined, MissingOnBase>();
 
@@ -70,6 +79,7 @@ export class FileComparison {
     if (green.length === 0) return;
     const { base, fix, addedCode, isHelper } = this.#comparison;
     await this.#runIn('base', base, times);
+    await this.#findRetitled();
     const search = {
       addedCode,
       isHelper,
@@ -97,13 +107,13 @@ export class FileComparison {
 
   async confirm(arm: OldArm): Promise<void> {
     const question = { evidence: this.#evidence, arm };
-    this.#evidence = await this.#file.decide((runs) => confirmFailures(question, runs));
+    this.#evidence = await this.#decide((runs) => confirmFailures(question, runs));
   }
 
   /** The last stage. `crowded` says that other files ran beside the first run, and may have made a test red. */
   async backOnFix(times: number, crowded: boolean): Promise<void> {
     const question = { evidence: this.#evidence, times, crowded };
-    this.#evidence = await this.#file.decide((runs) => controlOnFix(question, runs));
+    this.#evidence = await this.#decide((runs) => controlOnFix(question, runs));
     this.#file.close();
   }
 
@@ -119,12 +129,48 @@ export class FileComparison {
   /** A file of the user's own tree that one of the runs used. */
   liveFile(): string | undefined {
     const { fix, locations } = this.#comparison;
-    const onOldCode = [...this.#roots].flatMap(([arm, root]) =>
-      attemptsIn(this.#evidence[arm]).flatMap(({ attempt }) =>
-        attempt.map(({ facts }) => liveFileIn(facts, root, locations)),
-      ),
-    );
+    const onOldCode = this.#oldRuns().map(({ facts, arm }) => liveFileIn(facts, arm.root, locations));
     return onOldCode.find(Boolean) ?? liveFileIn(this.first, fix.root, locations);
+  }
+
+  /** A file that one of the runs wanted and the clone lacks. One that the arms do not lack alike comes first. */
+  unfetched(): (LackingFile & { alike: boolean }) | undefined {
+    const { fix, files } = this.#comparison;
+    const onFix = lackingUsedBy(this.first, fix.lacking);
+    const onOldCode = this.#oldRuns().flatMap(({ facts, arm }) => lackingUsedBy(facts, arm.lacking));
+    const wanted = [...onFix, ...onOldCode].map((one) => ({
+      ...one,
+      alike:
+        onFix.some(({ file }) => file === one.file) &&
+        !files.some(({ file, role }) => file === one.file && role !== 'test'),
+    }));
+    return wanted.find(({ alike }) => !alike) ?? wanted[0];
+  }
+
+  #oldRuns(): { facts: RunFacts; arm: Arm }[] {
+    return [...this.#arms].flatMap(([name, arm]) =>
+      attemptsIn(this.#evidence[name]).flatMap(({ attempt }) => attempt.map(({ facts }) => ({ facts, arm }))),
+    );
+  }
+
+  /** A title that the base lacks may come from the change, so only a second run on the fix tells. */
+  async #findRetitled(): Promise<void> {
+    const onBase = this.#oldRuns().map(({ facts }) => facts);
+    if (!onBase.some((facts) => retitledIn(facts, this.first).length > 0)) return;
+    const skip = this.#evidence.stopped.map(bareName);
+    this.#retitled = retitledIn(
+      await this.#file.run({ ...BASELINE, arm: 'fix', tests: { skip } }),
+      this.first,
+    );
+    for (const facts of onBase) restoreTitles(facts, this.first, this.#retitled);
+  }
+
+  #decide<Verdict>(nextStep: NextStep<Verdict>): Promise<Verdict> {
+    return this.#file.decide((runs) => {
+      for (const { facts } of this.#retitled.length > 0 ? runs : [])
+        restoreTitles(facts, this.first, this.#retitled);
+      return nextStep(runs);
+    });
   }
 
   async #runIn(name: OldArm, arm: MaybeArm, times: number): Promise<void> {
@@ -133,7 +179,7 @@ export class FileComparison {
       arm: name,
       times,
     };
-    this.#evidence = await this.#file.decide((runs) => runOnOldCode(question, runs));
+    this.#evidence = await this.#decide((runs) => runOnOldCode(question, runs));
   }
 
   async #open(name: OldArm, arm: MaybeArm): Promise<OldRuns> {
@@ -144,7 +190,7 @@ export class FileComparison {
     if (target instanceof Refusal) return { doubt: 'base-not-loaded', detail: target.message };
     if (!target) return { doubt: 'base-not-collected' };
     this.#file.place(name, arm, target);
-    this.#roots.set(name, arm.root);
+    this.#arms.set(name, arm);
     return { code: oldCodeOf(files, arm.modules, fix.modules), attempts: [] };
   }
 

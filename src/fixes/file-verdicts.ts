@@ -137,13 +137,13 @@ function rowsOf(
 ): VerifiedTest[] {
   const rows = comparisons.flatMap(({ compared, changed }) => {
     if (compared.tests.length === 0) return [loadFailureRow(comparison, selected, compared)];
-    const identityDoubt = compared.liveFile();
+    const [identityDoubt, unfetched] = [compared.liveFile(), compared.unfetched()];
     return compared.tests.map((test) =>
       testRow(
         comparison,
         compared,
         test,
-        judgeFix({ ...compared.factsOf(test), identityDoubt }, strict),
+        judgeFix({ ...compared.factsOf(test), identityDoubt, unfetched }, strict),
         changed.has(test),
       ),
     );

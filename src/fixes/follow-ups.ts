@@ -2,6 +2,7 @@
 // catch the bug.
 import type { Target } from '../experiment/engine.ts';
 import type { Change } from './change/change.ts';
+import { isNoFix } from './change/change-kind.ts';
 import { collect, sessionsAround } from './change/collection.ts';
 import { fixRecipe, type Comparison } from './comparison.ts';
 import type { VerifyRules } from './file-verdicts.ts';
@@ -54,7 +55,7 @@ export async function followUp(verified: Verified, wanted: FollowUps & VerifyRul
     result.hunks = await hunkStates(hunks, { comparison, reach, fixRecipe: fixRecipe(change), targetsFor });
   }
   if (wanted.save) result.save = await saveFix(change.subjects[0], tests, selection, parts);
-  if (wanted.today && verdict === 'blind') {
+  if (wanted.today && verdict === 'blind' && !isNoFix(change.subjects)) {
     // Close the open sessions, because their global set-up may hold a port or a database that the
     // next arms need.
     await comparison.arms.closeSessions();

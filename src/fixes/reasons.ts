@@ -15,6 +15,8 @@ export interface ReasonDetails {
   /** An export, member or file that the test uses and the base lacks. */
   lacking?: string;
   ignored?: IgnoredFile;
+  /** The command that fetches a file which the clone lacks. */
+  fetch?: string;
 }
 
 const RED: Partial<Record<OutcomeKind, string>> = {
@@ -63,6 +65,7 @@ export function testReason({ code, bridged, error, detail }: TestJudgement, abou
     'passes-on-bridge': `${uses}The test passes once the new declarations are added to the old code, and those may be the fix.`,
     'not-bridgeable': `The test calls \`${detail}\`, a new method that is made inside a function and cannot be added to the old code.`,
     'not-strict': `The test fails on ${old}, but --strict counts only assertions on the exact base.`,
+    'not-fetched': `The run wanted ${detail}, whose content was never fetched. Run \`${about.fetch}\` and try again.`,
     'identity-unproven': `The run used ${detail} from the working tree and not from its temporary checkout, so the verdict is withheld.`,
   };
   return words[code];
@@ -99,12 +102,17 @@ export function changeReason(result: Omit<VerifyResult, 'reason'>, inDoubt: read
     blind:
       'The tests would not have caught the bug: every test that was added or edited also passes on the code before the change.',
     'identity-unproven': `There is no verdict. ${first((test) => test.reasonCode === 'identity-unproven')}`,
-    'tests-inconclusive': `No test shows the bug, and ${some(counts.inconclusive)} could not be decided. ${first((test) => test.verdict === 'inconclusive')}`,
+    'tests-inconclusive': `No test is seen to fail on the old code, and ${some(counts.inconclusive)} could not be decided. ${first((test) => test.verdict === 'inconclusive')}`,
     'changed-test-skipped': 'No test fails on the old code, but a test that was added or edited is skipped.',
     'no-changed-test': 'No test fails on the old code, but the change adds or edits no test itself.',
     'dependency-changed': `No test fails on the old code, but the old and the new code run with the same installed packages and the change alters ${dependencies.slice(0, 3).join(', ')}, so the fix may lie in a dependency.`,
-    'role-in-doubt': `No test shows the bug, but Redproof cannot tell whether ${inDoubt.slice(0, 3).join(', ')} is source or test code, and so whether the tests must run on its old or its new version.`,
+    'role-in-doubt': `No test is seen to fail on the old code, but Redproof cannot tell whether ${inDoubt.slice(0, 3).join(', ')} is source or test code, and so whether the tests must run on its old or its new version.`,
   };
+  if (result.notAFix) {
+    words.caught = `The change says that it is no fix, but it alters behaviour: ${some(counts.caught)} ${counts.caught === 1 ? 'fails' : 'fail'} on the code before it and not after it.`;
+    words.blind =
+      'The change says that it is no fix, and every test that was added or edited passes on the code before it too.';
+  }
   const weak =
     result.newCode && (result.verdict === 'caught' || result.verdict === 'inconclusive')
       ? ' This is new code, without which any test fails, so a failure is weak evidence; `redproof mutate` says more.'
@@ -113,5 +121,6 @@ export function changeReason(result: Omit<VerifyResult, 'reason'>, inDoubt: read
     result.readFromReport.length > 0
       ? ` ${result.readFromReport.join(' and ')} is old and was read through its own report, where only a plain assertion counts.`
       : '';
-  return `${words[reasonCode]}${weak}${old}${workspace === null ? '' : ` Only the workspace ${workspace} was looked at.`}`;
+  const slow = result.slowWays.map((sentence) => ` ${sentence}`).join('');
+  return `${words[reasonCode]}${weak}${old}${slow}${workspace === null ? '' : ` Only the workspace ${workspace} was looked at.`}`;
 }

@@ -75,6 +75,8 @@ export interface VerifyResult {
    * those, so a catch says little.
    */
   newCode: boolean;
+  /** True if the subject says that the change is no fix, as `refactor:` does. Its tests should then pass on both sides. */
+  notAFix: boolean;
   /** The commit that was verified, or null for the working tree. */
   fix: string | null;
   base: string;
@@ -89,6 +91,8 @@ export interface VerifyResult {
   dependencies: string[];
   /** The runners that are too old to be watched, and were read through their own report. */
   readFromReport: string[];
+  /** For each workspace that ran the slow way, a sentence that says why. */
+  slowWays: string[];
   runs: number;
   strict: boolean;
   /** The workspace that `--workspace` chose, or null. */

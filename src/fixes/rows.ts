@@ -21,6 +21,7 @@ export function testRow(
   const { verdict, code, evidence = null, bridged, error } = judgement;
   const reason = testReason(judgement, {
     lacking: compared.missingAt(line),
+    fetch: code === 'not-fetched' ? compared.unfetched()?.fetch : undefined,
     ignored: code === 'red-on-fix' ? ignoredFileFor(comparison, compared, judgement) : undefined,
   });
   return {
@@ -48,12 +49,14 @@ export function loadFailureRow(
   const { errors, ending } = compared.first;
   if (errors.length === 0 && ending.kind === 'finished')
     return { ...fileRow(selected, { code: 'no-tests-in-file' }), ...compared.target.file };
+  const unfetched = compared.unfetched();
   const judgement: TestJudgement = {
     verdict: 'inconclusive',
     code: 'red-on-fix',
     bridged: false,
     error: errors[0] ?? (ending.kind === 'crashed' ? deathOf(ending.detail) : undefined),
     detail: 'load-failed',
+    ...(unfetched && { code: 'not-fetched', detail: unfetched.file }),
   };
   return testRow(
     comparison,

@@ -5,6 +5,7 @@ import { EVIDENCE, TEST_VERDICTS } from '../judge/fix.ts';
 import { countEach } from '../model/counts.ts';
 import { clipReason } from '../model/reason.ts';
 import { orRefusal, Refusal } from '../model/refusal.ts';
+import { slowWayWarning } from '../model/slow-way.ts';
 import { Arms, type Arm } from './arms/arms.ts';
 import type { Change } from './change/change.ts';
 import { changedFilesOf, type ChangedFile } from './change/changed-files.ts';
@@ -19,7 +20,8 @@ import { changeReason, prepareHint } from './reasons.ts';
 import { References } from './change/references.ts';
 import type { VerifiedTest, VerifyResult } from './result.ts';
 import type { DeclineCode } from '../judge/change.ts';
-import { declineOf, isNewCode } from './change/change-kind.ts';
+import { declineOf, isNewCode, isNoFix } from './change/change-kind.ts';
+import { refuseIfCodeIsMissing } from './change/needed-objects.ts';
 import { selectTests, type SelectedFile } from './change/selection.ts';
 import { isUnsettled, settleSides } from './change/settle-roles.ts';
 import { withOtherZones } from './time-zones.ts';
@@ -35,6 +37,7 @@ export async function verifyChange(
   change: Change,
   verifyRules: VerifyRules & FollowUps,
 ): Promise<VerifyResult> {
+  await refuseIfCodeIsMissing(change);
   const files = await changedFilesOf(change);
   const decline = certainDecline(files);
   if (decline) return resultOf(declined(decline, files), context, change, verifyRules);
@@ -157,6 +160,7 @@ function resultOf(
   const { verdict, code, files, tests, today, todayDetail } = finding;
   const result = {
     newCode: isNewCode(change.subjects, files),
+    notAFix: isNoFix(change.subjects),
     fix: change.fix ?? null,
     base: change.base,
     subject: change.subjects[0] ?? null,
@@ -170,6 +174,7 @@ function resultOf(
     ),
     dependencies: files.filter(({ role }) => role === 'dependency').map(({ file }) => file),
     readFromReport: finding.readFromReport ?? [],
+    slowWays: [...context.slowWays].map(([name, way]) => slowWayWarning(name, way).reason),
     runs,
     strict,
     workspace: context.workspace ?? null,

@@ -38,6 +38,7 @@ export type TestReasonCode =
   | 'passes-on-bridge'
   | 'not-bridgeable'
   | 'not-strict'
+  | 'not-fetched'
   | 'identity-unproven';
 
 /** What one run on the old code says of one test. */
@@ -71,6 +72,8 @@ export interface FixFacts {
   unbridgeable?: string;
   /** Why it is not certain that the run used the intended code. */
   identityDoubt?: string;
+  /** A file that a run wanted and the clone lacks. `alike` if the fix and the old code wanted the same content. */
+  unfetched?: { file: string; alike: boolean };
 }
 
 export interface TestJudgement {
@@ -147,6 +150,8 @@ export function judgeFix(facts: FixFacts, strict: boolean): TestJudgement {
       bridged: false,
       detail: facts.identityDoubt,
     };
+  if (facts.unfetched && (onFix?.code === 'red-on-fix' || !facts.unfetched.alike))
+    return { verdict: 'inconclusive', code: 'not-fetched', bridged: false, detail: facts.unfetched.file };
   if (onFix) return onFix;
   if (facts.unbridgeable !== undefined)
     return { verdict: 'inconclusive', code: 'not-bridgeable', bridged: false, detail: facts.unbridgeable };

@@ -7,7 +7,9 @@ export interface Warning {
     | 'not-collected'
     | 'not-followed'
     | 'skipped'
-    | 'unknown-wrapper';
+    | 'unknown-wrapper'
+    | 'slow-way'
+    | 'not-checked';
   reason: string;
   next: string;
 }

@@ -44,7 +44,12 @@ export function tallyFacts({
     ['By all evidence', rateWords(rates.allEvidence)],
     [
       'Not rated',
-      listed({ 'new code': notRated.newCode, undecided: notRated.undecided, declined: notRated.declined }),
+      listed({
+        'new code': notRated.newCode,
+        'no fix': notRated.notAFix,
+        undecided: notRated.undecided,
+        declined: notRated.declined,
+      }),
     ],
     ['Commits', listed(byCommit)],
     ['Tests', listed(byTest)],

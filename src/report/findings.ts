@@ -94,7 +94,9 @@ export function testCasesOf({ results, defects, verify, mutate }: ReportSections
     const kind = verdict === 'blind' ? 'failure' : verdict === 'skipped' ? 'skipped' : 'error';
     cases.push({
       suite: 'verify',
-      name: 'The tests would have caught the bug',
+      name: verify.notAFix
+        ? 'The tests tell the change from the code before it'
+        : 'The tests would have caught the bug',
       outcome: verdict === 'caught' ? undefined : { kind, type: verdict, message },
     });
     for (const { file, line, name, verdict: own, reason } of verify.tests.filter(

@@ -5,6 +5,8 @@ import type { GuardRules, SideEffects } from '../model/guard.ts';
 import type { TestFile } from '../model/identity.ts';
 import type { InputRecord } from '../model/inputs.ts';
 import type { TestPatterns } from '../model/record.ts';
+import type { SlowWay } from '../model/slow-way.ts';
+import type { Unchecked } from '../model/unchecked.ts';
 import type { Replacement, Variant } from '../model/variant.ts';
 import type { Launch, Workspace } from '../model/workspace.ts';
 import type { Manifest } from '../project/manifest.ts';
@@ -29,6 +31,13 @@ export interface Runner extends TestTool {
   install(folder: string): RunnerInstall;
   /** Loads the workspace's config in an executor process. Throws a `Refusal` if it does not load. */
   open(options: SessionOptions): Promise<Session>;
+  /**
+   * Like `open`, for the slow way: a new process for every run, and as few of the runner's internals as will do.
+   * Absent if `open` works like that already.
+   */
+  openSlowly?(options: SessionOptions): Promise<Session>;
+  /** Opens a session that reads the runner's own report: whole files, no variants, and only plain assertions. */
+  openReport?(options: SessionOptions): Promise<Session>;
   /** Writes a tiny project that uses the install into an empty folder, and says what it must show. */
   writeCanaries(folder: string, install: RunnerInstall): Canaries;
 }
@@ -37,10 +46,9 @@ export interface RunnerInstall {
   /** For people, such as `Vitest 4.1.12`. */
   label: string;
   folder: string;
-  /**
-   * If the install is too old for the full adapter, the version that it needs, such as `Jest 29 or later`.
-   * Its sessions read the runner's own report: whole files, no variants, and only plain assertions.
-   */
+  /** If the install is too old for the fast way, the version that it needs, such as `Jest 29 or later`. */
+  fastNeeds?: string;
+  /** The same, if it is too old for the slow way as well. Only its report can be read then. */
   needs?: string;
   /** The files whose content decides how the runner behaves. */
   contents(): string[];
@@ -93,6 +101,10 @@ export interface Session {
   readonly sharesProcesses?: boolean;
   /** The label of an install that is read through its own report, for being too old. */
   readonly readsReportOf?: string;
+  /** What can fail the launch's own command and is in no run's facts. */
+  readonly unchecked?: readonly Unchecked[];
+  /** Set by the engine if the session runs the slow way. */
+  readonly slowWay?: SlowWay;
   worker(): Worker;
   /**
    * Makes the session see what was edited since it opened: the text of modules, and nothing else.

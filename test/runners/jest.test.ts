@@ -284,57 +284,6 @@ test('run follows projects, retries, mocks and snapshots as Jest does, and write
   expect(await failing()).toEqual(['a never']);
 });
 
-describe.each([
-  {
-    script: 'jest',
-    label: /^Jest 27/,
-    head: `const { fee } = require('../src/fee.js');`,
-    exported: 'exports.fee =',
-  },
-  {
-    script: 'vitest run',
-    label: /^Vitest 2/,
-    head: `import { beforeEach, describe, expect, test } from 'vitest'; import { fee } from '../src/fee.js';`,
-    exported: 'export const fee =',
-  },
-])('an old version under $script', ({ script, label, head, exported }) => {
-  test('is read through its report, where only a plain assertion in a test counts', async () => {
-    const project = createProject(
-      {
-        'package.json': { scripts: { test: script } },
-        'src/fee.js': `${exported} (items) => (items < 0 ? null.x : 0);`,
-      },
-      { runner: 'old' },
-    );
-    project.commit('Fix the fee', {
-      'src/fee.js': `${exported} (items) => 5;`,
-      'test/fee.test.js': `${head}
-test('asserts', () => { expect(fee(1)).toBe(5); });
-test('throws', () => { fee(-1); });
-describe('suite', () => {
-  beforeEach(() => { expect(fee(1)).toBe(5); });
-  test('hooked', () => {});
-});`,
-    });
-    const [verified, examined, ran] = [
-      await project.json<VerifyAnswer>('verify'),
-      await project.json<DoctorAnswer>('doctor'),
-      await project.json('run'),
-    ];
-    expect(verified.readFromReport).toEqual([expect.stringMatching(label)]);
-    expect(verified.tests.map(({ name, verdict }) => `${name.at(-1)} ${verdict}`)).toEqual([
-      'asserts caught',
-      'throws inconclusive',
-      'hooked inconclusive',
-    ]);
-    expect(examined).toMatchObject({
-      workspaces: [{ commands: ['verify', 'audit'], canaries: 'not-run' }],
-      problems: [{ kind: 'unsupported-version' }],
-    });
-    expect(ran).toMatchObject({ exit: 3, code: 'unsupported-version' });
-  });
-});
-
 test('doctor names each workspace with what can be measured there, and a runner that it cannot run', async () => {
   const project = jestProject({
     'package.json': { workspaces: ['apps/*'] },

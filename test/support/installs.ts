@@ -11,7 +11,7 @@ export const INSTALLS = {
   jest29: { leastNode: 20 },
   /** With ts-jest and @swc/jest. */
   jest30: { leastNode: 20 },
-  /** Versions of Jest and Vitest that are read through their report. */
+  /** Versions of Jest and Vitest that get the slow way. */
   old: { leastNode: 20 },
   /** With the assertion libraries that people use under node:test. */
   tsx: { leastNode: 20 },

@@ -59,6 +59,7 @@ export function contextOf(options: CommonOptions): Context {
     isolate: options.isolate ?? false,
     workspace:
       options.workspace === undefined ? undefined : workspaceNamed(root, settings, options.workspace),
+    slowWays: new Map(),
     signal: options.signal ?? new AbortController().signal,
     onProgress: options.onProgress ?? ((): void => {}),
   };

@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Daemon, DaemonState } from '../../daemon/daemon.ts';
 import type { Context } from '../../experiment/context.ts';
+import { slowWayWarnings, uncheckedWarnings } from '../../freshness/results/caveats.ts';
 import { dependenceOn } from '../../freshness/results/dependence.ts';
 import { omissionNotes, omissionsOf, type Omissions } from '../../freshness/results/omissions.ts';
 import type { TestScope } from '../../freshness/results/scope.ts';
@@ -83,6 +84,8 @@ export async function resultsData(
       ...warnings,
       ...omissionNotes(omissions),
       ...(await staleBuilds(context.root, snapshot.checker.files(), scope.fileStates())),
+      ...slowWayWarnings(snapshot, context),
+      ...uncheckedWarnings(snapshot, context),
     ],
     tests: tests ? listTests(snapshot, scope) : undefined,
     daemon: daemon?.state() ?? null,

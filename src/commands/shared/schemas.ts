@@ -93,7 +93,11 @@ const parts = {
         }),
       ),
     },
-    { hunks: list(open({ file: text, line: fromOne, state: among(['held', 'loose', 'unknown']) })), today },
+    {
+      hunks: list(open({ file: text, line: fromOne, state: among(['held', 'loose', 'unknown']) })),
+      today,
+      notAFix: flag,
+    },
   ),
   mutate: answer('mutate', {
     mutants: list(open(mutant, { missing: among(['input', 'assertion', 'test']), undecided: text })),

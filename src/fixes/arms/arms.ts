@@ -8,11 +8,12 @@ import { scratchFolder, type Scratch } from '../../process/scratch.ts';
 import type { Difference } from '../../project/git/differences.ts';
 import type { Repository } from '../../project/git/repository.ts';
 import { rootRelative, staysInside } from '../../project/paths.ts';
-import { checkOut, isReachable, makeFolder } from './checkout.ts';
+import { checkOut, isReachable, makeFolder, type LackingFile } from './checkout.ts';
 import { InstallLinks, link } from './install-links.ts';
 import { dependentsOnRepository } from './dependent-packages.ts';
 import { readWorkingTree, type WorkingTree } from './working-tree.ts';
 import { Modules } from './modules.ts';
+import { addOwnRepository } from './own-repository.ts';
 import { prepare } from './prepare.ts';
 
 /** How to make an arm. */
@@ -31,6 +32,7 @@ export interface Arm {
   root: string;
   engine: Engine;
   modules: Modules;
+  lacking: LackingFile[];
 }
 
 /**
@@ -103,7 +105,7 @@ export class Arms {
   }
 
   async #build({ name, commit, overlay = [], edit }: ArmRecipe, folder: string): Promise<Arm> {
-    const { settings, slots, timeoutMs } = this.#context;
+    const { settings, slots, timeoutMs, slowWays } = this.#context;
     const signal = this.#signal;
     const prefix = rootRelative(this.live.top, this.#repository.root);
     // Each install above the repository gets a folder above the arm, in the same order.
@@ -115,7 +117,9 @@ export class Arms {
     this.#roots.push(root);
 
     const files = overlay.map((entry) => ({ ...entry, file: rootRelative(top, join(root, entry.file)) }));
-    await checkOut(this.live.top, commit, { folder: top, index: `${folder}.index` }, files);
+    const destination = { folder: top, index: `${folder}.index` };
+    const lacking = await checkOut(this.live.top, commit, destination, files);
+    await addOwnRepository(this.live.top, commit, destination);
     makeFolder(top, prefix);
     edit?.(root);
     this.#linkInstalls(top, levels);
@@ -133,7 +137,8 @@ export class Arms {
       });
     return {
       root,
-      engine: new Engine({ root, settings, slots, timeoutMs, env, acceptsOld: true, signal }),
+      engine: new Engine({ root, settings, slots, timeoutMs, env, acceptsOld: true, slowWays, signal }),
+      lacking: lacking.map((one) => ({ ...one, file: rootRelative(root, join(top, one.file)) })),
       modules: new Modules(root),
     };
   }

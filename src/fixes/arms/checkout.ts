@@ -2,7 +2,8 @@
 import { cpSync, existsSync, lstatSync, mkdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { differencesFrom, type Difference } from '../../project/git/differences.ts';
-import { lfsObjectsOf, replacePointer } from '../../project/git/lfs.ts';
+import { fetchLfsFile, lfsObjectsOf, replacePointer } from '../../project/git/lfs.ts';
+import { fetchBlobs, missingBlobsOf, promisorOf } from '../../project/git/partial-clone.ts';
 import { fields, git } from '../../project/git/program.ts';
 import { findCommit } from '../../project/git/repository.ts';
 
@@ -12,38 +13,61 @@ export interface Destination {
   index: string;
 }
 
+/** A file that a checkout leaves out, or has only the LFS pointer of, because its content was never fetched. */
+export interface LackingFile {
+  file: string;
+  /** The command that fetches it. */
+  fetch: string;
+}
+
 /**
  * Writes a commit of the repository at `top` into an empty folder, submodules included, with some
  * differences from it applied. Their paths are relative to `top`, and content without an id is
  * taken from disk. Git uses an index of its own, so it records nothing, and unlike `git archive`
- * it leaves no file out.
+ * it leaves out no file that the clone has. Gives those that it lacks.
  */
 export async function checkOut(
   top: string,
   sha: string,
   { folder, index }: Destination,
   overlay: readonly Difference[] = [],
-): Promise<void> {
+): Promise<LackingFile[]> {
   const settings = ['-c', 'core.sparseCheckout=false', '-c', 'index.sparse=false', `--work-tree=${folder}`];
   const inArm = (args: string[], input?: string): Promise<string> =>
     git(top, [...settings, ...args], { env: { GIT_INDEX_FILE: index }, input });
   const onDisk = overlay.filter(({ after, newId }) => after && !newId);
   mkdirSync(folder, { recursive: true });
 
-  if (overlay.length === 0) {
+  const [remote, lfsObjects, gitDir] = await Promise.all([
+    promisorOf(top),
+    lfsObjectsOf(top),
+    git(top, ['rev-parse', '--absolute-git-dir']),
+  ]);
+  const missing = (remote === undefined ? [] : await missingBlobsOf(top, sha)).filter(
+    ({ path }) => !overlay.some(({ file }) => file === path),
+  );
+  const lacking = missing.map((blob) => ({
+    file: blob.path,
+    fetch: fetchBlobs(remote ?? '', [blob], [sha]),
+  }));
+  const changes = [...overlay, ...lacking];
+  if (changes.length === 0) {
     await inArm(['read-tree', '--reset', '-u', sha]);
   } else {
     await inArm(['read-tree', sha]);
     await inArm(
       ['update-index', '-z', '--index-info'],
-      overlay.map((entry) => indexLine(entry, sha)).join(''),
+      changes.map((entry) => indexLine(entry, sha)).join(''),
     );
     await inArm(['checkout-index', '--all', '--force']);
   }
-  const lfsObjects = await lfsObjectsOf(top);
-  if (lfsObjects) {
-    for (const file of fields(await inArm(['ls-files', '-z', ':(attr:filter=lfs)'])))
-      replacePointer(join(folder, file), lfsObjects);
+  // Git reads the attributes from the folder that it runs in, and those of the commit are the ones that count.
+  const inLfs = [...settings, `--git-dir=${gitDir.trimEnd()}`, 'ls-files', '-z', ':(attr:filter=lfs)'];
+  for (const file of fields(await git(folder, inLfs, { env: { GIT_INDEX_FILE: index } }))) {
+    const isLaidOver = overlay.some((entry) => entry.file === file);
+    // A file that is laid over the commit is the same on the fix, which reports it.
+    if (!replacePointer(join(folder, file), lfsObjects) && !isLaidOver)
+      lacking.push({ file, fetch: fetchLfsFile(file, sha) });
   }
   const submodules = existsSync(join(folder, '.gitmodules'))
     ? await inArm(['ls-files', '--stage', '-z'])
@@ -64,6 +88,7 @@ export async function checkOut(
       await checkOutSubmodule(source, undefined, { folder: path, index: `${index}+${position}` });
     else cpSync(source, path, { verbatimSymlinks: true });
   }
+  return lacking;
 }
 
 /**

@@ -10,6 +10,7 @@ import { readStore, writeStore } from '../../store/access.ts';
 import type { Shelf, Store } from '../../store/store.ts';
 import type { AuditedCommit } from './tally.ts';
 import { changeOf } from '../change/change.ts';
+import { isNoFix } from '../change/change-kind.ts';
 import type { PastCommit } from './history.ts';
 import type { VerifyResult } from '../result.ts';
 import { verifyChange } from '../verify.ts';
@@ -107,11 +108,12 @@ async function audited(past: PastCommit, repository: Repository, context: Contex
       reasonCode: result.code,
       reason,
       newCode: false,
+      notAFix: isNoFix([past.subject]),
       evidence: null,
       counts: NO_TESTS,
     };
   }
-  const { verdict, reason, newCode, counts, today, todayDetail } = result;
+  const { verdict, reason, newCode, notAFix, counts, today, todayDetail } = result;
   const changed = result.tests
     .filter((test) => test.changed)
     .map(({ file, name, line, notes }) => ({ file, name, line, notes }));
@@ -121,6 +123,7 @@ async function audited(past: PastCommit, repository: Repository, context: Contex
     reasonCode: groupOf(result),
     reason,
     newCode,
+    notAFix,
     evidence: EVIDENCE.find((kind) => result.evidence[kind] > 0) ?? null,
     counts,
     ...(verdict === 'blind' && { today, todayDetail, tests: changed }),

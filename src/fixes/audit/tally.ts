@@ -10,6 +10,8 @@ export interface AuditedCommit extends PastCommit {
   reasonCode: string;
   reason: string;
   newCode: boolean;
+  /** Absent in a verdict that release 0.1.0 stored. */
+  notAFix?: boolean;
   /** The strongest evidence among the tests of a caught commit. Null for any other commit. */
   evidence: Evidence | null;
   counts: Record<TestVerdict, number>;
@@ -38,7 +40,7 @@ export interface AuditTally {
   byTest: Record<TestVerdict, number>;
   rates: { assertions: Rate; allEvidence: Rate };
   /** What the rates leave out. */
-  notRated: { newCode: number; undecided: number; declined: number };
+  notRated: { newCode: number; notAFix: number; undecided: number; declined: number };
   /** True if too few commits were decided for the rates to mean much. */
   smallSample: boolean;
   inconclusive: { reasonCode: string; commits: string[] }[];
@@ -60,7 +62,7 @@ export function tallyAudit(commits: readonly AuditedCommit[]): AuditTally {
   const shas = (wanted: (commit: AuditedCommit) => boolean): string[] =>
     commits.filter(wanted).map(({ sha }) => sha);
   const decided = commits.filter(({ verdict }) => verdict === 'caught' || verdict === 'blind');
-  const rated = decided.filter(({ newCode }) => !newCode);
+  const rated = decided.filter(({ newCode, notAFix }) => !newCode && !notAFix);
   const blind = rated.filter(({ verdict }) => verdict === 'blind').length;
   const codes = new Set(
     commits.filter(({ verdict }) => verdict === 'inconclusive').map(({ reasonCode }) => reasonCode),
@@ -73,7 +75,8 @@ export function tallyAudit(commits: readonly AuditedCommit[]): AuditTally {
       allEvidence: rateOf(rated.length - blind, blind),
     },
     notRated: {
-      newCode: decided.length - rated.length,
+      newCode: decided.filter(({ newCode }) => newCode).length,
+      notAFix: decided.filter(({ newCode, notAFix }) => notAFix && !newCode).length,
       undecided: byCommit.flaky + byCommit.inconclusive,
       declined: byCommit.skipped,
     },

@@ -6,6 +6,7 @@ import type { ChangedFile } from './changed-files.ts';
 import type { DeclineCode } from '../../judge/change.ts';
 
 const FEATURE = /^feat(?:ure)?(?:\([^)]*\))?!?:/i;
+const NO_FIX = /^(?:refactor|style|chore|perf|docs|tests?|build|ci)(?:\([^)]*\))?!?:/i;
 
 /** Why a change is not worth running, if that is so. */
 export function declineOf(files: readonly ChangedFile[]): DeclineCode | undefined {
@@ -22,6 +23,11 @@ export function isNewCode(subjects: readonly string[], files: readonly ChangedFi
   if (subjects.some((subject) => FEATURE.test(subject))) return true;
   const source = files.filter(({ role }) => role === 'source');
   return source.length > 0 && source.every(onlyAdds);
+}
+
+/** Whether the subject of each commit of a change says that it mends no bug. */
+export function isNoFix(subjects: readonly string[]): boolean {
+  return subjects.length > 0 && subjects.every((subject) => NO_FIX.test(subject));
 }
 
 function onlyAdds({ file, before, after, oldText, newText }: ChangedFile): boolean {

@@ -1,6 +1,7 @@
 // Chooses the change to verify and its base from a commit, a ref or the working tree.
 import { Refusal } from '../../model/refusal.ts';
 import { differencesBetween, differencesFrom, type Difference } from '../../project/git/differences.ts';
+import { fetchCommits, lacksObjects, promisorOf } from '../../project/git/partial-clone.ts';
 import { fields, git } from '../../project/git/program.ts';
 import {
   findCommit,
@@ -61,6 +62,9 @@ export async function changeOf(repository: Repository, sha: string): Promise<Cha
   }
   if (!(await findCommit(repository, base)))
     throw shallowClone(`the parent of ${sha.slice(0, 7)}`, 'git fetch --deepen=1');
-  const differences = await differencesBetween(repository, base, sha);
+  const differences = await differencesBetween(repository, base, sha).catch(async (error: unknown) => {
+    if ((await promisorOf(repository.top)) === undefined) throw error;
+    throw lacksObjects(`the files of ${sha.slice(0, 7)} or its parent`, fetchCommits([base, sha]));
+  });
   return { repository, base, fix: sha, subjects: [subject], differences };
 }

@@ -38,7 +38,7 @@ export async function changedFilesOf({ repository, fix, differences }: Change): 
   const files = differences.map((difference): ChangedFile => {
     const { file, after, oldId = '', newId = '' } = difference;
     if (!isReadable(difference)) return { ...difference, role: changeRoleOf({ file }, roleByName(file)) };
-    const onDisk = fix === undefined && after === 'file';
+    const onDisk = fix === undefined && after === 'file' && newId === '';
     const oldText = blobs.get(oldId);
     const newText = onDisk ? readFileSync(join(repository.root, file), 'utf8') : blobs.get(newId);
     return {

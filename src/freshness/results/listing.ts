@@ -1,6 +1,8 @@
 // Stores which test files a config collects, so that a query need not load the config.
 import type { Problem } from '../../model/problem.ts';
 import type { TestPatterns } from '../../model/record.ts';
+import type { SlowWay } from '../../model/slow-way.ts';
+import type { Unchecked } from '../../model/unchecked.ts';
 import type { Session } from '../../runners/contract.ts';
 import type { Shelf, Store } from '../../store/store.ts';
 import { matcherOf } from './patterns.ts';
@@ -20,6 +22,8 @@ export interface Listing {
   patterns: readonly TestPatterns[];
   /** Absent in a listing that release 0.1.0 stored. */
   setupFiles?: readonly string[];
+  slowWay?: SlowWay;
+  unchecked?: readonly Unchecked[];
   /**
    * Files that match the patterns but that the runner did not collect. They are kept so that they
    * are not taken for new test files.
@@ -53,6 +57,8 @@ export function listingOf(session: Session, root: string, files: readonly string
     files: listed,
     patterns: session.patterns,
     setupFiles: session.setupFiles,
+    slowWay: session.slowWay,
+    unchecked: session.unchecked,
     passedOver: [],
   };
   return { ...listing, passedOver: addedTo(listing, root, files) };

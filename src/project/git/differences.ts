@@ -65,9 +65,17 @@ export async function differencesFrom(repository: Repository, sha: string): Prom
   const touched = await onlyTouched(top, [...entries.values()]);
   return [...entries.values()]
     .filter((entry) => !touched.has(entry))
-    .map((entry) => difference(repository, entry, kindOnDisk(top, entry)))
+    .map((entry) => asInWorkingTree(repository, entry))
     .filter(({ before, after }) => before ?? after)
     .toSorted((a, b) => (a.file < b.file ? -1 : 1));
+}
+
+/** A file that a sparse checkout leaves out is not deleted. Git gives its content from the index. */
+function asInWorkingTree(repository: Repository, entry: RawEntry): Difference {
+  const { newId = '', newMode } = entry;
+  const onDisk = kindOnDisk(repository.top, entry);
+  if (onDisk || /^0*$/.test(newId)) return difference(repository, entry, onDisk);
+  return { ...difference(repository, entry, kindOf(newMode)), newId, newMode };
 }
 
 async function onlyTouched(top: string, entries: RawEntry[]): Promise<Set<RawEntry>> {

@@ -18,13 +18,20 @@ export async function lfsObjectsOf(top: string): Promise<string | undefined> {
   return existsSync(objects) ? objects : undefined;
 }
 
-/** Replaces a pointer with its content. A pointer whose object was never fetched stays. */
-export function replacePointer(path: string, objects: string): void {
+/** Replaces a pointer with its content. False if the pointer stays, because its object was never fetched. */
+export function replacePointer(path: string, objects: string | undefined): boolean {
   const stats = lstatSync(path, { throwIfNoEntry: false });
-  if (!stats?.isFile() || stats.size > MAX_POINTER_BYTES) return;
+  if (!stats?.isFile() || stats.size > MAX_POINTER_BYTES) return true;
   const [, id, first = '', second = ''] = POINTER.exec(readFileSync(path, 'utf8')) ?? [];
-  const object = id && join(objects, first, second, id);
-  if (!object || !existsSync(object)) return;
+  if (id === undefined) return true;
+  const object = objects && join(objects, first, second, id);
+  if (!object || !existsSync(object)) return false;
   copyFileSync(object, path);
   chmodSync(path, stats.mode);
+  return true;
+}
+
+/** The command that fetches the content of one file of a commit. */
+export function fetchLfsFile(path: string, sha: string): string {
+  return `git lfs fetch origin ${sha} --include='${path.replaceAll("'", String.raw`'\''`)}'`;
 }

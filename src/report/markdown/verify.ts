@@ -5,7 +5,8 @@ import { alikeNote, rowsOf, testsIn } from '../verify-rows.ts';
 import { hunkReason, nextStepOf, saveNote, todayNote } from '../terminal/verify.ts';
 import { counted } from '../words.ts';
 
-const HOW = `Redproof ran the change's tests twice: on the change, and on the code before it with the new tests laid over it. A test that passes on the first and fails on the second would have caught the bug. One that passes on both is fine if it protects other behaviour.`;
+const HOW = `Redproof ran the change's tests twice: on the change, and on the code before it with the new tests laid over it.`;
+const OF_A_FIX = `A test that passes on the first and fails on the second would have caught the bug. One that passes on both is fine if it protects other behaviour.`;
 const BY = {
   assertion: 'by an assertion',
   exception: 'as the old code throws',
@@ -43,7 +44,14 @@ export function verifyMarkdown(report: VerifyResult, most: number): string {
       ]),
       most,
     ),
-    folded('How this was checked', blocks([HOW, 'To repeat it:', fenced([commandOf(report)], 'sh')])),
+    folded(
+      'How this was checked',
+      blocks([
+        report.notAFix ? HOW : `${HOW} ${OF_A_FIX}`,
+        'To repeat it:',
+        fenced([commandOf(report)], 'sh'),
+      ]),
+    ),
   ]);
 }
 

@@ -27,7 +27,9 @@ function laterPartsHeadline({ run, prove, verify, mutate, unanswered }: CheckAns
     unanswered.includes('prove') && 'the named defects were not proven',
     verify?.verdict === 'blind' && 'the new tests also pass without the change',
     (verify?.verdict === 'inconclusive' || verify?.verdict === 'flaky') &&
-      'it is not known whether they would have caught the bug',
+      (verify.notAFix
+        ? 'it is not known whether they pass without the change'
+        : 'it is not known whether they would have caught the bug'),
     verify?.reasonCode === 'no-tests' && 'the change comes with no test',
     unnoticed > 0 && `they miss ${counted(unnoticed, 'mutant')} of the changed lines`,
     !!mutate?.counts.error && `${counted(mutate.counts.error, 'mutant has', 'mutants have')} no verdict`,

@@ -64,8 +64,9 @@ export function verifyText(report: VerifyResult, style: Style): string {
   ]);
 }
 
-export function nextStepOf({ reasonCode, today, hunks }: VerifyResult): string | undefined {
-  if (today === 'repaired') return undefined;
+export function nextStepOf({ reasonCode, today, hunks, notAFix }: VerifyResult): string | undefined {
+  if (today === 'repaired' || (notAFix && /^(?:blind|no-tests|no-changed-test)$/.test(reasonCode)))
+    return undefined;
   const loose = hunks?.some(({ state }) => state === 'loose');
   return (
     NEXT[reasonCode] ??

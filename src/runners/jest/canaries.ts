@@ -1,15 +1,16 @@
 import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Canaries, RunnerInstall } from '../contract.ts';
+import { isAtLeast, versionOf } from '../shared/packages.ts';
 
-const HEADER = `const assert = require('node:assert');
+const HEADER = `const assert = require('assert');
 const { invariant, value } = require('./source.js');
 const check = () => { expect(value).toBe(1); };
 expect.extend({ toBeOne: (actual) => ({ pass: actual === 1, message: () => 'not one' }) });
 `;
 
 const source = (value: number): string => `exports.value = ${value};
-exports.invariant = () => { require('node:assert').ok(exports.value === 1); };
+exports.invariant = () => { require('assert').ok(exports.value === 1); };
 `;
 
 /** By title: what declares the test, and how it ends when `value` is 2. Each passes while that is 1. */
@@ -47,15 +48,20 @@ const FILES: Record<string, Rows> = {
   'load.test.js': { load: [(title) => `invariant(); test('${title}', () => {});`, 'load-failed'] },
 };
 
+/** By title: the first version of Jest to have what a canary needs. Jest 26 overlooks a failed `afterAll`. */
+const SINCE: Record<string, string> = { inverted: '28.1', afterAll: '27' };
+
 export function writeCanaries(folder: string, install: RunnerInstall): Canaries {
   const write = (file: string, text: string): void => writeFileSync(join(folder, file), text);
-  write('package.json', '{}');
+  // Jest's default transformer needs a Babel that a project with another transformer may lack.
+  write('package.json', '{ "jest": { "transform": {}, "testEnvironment": "node" } }');
   write('source.js', source(1));
   mkdirSync(join(folder, 'node_modules'));
   symlinkSync(install.folder, join(folder, 'node_modules', 'jest'), 'junction');
 
+  const version = versionOf(install.folder);
   const checks = Object.entries(FILES).map(([file, rows]) => {
-    const tests = Object.entries(rows);
+    const tests = Object.entries(rows).filter(([title]) => isAtLeast(version, SINCE[title] ?? '0'));
     write(file, HEADER + tests.map(([title, [code]]) => `${code(title)}\n`).join(''));
     const outcomes = Object.fromEntries(tests.map(([title, [, outcome]]) => [title, outcome]));
     return { file, mutation: { file: 'source.js', text: source(2) }, outcomes };

@@ -14,11 +14,14 @@ export const jest: Runner = {
   buildEntries: {
     'jest-executor': 'src/runners/jest/executor/main.ts',
     'jest-worker': 'src/runners/jest/worker/main.ts',
+    'jest-slow-executor': 'src/runners/jest/slow/main.ts',
+    'jest-slow-worker': 'src/runners/jest/worker/slow/main.ts',
   },
   install: findInstall,
   open: async (options) =>
-    options.install.needs
-      ? (await import('./old.ts')).openOld(options)
-      : (await import('../shared/executor/session.ts')).openExecutorSession('jest-executor.js', options),
+    (await import('../shared/executor/session.ts')).openExecutorSession('jest-executor.js', options),
+  openSlowly: async (options) =>
+    (await import('../shared/executor/session.ts')).openExecutorSession('jest-slow-executor.js', options),
+  openReport: async (options) => (await import('./old.ts')).openOld(options),
   writeCanaries,
 };

@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import type { RunnerInstall } from '../contract.ts';
 import { findPackage, runnerPackage, versionOf } from '../shared/packages.ts';
 
-const OLDEST_MAJOR = 29;
+const OLDEST_FAST = 29;
+const OLDEST_SLOW = 26;
 /** The packages that run inside a test or load it, each found from the one before. */
 const CHAIN = ['@jest/core', 'jest-runner', 'jest-runtime', '@jest/transform'];
 const TEST_CHAIN = ['@jest/core', 'jest-config', 'jest-circus', '@jest/expect', 'jest-snapshot', 'expect'];
@@ -13,8 +14,10 @@ export function findInstall(workspaceFolder: string): RunnerInstall {
   const version = versionOf(folder);
   const contents = (): string[] =>
     [...new Set([CHAIN, TEST_CHAIN].flatMap((chain) => foldersOf(folder, chain)))].flatMap(scriptsOf);
-  const install = { label: `Jest ${version}`, folder, contents };
-  return Number.parseInt(version, 10) >= OLDEST_MAJOR ? install : { ...install, needs: 'Jest 29 or later' };
+  const lacking = (major: number): string | undefined =>
+    Number.parseInt(version, 10) < major ? `Jest ${major} or later` : undefined;
+  const [fastNeeds, needs] = [lacking(OLDEST_FAST), lacking(OLDEST_SLOW)];
+  return { label: `Jest ${version}`, folder, contents, fastNeeds, needs };
 }
 
 function foldersOf(from: string, [name, ...rest]: string[]): string[] {

@@ -14,6 +14,10 @@ export function versionOf(folder: string): string {
   return String(version);
 }
 
+export function isAtLeast(version: string, least: string): boolean {
+  return version.localeCompare(least, 'en', { numeric: true }) >= 0;
+}
+
 /** The folder of a runner's own package. Throws a `Refusal` if it is not installed. */
 export function runnerPackage(title: string, name: string, workspaceFolder: string): string {
   const folder = findPackage(name, workspaceFolder);

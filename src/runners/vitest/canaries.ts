@@ -24,7 +24,7 @@ const inSuite = (hook: string, title: string): string =>
 const FAILURES: [title: string, code: string, outcome: string][] = [
   ['pass', `test('pass', () => {})`, 'passed'],
   ['skip', `test('skip', ({ skip }) => { if (value !== 1) skip(); })`, 'skipped'],
-  ['expect', `test('expect', { retry: 1 }, () => { ${CHECK}; })`, 'assertion'],
+  ['expect', `test('expect', () => { ${CHECK}; })`, 'assertion'],
   ['custom matcher', `test('custom matcher', () => { expect(value).toBeOne(); })`, 'assertion'],
   ['snapshot', `test('snapshot', () => { expect(value).toMatchInlineSnapshot('1'); })`, 'assertion'],
   ['soft', `test('soft', () => { expect.soft(value).toBe(1); expect.soft(value).toBeOne(); })`, 'assertion'],
@@ -72,7 +72,7 @@ export function writeCanaries(folder: string, install: RunnerInstall): Canaries 
     ),
   ];
   files['package.json'] = '{ "type": "module" }';
-  files['vitest.config.js'] = 'export default {};';
+  files['vitest.config.js'] = 'export default { test: { retry: 1 } };';
   for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
   mkdirSync(join(folder, 'node_modules'));
   symlinkSync(install.folder, join(folder, 'node_modules', 'vitest'), 'junction');

@@ -21,11 +21,17 @@ export const vitest: Runner = {
   buildEntries: {
     'vitest-executor': 'src/runners/vitest/executor/main.ts',
     'vitest-worker': 'src/runners/vitest/worker/main.ts',
+    'vitest-slow-executor': 'src/runners/vitest/slow/main.ts',
+    'vitest-slow-worker': 'src/runners/vitest/worker/slow/main.ts',
   },
   install: findInstall,
   open: async (options) =>
-    options.install.needs
-      ? (await import('./old.ts')).openOld(options)
-      : (await import('../shared/executor/session.ts')).openExecutorSession('vitest-executor.js', options),
+    (await import('../shared/executor/session.ts')).openExecutorSession('vitest-executor.js', options),
+  openSlowly: async (options) =>
+    (await import('../shared/executor/session-per-run.ts')).openSessionPerRun(
+      'vitest-slow-executor.js',
+      options,
+    ),
+  openReport: async (options) => (await import('./old.ts')).openOld(options),
   writeCanaries,
 };

@@ -1,7 +1,7 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { RunnerInstall } from '../contract.ts';
-import { findPackage, runnerPackage, versionOf } from '../shared/packages.ts';
+import { findPackage, isAtLeast, runnerPackage, versionOf } from '../shared/packages.ts';
 
 /** The packages that run inside a test or transform it. Vitest 5 bundles most of them. */
 const PARTS = [
@@ -20,14 +20,21 @@ export function findInstall(workspaceFolder: string): RunnerInstall {
   const version = versionOf(folder);
   const vite = findPackage('vite', folder);
   const isRecent = isAtLeast(version, '3.2') && (!vite || isAtLeast(versionOf(vite), '6'));
-  const needs = isRecent ? undefined : 'Vitest 3.2 or later, with Vite 6 or later';
+  const fastNeeds = isRecent
+    ? firstReleasesNeed(folder, version)
+    : 'Vitest 3.2 or later, with Vite 6 or later';
+  const needs = isAtLeast(version, '1') ? undefined : 'Vitest 1 or later';
   const contents = (): string[] =>
     [folder, ...PARTS.flatMap((name) => findPackage(name, folder) ?? [])].flatMap(scriptsOf);
-  return { label: `Vitest ${version}`, folder, needs, contents };
+  return { label: `Vitest ${version}`, folder, fastNeeds, needs, contents };
 }
 
-function isAtLeast(version: string, least: string): boolean {
-  return version.localeCompare(least, 'en', { numeric: true }) >= 0;
+/** The first releases of Vitest 4 cannot set up an environment apart from a run, which a warm worker must. */
+function firstReleasesNeed(folder: string, version: string): string | undefined {
+  const isFirst =
+    version.startsWith('4.0.') &&
+    !readFileSync(join(folder, 'dist', 'worker.js'), 'utf8').includes('setupEnvironment');
+  return isFirst ? 'Vitest 4.1 or later' : undefined;
 }
 
 function scriptsOf(folder: string): string[] {

@@ -8,6 +8,8 @@ type Argv = Record<string, unknown>;
 
 export interface GlobalConfig {
   maxWorkers: number;
+  collectCoverage: boolean;
+  coverageThreshold?: object;
   filter?: string;
   globalSetup?: string;
   globalTeardown?: string;
@@ -20,6 +22,8 @@ export interface Instance {
   configs: ProjectConfig[];
   /** The test script's own patterns of files. */
   filters: string[];
+  /** The plain command would collect coverage, and fail below a threshold. */
+  hasThresholds: boolean;
   /** How many files the project allows to run at once, if it says. */
   maxWorkers: number | undefined;
 }
@@ -31,7 +35,7 @@ interface JestConfig {
 
 /** Options of a test script that choose among files by their history, write something, or wait for a person. */
 const DROPPED =
-  /^(?:o|onlyChanged|f|onlyFailures|lastCommit|changedSince|changedFilesWithAncestor|findRelatedTests|shard|u|updateSnapshot|watch|watchAll|outputFile|json|listTests|collectTests|showConfig|clearCache|coverage)$/;
+  /^(?:o|onlyChanged|f|onlyFailures|lastCommit|changedSince|changedFilesWithAncestor|findRelatedTests|shard|u|updateSnapshot|watch|watchAll|outputFile|json|listTests|collectTests|showConfig|clearCache)$/;
 
 /** Loads the config as the launch would, with every option off that would write a file or change which tests run. */
 export async function createInstance(install: string, launch: Launch, shared: Recording): Promise<Instance> {
@@ -71,6 +75,7 @@ export async function createInstance(install: string, launch: Launch, shared: Re
     globalConfig,
     configs,
     filters,
+    hasThresholds: read.globalConfig.collectCoverage && read.globalConfig.coverageThreshold !== undefined,
     maxWorkers: limited ? globalConfig.maxWorkers : undefined,
   };
 }

@@ -2,6 +2,7 @@
 import { join, sep } from 'node:path';
 import type { Pattern, TestPatterns } from '../../../model/record.ts';
 import { escapeRegex } from '../../../model/regex.ts';
+import type { Unchecked } from '../../../model/unchecked.ts';
 import { isInstalled, rootRelative } from '../../../project/paths.ts';
 import type { ProjectConfig } from '../worker/internals.ts';
 import { keepsBodiesLocal } from '../worker/protocol.ts';
@@ -49,7 +50,17 @@ export function listingOf(
     ),
     sharesProcesses: true,
     checksTypes: projects.some((project) => project.setup.tsJest?.checksTypes),
+    unchecked: uncheckedBy(instance),
   };
+}
+
+function uncheckedBy({ configs, globalConfig, hasThresholds }: Instance): Unchecked[] {
+  const hasTeardown = [globalConfig, ...configs].some(({ globalTeardown }) => globalTeardown);
+  return [
+    ...(hasThresholds ? ['coverage-thresholds' as const] : []),
+    'obsolete-snapshots',
+    ...(hasTeardown ? ['global-teardown' as const] : []),
+  ];
 }
 
 /** The patterns of a project's test files. They may match more than Jest collects, which costs one more listing, but never less. */

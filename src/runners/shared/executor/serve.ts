@@ -39,8 +39,8 @@ export function serveAsExecutor(open: (request: OpenRequest) => Promise<LoadedCo
       const facts = await opened().run(worker, request);
       return request.plain ? { ...facts, errors: [...facts.errors, ...stray.splice(0)] } : facts;
     },
-    spare: (file, count) => opened().spare(file, count),
-    refresh: () => opened().refresh(),
+    spare: async (file, count) => opened().spare?.(file, count),
+    refresh: async () => opened().refresh?.() ?? true,
     release: (worker) => opened().release(worker),
     close: () => opened().close().finally(saveCompileCache),
   });

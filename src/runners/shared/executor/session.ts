@@ -3,21 +3,23 @@ import type { Session, SessionOptions, Worker } from '../../contract.ts';
 import { Executor } from './executor.ts';
 import type { Listing } from './protocol.ts';
 
-interface Opened {
+export interface Opened {
   executor: Executor;
   listing: Listing;
 }
 
 /** A session whose config and workers live in an executor process, which is started from `entry`. */
 export async function openExecutorSession(entry: string, options: SessionOptions): Promise<Session> {
-  const first = await start(entry, options);
+  const first = await startExecutor(entry, options);
   let current = Promise.resolve(first);
   let workers = 0;
   let closed = false;
 
   // If the executor dies, its current runs fail, and the next run starts a new executor.
   const living = (): Promise<Opened> =>
-    (current = current.then((opened) => (opened.executor.alive || closed ? opened : start(entry, options))));
+    (current = current.then((opened) =>
+      opened.executor.alive || closed ? opened : startExecutor(entry, options),
+    ));
 
   const worker = (): Worker => {
     const id = ++workers;
@@ -44,7 +46,7 @@ export async function openExecutorSession(entry: string, options: SessionOptions
   return { ...first.listing, worker, spare, refresh, close };
 }
 
-async function start(entry: string, options: SessionOptions): Promise<Opened> {
+export async function startExecutor(entry: string, options: SessionOptions): Promise<Opened> {
   const { root, workspace, launch, install, record, limitMs } = options;
   const executor = new Executor(entry, options);
   const request = { root, workspace: workspace.name, launch, install: install.folder, record };

@@ -1,7 +1,10 @@
+import { basename } from 'node:path';
 import type * as VitestNode from 'vitest/node';
 import type { Launch } from '../../../model/workspace.ts';
 import { importFrom } from '../worker/internals.ts';
-import type { Recording } from '../../shared/executor/recorder.ts';
+import { ExecutorRecorder, type Recording } from '../../shared/executor/recorder.ts';
+import { versionOf } from '../../shared/packages.ts';
+import { narrowConfigSearch } from './config-search.ts';
 import { rejectUnknownOptions } from './unknown-options.ts';
 
 export interface Instance {
@@ -9,11 +12,27 @@ export interface Instance {
   vitest: VitestNode.Vitest;
   /** The test script's own file filters. */
   filters: string[];
+  /** The test script or the config turns coverage on, which is off here. */
+  wantsCoverage: boolean;
+  /** The config lets a test file see what an earlier one left. */
+  sharesProcess: boolean;
 }
 
 /** Options of a test script that choose among files or results, write something, or wait for a person. */
 const DROPPED =
   /^(?:changed|related|shard|outputFile|reporter|ui|open|inspect\w*|standalone|mergeReports|clearCache|--)$/;
+
+const TOOLCHAIN =
+  /[\\/]node_modules[\\/](?:vitest|@vitest|vite|vite-node|tinypool|rolldown|@rolldown|rollup|esbuild|std-env|obug)[\\/]/;
+
+/** Make this before Vitest loads. */
+export function executorRecorder(): ExecutorRecorder {
+  const recorder = new ExecutorRecorder(TOOLCHAIN, ([program = '']) =>
+    /^(?:esbuild|ldd|getconf)/.test(basename(program)),
+  );
+  narrowConfigSearch(recorder);
+  return recorder;
+}
 
 /** Loads the config as the launch would, with every option off that would write a file or change which tests run. */
 export async function createInstance(install: string, launch: Launch, shared: Recording): Promise<Instance> {
@@ -28,7 +47,9 @@ export async function createInstance(install: string, launch: Launch, shared: Re
     ...(launch.config !== undefined && { config: launch.config }),
     ...(launch.patterns && { include: launch.patterns }),
     // A cached transform would hide a mutation, or keep one.
-    ...(api.version.startsWith('4.') ? { experimental: { fsModuleCache: false } } : { fsModuleCache: false }),
+    ...(versionOf(install).startsWith('4.')
+      ? { experimental: { fsModuleCache: false } }
+      : { fsModuleCache: false }),
     run: true,
     watch: false,
     update: false,
@@ -39,9 +60,25 @@ export async function createInstance(install: string, launch: Launch, shared: Re
     reporters: [{}],
     coverage: { enabled: false },
   };
-  const vitest = await shared(() => api.createVitest('test', overrides));
+  let wantsCoverage = options.coverage?.enabled;
+  const handler = ({ test }: { test?: { coverage?: { enabled?: boolean } } }): void =>
+    void (wantsCoverage ??= test?.coverage?.enabled);
+  const plugins = [{ name: 'redproof', config: { order: 'pre' as const, handler } }];
+  const vitest = await shared(() => api.createVitest('test', overrides, { plugins }));
   keepOutOfModuleCache(vitest);
-  return { api, vitest, filters: launch.patterns ? [] : filter };
+  return {
+    api,
+    vitest,
+    filters: launch.patterns ? [] : filter,
+    wantsCoverage: wantsCoverage === true,
+    sharesProcess: vitest.projects.some(isUnisolated),
+  };
+}
+
+/** Before Vitest 4, each pool has an option of its own for this. */
+function isUnisolated({ config }: VitestNode.TestProject): boolean {
+  const byPool = Reflect.get(config, 'poolOptions') as Record<string, { isolate?: boolean }> | undefined;
+  return !config.pool.startsWith('vm') && !(byPool?.[config.pool]?.isolate ?? config.isolate);
 }
 
 /** In Vitest 4 a project's own `fsModuleCache` outranks the option, but a module without a path is never cached. */

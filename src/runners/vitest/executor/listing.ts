@@ -5,6 +5,7 @@ import { globSync } from 'tinyglobby';
 import type { TestProject, TestSpecification } from 'vitest/node';
 import { ABSENT, type Observation } from '../../../model/inputs.ts';
 import { NEEDS_TYPE_CHECK } from '../../../model/problem.ts';
+import { UNCHECKED, type Unchecked } from '../../../model/unchecked.ts';
 import { fileDigest } from '../../../project/digests.ts';
 import { isInstalled, rootRelative } from '../../../project/paths.ts';
 import type { RecordingScope } from '../../shared/executor/recorder.ts';
@@ -47,8 +48,24 @@ export function listingOf(
       })),
     ),
     inputs: inputRecord(root, [...shared.observations, ...vitest.projects.flatMap(inSourceInputs)]),
+    unchecked: uncheckedBy(instance, projects),
     keepsBodiesLocal: vitest.projects.every(({ vite }) => hasOnlyKnownPlugins(vite)),
   };
+}
+
+function uncheckedBy(
+  { vitest, wantsCoverage, sharesProcess }: Instance,
+  projects: TestProject[],
+): Unchecked[] {
+  const { thresholds } = vitest.config.coverage as { thresholds?: object };
+  const applies: Partial<Record<Unchecked, boolean>> = {
+    'coverage-thresholds': wantsCoverage && Object.keys(thresholds ?? {}).length > 0,
+    'obsolete-snapshots-in-ci': true,
+    // Only running a global set-up tells whether it has a teardown.
+    'global-teardown': projects.some(({ config }) => [config.globalSetup ?? []].flat().length > 0),
+    'shared-process': sharesProcess,
+  };
+  return UNCHECKED.filter((code) => applies[code]);
 }
 
 /** Vitest hands such a file to a type checker, and does not execute it. */

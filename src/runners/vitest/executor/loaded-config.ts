@@ -1,5 +1,5 @@
 // Holds one loaded Vitest config inside the executor, and runs its test files in worker processes.
-import { basename, normalize } from 'node:path';
+import { normalize } from 'node:path';
 import type { TestProject, TestSpecification } from 'vitest/node';
 import type { RunFacts } from '../../../model/facts.ts';
 import type { TestFile } from '../../../model/identity.ts';
@@ -8,12 +8,11 @@ import { describeReported } from '../worker/errors.ts';
 import { usesViteNode } from '../worker/internals.ts';
 import { Collector } from '../../shared/collector.ts';
 import type { RunRequest } from '../../contract.ts';
-import { ExecutorRecorder } from '../../shared/executor/recorder.ts';
+import type { ExecutorRecorder } from '../../shared/executor/recorder.ts';
 import type { LoadedConfig, Listing, OpenRequest } from '../../shared/executor/protocol.ts';
 import { WorkerIds } from '../../shared/executor/worker-ids.ts';
-import { narrowConfigSearch } from './config-search.ts';
 import { GroupQueue } from './group-queue.ts';
-import { createInstance, type Instance } from './instance.ts';
+import { createInstance, executorRecorder, type Instance } from './instance.ts';
 import { Launcher } from './launcher.ts';
 import { listenAsPool } from './listening-pool.ts';
 import { isTypeTest, listingOf } from './listing.ts';
@@ -21,9 +20,6 @@ import { ModuleServer, type Instrument, type Wanted } from './module-server.ts';
 import { Recipes } from './recipes.ts';
 import { fetchFromViteNode, listenOnTinypool } from './vite-node.ts';
 import { VitestWorker, type VitestJob } from './worker.ts';
-
-const TOOLCHAIN =
-  /[\\/]node_modules[\\/](?:vitest|@vitest|vite|vite-node|tinypool|rolldown|@rolldown|rollup|esbuild|std-env|obug)[\\/]/;
 
 export class LoadedVitestConfig implements LoadedConfig {
   readonly listing: Listing;
@@ -39,10 +35,7 @@ export class LoadedVitestConfig implements LoadedConfig {
   readonly #workers = new Map<number, VitestWorker>();
 
   static async open(request: OpenRequest): Promise<LoadedVitestConfig> {
-    const recorder = new ExecutorRecorder(TOOLCHAIN, ([program = '']) =>
-      /^(?:esbuild|ldd|getconf)/.test(basename(program)),
-    );
-    narrowConfigSearch(recorder);
+    const recorder = executorRecorder();
     const shared = recorder.sharing;
     const probing = request.record ? import('../../../runtime/instrument.ts') : undefined;
     const instance = await createInstance(request.install, request.launch, shared);

@@ -1,0 +1,161 @@
+// Holds one loaded Jest config, and runs each test file in a new process with a new transform cache.
+import { readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import pLimit, { type LimitFunction } from 'p-limit';
+import { choiceOf } from '../../../model/choice.ts';
+import type { Ending, RunFacts } from '../../../model/facts.ts';
+import type { Replacement } from '../../../model/variant.ts';
+import { openChannel } from '../../../process/channel.ts';
+import { entryPath } from '../../../process/entry.ts';
+import { rootRelative } from '../../../project/paths.ts';
+import type { RunRequest } from '../../contract.ts';
+import { Collector } from '../../shared/collector.ts';
+import { nextCompileCache } from '../../shared/executor/compile-cache.ts';
+import type { Listing, LoadedConfig, OpenRequest } from '../../shared/executor/protocol.ts';
+import { ExecutorRecorder } from '../../shared/executor/recorder.ts';
+import { WorkerIds } from '../../shared/executor/worker-ids.ts';
+import { TestProcess } from '../../shared/test-process.ts';
+import { GlobalHooks } from '../executor/global-hooks.ts';
+import { createInstance, type Instance } from '../executor/instance.ts';
+import { listingOf } from '../executor/listing.ts';
+import { findProjects, type Project } from '../executor/projects.ts';
+import { describeError } from '../worker/errors.ts';
+import { TOOLCHAIN, transformerOf, tsJestOf } from '../worker/protocol.ts';
+import type { SlowWorkerApi } from '../worker/slow/job.ts';
+import { addNewerExports } from './old-versions.ts';
+
+const JASMINE = /\bjest-jasmine2$/;
+
+export class SlowJestConfig implements LoadedConfig {
+  readonly listing: Listing;
+  readonly #request: OpenRequest;
+  readonly #recorder: ExecutorRecorder;
+  readonly #projects: Project[];
+  readonly #hooks: GlobalHooks;
+  readonly #turns: LimitFunction;
+  readonly #workerIds = new WorkerIds();
+  readonly #running = new Map<number, TestProcess>();
+
+  static async open(request: OpenRequest): Promise<SlowJestConfig> {
+    const recorder = new ExecutorRecorder(TOOLCHAIN, () => false);
+    addNewerExports(request.install);
+    const instance = await createInstance(request.install, request.launch, recorder.sharing);
+    const projects = (await findProjects(instance, recorder.sharing)).map((project) =>
+      JASMINE.test(project.needs ?? '') ? { ...project, needs: undefined } : project,
+    );
+    return new SlowJestConfig(request, instance, projects, recorder);
+  }
+
+  private constructor(
+    request: OpenRequest,
+    instance: Instance,
+    projects: Project[],
+    recorder: ExecutorRecorder,
+  ) {
+    this.#request = request;
+    this.#recorder = recorder;
+    this.#projects = projects;
+    this.#hooks = new GlobalHooks(instance);
+    // An old version does not say whether its number of workers is the project's choice.
+    this.#turns = pLimit(instance.globalConfig.maxWorkers);
+    this.listing = { ...listingOf(request, instance, projects, recorder.shared), keepsBodiesLocal: false };
+  }
+
+  async run(id: number, request: RunRequest): Promise<RunFacts> {
+    const { root } = this.#request;
+    const { project: name, file } = request.file;
+    const project = this.#projects.find((one) => one.name === name && one.paths.includes(join(root, file)));
+    if (!project) throw new Error(`Jest does not collect ${file}.`);
+    const isTyped = (one: Replacement): boolean =>
+      transformerOf(project.setup.config, join(root, one.file))?.startsWith(
+        tsJestOf(project.setup.config) ?? '\0',
+      ) === true;
+    const probed = request.variant.filter((one) => isTyped(one) && (one.meant ?? one.text) !== one.text);
+
+    // Probes undo the narrowing of types. So the checker judges the text without them, in a run of its own.
+    if (probed.some((one) => one.meant !== this.#recorder.unrecorded(() => textAt(root, one.file)))) {
+      const variant = request.variant.map((one) => ({ ...one, text: one.meant ?? one.text }));
+      const judged = await this.#runOnce(id, project, { ...request, variant });
+      if (judged.errors.some(({ phase }) => phase === 'load')) return judged;
+    }
+    const variant = request.variant.map((one) =>
+      probed.includes(one) ? { ...one, text: withoutTypeCheck(one.text) } : one,
+    );
+    return this.#runOnce(id, project, { ...request, variant });
+  }
+
+  release(id: number): void {
+    this.#running.get(id)?.close();
+  }
+
+  async close(): Promise<void> {
+    for (const testProcess of this.#running.values()) testProcess.close();
+    await this.#hooks.tearDown();
+  }
+
+  async #runOnce(id: number, project: Project, request: RunRequest): Promise<RunFacts> {
+    const { root } = this.#request;
+    const { setupFiles, setupFilesAfterEnv } = project.setup.config;
+    const failure = await this.#recorder
+      .sharing(() => this.#hooks.setUp(project))
+      .catch((error: unknown) => describeError(error, 'load'));
+    const runAs = async (workerId: number): Promise<RunFacts> => {
+      const collector = new Collector(root);
+      if (failure) collector.take({ type: 'error', error: failure });
+      const ending: Ending = failure
+        ? { kind: 'finished' }
+        : await this.#watch({ id, workerId, project, request }, collector);
+      collector.take({ type: 'inputs', inputs: this.#recorder.sharedSoFar() });
+      return collector.facts(request.file, ending, {
+        setupFiles: [...setupFiles, ...setupFilesAfterEnv].map((path) => rootRelative(root, path)),
+        runInProcess: 1,
+      });
+    };
+    return this.#turns(() => this.#workerIds.take(runAs));
+  }
+
+  async #watch(
+    {
+      id,
+      workerId,
+      project,
+      request,
+    }: { id: number; workerId: number; project: Project; request: RunRequest },
+    collector: Collector,
+  ): Promise<Ending> {
+    const { root, install } = this.#request;
+    let cacheDirectory = '';
+    const testProcess = new TestProcess({
+      command: (preload) => {
+        // A transformer reads what a file depends on only when it finds nothing in the cache.
+        cacheDirectory = join(dirname(preload), 'node_modules', '.cache');
+        const entry = [entryPath('jest-slow-worker.js'), install, preload, nextCompileCache()];
+        return { args: [...process.execArgv, ...entry], env: process.env };
+      },
+      cwd: process.cwd(),
+      exemptions: { packages: TOOLCHAIN },
+    });
+    const channel = openChannel<SlowWorkerApi, object>(testProcess.owned.child, {});
+    const { setup } = project;
+    const job = {
+      ...choiceOf(request),
+      setup: { ...setup, config: { ...setup.config, cacheDirectory } },
+      path: join(root, request.file.file),
+      variant: request.variant.map(({ file, text }): [string, string] => [join(root, file), text]),
+      workerId,
+    };
+    this.#running.set(id, testProcess);
+    return testProcess
+      .watch(collector, request, () => channel.run(job))
+      .finally(() => this.#running.delete(id));
+  }
+}
+
+function textAt(root: string, file: string): string {
+  return readFileSync(join(root, file), 'utf8');
+}
+
+/** TypeScript takes the pragma only from a line of its own, below a shebang. */
+function withoutTypeCheck(text: string): string {
+  return text.replace(/^\uFEFF?(?:#!.*\n)?/, '$&// @ts-nocheck\n');
+}

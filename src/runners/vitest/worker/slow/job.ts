@@ -1,0 +1,11 @@
+import type { Choice } from '../../../../model/choice.ts';
+
+/** The one run of a test process of the slow way. Paths are absolute. */
+export interface SlowJob extends Choice {
+  install: string;
+  /** The script that Vitest's pool would have started. */
+  entry: string;
+  variant: [path: string, text: string][];
+  poolId: number;
+  hasOwnEnvironment: boolean;
+}

@@ -1,0 +1,71 @@
+// The entry of a Vitest test process of the slow way. It starts recording, and then becomes Vitest's own worker.
+// Its arguments are the file that holds the job, and the children's preload.
+import { readFileSync } from 'node:fs';
+import { pathToFileURL } from 'node:url';
+import { emit } from '../../../../runtime/events.ts';
+import { intercept, isRecord } from '../../../../runtime/intercept.ts';
+import { Probes } from '../../../../runtime/probes.ts';
+import { Recorder } from '../../../../runtime/trace/recorder.ts';
+import { ErrorReader } from '../errors.ts';
+import { FileRun } from '../file-run.ts';
+import { loadVitest, type RunnerClass, type Suite, type WorkerState } from '../internals.ts';
+import { RUNNER_FILES, type WorkerJob } from '../protocol.ts';
+import { observingRunner } from '../test-runner.ts';
+import type { SlowJob } from './job.ts';
+import { lendFileLinks, withNewerHooks } from './old-versions.ts';
+
+const [jobFile = '', childPreload = ''] = process.argv.splice(2);
+const job = JSON.parse(readFileSync(jobFile, 'utf8')) as SlowJob;
+const recorder = new Recorder({ childPreload, runnerFiles: RUNNER_FILES });
+let run: FileRun | undefined;
+
+const probes = new Probes(recorder.functions, (probe) => run?.reach.hit(probe));
+probes.begin(job);
+Object.assign(probes, { runnerClass }).offerTo(globalThis);
+if (!job.hasOwnEnvironment) recorder.begin(new Map(job.variant));
+process.argv[1] = job.entry;
+await import(pathToFileURL(job.entry).href);
+
+async function runnerClass(ofProject?: RunnerClass): Promise<RunnerClass> {
+  const vitest = await loadVitest(job.install);
+  const fileRun = (run = new FileRun(job as SlowJob & WorkerJob, recorder, new ErrorReader(vitest)));
+  lendFileLinks(fileRun);
+  process.env['VITEST_POOL_ID'] = String(job.poolId);
+  const beforeLoad = (): void => {
+    guardSnapshots();
+    watchEvaluation(fileRun);
+    if (job.hasOwnEnvironment) recorder.begin(new Map(job.variant));
+    recorder.step('load', 0);
+  };
+  const Observing = observingRunner(ofProject ?? vitest.TestRunner, {
+    vitest,
+    current: () => fileRun,
+    beforeLoad,
+  });
+  return class extends (await withNewerHooks(Observing, job.install)) {
+    override async onAfterRunFiles(files: Suite[]): Promise<void> {
+      await super.onAfterRunFiles?.(files);
+      recorder.end();
+      fileRun.reach.close();
+      emit({ type: 'exiting' });
+    }
+  };
+}
+
+/** Even when told to update none, Vitest rewrites a snapshot file that holds one that no test checked. */
+function guardSnapshots(): void {
+  const { config } = Reflect.get(globalThis, '__vitest_worker__') as WorkerState;
+  const environment = config.snapshotOptions.snapshotEnvironment;
+  if (environment && !job.plain?.update) intercept(environment, 'saveSnapshotFile', () => undefined);
+}
+
+/** What a module executes as it loads counts for the later tests too. */
+function watchEvaluation({ reach }: FileRun): void {
+  const { executor, moduleRunner } = Reflect.get(globalThis, '__vitest_mocker__') as Record<string, unknown>;
+  const [owner, method] = isRecord(moduleRunner)
+    ? [moduleRunner['evaluator'], 'runInlinedModule']
+    : [executor, 'runModule'];
+  intercept(owner as object, method, (args, call) =>
+    reach.whileLoading(() => call(args) as Promise<unknown>),
+  );
+}
