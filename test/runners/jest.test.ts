@@ -1,8 +1,8 @@
 import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { globSync } from 'tinyglobby';
-import { describe, expect, test } from 'vitest';
-import type { DoctorAnswer, MutateAnswer, ProveAnswer, RunAnswer, VerifyAnswer } from '../../src/index.ts';
+import { expect, test } from 'vitest';
+import type { MutateAnswer, ProveAnswer, RunAnswer } from '../../src/index.ts';
 import { userCacheFolder } from '../../src/process/user-cache.ts';
 import type { Files } from '../support/folder.ts';
 import { createProject, type Project } from '../support/project.ts';

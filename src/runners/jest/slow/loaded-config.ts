@@ -10,7 +10,6 @@ import { entryPath } from '../../../process/entry.ts';
 import { rootRelative } from '../../../project/paths.ts';
 import type { RunRequest } from '../../contract.ts';
 import { Collector } from '../../shared/collector.ts';
-import { nextCompileCache } from '../../shared/executor/compile-cache.ts';
 import type { Listing, LoadedConfig, OpenRequest } from '../../shared/executor/protocol.ts';
 import { ExecutorRecorder } from '../../shared/executor/recorder.ts';
 import { WorkerIds } from '../../shared/executor/worker-ids.ts';
@@ -20,7 +19,7 @@ import { createInstance, type Instance } from '../executor/instance.ts';
 import { listingOf } from '../executor/listing.ts';
 import { findProjects, type Project } from '../executor/projects.ts';
 import { describeError } from '../worker/errors.ts';
-import { TOOLCHAIN, transformerOf, tsJestOf } from '../worker/protocol.ts';
+import { TOOLCHAIN, transformerOf } from '../worker/protocol.ts';
 import type { SlowWorkerApi } from '../worker/slow/job.ts';
 import { addNewerExports } from './old-versions.ts';
 
@@ -58,7 +57,11 @@ export class SlowJestConfig implements LoadedConfig {
     this.#hooks = new GlobalHooks(instance);
     // An old version does not say whether its number of workers is the project's choice.
     this.#turns = pLimit(instance.globalConfig.maxWorkers);
-    this.listing = { ...listingOf(request, instance, projects, recorder.shared), keepsBodiesLocal: false };
+    this.listing = {
+      ...listingOf(request, instance, projects, recorder.shared),
+      keepsBodiesLocal: false,
+      sharesProcesses: false,
+    };
   }
 
   async run(id: number, request: RunRequest): Promise<RunFacts> {
@@ -66,10 +69,9 @@ export class SlowJestConfig implements LoadedConfig {
     const { project: name, file } = request.file;
     const project = this.#projects.find((one) => one.name === name && one.paths.includes(join(root, file)));
     if (!project) throw new Error(`Jest does not collect ${file}.`);
+    const { config, tsJest } = project.setup;
     const isTyped = (one: Replacement): boolean =>
-      transformerOf(project.setup.config, join(root, one.file))?.startsWith(
-        tsJestOf(project.setup.config) ?? '\0',
-      ) === true;
+      !!tsJest?.checksTypes && !!transformerOf(config, join(root, one.file))?.startsWith(tsJest.folder);
     const probed = request.variant.filter((one) => isTyped(one) && (one.meant ?? one.text) !== one.text);
 
     // Probes undo the narrowing of types. So the checker judges the text without them, in a run of its own.
@@ -129,7 +131,7 @@ export class SlowJestConfig implements LoadedConfig {
       command: (preload) => {
         // A transformer reads what a file depends on only when it finds nothing in the cache.
         cacheDirectory = join(dirname(preload), 'node_modules', '.cache');
-        const entry = [entryPath('jest-slow-worker.js'), install, preload, nextCompileCache()];
+        const entry = [entryPath('jest-slow-worker.js'), install, preload];
         return { args: [...process.execArgv, ...entry], env: process.env };
       },
       cwd: process.cwd(),

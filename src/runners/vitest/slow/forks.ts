@@ -34,7 +34,7 @@ const POOL_FILES = /[\\/]node_modules[\\/](?:tinypool|vitest)[\\/]dist[\\/]/;
 export function mostAtOnce(vitest: Vitest): number {
   const configs = [vitest.config, ...vitest.projects.map(({ config }) => config)];
   const hasGroups = new Set(vitest.projects.map(({ config }) => config.sequence.groupOrder)).size > 1;
-  if (hasGroups || configs.some(({ globalSetup = [] }) => [globalSetup].flat().length > 0)) return 1;
+  if (hasGroups || configs.some(({ globalSetup }) => [globalSetup ?? []].flat().length > 0)) return 1;
   return Math.min(...configs.map(limitOf));
 }
 

@@ -1,10 +1,9 @@
 // The entry of a Jest test process of the slow way, which hands one file to Jest's own worker code and then ends.
-// Its arguments are the install's folder, the children's preload and the compile cache.
+// Its arguments are the install's folder and the children's preload.
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import vm from 'node:vm';
 import { openChannel } from '../../../../process/channel.ts';
-import { saveCompileCache, useCompileCache } from '../../../../runtime/compile-cache.ts';
 import { emit } from '../../../../runtime/events.ts';
 import { intercept, isRecord, type Interceptor } from '../../../../runtime/intercept.ts';
 import { Probes } from '../../../../runtime/probes.ts';
@@ -25,8 +24,7 @@ type RuntimeClass = new (...args: RuntimeArguments) => object;
 // Taken before any test can fake it.
 const pause = setTimeout;
 
-const [install = '', childPreload = '', compileCache = ''] = process.argv.splice(2);
-useCompileCache(compileCache);
+const [install = '', childPreload = ''] = process.argv.splice(2);
 const recorder = new Recorder({ childPreload, runnerFiles: TOOLCHAIN, isRunnersOwn: isJestsOwn });
 const runnerFolder = folderIn(install, '@jest/core', 'jest-runner');
 const require = requireIn(runnerFolder);
@@ -65,7 +63,6 @@ async function runFile(job: SlowJob): Promise<void> {
   reportChecked();
   recorder.end();
   run.reach.close();
-  saveCompileCache();
   emit({ type: 'done', reuse: 'none' });
 }
 

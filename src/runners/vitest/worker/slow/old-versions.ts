@@ -53,7 +53,7 @@ export async function withNewerHooks(Base: RunnerClass, install: string): Promis
       const hooks = suiteApi?.getHooks?.(test.suite ?? test.file).afterEach;
       if (!hooks || hooks.some((hook) => markers.has(hook))) return;
       // The config decides from which end the hooks run.
-      const marker = (context?: { task: Test }): void => void (context && this.onTaskFinished(context.task));
+      const marker = (context?: { task: Test }): unknown => context && this.onTaskFinished(context.task);
       markers.add(marker);
       hooks.unshift(marker);
       hooks.push(marker);
