@@ -254,11 +254,16 @@ describe.each(SUBJECTS.filter(({ install }) => install !== null))('$title', (sub
     },
   );
 
-  const inDom = (body: string, files?: Files) =>
-    workerFor(`// @vitest-${'environment'} jsdom\n${body}`, files);
+  const inDom = (body: string, files?: Files, environment = 'jsdom') =>
+    workerFor(`// @vitest-${'environment'} ${environment}\n${body}`, files);
 
-  test.runIf(subject.usable && isVitest(subject))('each run gets a new window', async () => {
-    const open = await inDom(`test('leaves', () => {
+  // Only one install has happy-dom.
+  const environments = subject.install === 'vitest4' ? ['jsdom', 'happy-dom'] : ['jsdom'];
+  test.runIf(subject.usable && isVitest(subject)).each(environments)(
+    'each run gets a new window of %s',
+    async (environment) => {
+      const open = await inDom(
+        `test('leaves', () => {
       const owners = [Element.prototype, CSSStyleDeclaration.prototype, document, navigator, localStorage];
       assert.deepEqual(
         [document.body.innerHTML, document.cookie, history.length, innerWidth, customElements.get('x-a')],
@@ -270,10 +275,14 @@ describe.each(SUBJECTS.filter(({ install }) => install !== null))('$title', (sub
       history.pushState(null, '', '/left');
       window.innerWidth = 77;
       customElements.define('x-a', class extends HTMLElement {});
-    });`);
-    const { run } = open();
-    expect(summaryOf([await run(1), await run(1), await run(1)])).toEqual(cleanRuns(3));
-  });
+    });`,
+        {},
+        environment,
+      );
+      const { run } = open();
+      expect(summaryOf([await run(1), await run(1), await run(1)])).toEqual(cleanRuns(3));
+    },
+  );
 
   // Only that install has React.
   describe.runIf(subject.install === 'vitest4')('React with Testing Library', () => {

@@ -63,6 +63,7 @@ export interface Vitest {
   getTestFn: (test: Test) => () => unknown;
   getCurrentSuite: () => Collector;
   chai: {
+    expect: object;
     Assertion: { prototype: object };
     AssertionError: new () => Error;
     util: { flag(assertion: unknown, name: string): unknown };

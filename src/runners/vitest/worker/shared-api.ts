@@ -1,5 +1,6 @@
 // The parts of Vitest's API that stay loaded between runs, and to which a test can add.
 import type { RunnerApi } from '../../../runtime/clean-up/scrub.ts';
+import { intercept, isRecord } from '../../../runtime/intercept.ts';
 import type { Vitest } from './internals.ts';
 
 const MATCHERS = Symbol.for('$$jest-matchers-object');
@@ -27,4 +28,17 @@ export function sharedApi({ api }: Vitest, domClasses: unknown[]): RunnerApi {
       [api['expect'], (name) => STATELESS_IN_EXPECT.test(name)],
     ],
   };
+}
+
+/**
+ * Chai keeps the argument of every `expect.extend` for good, and with it the packages and the window of that
+ * run. So it is given a copy, which is emptied once it has been read.
+ */
+export function releaseMatchers({ chai }: Vitest): void {
+  intercept(chai.expect, 'extend', ([expect, matchers], call) => {
+    const copy = isRecord(matchers) ? { ...matchers } : undefined;
+    const result = call([expect, copy ?? matchers]);
+    for (const name in copy) delete copy[name];
+    return result;
+  });
 }

@@ -24,13 +24,14 @@ import {
   type PoolRequest,
   type WorkerJob,
 } from './protocol.ts';
-import { sharedApi } from './shared-api.ts';
+import { releaseMatchers, sharedApi } from './shared-api.ts';
 import { observingRunner } from './test-runner.ts';
 
 const MAX_MEMORY_BYTES = 520 * 1024 * 1024;
 /** After this long Vitest gives up on a worker that is stopping, and the results stand. */
 const TEARDOWN_LIMIT_MS = 10_000;
 const OWN_ENVIRONMENTS = /^(?:node|jsdom|happy-dom|edge-runtime)$/;
+const RENEWED_ENVIRONMENTS = new Set(['jsdom', 'happy-dom']);
 
 // Taken before any test can fake them.
 const [nextTurn, pause] = [setImmediate, setTimeout];
@@ -64,6 +65,7 @@ export class WarmWorker {
     this.#parts = parts;
     this.#packages = new PackageRenewal(parts.recorder);
     parts.scrub.tellTestCodeBy((file) => this.#packages.isRenewed(file));
+    releaseMatchers(parts.driver.vitest);
     this.#reader = new ErrorReader(parts.driver.vitest);
     this.#calls = new PoolCalls(parts.executor, {
       observe: (observation) => parts.recorder.observe(observation),
@@ -121,7 +123,7 @@ export class WarmWorker {
   /** Resolves to the error that kept the environment from being set up, if there was one. */
   #startEnvironment({ start, plain }: WorkerJob): Promise<unknown> {
     const setUp = (): Promise<unknown> => this.#parts.driver.request(start);
-    if (plain || environmentOf(start).name !== 'jsdom') return setUp();
+    if (plain || !RENEWED_ENVIRONMENTS.has(environmentOf(start).name)) return setUp();
     this.#dom = new DomRenewal();
     return this.#dom.watchSetUp(setUp);
   }

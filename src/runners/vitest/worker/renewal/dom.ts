@@ -1,4 +1,4 @@
-// Gives each run a new jsdom window, while the code of jsdom stays loaded.
+// Gives each run a new window, while the code of jsdom or happy-dom stays loaded.
 import { readGlobal } from '../../../../runtime/clean-up/scrub-dom.ts';
 import { isRecord } from '../../../../runtime/intercept.ts';
 import type { Driver } from '../driver.ts';
