@@ -60,6 +60,8 @@ export type Observation = { by?: Actor } &
     | { kind: 'unresolved'; path: string; specifier: string }
     /** The run read the text of a stack that has a frame in this module. */
     | { kind: 'stack'; path: string }
+    /** A transform of the run is not known to drop comments and types unread. */
+    | { kind: 'comments-read' }
     /** An installed package imported one of this name, whose place a manual mock would take. */
     | { kind: 'mockable'; name: string }
     /** The functions that ran, of the module whose stamp has this digest. */

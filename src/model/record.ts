@@ -52,6 +52,7 @@ export type Widening =
   | 'load-failed'
   | 'failed-lookup'
   | 'stack-read'
+  | 'comments-read'
   | 'variables-listed'
   | 'shared';
 
@@ -97,10 +98,15 @@ export interface Fingerprint {
   version?: string;
   /** The digest of what lies outside function bodies, and so matters to every test that loads the module. */
   outside: string;
+  /** The same without comments and types. */
+  outsideAtRunTime?: string;
   /** Each import specifier that the module spells out, anywhere in its text. */
   imports: string[];
-  /** In source order. A key names a function by its place among the nested ones, and `end` says where it ends. */
-  functions: { key: string; name: string; digest: string; end?: string }[];
+  /**
+   * In source order. A key names a function by its place among the nested ones, and `end` says where it ends.
+   * `atRunTime` is its digest without comments and types.
+   */
+  functions: { key: string; name: string; digest: string; atRunTime?: string; end?: string }[];
 }
 
 /** What the store keeps for the checker, so that a check need not read or parse what has not changed. */

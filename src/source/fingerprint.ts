@@ -8,14 +8,17 @@ import { flattened, functionTree, type FunctionNode } from './functions.ts';
 import { loadHazardsOf } from './load-hazards.ts';
 import { childrenOf, isPropertyName, pathOf, stringOf, TYPE_KEYS, type Script } from './nodes.ts';
 import { childKeys, childrenAt, parse } from './parse.ts';
+import { declaresOnlyTypes, RunTimeText } from './run-time-text.ts';
 
 /** Includes the version of Node, because that decides whether a regular expression compiles. */
-export const FINGERPRINT_VERSION = `2 ${process.version}`;
+export const FINGERPRINT_VERSION = `3 ${process.version}`;
 
-const PRAGMA = /@jsx\w*[^\n*]*|@\w+-environment[^\n*]*|sourceMappingURL=.*/g;
+const PRAGMA = /@(?:jsx\w*|flow|noflow)[^\n*]*|@\w+-environment[^\n*]*|sourceMappingURL=.*/g;
 /** Calls that a transform hoists or expands, wherever they stand. */
 const HOISTED = /\.(?:mock|unmock|hoisted|glob|enableAutomock|disableAutomock|deepUnmock)$/;
 const NAMES_MODULE = /^require(?:\.resolve)?$|\.(?:(?:do)?(?:un)?mock|(?:import|require)(?:Actual|Mock))$/i;
+
+type Range = Pick<Node, 'start' | 'end'>;
 
 /** Returns undefined for a file that is not a script, is too large or does not parse. */
 export function fingerprintOf(file: string, text: string): Fingerprint | undefined {
@@ -23,25 +26,35 @@ export function fingerprintOf(file: string, text: string): Fingerprint | undefin
   if (parsed.kind !== 'parsed') return undefined;
   const { program } = parsed;
   const tree = functionTree(program);
-  const { imports, marks } = loadTimeEffects({ text, program });
-  const outside = [
-    withoutBodies(text, 0, text.length, tree),
-    imports,
-    marks,
-    text.match(PRAGMA),
-    loadHazardsOf(file, { text, program }),
-  ];
+  const { imports, typeImports, marks } = loadTimeEffects({ text, program });
+  const atLoad = [imports, marks, text.match(PRAGMA), loadHazardsOf(file, { text, program })];
+  // With decorator metadata, types are compiled into values.
+  const runTime = marks.includes('Decorator')
+    ? undefined
+    : new RunTimeText({ text, program }, parsed.comments());
+  const digestsOf = (
+    { start, end }: Range,
+    inner: FunctionNode[],
+    more: unknown[] = [],
+  ): [string, string] => {
+    const whole = withoutBodies(text, start, end, inner);
+    const rest = JSON.stringify(more);
+    return [digestOf(whole + rest), digestOf((runTime?.of(start, end, inner) ?? whole) + rest)];
+  };
+  const [outside, outsideAtRunTime] = digestsOf({ start: 0, end: text.length }, tree, [
+    ...atLoad,
+    program.sourceType,
+  ]);
   const endOf = endsIn(text);
   return {
     version: FINGERPRINT_VERSION,
-    outside: digestOf(JSON.stringify(outside)),
-    imports,
-    functions: flattened(tree).map(({ key, name, body, inner }) => ({
-      key,
-      name,
-      digest: digestOf(withoutBodies(text, body.start, body.end, inner)),
-      end: endOf(body.end),
-    })),
+    outside,
+    outsideAtRunTime,
+    imports: [...new Set([...imports, ...typeImports])].toSorted(),
+    functions: flattened(tree).map(({ key, name, body, inner }) => {
+      const [digest, atRunTime] = digestsOf(body, inner);
+      return { key, name, digest, atRunTime, end: endOf(body.end) };
+    }),
   };
 }
 
@@ -79,18 +92,25 @@ export function withoutBodies(
  * Finds the imports and other syntax that can change how a module loads, even from inside a
  * function that never runs.
  */
-function loadTimeEffects({ text, program }: Script): { imports: string[]; marks: string[] } {
+function loadTimeEffects({ text, program }: Script): Record<'imports' | 'typeImports' | 'marks', string[]> {
   const [imports, marks, bindings, used] = [
     new Set<string>(),
     new Set<string>(),
     new Set<string>(),
     new Set<string>(),
   ];
+  const [typeImports, typeNames]: [string[], string[]] = [[], []];
   const addImport = (source: Node | null | undefined): void => {
     const specifier = stringOf(source);
     if (specifier !== undefined) imports.add(specifier);
   };
   const visit = (node: Node, parent?: Node): void => {
+    if (declaresOnlyTypes(node)) {
+      const declaration = ('declaration' in node && node.declaration) || node;
+      typeImports.push(...('source' in node ? [stringOf(node.source) ?? []].flat() : []));
+      typeNames.push(...[declaration, ...childrenAt(node, 'specifiers')].flatMap(declaredName));
+      return;
+    }
     if ('source' in node) addImport(node.source);
     if (node.type === 'TSExternalModuleReference') addImport(node.expression);
     if (node.type === 'ImportDeclaration') {
@@ -115,11 +135,17 @@ function loadTimeEffects({ text, program }: Script): { imports: string[]; marks:
   for (const statement of childrenOf(program)) visit(statement, program);
   // TypeScript drops an import that nothing uses as a value, and its side effects with it.
   const kept = [...bindings].filter((name) => used.has(name)).map((name) => `uses ${name}`);
-  return { imports: [...imports].toSorted(), marks: [...marks, ...kept].toSorted() };
+  // An export of a name is dropped if that name is a type.
+  const types = typeNames.filter((name) => used.has(name)).map((name) => `type ${name}`);
+  return { imports: [...imports].toSorted(), typeImports, marks: [...marks, ...kept, ...types].toSorted() };
+}
+
+function declaredName(node: Node | null): string[] {
+  const [id] = node ? [...childrenAt(node, 'id'), ...childrenAt(node, 'local')].filter(Boolean) : [];
+  return id?.type === 'Identifier' ? [id.name] : [];
 }
 
 function valueChildren(node: Node): Node[] {
-  if (node.type === 'TSInterfaceDeclaration' || node.type === 'TSTypeAliasDeclaration') return [];
   return childKeys(node)
     .filter((key) => !TYPE_KEYS.has(key))
     .flatMap((key) => childrenAt(node, key).filter((child) => child !== null));

@@ -1,7 +1,7 @@
 // Parses JavaScript and TypeScript.
 import { createRequire } from 'node:module';
 import type * as Oxc from 'oxc-parser';
-import type { Node, Program } from 'oxc-parser';
+import type { Comment, Node, Program } from 'oxc-parser';
 import { isShallow } from './depth.ts';
 
 export const MAX_SOURCE_BYTES = 5 * 1024 * 1024;
@@ -9,7 +9,7 @@ export const MAX_SOURCE_BYTES = 5 * 1024 * 1024;
 const SCRIPT = /\.[cm]?[jt]sx?$/;
 
 export type Parsed =
-  | { kind: 'parsed'; program: Program }
+  | { kind: 'parsed'; program: Program; comments: () => Comment[] }
   | { kind: 'syntax-error'; message: string; offset: number }
   /** Not JavaScript or TypeScript, too large, or nested too deeply: the file counts as a whole. */
   | { kind: 'opaque' };
@@ -37,13 +37,14 @@ export function parse(file: string, text: string, { earlyErrors = false } = {}):
     sourceType: 'unambiguous',
   });
   const [error] = first.errors;
-  if (!error) return { kind: 'parsed', program: first.program };
+  if (!error) return { kind: 'parsed', program: first.program, comments: () => first.comments };
   const commonJs = parser().parseSync(file, text, {
     lang,
     showSemanticErrors: earlyErrors,
     sourceType: 'commonjs',
   });
-  if (commonJs.errors.length === 0) return { kind: 'parsed', program: commonJs.program };
+  if (commonJs.errors.length === 0)
+    return { kind: 'parsed', program: commonJs.program, comments: () => commonJs.comments };
   return { kind: 'syntax-error', message: error.message, offset: error.labels[0]?.start ?? 0 };
 }
 

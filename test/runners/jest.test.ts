@@ -256,6 +256,22 @@ test('sums', () => {
   expect([kept.includes('left + right'), kept.includes('left - right')]).toEqual([true, false]);
 });
 
+test('an edit to a comment reruns only the tests whose modules a plugin outside Babel has handled', async () => {
+  const files = (name: string): Files => ({
+    [`src/${name}.js`]: '// Gives one.\nexports.one = () => 1;',
+    [`test/${name}.test.js`]: `test('one', () => { expect(require('../src/${name}.js').one()).toBe(1); });`,
+  });
+  const project = jestProject({
+    ...manifest({}),
+    ...files('plain'),
+    ...files('plugged'),
+    'babel.config.cjs': `module.exports = { overrides: [{ test: './src/plugged.js', plugins: [() => ({ visitor: {} })] }] };`,
+  });
+  expect(await project.json('run')).toMatchObject({ passing: true });
+  for (const name of ['plain', 'plugged']) replace(project, `src/${name}.js`, 'Gives', 'Returns');
+  expect(await project.json('summary')).toMatchObject({ notCurrent: [{ file: 'test/plugged.test.js' }] });
+});
+
 test('run follows projects, retries, mocks and snapshots as Jest does, and writes nothing', async () => {
   const project = jestProject({
     ...manifest({

@@ -92,12 +92,17 @@ export class Checker {
       this.#fingerprints.set(key, fingerprintOnDisk(this.disk, key, digestNow, this.#memory));
     }
     const now = this.#fingerprints.get(key);
-    if (!then || now?.outside !== then.outside) return undefined;
-    const digests = new Map(now.functions.map((found) => [found.key, found.digest]));
+    if (!then || !now || then.version !== now.version) return undefined;
+    // Comments and types count only where something may have read them, or the lines that they take up.
+    const [outside, body] = widened
+      ? (['outside', 'digest'] as const)
+      : (['outsideAtRunTime', 'atRunTime'] as const);
+    if (now[outside] !== then[outside]) return undefined;
+    const digests = new Map(now.functions.map((found) => [found.key, found[body]]));
     const functions = ran.map((index) => then.functions[index]);
     if (!functions.every((found) => found !== undefined)) return undefined;
     if (widened === 'stack-read' && haveLinesMoved(then, now, functions)) return undefined;
-    return functions.filter((found) => digests.get(found.key) !== found.digest).map(({ name }) => name);
+    return functions.filter((found) => digests.get(found.key) !== found[body]).map(({ name }) => name);
   }
 }
 

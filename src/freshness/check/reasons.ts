@@ -38,6 +38,7 @@ const WIDENINGS: Record<Widening, string> = {
   'load-failed': 'the test file failed to load, so every module counts as a whole',
   'failed-lookup': 'an import found no module',
   'stack-read': 'a stack trace was read, so its line numbers count too',
+  'comments-read': 'a plugin may read comments and types, so those count too',
   'variables-listed': 'the variables were listed or passed on',
   shared: 'the whole workspace depends on it',
 };

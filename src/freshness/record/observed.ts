@@ -24,6 +24,7 @@ export function inputsSeen(
   whole?: 'cut-short' | 'load-failed',
 ): Seen[] {
   const inStacks = new Set(observations.flatMap((seen) => (seen.kind === 'stack' ? [seen.path] : [])));
+  const byPlugin = observations.some(({ kind }) => kind === 'comments-read') ? 'comments-read' : undefined;
   const ran = new Map<string, Set<number>>();
   const sourceRead = new Set<string>();
   for (const seen of observations) {
@@ -39,7 +40,7 @@ export function inputsSeen(
         const functions = [...(ran.get(digest) ?? [])].toSorted((a, b) => a - b);
         if (probed && !whole && !sourceRead.has(digest))
           return [
-            { kind: 'module', key, digest, functions, widened: inStacks.has(key) ? 'stack-read' : undefined },
+            { kind: 'module', key, digest, functions, widened: inStacks.has(key) ? 'stack-read' : byPlugin },
           ];
         if (probed && whole === 'load-failed') return [{ kind: 'module', key, digest, widened: whole }];
         const widened = about.widened ?? (sourceRead.has(digest) ? 'source-read' : whyWhole(key));

@@ -1,4 +1,6 @@
 // Holds one loaded Jest config inside the executor, and runs its test files in worker processes.
+import { readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { RunFacts } from '../../../model/facts.ts';
 import type { TestFile } from '../../../model/identity.ts';
@@ -87,6 +89,9 @@ export class LoadedJestConfig implements LoadedConfig {
   /** What a type checker has passed stays in the cache, though a type that it relied on has changed. */
   async refresh(): Promise<boolean> {
     this.#workers.closeIdle();
+    // The session's cache would grow with each save. The lasting cache holds what is still of use.
+    const [project] = this.#projects.values();
+    if (project && !this.#workers.areHeld) emptyTransformCache(project.setup.config.cacheDirectory);
     return !this.listing.checksTypes;
   }
 
@@ -104,4 +109,9 @@ export class LoadedJestConfig implements LoadedConfig {
     if (!found) throw new Error(`Jest does not collect ${file}.`);
     return found;
   }
+}
+
+function emptyTransformCache(folder: string): void {
+  for (const name of readdirSync(folder).filter((one) => /^(?:jest-transform-cache|reads)-/.test(one)))
+    rmSync(join(folder, name), { recursive: true, force: true });
 }

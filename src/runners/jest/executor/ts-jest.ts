@@ -10,13 +10,14 @@ type ConfigSetClass = new (config: object) => { isolatedModules?: boolean };
 export function tsJestOf(config: ProjectConfig): TsJest | undefined {
   const uses = config.transform.flatMap(([, path, options]) => {
     const folder = TS_JEST.exec(path)?.[0];
-    return folder ? [{ folder, options: { ...config.globals['ts-jest'], ...(options as object) } }] : [];
+    return folder ? [{ folder, options: { ...config.globals['ts-jest'], ...options } }] : [];
   });
   const [{ folder } = {}] = uses;
   if (folder === undefined) return undefined;
   return {
     folder,
     checksTypes: uses.some(({ options }) => !isolatesModules(folder, config, options)),
+    usesBabel: uses.some(({ options }) => 'babelConfig' in options),
     hasPlugins: uses.some(({ options }) => 'astTransformers' in options || 'compiler' in options),
   };
 }

@@ -80,6 +80,11 @@ export class Workers {
     else started?.process.close();
   }
 
+  /** Whether some process may still run a file that it has begun, or go on to another. */
+  get areHeld(): boolean {
+    return this.#held.size > 0;
+  }
+
   closeIdle(): void {
     for (const started of this.#idle.splice(0)) started.process.close();
   }

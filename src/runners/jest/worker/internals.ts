@@ -22,8 +22,10 @@ export interface ProjectConfig {
   setupFilesAfterEnv: string[];
   globalSetup?: string;
   globalTeardown?: string;
-  transform: [pattern: string, path: string, options: unknown][];
+  transform: TransformEntry[];
 }
+
+export type TransformEntry = [pattern: string, path: string, options?: object];
 
 export interface Block {
   type: 'describeBlock';

@@ -1,7 +1,7 @@
 // The messages between the Jest executor and its worker processes, and what both need to know of a project's
 // transforms.
 import type { Choice } from '../../../model/choice.ts';
-import type { ProjectConfig } from './internals.ts';
+import type { ProjectConfig, TransformEntry } from './internals.ts';
 
 /** Jest's own packages. Many others are named `jest-…` too. */
 const OWN =
@@ -19,6 +19,7 @@ export interface TsJest {
   checksTypes: boolean;
   /** The options name transformers of the syntax tree, or another compiler. */
   hasPlugins: boolean;
+  usesBabel: boolean;
 }
 
 /** What Jest's scheduler hands a worker once for each project, and what is known of its ts-jest. */
@@ -56,8 +57,12 @@ export function onlyChecksTypes({ config, tsJest }: ProjectSetup): boolean {
 }
 
 /** The file of the transformer that handles a path, if one does. */
-export function transformerOf({ transform }: ProjectConfig, path: string): string | undefined {
-  return transform.find(([pattern]) => new RegExp(pattern).test(path))?.[1];
+export function transformerOf(config: ProjectConfig, path: string): string | undefined {
+  return transformEntryOf(config, path)?.[1];
+}
+
+export function transformEntryOf({ transform }: ProjectConfig, path: string): TransformEntry | undefined {
+  return transform.find(([pattern]) => new RegExp(pattern).test(path));
 }
 
 /** Whether the transformer of a path, if it has one, is known to treat each function body as local. */

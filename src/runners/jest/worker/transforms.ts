@@ -7,6 +7,7 @@ import type { Instrumented } from '../../../runtime/instrument.ts';
 import { intercept } from '../../../runtime/intercept.ts';
 import { FileLog } from '../../../runtime/trace/file-log.ts';
 import type { Recorder } from '../../../runtime/trace/recorder.ts';
+import { dropsComments } from './babel-plugins.ts';
 import type { ScriptTransformer } from './internals.ts';
 import { LastingTransforms, type Transform } from './lasting-transforms.ts';
 import { keepsBodiesLocal, onlyChecksTypes, transformerOf, type ProjectSetup } from './protocol.ts';
@@ -34,6 +35,10 @@ export class Transforms {
   readonly #checker: TypeChecker | undefined;
   /** Absent under a type checker, which reads nearly every file for each module. */
   readonly #lasting: LastingTransforms | undefined;
+  /** By path: whether the module's transformer drops its comments and types unread. */
+  readonly #commentsDropped = new Map<string, boolean>();
+  /** The modules of this run for which that is not known yet, with Jest's options for their transform. */
+  readonly #unasked = new Map<string, object>();
   #variant: Variant = new Map();
   #lastAsync: Promise<unknown> = Promise.resolve();
 
@@ -87,11 +92,28 @@ export class Transforms {
           this.#watched(other, told, () =>
             transformer.transformSource(other, told, { ...(options as object), instrument: false }),
           );
+        if (!isInstalled(path) && !this.#commentsDropped.has(path))
+          this.#unasked.set(path, options as object);
+        else if (this.#commentsDropped.get(path) === false) this.#recorder.observe({ kind: 'comments-read' });
         return this.#transformed(path, `${method} ${JSON.stringify(options)}`, text, () =>
           this.#checker ? this.#checker.transform(path, text, transform, tell) : transform(text),
         );
       });
     }
+  }
+
+  /** Reports whether a plugin may have read the comments or types of a module that the run was the first to load. */
+  end(): void {
+    for (const [path, options] of this.#unasked) {
+      if (!this.#instrument || !keepsBodiesLocal(this.#project, path)) continue;
+      const caller = Object.fromEntries(
+        Object.entries(options).filter(([name]) => name.startsWith('supports')),
+      );
+      const drops = this.#recorder.unrecorded(() => dropsComments(this.#project, path, caller));
+      this.#commentsDropped.set(path, drops);
+      if (!drops) this.#recorder.observe({ kind: 'comments-read' });
+    }
+    this.#unasked.clear();
   }
 
   /** Points Jest to a stored result where there is one, and stores those that it makes. Never for a variant's text. */

@@ -10,6 +10,7 @@ import { intercept, isRecord, type Interceptor } from '../../../runtime/intercep
 import { Probes } from '../../../runtime/probes.ts';
 import type { Recorder } from '../../../runtime/trace/recorder.ts';
 import { nearestFile, type ProcessState, type Scrub } from '../../../runtime/clean-up/scrub.ts';
+import { simplifyCacheWrites } from './cache-writes.ts';
 import { isJestsEnvironment, sharedClassesOf } from './environments.ts';
 import { describeError } from './errors.ts';
 import { FileRun } from './file-run.ts';
@@ -43,6 +44,7 @@ export class WarmWorker {
   readonly #require: NodeJS.Require;
   readonly #jest: TestWorker;
   readonly #transformPackage: TransformPackage;
+  readonly #cacheWriter: object;
   readonly #recorder: Recorder;
   readonly #scrub: Scrub;
   readonly #probes: Probes;
@@ -51,6 +53,7 @@ export class WarmWorker {
   readonly #whileLoading: Interceptor = (args, call) =>
     this.#run ? this.#run.reach.whileRequiring(() => call(args)) : call(args);
   #project: ProjectSetup | undefined;
+  #transforms: Transforms | undefined;
   #firstEnvironment: unknown;
   #run: FileRun | undefined;
   #variant: ReadonlyMap<string, string> = new Map();
@@ -70,7 +73,7 @@ export class WarmWorker {
     this.#require = requireIn(folder);
     this.#jest = this.#require(join(folder, 'build', 'testWorker.js')) as TestWorker;
     // Jest loads this when it first fills its cache. It adds a global for good, which no test must be blamed for.
-    requireIn(install, '@jest/core', '@jest/transform')('write-file-atomic');
+    this.#cacheWriter = requireIn(install, '@jest/core', '@jest/transform')('write-file-atomic') as object;
     this.#transformPackage = this.#require('@jest/transform') as TransformPackage;
     // Loaded now, so that a process which waits for its first run has done that work.
     for (const name of ['jest-runtime', 'jest-resolve', 'jest-haste-map', 'jest-environment-node'])
@@ -101,6 +104,7 @@ export class WarmWorker {
     }
     // Errors that were about to surface do so meanwhile.
     await pause(0);
+    this.#transforms?.end();
     recorder.end();
     run.reach.close();
     saveCompileCache();
@@ -121,10 +125,11 @@ export class WarmWorker {
   }
 
   async #setUp(project: ProjectSetup, instrument: Instrument | undefined): Promise<void> {
+    simplifyCacheWrites(this.#cacheWriter, project.config.cacheDirectory, this.#recorder);
     await this.#jest.setup({ serializableResolvers: [project] });
     const path = this.#require.resolve(project.config.runtime ?? 'jest-runtime');
     const exported = this.#require(path) as RuntimeClass & { default?: RuntimeClass };
-    const transforms = new Transforms(project, this.#recorder, instrument);
+    const transforms = (this.#transforms = new Transforms(project, this.#recorder, instrument));
     await transforms.load(() => this.#transformPackage.createScriptTransformer(project.config));
     const Runtime = this.#observed(exported.default ?? exported, transforms);
     Object.assign(this.#require.cache[path] ?? {}, { exports: { __esModule: true, default: Runtime } });

@@ -48,6 +48,9 @@ export class ModuleServer {
     this.#server = server;
     this.#recorder = recorder;
     this.#knownPlugins = hasOnlyKnownPlugins(server);
+    // A framework's plugin may run Babel with the project's own plugins.
+    if (server.config.plugins.some((plugin) => plugin.transform && mayKeepReads(plugin)))
+      recorder.shared.log.observe({ kind: 'comments-read' });
     for (const environment of Object.values(server.environments)) {
       for (const plugin of environment.plugins.filter(mayKeepReads)) watchKeptReads(plugin, recorder);
       // The runner's own environments serve the global set-up and custom environments.
