@@ -11,7 +11,7 @@ import type { Log } from './log.ts';
  */
 export type WatcherHealth = 'watching' | 'failed' | 'off';
 
-const QUIET_MS = 40;
+const QUIET_MS = 10;
 /**
  * The longest that edits are collected before they are reported, so that a stream of edits cannot
  * delay the work for ever.

@@ -78,7 +78,7 @@ export class LoadedVitestConfig implements LoadedConfig {
   }
 
   async refresh(): Promise<boolean> {
-    this.#parts.recipes.forget();
+    this.#parts.recipes.forgetEdited();
     await Promise.all([...this.#servers.values()].map((modules) => modules.refresh()));
     return true;
   }

@@ -1,6 +1,7 @@
 // Asks Vitest how it would start a worker for a test file. That answer is the file's recipe.
 import pLimit from 'p-limit';
 import type { TestProject, TestSpecification, Vitest } from 'vitest/node';
+import { fileDigest } from '../../../project/digests.ts';
 import type { Recording } from '../../shared/executor/recorder.ts';
 import { POOL, type Listen, type Recipe } from './listening-pool.ts';
 
@@ -22,7 +23,10 @@ export function unmetNeed({ config }: TestProject): string | undefined {
 export class Recipes {
   readonly #vitest: Vitest;
   readonly #shared: Recording;
-  readonly #known = new Map<TestSpecification, Promise<Recipe>>();
+  readonly #known = new Map<
+    TestSpecification,
+    { digest: string; hasFailed: boolean; recipe: Promise<Recipe> }
+  >();
   readonly #oneAtATime = pLimit(1);
   #heard: Partial<Recipe> = {};
 
@@ -40,16 +44,21 @@ export class Recipes {
     return [project, this.#vitest].some(({ config }) => [config.globalSetup].flat().length > 0);
   }
 
-  /** A test file's pragmas are part of its recipe. */
-  forget(): void {
-    this.#known.clear();
+  /** A test file's pragmas are part of its recipe, so the recipe of an edited file is learnt again. */
+  forgetEdited(): void {
+    for (const [specification, { digest, hasFailed }] of this.#known)
+      if (hasFailed || fileDigest(specification.moduleId) !== digest) this.#known.delete(specification);
   }
 
   /** Rejects if the global set-up throws. */
   of(specification: TestSpecification): Promise<Recipe> {
-    const recipe = this.#known.get(specification) ?? this.#oneAtATime(() => this.#learn(specification));
-    this.#known.set(specification, recipe);
-    return recipe;
+    const known = this.#known.get(specification);
+    if (known) return known.recipe;
+    const digest = fileDigest(specification.moduleId);
+    const learnt = { digest, hasFailed: false, recipe: this.#oneAtATime(() => this.#learn(specification)) };
+    learnt.recipe.catch(() => (learnt.hasFailed = true));
+    this.#known.set(specification, learnt);
+    return learnt.recipe;
   }
 
   async #learn(specification: TestSpecification): Promise<Recipe> {
