@@ -1,14 +1,18 @@
+import type { Daemon } from '../daemon/daemon.ts';
+import type { Context } from '../experiment/context.ts';
 import { slowWayWarnings } from '../freshness/results/caveats.ts';
 import { omissionNotes, omissionsOf } from '../freshness/results/omissions.ts';
 import { ProjectSnapshot } from '../freshness/results/project-snapshot.ts';
+import type { ProgressListener } from '../model/progress.ts';
 import { Refusal } from '../model/refusal.ts';
 import type { Warning } from '../model/warning.ts';
-import { mutateProject, type MutateResult } from '../mutants/mutate.ts';
-import { ENDLESS_RULES, type EndlessRule } from '../mutants/scheduling/scheduler.ts';
+import { mutateProject, type MutateRequest, type MutateResult } from '../mutants/mutate.ts';
+import { ENDLESS_RULES, TRYING_MUTANTS, type EndlessRule } from '../mutants/scheduling/scheduler.ts';
 import { writeStore } from '../store/access.ts';
+import type { Store } from '../store/store.ts';
 import { answer, type Answer } from './shared/answer.ts';
 import { contextOf, type CommonOptions } from './shared/context.ts';
-import { withDaemonPaused } from './shared/hand-over.ts';
+import { runInDaemonOrHere } from './shared/hand-over.ts';
 import { selectionOf } from './shared/results.ts';
 import { markOf, shardOf, type ShardMark, type ShardOptions } from './shared/shard.ts';
 
@@ -42,39 +46,88 @@ const MAX_BUDGET_S = 2_000_000;
 
 /** Generates mutants and finds those that no test notices. Rejects with a `Refusal` if it cannot answer. */
 export async function mutate(options: MutateOptions = {}): Promise<MutateAnswer> {
-  const { against, budget, all, endless = budget === undefined ? 'wait' : 'skip' } = options;
+  const request = requestOf(options);
+  const context = contextOf(options);
+  return runInDaemonOrHere('mutate', options, context, () =>
+    writeStore(context, (store, warnings) => mutateIn(store, warnings, request, context)),
+  );
+}
+
+/**
+ * Has the daemon try the mutants between its own runs. Each turn goes on from what the earlier ones stored.
+ * Null if the daemon cannot.
+ */
+export async function mutateInDaemon(
+  options: MutateOptions,
+  context: Context,
+  { scheduler }: Daemon,
+): Promise<MutateAnswer | null> {
+  const request = requestOf(options);
+  let [answered, executedEarlier] = [null as MutateAnswer | null, 0];
+  await scheduler.workFor(async (store, signal, onAdvance) => {
+    let executed = 0;
+    const onProgress: ProgressListener = (progress) => {
+      if (progress.activity === TRYING_MUTANTS) executed = progress.done;
+      onAdvance();
+      context.onProgress(progress);
+    };
+    try {
+      const last = await mutateIn(store, [], request, { ...context, signal, onProgress });
+      answered = { ...last, executed: executedEarlier + last.executed };
+    } finally {
+      executedEarlier += executed;
+    }
+  }, context.signal);
+  return answered;
+}
+
+interface CheckedOptions extends Pick<MutateRequest, 'shard' | 'endless'> {
+  options: MutateOptions;
+  /** The budget counts from the first call, so that a wait for the store's lock is no part of it. */
+  deadline(): AbortSignal | undefined;
+}
+
+function requestOf(options: MutateOptions): CheckedOptions {
+  const { budget, endless = budget === undefined ? 'wait' : 'skip' } = options;
   if (budget !== undefined && !(budget >= 0 && budget <= MAX_BUDGET_S))
     throw new Refusal('usage', `The option \`budget\` cannot be ${budget}.`, 'Give a number of seconds.');
   if (!ENDLESS_RULES.includes(endless))
     throw new Refusal('usage', `The option \`endless\` cannot be ${endless}.`, 'Give wait or skip.');
-  const shard = shardOf(options);
-  const context = contextOf(options);
-  return withDaemonPaused(context, () =>
-    writeStore(context, async (store, warnings) => {
-      const deadline = budget === undefined ? undefined : AbortSignal.timeout(Math.ceil(budget * 1_000));
-      const snapshot = await ProjectSnapshot.take(context, store);
-      const selection = selectionOf(options.paths, snapshot, context);
-      const { ids, ...result } = await mutateProject(context, store, snapshot, {
-        paths: selection.paths,
-        against,
-        deadline,
-        shard,
-        all,
-        endless,
-      });
-      const filter = { ...selection, against, shard: options.shard };
-      const filtered = Object.values(filter).some((value) => value !== undefined);
-      return answer('mutate', {
-        ...result,
-        warnings: [
-          ...warnings,
-          ...omissionNotes(await omissionsOf(snapshot, context)),
-          ...slowWayWarnings(snapshot, context),
-        ],
-        filtered,
-        filter: filtered ? filter : null,
-        shard: await markOf(shard, context.root, ids),
-      });
-    }),
-  );
+  let signal: AbortSignal | undefined;
+  const deadline = (): AbortSignal | undefined =>
+    budget === undefined ? undefined : (signal ??= AbortSignal.timeout(Math.ceil(budget * 1_000)));
+  return { options, shard: shardOf(options), endless, deadline };
+}
+
+async function mutateIn(
+  store: Store,
+  warnings: Warning[],
+  { options, shard, endless, ...request }: CheckedOptions,
+  context: Context,
+): Promise<MutateAnswer> {
+  const { against, all } = options;
+  const deadline = request.deadline();
+  const snapshot = await ProjectSnapshot.take(context, store);
+  const selection = selectionOf(options.paths, snapshot, context);
+  const { ids, ...result } = await mutateProject(context, store, snapshot, {
+    paths: selection.paths,
+    against,
+    deadline,
+    shard,
+    all,
+    endless,
+  });
+  const filter = { ...selection, against, shard: options.shard };
+  const filtered = Object.values(filter).some((value) => value !== undefined);
+  return answer('mutate', {
+    ...result,
+    warnings: [
+      ...warnings,
+      ...omissionNotes(await omissionsOf(snapshot, context)),
+      ...slowWayWarnings(snapshot, context),
+    ],
+    filtered,
+    filter: filtered ? filter : null,
+    shard: await markOf(shard, context.root, ids),
+  });
 }

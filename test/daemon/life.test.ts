@@ -252,3 +252,26 @@ test('the falsification corpus: each step renews just the evidence that it touch
   go(project);
   await step(['survived', 'anchor-missing'], [ADD]);
 });
+
+test('a save is tested while mutate runs, which then goes on to the same verdicts', async () => {
+  // The test waits only under a mutant, and only until it is let go.
+  const waitsIfMutated = witnessed(
+    ADD,
+    `import { add } from '../src/add.js';
+test('adds', async () => { if (add(1, 2) !== 3) { ${HOLD} } assert.equal(add(1, 2), 3); });`,
+  );
+  const project = shopOf(NODE_TEST, {
+    ...waitsIfMutated,
+    'redproof.json': { mutate: { operators: ['arithmetic'] } },
+  });
+  await startDaemon(project);
+  await settled(project);
+  const mutated = project.json('mutate', 'src/add.js');
+  await until(async () =>
+    expect(await project.json('summary')).toMatchObject({ daemon: { activity: 'trying mutants' } }),
+  );
+  replace(project, 'src/neg.js', '-a', '+a');
+  expect((await settled(project, 'src/neg.js')).failures).toMatchObject([{ file: NEG }]);
+  go(project);
+  expect(await mutated).toMatchObject({ executed: 1, mutants: [{ new: 'a - b', state: 'killed' }] });
+});

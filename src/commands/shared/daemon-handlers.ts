@@ -32,7 +32,6 @@ const HANDLERS: Handlers = {
     while (!scheduler.idle && !signal.aborted) await scheduler.changed.next(signal);
     return {};
   },
-  pause: onSameStore((_params, { signal }, { scheduler }) => scheduler.pause(signal).then(() => null)),
   wait: (params, daemon, caller) => waitHere(params, contextFor(params, daemon, caller), daemon),
   changes: (params, daemon, caller) => changesHere(params, contextFor(params, daemon, caller), daemon),
   summary: onSameStore((params, context, daemon) =>
@@ -48,6 +47,15 @@ const HANDLERS: Handlers = {
   run: onSameStore((params, context, daemon) =>
     takeOver(daemon, params.environment, context, () => runHere(params, context)),
   ),
+  mutate: onSameStore(async (params, context, daemon) => {
+    // With `all`, a later turn could not tell what the earlier ones have tried.
+    const takesTurns = !params.all && (await agrees(params.environment, context));
+    const done = takesTurns
+      ? await (await import('../mutate.ts')).mutateInDaemon(params, context, daemon)
+      : null;
+    if (done && (await agrees(params.environment, context))) return done;
+    return daemon.scheduler.pause(context.signal).then(() => null);
+  }),
   prove: onSameStore((params, context, daemon) =>
     takeOver(daemon, params.environment, context, () => proveHere(params, context)),
   ),
@@ -106,13 +114,15 @@ async function takeOver<Answer>(
   context: Context,
   work: () => Promise<Answer>,
 ): Promise<Answer | null> {
-  const agrees = (): Promise<boolean> =>
-    readStore(context, async (store) => agreesWith(environment, store, context));
   await daemon.scheduler.pause(context.signal);
-  if (!(await agrees())) return null;
+  if (!(await agrees(environment, context))) return null;
   daemon.log('Doing the work of a command');
   const done = await work();
   // Check again, because a file that ran for the first time may have read a variable on which
   // client and daemon differ.
-  return (await agrees()) ? done : null;
+  return (await agrees(environment, context)) ? done : null;
+}
+
+function agrees(environment: Environment, context: Context): Promise<boolean> {
+  return readStore(context, async (store) => agreesWith(environment, store, context));
 }

@@ -3,6 +3,7 @@ import type { Environment } from '../../daemon/environment.ts';
 import type { ControlMethods, Method } from '../../daemon/socket/methods.ts';
 import type { ChangesAnswer, ChangesOptions } from '../changes.ts';
 import type { DefectsAnswer, DefectsOptions } from '../defects.ts';
+import type { MutateAnswer, MutateOptions } from '../mutate.ts';
 import type { ProveAnswer, ProveOptions } from '../prove.ts';
 import type { RunAnswer, RunOptions } from '../run.ts';
 import type { StatusAnswer, StatusOptions, SummaryAnswer, SummaryOptions } from '../status.ts';
@@ -18,6 +19,7 @@ export type DaemonMethods = ControlMethods & {
   why: Method<WhyOptions, WhyAnswer | null>;
   defects: Method<DefectsOptions, DefectsAnswer | null>;
   run: Method<RunOptions & { environment: Environment }, RunAnswer | null>;
+  mutate: Method<MutateOptions & { environment: Environment }, MutateAnswer | null>;
   prove: Method<ProveOptions & { environment: Environment }, ProveAnswer | null>;
 };
 

@@ -50,7 +50,7 @@ export function queryDaemonOrHere<Name extends 'summary' | 'status' | 'why' | 'd
  * Lets the daemon do the work if its environment agrees with this process's. Otherwise the daemon
  * pauses while `here` does the work.
  */
-export function runInDaemonOrHere<Name extends 'run' | 'prove'>(
+export function runInDaemonOrHere<Name extends 'run' | 'prove' | 'mutate'>(
   request: Name,
   options: Omit<ParamsOf<Name>, 'environment'> & CommonOptions,
   context: Context,
@@ -62,14 +62,6 @@ export function runInDaemonOrHere<Name extends 'run' | 'prove'>(
     here,
     (client) => client.ask(request, params as ParamsOf<Name>, context) as Promise<AnswerOf<Name> | null>,
   );
-}
-
-/** Does the work in this process. The daemon, if one runs, pauses meanwhile. */
-export function withDaemonPaused<Answer extends Warned>(
-  context: Context,
-  here: () => Promise<Answer>,
-): Promise<Answer> {
-  return orHere(context, here, (client) => client.ask('pause', { stateDir: context.stateDir }, context));
 }
 
 async function orHere<Answer extends Warned>(

@@ -1,13 +1,13 @@
-// Starts, tracks and interrupts the daemon's jobs: runs of test files and proofs of named defects.
+// Starts, tracks and interrupts the daemon's jobs: runs of test files, proofs of named defects and a client's work.
 import type { ReadableDefinition } from '../../defects/evidence.ts';
 import type { Context } from '../../experiment/context.ts';
 import { hasFailed } from '../../freshness/results/result.ts';
 import { runFile } from '../../freshness/steps.ts';
 import type { ProjectSnapshot } from '../../freshness/results/project-snapshot.ts';
-import type { Progress } from '../../model/progress.ts';
 import { refusalOf } from '../../model/refusal.ts';
 import type { Store } from '../../store/store.ts';
 import type { Attempts } from './attempts.ts';
+import type { ClientWork } from './client-work.ts';
 import type { KeptEngines } from './kept-engines.ts';
 import type { Log } from '../log.ts';
 import type { Queued } from './queue.ts';
@@ -46,11 +46,18 @@ const PROOF_LIMIT_MS = 600_000;
 const MOST_INTERRUPTIONS = 2;
 const MOST_UNFINISHED = 10;
 
-/** The jobs that are running: either test files, or one job that proves named defects. */
+/** A job that runs alone, while no test file is due. */
+interface Background {
+  stop: AbortController;
+  /** Absent for a proof of named defects. */
+  work?: ClientWork;
+}
+
+/** The jobs that are running: either test files, or one job in the background. */
 export class Jobs {
   readonly running = new Map<string, Running>();
   readonly unfinished: Unfinished[] = [];
-  proof: { stop: AbortController; progress: Progress } | undefined;
+  background: Background | undefined;
   readonly #parts: JobDependencies;
   readonly #interruptions = new Map<string, number>();
 
@@ -59,7 +66,7 @@ export class Jobs {
   }
 
   get busy(): boolean {
-    return this.running.size > 0 || this.proof !== undefined;
+    return this.running.size > 0 || this.background !== undefined;
   }
 
   startFile(queued: Queued, snapshot: ProjectSnapshot, context: Context, store: Store): void {
@@ -88,27 +95,28 @@ export class Jobs {
 
   startProof(due: readonly ReadableDefinition[], context: Context, store: Store, onTried: () => void): void {
     const stop = new AbortController();
-    const proof = (this.proof = {
-      stop,
-      progress: { activity: 'Proving defects', done: 0, total: due.length },
-    });
+    this.background = { stop };
     const timer = setTimeout(
       () => (onTried(), stop.abort(new Error('The proof was stopped after ten minutes.'))),
       PROOF_LIMIT_MS,
     );
-    const own = {
-      ...context,
-      signal: stop.signal,
-      onProgress: (progress: Progress) => (proof.progress = progress),
-    };
+    const own = { ...context, signal: stop.signal };
     const work = import('../../defects/prove.ts')
       .then(({ proveDefects }) => proveDefects(due, own, store))
       .then(() => this.#parts.log(`Stored the evidence of ${due.map(({ id }) => id).join(', ')}`))
       .finally(() => stop.signal.aborted || onTried());
     void this.#finish('proving named defects', work, stop.signal, () => {
       clearTimeout(timer);
-      this.proof = undefined;
+      this.background = undefined;
     });
+  }
+
+  startClientWork(work: ClientWork, store: Store): void {
+    const stop = new AbortController();
+    this.background = { stop, work };
+    // The work opens sessions of its own, whose global set-up may need a port that a kept session holds.
+    const turn = this.#parts.engines.release().then(() => work.takeTurn(store, stop.signal));
+    void this.#finish('a command', turn, stop.signal, () => (this.background = undefined));
   }
 
   /**
@@ -129,11 +137,12 @@ export class Jobs {
 
   interruptAll(reason: string): void {
     for (const { interrupt } of this.running.values()) interrupt.abort(new Error(reason));
-    this.stopProof(reason);
+    this.background?.stop.abort(new Error(reason));
   }
 
-  stopProof(reason: string): void {
-    this.proof?.stop.abort(new Error(reason));
+  /** Stops the job in the background, which goes on later. */
+  makeWay(reason: string): void {
+    if (this.background?.work?.givesWay !== false) this.background?.stop.abort(new Error(reason));
   }
 
   note(job: string, reason: string): void {

@@ -1,5 +1,5 @@
-// The daemon's main loop: scans the project, runs the test files that are due, then proves named
-// defects.
+// The daemon's main loop: scans the project, runs the test files that are due, then does the work
+// of clients and proves named defects.
 import type { Context } from '../../experiment/context.ts';
 import { forgetWhatIsGone } from '../../freshness/run.ts';
 import { TestScope, type Selection } from '../../freshness/results/scope.ts';
@@ -10,6 +10,7 @@ import { refusalOf } from '../../model/refusal.ts';
 import { writeStore } from '../../store/access.ts';
 import type { Store } from '../../store/store.ts';
 import { Attempts } from './attempts.ts';
+import { ClientWork, type Resumable } from './client-work.ts';
 import { Jobs, type Unfinished } from './jobs.ts';
 import { KeptEngines } from './kept-engines.ts';
 import type { Log } from '../log.ts';
@@ -20,7 +21,13 @@ import { Removed } from '../removed.ts';
 import type { TrustListing } from '../trust.ts';
 
 export interface Activity {
-  activity: 'idle' | 'looking for changes' | 'running tests' | 'proving defects' | 'paused for a command';
+  activity:
+    | 'idle'
+    | 'looking for changes'
+    | 'running tests'
+    | 'trying mutants'
+    | 'proving defects'
+    | 'paused for a command';
   running: { file: string; reason: string }[];
   /** The first files of the queue, in order. */
   queue: { file: string; reason: string }[];
@@ -61,6 +68,7 @@ export class Scheduler {
   readonly #jobs: Jobs;
   readonly #woken = new Notifier();
   readonly #waiters = new Set<Waiter>();
+  readonly #clientWork = new Set<ClientWork>();
   readonly #triedProofs = new Set<string>();
   readonly #ended: Promise<void>;
   #queue: Queued[] = [];
@@ -126,26 +134,44 @@ export class Scheduler {
     return { ran };
   }
 
+  /**
+   * Does a client's work whenever no test file is due. A save stops it, and it goes on once the tests have run.
+   * False if the scheduler cannot do it, as when the project cannot be scanned.
+   */
+  async workFor(resumable: Resumable, signal: AbortSignal): Promise<boolean> {
+    const work = new ClientWork(resumable, signal);
+    this.#clientWork.add(work);
+    if (!this.#jobs.background?.work) this.#jobs.makeWay('A command came first.');
+    this.wake();
+    const isStuck = (): boolean => this.#stopped || (this.idle && this.#pauses === 0);
+    while (!work.outcome && !signal.aborted && !isStuck()) await this.changed.next(signal);
+    this.#clientWork.delete(work);
+    signal.throwIfAborted();
+    if (work.outcome && 'error' in work.outcome) throw work.outcome.error;
+    return work.outcome !== undefined;
+  }
+
   /** Lets the runs under way end, and starts no more until the signal aborts. */
   async pause(signal: AbortSignal): Promise<void> {
     signal.throwIfAborted();
     this.#pauses++;
     signal.addEventListener('abort', () => (this.#pauses--, this.wake()), { once: true });
-    this.#jobs.stopProof('A command needed the store.');
+    this.#jobs.makeWay('A command needed the store.');
     this.#woken.notify();
     while (this.#working && !signal.aborted) await this.changed.next(signal);
     signal.throwIfAborted();
   }
 
   describe(): Activity {
-    const { running, proof, unfinished } = this.#jobs;
+    const { running, background, unfinished } = this.#jobs;
     const shown = (queued: Queued): Activity['queue'][number] => ({
       file: queued.fileState.file,
       reason: reasonOf(queued),
     });
+    const inBackground = background?.work ? 'trying mutants' : 'proving defects';
     const resting = this.#pauses > 0 ? 'paused for a command' : this.idle ? 'idle' : 'looking for changes';
     return {
-      activity: running.size > 0 ? 'running tests' : proof ? 'proving defects' : resting,
+      activity: running.size > 0 ? 'running tests' : background ? inBackground : resting,
       running: [...running.values()].map(shown),
       queue: this.#queue.slice(0, MOST_SHOWN).map(shown),
       queued: this.#queue.length,
@@ -189,9 +215,9 @@ export class Scheduler {
     try {
       let plan = await this.#scan(store);
       for (;;) {
-        if (this.#queue.length > 0) jobs.stopProof('Test files became due.');
+        if (this.#queue.length > 0) jobs.makeWay('Test files became due.');
         if (mayStart()) this.#startFiles(plan, store);
-        if (mayStart() && !jobs.busy && !this.#mustScan) this.#startProof(plan, store);
+        if (mayStart() && !jobs.busy && !this.#mustScan) this.#startBackground(plan, store);
         this.changed.notify();
         if (!jobs.busy && !(mayStart() && this.#mustScan)) break;
         if (!this.#mustScan || this.#stopped) await this.#woken.next();
@@ -239,7 +265,7 @@ export class Scheduler {
 
   #startFiles({ context, snapshot }: Plan, store: Store): void {
     const jobs = this.#jobs;
-    if (jobs.proof) return;
+    if (jobs.background) return;
     // The launches of one script take turns, as they may share a port or a database.
     const fits = ({ fileState: { launchFiles } }: Queued): boolean => {
       const beside = [...jobs.running.values()]
@@ -259,8 +285,10 @@ export class Scheduler {
     }
   }
 
-  #startProof({ context, snapshot, allLaunchFiles }: Plan, store: Store): void {
+  #startBackground({ context, snapshot, allLaunchFiles }: Plan, store: Store): void {
     const jobs = this.#jobs;
+    const work = [...this.#clientWork].find(({ outcome }) => !outcome);
+    if (work) return jobs.startClientWork(work, store);
     const allowed = new Set(snapshot.fileStates(allLaunchFiles).map(({ file }) => file));
     const due = dueProofs(context, store, snapshot, allowed).filter(({ id }) => !this.#triedProofs.has(id));
     if (due.length > 0)

@@ -19,8 +19,6 @@ export type ControlMethods = {
   next: Method<object, object>;
   /** Scans the project, and answers once nothing is left to do. */
   idle: Method<object, object>;
-  /** Answers once the daemon has stopped working on this state folder. It resumes when the client disconnects. */
-  pause: Method<{ stateDir: string }, null>;
 };
 
 /** The refusals that mean that a daemon seems to run but cannot be used. */

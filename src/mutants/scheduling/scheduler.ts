@@ -26,6 +26,8 @@ export const ENDLESS_RULES = ['wait', 'skip'] as const;
 /** What becomes of a runaway that no test kills. `wait` runs it under its test's own timeout. `skip` leaves it undecided. */
 export type EndlessRule = (typeof ENDLESS_RULES)[number];
 
+export const TRYING_MUTANTS = 'Trying mutants';
+
 export interface SchedulerParts {
   context: Context;
   store: Store;
@@ -55,7 +57,7 @@ export class MutantScheduler {
   /** The source files whose switches made an unmutated run fail. */
   readonly #switchesFailed = new Set<string>();
   readonly #queueChanged = new Notifier();
-  readonly #progress = { activity: 'Trying mutants', done: 0, total: 0 };
+  readonly #progress = { activity: TRYING_MUTANTS, done: 0, total: 0 };
   #failed = false;
 
   constructor(parts: SchedulerParts) {
