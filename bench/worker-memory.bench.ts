@@ -1,7 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import type { MutateAnswer } from '../src/index.ts';
 import { reportFigure } from './support/figures.ts';
+import { loggedRuns, reactProject } from './support/fixtures.ts';
 import { defectsOf, FUNCTIONS, library } from './support/library.ts';
 import { VITEST } from './support/peers.ts';
 
@@ -28,6 +30,20 @@ appendFileSync(process.env.SCRATCH + '/memory', process.memoryUsage.rss() + '\\n
     `vitest4: a worker's peak over ${EXPERIMENTS} experiments`,
     Math.max(...samples) / 1e6,
     500,
+    ' MB',
+  );
+});
+
+test('the memory of a worker with jsdom', async () => {
+  const project = reactProject(100);
+  const { executed } = await project.json<MutateAnswer>('mutate', '--jobs', '2');
+  expect(executed).toBeGreaterThanOrEqual(EXPERIMENTS);
+  const runs = loggedRuns(project);
+  const processes = new Set(runs.map(({ process }) => process)).size;
+  reportFigure(
+    `vitest4: the peak of ${processes} workers over ${executed} mutants with jsdom and React`,
+    Math.max(...runs.map(({ megabytes }) => megabytes)),
+    600,
     ' MB',
   );
 });
