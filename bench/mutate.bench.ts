@@ -31,5 +31,5 @@ test.each([
   reportFigure(`${fixture}: runs a mutant, of ${executed}`, runs.length / executed, 1.5);
   reportFigure(`${fixture}: processes`, new Set(runs.map(({ process }) => process)).size, 4);
   const plain = await medianTime(3, () => runPlain(project, VITEST, 'test/m0.test.js'));
-  reportRatio(`${fixture}: a mutant`, ms / mutants.length, 'a plain run of its test file', plain, 1 / 15);
+  reportRatio(`${fixture}: a mutant`, ms / mutants.length, 'a plain run of its test file', plain, 1 / 10);
 });

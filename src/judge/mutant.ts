@@ -30,8 +30,8 @@ export interface Switched {
   variant: Variant;
   /** The number of this mutant. */
   active: number;
-  /** How many steps the test file takes without a mutant. */
-  baselineSteps: number;
+  /** How many steps the test file takes without a mutant. A store of the first release lacks that. */
+  baselineSteps?: number;
   /** False if the transforms may make something else of the exact text, as a type checker does. */
   equalsExact: boolean;
 }
@@ -139,7 +139,8 @@ function mutatedPlan(question: MutantQuestion, way: Way, stops: readonly Stop[])
     variant: switched?.variant ?? question.exact(),
     tests: {
       active: switched?.active,
-      steps: switched && stepLimits(switched.baselineSteps, hasRunAway),
+      steps:
+        switched?.baselineSteps === undefined ? undefined : stepLimits(switched.baselineSteps, hasRunAway),
       skip: stops.flatMap(({ test }) => test ?? []),
       bail: { except: question.red },
     },

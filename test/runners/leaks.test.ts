@@ -70,6 +70,7 @@ const UNDONE_IN_VITEST: Record<string, Leak> = {
     "vi.doMock('../src/late.js', () => ({ left: 1 }))",
     "'left' in (await import('../src/late.js'))",
   ],
+  'object that the config defines': member('globalThis.__SETTINGS__'),
   'member of vi': member('vi'),
   'stubbed global': ["vi.stubGlobal('stubbed', 1)", "'stubbed' in globalThis"],
   'system time': ['vi.setSystemTime(77)', 'Date.now() === 77'],
@@ -96,6 +97,7 @@ const KEPT_IN_VITEST: Record<string, string> = {
   'count of the console': "console.count('left')",
 };
 
+const DEFINING = { 'vitest.config.js': 'export default { define: { __SETTINGS__: { a: 1 } } };' };
 const isVitest = ({ title }: Subject): boolean => title.startsWith('vitest');
 const HELPERS = `const pause = () => new Promise((done) => setTimeout(done, 5));
 const passes = (check) => { try { check(); return true; } catch { return false; } };`;
@@ -154,7 +156,7 @@ describe.each(SUBJECTS.filter(({ install }) => install !== null))('$title', (sub
         assert.equal(${isSeen}, value === 2);
       });`,
     );
-    const { run } = (await workerFor(tests.join('\n')))();
+    const { run } = (await workerFor(tests.join('\n'), isVitest(subject) ? DEFINING : {}))();
     const runs = [await run(2), await run(1), await run(2), await run(1)];
     expect(summaryOf(runs)).toEqual(cleanRuns(4));
   });

@@ -40,7 +40,7 @@ export function questionOf(
       ? {
           variant: [instrumented.switched(hasLocalBodies)],
           active: instrumented.numberOf(mutant),
-          baselineSteps: coverage.reach.steps ?? 0,
+          baselineSteps: coverage.reach.steps,
           equalsExact: hasLocalBodies && !mutant.dropsImportUse && !coverage.reach.checksTypes,
         }
       : undefined,

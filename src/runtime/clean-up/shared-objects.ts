@@ -11,6 +11,8 @@ const { isProxy, isMap, isSet, isArrayBufferView, isModuleNamespaceObject } = ty
 
 /** What every function has, whether or not anything was added to it. */
 const FUNCTION_KEYS = new Set<PropertyKey>(['length', 'name', 'prototype', 'arguments', 'caller']);
+/** A global of any other name is watched, such as a `__SETTINGS__` that the config defines. */
+const RUNNER_GLOBAL = /^__(?:vi|redproof)/i;
 /** Stands for a change that is not one of a property, such as a new prototype or `Object.freeze`. */
 const WHOLE_OBJECT = '[object]';
 
@@ -221,7 +223,8 @@ function isOfAnotherRealm(value: object): boolean {
 /** Node and the runners keep their caches and queues under such keys. The walk does not enter them. */
 function isBookkeeping(owner: object, key: PropertyKey, { value }: PropertyDescriptor): boolean {
   if (typeof value === 'function') return false;
-  return typeof key === 'string' ? key.startsWith('_') : owner !== globalThis;
+  if (typeof key !== 'string') return owner !== globalThis;
+  return owner === globalThis ? RUNNER_GLOBAL.test(key) : key.startsWith('_');
 }
 
 function restoreObject(owner: object, saved: Saved, { changed, stuck }: Restored): void {
