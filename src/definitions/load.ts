@@ -10,7 +10,7 @@ import type { DefinitionEntry, FaultyDefinition } from './definition.ts';
 import { faulty, unread } from './fault.ts';
 import { findDefinitionFiles } from './find.ts';
 import { ProjectFiles } from './project-files.ts';
-import { readDefinitionFile, type Written } from './read.ts';
+import { countDefinitions, readDefinitionFile, type Written } from './read.ts';
 
 const MAX_DEFINITIONS = 100_000;
 
@@ -74,23 +74,30 @@ function unmatchedPatterns(
 }
 
 function readAll(root: string, found: string[]): Item[] {
-  const items: Item[] = [];
-  const seen = new Set<string>();
+  /** By its real path, the first name under which each file was found. */
+  const files = new Map<string, string>();
   for (const file of found.toSorted()) {
     const real = realFile(root, file) ?? file;
-    if (seen.has(real)) continue;
-    seen.add(real);
-    for (const item of staysInside(real) ? readDefinitionFile(root, real) : [leadsOutside(file)])
-      items.push(item);
-    if (items.length > MAX_DEFINITIONS) {
-      throw new Refusal(
-        'too-many-definitions',
-        `With ${file} there are more definitions than the limit of 100,000.`,
-        'Narrow `defects` in redproof.json, or give each part of the project a root of its own.',
-      );
-    }
+    if (!files.has(real)) files.set(real, file);
   }
-  return items;
+  refuseTooMany(root, files);
+  return [...files].flatMap(([real, file]) =>
+    staysInside(real) ? readDefinitionFile(root, real) : [leadsOutside(file)],
+  );
+}
+
+/** Counts before any definition is built, since too many of them would not fit in memory. */
+function refuseTooMany(root: string, files: ReadonlyMap<string, string>): void {
+  let count = 0;
+  for (const [real, file] of files) {
+    count += staysInside(real) ? countDefinitions(root, real) : 1;
+    if (count <= MAX_DEFINITIONS) continue;
+    throw new Refusal(
+      'too-many-definitions',
+      `With ${file} there are more definitions than the limit of 100,000.`,
+      'Narrow `defects` in redproof.json, or give each part of the project a root of its own.',
+    );
+  }
 }
 
 function leadsOutside(file: string): FaultyDefinition {

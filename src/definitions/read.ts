@@ -5,6 +5,7 @@ import { parseJson, type JsonValue } from '../project/json/file.ts';
 import { count, filledText, isObject, listOf, members, path, shaped, text } from '../project/json/shape.ts';
 import { Mistake, startOf } from '../project/json/mistake.ts';
 import { readSavedText, savedText } from '../project/json/saved-text.ts';
+import { countItems } from './count.ts';
 import type { Definition, FaultyDefinition } from './definition.ts';
 import { unread } from './fault.ts';
 
@@ -41,6 +42,12 @@ const fileShape = members({
  */
 export function readDefinitionFile(root: string, file: string): (Written | FaultyDefinition)[] {
   return itemsOf(file, () => readSavedText(root, file));
+}
+
+/** A file that cannot be read counts as one faulty definition. */
+export function countDefinitions(root: string, file: string): number {
+  const saved = attempt(() => readSavedText(root, file));
+  return saved instanceof Mistake ? 1 : countItems(saved);
 }
 
 /** The well-formed definitions in another version of a file. */

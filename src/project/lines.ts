@@ -2,9 +2,11 @@ import { countBelow } from '../model/sorted.ts';
 
 /** Turns offsets in one text into lines and columns, both from 1. LF, CRLF and CR each end a line. */
 export class Lines {
-  readonly #starts: number[] = [0];
+  readonly #starts: number[];
 
   constructor(text: string) {
+    // A byte order mark takes no column.
+    this.#starts = [text.startsWith('\uFEFF') ? 1 : 0];
     for (const ending of text.matchAll(/\r\n?|\n/g)) this.#starts.push(ending.index + ending[0].length);
   }
 
@@ -13,7 +15,7 @@ export class Lines {
   }
 
   at(offset: number): { line: number; column: number } {
-    const line = countBelow(this.#starts, offset + 1);
-    return { line, column: offset - (this.#starts[line - 1] ?? 0) + 1 };
+    const line = Math.max(1, countBelow(this.#starts, offset + 1));
+    return { line, column: Math.max(1, offset - (this.#starts[line - 1] ?? 0) + 1) };
   }
 }

@@ -1,5 +1,5 @@
 // Opens the store for reading or writing, and recovers from a damaged one.
-import { existsSync, renameSync, rmSync } from 'node:fs';
+import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { ProgressListener } from '../model/progress.ts';
 import { Refusal } from '../model/refusal.ts';
@@ -38,12 +38,17 @@ export async function readStore<T>({ stateDir }: StorePlace, work: StoreWork<T>)
       return work(new Store(database), warnings);
     });
   if (!existsSync(path)) return onEmpty([]);
-  try {
-    return await connected(path, (database) => {
+  const read = (file: string): Promise<T> =>
+    connected(file, (database) => {
       if (versionOf(database) === 0) return onEmpty([]);
       migrate(database);
       database.exec('BEGIN');
       return work(new Store(database), []);
+    });
+  try {
+    return await read(path).catch((error: unknown) => {
+      if (resultOf(error) !== RESULT.readOnly && resultOf(error) !== RESULT.cannotOpen) throw error;
+      return withCopy(path, read);
     });
   } catch (error) {
     if (!isDamage(error)) throw explained(error, stateDir);
@@ -54,6 +59,20 @@ export async function readStore<T>({ stateDir }: StorePlace, work: StoreWork<T>)
         next: '`redproof run` sets it aside and rebuilds it.',
       },
     ]);
+  }
+}
+
+/** Even a reader makes files beside the store, which a read-only folder does not allow. */
+async function withCopy<T>(path: string, use: (copy: string) => Promise<T>): Promise<T> {
+  const scratch = (await import('../process/scratch.ts')).scratchFolder('store');
+  const copy = join(scratch.path, STORE_FILE);
+  try {
+    // Written anew, since a copied file would keep its read-only mode.
+    for (const suffix of ['', '-wal'].filter((one) => existsSync(path + one)))
+      writeFileSync(copy + suffix, readFileSync(path + suffix));
+    return await use(copy);
+  } finally {
+    scratch.remove();
   }
 }
 

@@ -21,7 +21,15 @@ interface Driver {
 }
 
 /** SQLite's primary result codes. */
-export const RESULT = { error: 1, busy: 5, corrupt: 11, full: 13, notADatabase: 26 } as const;
+export const RESULT = {
+  error: 1,
+  busy: 5,
+  readOnly: 8,
+  corrupt: 11,
+  full: 13,
+  cannotOpen: 14,
+  notADatabase: 26,
+} as const;
 
 let driver: Driver | undefined;
 

@@ -73,16 +73,17 @@ function progressOn(isTTY: boolean, times: number[]): string[] {
   return written;
 }
 
-test('the estimate leaves start-up out, and the bar is erased at the end', () => {
-  expect(progressOn(true, [0, 60_000, 62_000]).slice(-2)).toEqual([
-    '\r\u001B[2KProving ████░░░░░░░░░░░░░░░░ 2/10, about 16 s left',
+test('the estimate waits for a few steps and leaves start-up out, and the bar is erased at the end', () => {
+  expect(progressOn(true, [0, 60_000, 62_000, 64_000, 66_000]).slice(-3)).toEqual([
+    '\r\u001B[2KProving ██████░░░░░░░░░░░░░░ 3/10',
+    '\r\u001B[2KProving ████████░░░░░░░░░░░░ 4/10, about 12 s left',
     '\r\u001B[2K',
   ]);
 });
 
 test('a log gets nothing for short work, and plain lines for long work', () => {
   expect(progressOn(false, [0, 1_000, 2_000])).toEqual([]);
-  expect(progressOn(false, [0, 1_000, 31_000])).toEqual(['Proving: 2/10, about 4 min left\n']);
+  expect(progressOn(false, [0, 1_000, 2_000, 3_000, 91_000])).toEqual(['Proving: 4/10, about 3 min left\n']);
 });
 
 test('one row stands for the unchanged tests that share a doubt, and never for a changed one', () => {

@@ -10,6 +10,9 @@ interface Stream {
 const WIDTH = 20;
 const REDRAW_MS = 100;
 const LOG_LINE_MS = 15_000;
+/** An estimate waits for this many steps, and this share of all, since the first few are seldom typical. */
+const LEAST_STEPS = 3;
+const LEAST_SHARE = 0.05;
 const ERASE_LINE = '\r\u001B[2K';
 
 /**
@@ -59,7 +62,8 @@ export class ProgressBar {
 
   #estimate({ done, total }: Progress, now: number): string {
     const first = this.#firstStep;
-    if (!first || done <= first.done || done >= total || now - first.at < 1_000) return '';
+    if (!first || done >= total || now - first.at < 1_000) return '';
+    if (done - first.done < Math.max(LEAST_STEPS, total * LEAST_SHARE)) return '';
     const seconds = Math.ceil((((now - first.at) / (done - first.done)) * (total - done)) / 1_000);
     return `, about ${seconds < 90 ? `${seconds} s` : `${Math.round(seconds / 60)} min`} left`;
   }

@@ -23,8 +23,11 @@ export interface Arguments {
   concurrency: number;
   /** Before Node 24, `--test-timeout` limits a whole file. */
   fileTimeoutMs?: number;
-  /** An option that Redproof cannot honour. */
-  unsupported?: string;
+  /** The options that have all files run in one process. Empty unless the launch asks for that. */
+  sharing: string[];
+  /** As the script spells it. */
+  globalSetup?: string;
+  hasThresholds: boolean;
 }
 
 export function readArguments({ args, nodeOptions }: Launch): Arguments {
@@ -41,10 +44,14 @@ export function readArguments({ args, nodeOptions }: Launch): Arguments {
     nodeOptions: [...withoutEndless(nodeOptions), ...passed],
     concurrency: Math.max(0, Math.trunc(Number(valueOf('--test-concurrency')))) || Infinity,
     fileTimeoutMs: NODE_MAJOR < 24 ? timeout : undefined,
-    unsupported:
+    sharing:
       valueOf('--test-isolation') === 'none'
-        ? '--test-isolation=none'
-        : valueOf('--test-global-setup') && '--test-global-setup',
+        ? options.flatMap(([name, value]) =>
+            /-test-isolation$/.test(name) ? ['--test', `${name}=${value}`] : [],
+          )
+        : [],
+    globalSetup: valueOf('--test-global-setup'),
+    hasThresholds: options.some(([name]) => /^--test-coverage-(?:lines|branches|functions)$/.test(name)),
   };
 }
 

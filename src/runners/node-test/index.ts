@@ -16,7 +16,10 @@ export const nodeTest: Runner = {
   module: 'node:test',
   guessedLaunch,
   missingPaths,
-  buildEntries: { 'node-test-preload.cjs': 'src/runners/node-test/worker/main.ts' },
+  buildEntries: {
+    'node-test-preload.cjs': 'src/runners/node-test/worker/main.ts',
+    'node-test-global-setup': 'src/runners/node-test/worker/global-setup.ts',
+  },
   // It is part of the Node that runs Redproof, so Node's version stands for its contents.
   install: () => ({
     label: `node:test ${process.versions.node}`,

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, writeFileSync, renameSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { scratchFolder } from '../../process/scratch.ts';
 import { rootRelative } from '../../project/paths.ts';
@@ -13,6 +13,8 @@ export class ProbedModules {
   readonly #scratch = scratchFolder('probed');
   readonly folder = this.#scratch.path;
   readonly #root: string;
+  /** By the module's path. Only the last text of each is kept, so that a daemon's folder does not grow with saves. */
+  readonly #stored = new Map<string, string>();
   readonly #instrument: typeof instrument;
 
   static async open(root: string): Promise<ProbedModules> {
@@ -30,6 +32,9 @@ export class ProbedModules {
       const { text, stamp } = this.#instrument(rootRelative(this.#root, path), readFileSync(path));
       const target = join(this.folder, probedName(path, stamp.digest));
       if (existsSync(target)) return;
+      const older = this.#stored.get(path);
+      if (older !== undefined) rmSync(older, { force: true });
+      this.#stored.set(path, target);
       writeFileSync(`${target}.part`, stamp.probed && !EXPORTS_BY_GETTER.test(text) ? text : '');
       renameSync(`${target}.part`, target);
     } catch {

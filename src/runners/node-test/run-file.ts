@@ -12,6 +12,7 @@ import type { RunRequest, SessionOptions } from '../contract.ts';
 import { scriptEnvironment } from '../shared/environment.ts';
 import { TestProcess } from '../shared/test-process.ts';
 import { NODE_MAJOR, type Arguments } from './arguments.ts';
+import type { GlobalSetup } from './global-setup.ts';
 import type { Preloads } from './preloads.ts';
 import type { ProbedModules } from './probed-modules.ts';
 
@@ -25,14 +26,19 @@ export interface Setting {
   preloads: Preloads;
   setupFiles: string[];
   probed?: ProbedModules;
+  /** What `node --test` is given in place of one file, where all files share a process. */
+  sharedPaths?: string[];
+  /** Starts the global set-up, unless it has started. Absent if there is none. */
+  globalSetup?: () => GlobalSetup;
 }
 
 /** Runs one file in a process of its own, as `node --test` does. Node cannot evaluate a module twice, so none is kept. */
 export async function runFile(setting: Setting, request: RunRequest, signal: AbortSignal): Promise<RunFacts> {
-  const { options, args, preloads, setupFiles, probed } = setting;
+  const { options, args, preloads, setupFiles, probed, sharedPaths } = setting;
   const { root, workspace } = options;
   const job = {
     ...jobOf(root, request),
+    ...(sharedPaths && { script: undefined, isShared: true }),
     probing: probed && { folder: probed.folder, tsx: preloads.transform === 'tsx' },
   };
   const updating = request.plain?.update && NODE_MAJOR >= 22 ? ['--test-update-snapshots'] : [];
@@ -41,13 +47,33 @@ export async function runFile(setting: Setting, request: RunRequest, signal: Abo
     collector.take({ type: 'inputs', inputs: [{ ...seen, by: 'shared' }] }),
   );
   for (const path of preloads.data) shared.read(path);
+  const globalSetup = setting.globalSetup?.();
+  const setUp = await globalSetup?.done;
+  const factsOf = (ending: Ending): RunFacts => {
+    collector.take({ type: 'inputs', inputs: globalSetup?.inputs() ?? [] });
+    return collector.facts(request.file, ending, { setupFiles, runInProcess: 1 });
+  };
+  if (setUp && 'error' in setUp) {
+    collector.take({ type: 'error', error: setUp.error });
+    return factsOf({ kind: 'finished' });
+  }
   const child = new TestProcess({
     command: (childPreload) => {
       const preload = writePreload(job, childPreload);
-      const env = environmentOf(options, request);
+      const env = environmentOf(setUp?.env ?? launchEnvironment(options), request, job.isShared);
       // What the variable loads would come before the command line's.
       if (env['NODE_OPTIONS']) Object.assign(env, withPreload(env, preload));
-      return { args: ['--require', preload, ...args.nodeOptions, ...updating, job.path], env };
+      return {
+        args: [
+          '--require',
+          preload,
+          ...args.nodeOptions,
+          ...updating,
+          ...args.sharing,
+          ...(sharedPaths ?? [job.path]),
+        ],
+        env,
+      };
     },
     cwd: join(root, workspace.name),
     ipc: false,
@@ -59,6 +85,7 @@ export async function runFile(setting: Setting, request: RunRequest, signal: Abo
   const close = (): void => child.close();
   const timer = args.fileTimeoutMs && setTimeout(() => ((overdue = true), close()), args.fileTimeoutMs);
   signal.addEventListener('abort', close);
+  if (signal.aborted) close();
   let ending: Ending = await child.watch(collector, request, () => Promise.resolve());
   signal.removeEventListener('abort', close);
   clearTimeout(timer);
@@ -66,8 +93,7 @@ export async function runFile(setting: Setting, request: RunRequest, signal: Abo
   if (overdue && ending.kind === 'crashed')
     ending = { ...ending, detail: `The file outlasted its --test-timeout of ${args.fileTimeoutMs} ms.` };
 
-  const facts = collector.facts(request.file, ending, { setupFiles, runInProcess: 1 });
-  return withExitCode(facts, child.owned.child.exitCode);
+  return withExitCode(factsOf(ending), child.owned.child.exitCode);
 }
 
 function jobOf(root: string, request: RunRequest): NodeTestJob {
@@ -77,6 +103,7 @@ function jobOf(root: string, request: RunRequest): NodeTestJob {
     path,
     variant: variant.map((replaced) => [join(root, replaced.file), replaced.text]),
     ...choiceOf(request),
+    isShared: false,
     script: !plain && assertsByItself(path) ? file.file : undefined,
   };
 }
@@ -102,13 +129,14 @@ function writePreload(job: NodeTestJob, childPreload: string): string {
   return preload;
 }
 
-function environmentOf(
-  { root, workspace, env, launch }: SessionOptions,
-  request: RunRequest,
-): NodeJS.ProcessEnv {
+export function launchEnvironment({ root, workspace, env, launch }: SessionOptions): Record<string, string> {
+  return scriptEnvironment(join(root, workspace.name), env, launch.env);
+}
+
+function environmentOf(given: NodeJS.ProcessEnv, request: RunRequest, isShared: boolean): NodeJS.ProcessEnv {
   return {
-    ...scriptEnvironment(join(root, workspace.name), env, launch.env),
-    NODE_TEST_CONTEXT: 'child-v8',
+    ...given,
+    ...(!isShared && { NODE_TEST_CONTEXT: 'child-v8' }),
     ...(NODE_MAJOR >= 24 && { NODE_TEST_WORKER_ID: '1' }),
     // Unless it is set, Node copies this one from the parent.
     NODE_V8_COVERAGE: '',

@@ -1,15 +1,18 @@
 // A session of node:test. It has no config to load, and so needs no executor process.
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import pLimit from 'p-limit';
+import type { RunFacts } from '../../model/facts.ts';
 import { Refusal } from '../../model/refusal.ts';
 import { rootRelative, staysInside } from '../../project/paths.ts';
-import type { Session, SessionOptions, Worker } from '../contract.ts';
+import type { RunRequest, Session, SessionOptions, Worker } from '../contract.ts';
 import { inputRecord } from '../shared/input-record.ts';
 import { readArguments, unknownOptionIn } from './arguments.ts';
+import { GlobalSetup } from './global-setup.ts';
 import { preloadsOf } from './preloads.ts';
 import { ProbedModules } from './probed-modules.ts';
 import { filesMatching, patternsOf } from './test-files.ts';
-import { runFile } from './run-file.ts';
+import { launchEnvironment, runFile, type Setting } from './run-file.ts';
+import { SharedProcess } from './shared-process.ts';
 
 export async function openSession(options: SessionOptions): Promise<Session> {
   const { root, workspace, launch, record, signal } = options;
@@ -29,12 +32,38 @@ export async function openSession(options: SessionOptions): Promise<Session> {
     .map((path) => ({ workspace: workspace.name, project: '', file: rootRelative(root, path) }))
     .filter(({ file }) => staysInside(file));
   const preloads = preloadsOf(folder, launch);
-  const setupFiles = preloads.setup.map((path) => rootRelative(root, path));
+  const setupPath = args.globalSetup && resolve(folder, args.globalSetup);
+  const setupFiles = [...preloads.setup, ...(setupPath ? [setupPath] : [])].map((path) =>
+    rootRelative(root, path),
+  );
   const probed = record && preloads.transform !== 'other' ? await ProbedModules.open(root) : undefined;
-  const setting = { options, args, preloads, setupFiles, probed };
+  let started: GlobalSetup | undefined;
+  const startSetup = (path: string) => (): GlobalSetup =>
+    (started ??= new GlobalSetup({
+      path,
+      cwd: folder,
+      nodeOptions: args.nodeOptions,
+      env: launchEnvironment(options),
+      limitMs: options.limitMs,
+    }));
+  const isShared = args.sharing.length > 0;
+  const isChosenHere = launch.patterns !== undefined;
+  const setting: Setting = {
+    options,
+    args,
+    preloads,
+    setupFiles,
+    probed,
+    ...(setupPath && { globalSetup: startSetup(setupPath) }),
+    ...(isShared && { sharedPaths: isChosenHere ? files.map(({ file }) => join(root, file)) : args.paths }),
+  };
+  const runAlone = (request: RunRequest, ended: AbortSignal): Promise<RunFacts> =>
+    runFile(setting, request, ended);
+  const shared = isShared ? new SharedProcess(root, folder, runAlone) : undefined;
 
-  const turn = pLimit(args.concurrency);
-  const workers = new Set<AbortController>();
+  const turn = pLimit(isShared ? 1 : args.concurrency);
+  const closing = new AbortController();
+  const workers = new Set([closing]);
   const stop = (): void => workers.forEach((closed) => closed.abort());
   signal.addEventListener('abort', stop);
   const worker = (): Worker => {
@@ -44,7 +73,8 @@ export async function openSession(options: SessionOptions): Promise<Session> {
       run: (request) =>
         turn(async () => {
           signal.throwIfAborted();
-          const facts = await runFile(setting, request, closed.signal);
+          const facts = await (shared?.run(request, closed.signal, closing.signal) ??
+            runAlone(request, closed.signal));
           signal.throwIfAborted();
           return facts;
         }),
@@ -55,12 +85,11 @@ export async function openSession(options: SessionOptions): Promise<Session> {
     };
   };
 
-  const { unsupported: needs } = args;
   const globs = (list: string[]): { glob: string }[] => list.map((glob) => ({ glob }));
   const { include, exclude } = patterns;
   return {
-    testFiles: needs ? [] : files.map((file) => ({ ...file, projectFolder: workspace.name })),
-    unsupported: needs ? files.map((file) => ({ ...file, needs })) : [],
+    testFiles: files.map((file) => ({ ...file, projectFolder: workspace.name })),
+    unsupported: [],
     setupFiles,
     patterns: [
       { project: '', folder: workspace.name, include: globs(include), exclude: globs(exclude), filters: [] },
@@ -68,11 +97,19 @@ export async function openSession(options: SessionOptions): Promise<Session> {
     inputs: inputRecord(root, []),
     keepsBodiesLocal: preloads.transform !== 'other',
     worker,
-    refresh: async () => true,
+    unchecked: [
+      ...(args.hasThresholds ? ['coverage-thresholds' as const] : []),
+      ...(setupPath ? ['global-teardown' as const] : []),
+    ],
+    refresh: async () => {
+      shared?.forget();
+      return true;
+    },
     close: async () => {
       signal.removeEventListener('abort', stop);
       stop();
       probed?.remove();
+      await started?.close();
     },
   };
 }

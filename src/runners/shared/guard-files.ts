@@ -1,6 +1,6 @@
 // The two files that put the guard into a test process: its preload, and the rules of the present run.
 import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { entryPath } from '../../process/entry.ts';
 import { rulesText, type GuardSetup, type GuardState } from '../../runtime/guard/rules-file.ts';
 import { withPreload } from '../../runtime/trace/preload-option.ts';
@@ -15,6 +15,13 @@ export interface RunnerExemptions {
   hasEvents?: boolean;
 }
 
+const PRELOAD = 'guard.cjs';
+
+/** The guard's preload for the test process whose children have this one. */
+export function guardPreloadBeside(childPreload: string): string {
+  return join(dirname(childPreload), PRELOAD);
+}
+
 export class GuardFiles {
   readonly #preload: string;
   readonly #rulesFile: string;
@@ -26,7 +33,7 @@ export class GuardFiles {
     state: GuardState,
     { folders = [], packages, hasEvents = true }: RunnerExemptions = {},
   ) {
-    this.#preload = join(folder, 'guard.cjs');
+    this.#preload = join(folder, PRELOAD);
     this.#rulesFile = join(folder, 'rules');
     const setup: GuardSetup = {
       rulesFile: this.#rulesFile,

@@ -60,7 +60,7 @@ export class FileRun {
     const { skipped, expectFailure } = test;
     emit({
       type: 'declared',
-      tests: [{ name: nameOf(test), inverted: Boolean(expectFailure), line, skipped }],
+      tests: [{ name: nameOf(test, this.#job.isShared), inverted: Boolean(expectFailure), line, skipped }],
     });
     if (test.error) this.failure(test, test.error);
   }

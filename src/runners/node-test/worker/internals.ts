@@ -1,6 +1,6 @@
 // The parts of Node's own test classes that Redproof watches. Reporters hear of a test only after
 // the event loop has turned, which under an endless loop is never. The canaries check all of it.
-import { createHook } from 'node:async_hooks';
+import { createHook, executionAsyncResource } from 'node:async_hooks';
 
 /** A test, a suite, a hook, or the root above them all. */
 export interface Task {
@@ -8,6 +8,7 @@ export interface Task {
   /** Null for the root and for hooks. */
   parent: Task | null;
   root: Task;
+  entryFile?: string | null;
   reportedType?: string;
   hookType?: string;
   subtests: Task[];
@@ -43,8 +44,10 @@ export function tasksAbove(task: Task): Task[] {
   return task.parent ? [...tasksAbove(task.parent), task.parent] : [];
 }
 
-export function nameOf(task: Task): string[] {
-  return [...tasksAbove(task).slice(1), task].map(({ name }) => name);
+/** With `withFile`, the name begins with the path of the test file that was loading when the task was declared. */
+export function nameOf(task: Task, withFile: boolean): string[] {
+  const tasks = [...tasksAbove(task).slice(1), task];
+  return [...(withFile ? [tasks[0]?.entryFile ?? ''] : []), ...tasks.map(({ name }) => name)];
 }
 
 /** Every test below a task, subtests included. */
@@ -54,6 +57,10 @@ export function testsUnder(task: Task): Task[] {
 
 /** Calls back as the root is being made, before it has any member. Node exports neither it nor its class. */
 export function onRoot(found: (root: Task, prototype: object) => void): void {
+  // Under `--test-isolation=none`, Node loads its preloads in the scope of a root that it has made already.
+  const current = executionAsyncResource();
+  if ('createSubtest' in current)
+    return found(current as unknown as Task, Object.getPrototypeOf(current) as object);
   const hook = createHook({
     init(_id, type, _trigger, resource) {
       if (type !== 'Test' || !('createSubtest' in resource)) return;

@@ -1,4 +1,5 @@
 import type { Choice } from '../../../model/choice.ts';
+import type { ErrorFacts } from '../../../model/facts.ts';
 import { digestOf } from '../../../project/digests.ts';
 
 /** Assertion libraries that people use with node:test. Their frames stand between a test and its failure. */
@@ -15,6 +16,15 @@ export interface NodeTestJob extends Choice {
   /** The name under which the file itself is a test, should it turn out not to use node:test. */
   script?: string;
   probing?: Probing;
+  /** The process runs all the test files, and each test's name begins with the path of its file. */
+  isShared: boolean;
+}
+
+export type SetUp = { env: NodeJS.ProcessEnv } | { error: ErrorFacts };
+
+export interface GlobalSetupApi {
+  setUp(path: string): Promise<SetUp>;
+  tearDown(): Promise<void>;
 }
 
 /** Where modules with function probes are kept. */

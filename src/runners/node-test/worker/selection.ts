@@ -23,7 +23,7 @@ export class Selection {
   }
 
   declared(test: Task): void {
-    const named = this.#namesakes.next(nameOf(test));
+    const named = this.#namesakes.next(nameOf(test, this.#job.isShared));
     if (this.#isSkipped(named)) this.#unwanted.add(test);
     if (this.#isTolerated(named)) this.#tolerated.add(test);
     if (this.#job.upTo && sameTest(this.#job.upTo, named)) this.#last = test;

@@ -2,7 +2,8 @@ import { entryPath } from '../../../process/entry.ts';
 import { RUNNER_FILES, WORKER_FLAGS } from '../worker/protocol.ts';
 import { compileCacheOf } from '../../shared/executor/compile-cache.ts';
 import { TestProcess } from '../../shared/test-process.ts';
-import type { Recipe } from './listening-pool.ts';
+import { IN_THREAD, type Recipe } from './listening-pool.ts';
+import { inThread } from './threads.ts';
 
 /** Starts test processes, some of them ahead of need. A spare one has loaded Vitest and nothing of the project. */
 export class Launcher {
@@ -27,19 +28,20 @@ export class Launcher {
     this.#spares.clear();
   }
 
-  #sparesFor({ execArgv, env }: Recipe): TestProcess[] {
-    const key = JSON.stringify([execArgv, env]);
+  #sparesFor({ execArgv, env, start }: Recipe): TestProcess[] {
+    const key = JSON.stringify([execArgv, env, start.context[IN_THREAD]]);
     const living = this.#spares.get(key)?.filter(({ reuse }) => reuse !== 'none') ?? [];
     this.#spares.set(key, living);
     return living;
   }
 
-  #start({ execArgv, env }: Recipe): TestProcess {
+  #start({ execArgv, env, start }: Recipe): TestProcess {
     return new TestProcess({
       command: (preload) => ({
         args: [
           ...execArgv,
           ...WORKER_FLAGS,
+          ...(start.context[IN_THREAD] ? inThread(preload) : []),
           entryPath('vitest-worker.js'),
           this.#install,
           preload,

@@ -1,6 +1,7 @@
 import { EventEmitter } from 'node:events';
 import type { PoolOptions, PoolWorker, TestProject } from 'vitest/node';
 import type { PoolRequest } from '../worker/protocol.ts';
+import { usesThreads } from './threads.ts';
 
 /** How Vitest would start a worker for one test file, and what it would send it. */
 export interface Recipe {
@@ -14,10 +15,13 @@ export interface Recipe {
 export type Listen = (projects: TestProject[], hear: (part: Partial<Recipe>) => void) => void;
 
 export const POOL = 'redproof';
+/** The member of a `start` request's context which says that the project's own pool is one of threads. */
+export const IN_THREAD = 'redproofInThread';
 const REPLIES: Record<string, string> = { start: 'started', run: 'testfileFinished', stop: 'stopped' };
 
 export const listenAsPool: Listen = (projects, hear) => {
-  const createPoolWorker = ({ env, execArgv }: PoolOptions): PoolWorker => {
+  const threaded = new Set(projects.filter(({ config }) => usesThreads(config.pool)));
+  const createPoolWorker = ({ env, execArgv, project }: PoolOptions): PoolWorker => {
     const events = new EventEmitter();
     hear({ env, execArgv });
     return {
@@ -27,7 +31,8 @@ export const listenAsPool: Listen = (projects, hear) => {
       send: (request) => {
         const type = REPLIES[request.type];
         if (!type) return;
-        hear({ [request.type]: request });
+        const context = { ...(request as PoolRequest).context, [IN_THREAD]: threaded.has(project) };
+        hear({ [request.type]: request.type === 'start' ? { ...request, context } : request });
         queueMicrotask(() => events.emit('message', { __vitest_worker_response__: true, type }));
       },
       deserialize: (data) => data,

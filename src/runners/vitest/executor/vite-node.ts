@@ -4,7 +4,8 @@ import { intercept } from '../../../runtime/intercept.ts';
 import { importFrom } from '../worker/internals.ts';
 import type { FetchedModule } from '../worker/protocol.ts';
 import { runnerPackage } from '../../shared/packages.ts';
-import type { Listen, Recipe } from './listening-pool.ts';
+import { IN_THREAD, type Listen, type Recipe } from './listening-pool.ts';
+import { usesThreads } from './threads.ts';
 
 interface PoolOptions {
   execArgv?: string[];
@@ -38,6 +39,9 @@ export async function listenOnTinypool(install: string): Promise<Listen> {
     const options = { ...root.poolOptions };
     const { fileParallelism, maxWorkers: rootMaxWorkers } = root;
     const own = new Map<unknown, string[]>();
+    const threaded = new Set<unknown>(
+      projects.flatMap(({ name, config }) => (usesThreads(config.pool) ? [name] : [])),
+    );
     for (const project of projects) {
       const config = project.config as Config;
       const { execArgv = [], maxForks, maxThreads } = options[config.pool] ?? {};
@@ -60,7 +64,7 @@ export async function listenOnTinypool(install: string): Promise<Listen> {
       hear({
         env,
         execArgv: [...added, ...execArgv],
-        start: { type: 'start', context },
+        start: { type: 'start', context: { ...context, [IN_THREAD]: threaded.has(context['projectName']) } },
         run: { type: 'run', context },
       });
       return Promise.resolve();

@@ -4,12 +4,19 @@ import { syncBuiltinESMExports } from 'node:module';
 import type { TestProject, Vitest } from 'vitest/node';
 import { intercept } from '../../../runtime/intercept.ts';
 import { pathOf } from '../../../runtime/paths.ts';
+import { usesThreads } from '../executor/threads.ts';
 
 /** What Vitest would have started. */
 export interface Fork {
   entry: string;
   execArgv: string[];
   env: NodeJS.ProcessEnv;
+}
+
+/** What still counts of the pool that a project's config names. */
+export interface OwnPool {
+  execArgv: string[];
+  hasThreads: boolean;
 }
 
 interface PoolOptions {
@@ -44,17 +51,22 @@ function limitOf({ pool, poolOptions, maxWorkers, fileParallelism }: PoolConfig)
   return maxForks || maxThreads || maxWorkers || Infinity;
 }
 
-/** Call this before any file is listed, since a specification keeps its project's pool. Gives what `forkOnce` needs. */
-export function chooseForks(vitest: Vitest, projects: TestProject[]): Map<TestProject, string[]> {
+/** Call this before any file is listed, since a specification keeps its project's pool. */
+export function chooseForks(vitest: Vitest, projects: TestProject[]): Map<TestProject, OwnPool> {
   const { poolOptions } = vitest.config as PoolConfig;
   // Before Vitest 4, only the root's config has a say in how workers start.
-  const execArgv = new Map(projects.map((one) => [one, poolOptions?.[one.config.pool]?.execArgv ?? []]));
+  const pools = new Map(
+    projects.map((project) => {
+      const { pool } = project.config;
+      return [project, { execArgv: poolOptions?.[pool]?.execArgv ?? [], hasThreads: usesThreads(pool) }];
+    }),
+  );
   for (const config of [...projects.map((project) => project.config), vitest.config]) {
     Object.assign(config, { pool: 'forks', poolMatchGlobs: [], isolate: true, fileParallelism: true });
     if ('poolOptions' in config) Object.assign(config, { poolOptions: {} });
   }
   Object.assign(vitest.config, { minWorkers: 0, maxWorkers: 1 });
-  return execArgv;
+  return pools;
 }
 
 /** Hands the start of Vitest's worker to `start`. */

@@ -4,7 +4,6 @@ import { join, normalize } from 'node:path';
 import type { TestProject, TestSpecification } from 'vitest/node';
 import { choiceOf } from '../../../model/choice.ts';
 import type { Ending, RunFacts } from '../../../model/facts.ts';
-import { PROBE_GLOBAL } from '../../../model/variant.ts';
 import { entryPath } from '../../../process/entry.ts';
 import { scratchFolder } from '../../../process/scratch.ts';
 import { rootRelative } from '../../../project/paths.ts';
@@ -17,10 +16,11 @@ import { TestProcess } from '../../shared/test-process.ts';
 import { createInstance, executorRecorder, type Instance } from '../executor/instance.ts';
 import { isTypeTest, listingOf } from '../executor/listing.ts';
 import { unmetNeed } from '../executor/recipes.ts';
+import { inThread } from '../executor/threads.ts';
 import { describeReported } from '../worker/errors.ts';
-import { RUNNER_FILES } from '../worker/protocol.ts';
+import { RUNNER_FILES, RUNNER_MODULE } from '../worker/protocol.ts';
 import type { SlowJob } from '../worker/slow/job.ts';
-import { chooseForks, forkThrough, mostAtOnce } from './forks.ts';
+import { chooseForks, forkThrough, mostAtOnce, type OwnPool } from './forks.ts';
 import { addNewerNames } from './old-versions.ts';
 import { serveSources } from './sources.ts';
 
@@ -32,8 +32,7 @@ interface Parts {
   instance: Instance;
   recorder: ExecutorRecorder;
   runnable: TestSpecification[];
-  /** The options for Node that each project's pool has. */
-  execArgv: Map<TestProject, string[]>;
+  pools: Map<TestProject, OwnPool>;
 }
 
 export class SlowVitestConfig implements LoadedConfig {
@@ -48,7 +47,7 @@ export class SlowVitestConfig implements LoadedConfig {
     const { vitest, filters } = instance;
     addNewerNames(vitest);
     const limit = mostAtOnce(vitest);
-    const execArgv = chooseForks(
+    const pools = chooseForks(
       vitest,
       vitest.projects.filter((project) => !unmetNeed(project)),
     );
@@ -57,7 +56,7 @@ export class SlowVitestConfig implements LoadedConfig {
     const runnable = found.filter((one) => !isTypeTest(one));
     return new SlowVitestConfig(
       { ...listing, keepsBodiesLocal: false, mostAtOnce: limit },
-      { request, instance, recorder, runnable, execArgv },
+      { request, instance, recorder, runnable, pools },
     );
   }
 
@@ -85,10 +84,11 @@ export class SlowVitestConfig implements LoadedConfig {
       install,
       variant,
       poolId,
+      runner: project.config.runner,
       hasOwnEnvironment: hasOwnEnvironment(project, path),
     };
     this.#configure(project, request, ownFolder, collector);
-    serveSources({ variant: new Map(variant), recorder, scope, ownFolder, collector });
+    serveSources({ variant: new Map(variant), recorder, scope, collector });
     const ending = await this.#runInFork(specification, request, { job, scope, ownFolder, collector });
 
     // Vitest reads the test file for its pragmas, in the same call that runs the global set-up.
@@ -111,11 +111,7 @@ export class SlowVitestConfig implements LoadedConfig {
   #configure(project: TestProject, request: RunRequest, ownFolder: string, collector: Collector): void {
     const { vitest } = this.#parts.instance;
     const { config } = project;
-    // Vitest takes a runner class only as a module, so this one asks the test process for it.
-    const runner = join(ownFolder, 'runner.mjs');
-    const base = config.runner ? `(await import(${JSON.stringify(config.runner)})).default` : '';
-    writeFileSync(runner, `export default await globalThis.${PROBE_GLOBAL}.runnerClass(${base});\n`);
-    config.runner = runner;
+    config.runner = RUNNER_MODULE;
     for (const one of [config, vitest.config]) {
       one.includeTaskLocation = request.lines ?? false;
       one.snapshotOptions.updateSnapshot = request.plain?.update ? 'all' : 'none';
@@ -136,22 +132,29 @@ export class SlowVitestConfig implements LoadedConfig {
     request: RunRequest,
     run: { job: Omit<SlowJob, 'entry'>; scope: RecordingScope; ownFolder: string; collector: Collector },
   ): Promise<Ending> {
-    const { recorder, instance, execArgv } = this.#parts;
+    const { recorder, instance, pools } = this.#parts;
     const { vitest } = instance;
     const { job, scope, ownFolder, collector } = run;
+    const { execArgv = [], hasThreads } = pools.get(specification.project) ?? {};
     let onEnd: (ending: Ending) => void;
     const watched = new Promise<Ending>((resolve) => (onEnd = resolve));
     forkThrough((fork) => {
       if (this.#process || this.#isReleased)
         throw new Error('Vitest started a worker after the run had ended.');
-      const options = [...(execArgv.get(specification.project) ?? []), ...fork.execArgv];
+      const options = [...execArgv, ...fork.execArgv];
       recorder.recordPreloads(options, fork.env);
       return recorder.unrecorded(() => {
         const jobFile = join(ownFolder, 'job.json');
         writeFileSync(jobFile, JSON.stringify({ ...job, entry: fork.entry }));
         const testProcess = (this.#process = new TestProcess({
           command: (preload) => ({
-            args: [...options, entryPath('vitest-slow-worker.js'), jobFile, preload],
+            args: [
+              ...options,
+              ...(hasThreads ? inThread(preload) : []),
+              entryPath('vitest-slow-worker.js'),
+              jobFile,
+              preload,
+            ],
             env: fork.env,
           }),
           cwd: process.cwd(),

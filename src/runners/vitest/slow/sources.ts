@@ -19,18 +19,15 @@ interface Serving {
   recorder: ExecutorRecorder;
   /** The scope in which the worker's calls are answered. */
   scope: RecordingScope;
-  /** The folder of Redproof's own modules for this run. */
-  ownFolder: string;
   collector: Collector;
 }
 
 /** Vite transforms a module only when it is about to be evaluated, and in a new process it has kept none. */
-export function serveSources({ variant, recorder, scope, ownFolder, collector }: Serving): void {
+export function serveSources({ variant, recorder, scope, collector }: Serving): void {
   const served = new Set<string>();
   intercept(fs.promises, 'readFile', (args, call) => {
     const path = pathOf(args[0]);
     if (path === undefined || recorder.log !== scope.log || isInstalled(path)) return call(args);
-    if (path.startsWith(ownFolder)) return recorder.unrecorded(() => call(args));
     const isModule = VITE.test(callers(CALLER_DEPTH)[0] ?? '') && typeof args[1] === 'string';
     const bytes = isModule ? recorder.unrecorded(() => bytesAt(path)) : undefined;
     if (!bytes) return call(args);

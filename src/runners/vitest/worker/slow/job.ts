@@ -7,5 +7,7 @@ export interface SlowJob extends Choice {
   entry: string;
   variant: [path: string, text: string][];
   poolId: number;
+  /** The module of the project's own runner class. */
+  runner?: string;
   hasOwnEnvironment: boolean;
 }

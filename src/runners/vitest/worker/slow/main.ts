@@ -3,7 +3,7 @@
 import { readFileSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { emit } from '../../../../runtime/events.ts';
-import { intercept, isRecord } from '../../../../runtime/intercept.ts';
+import { intercept } from '../../../../runtime/intercept.ts';
 import { Probes } from '../../../../runtime/probes.ts';
 import { Recorder } from '../../../../runtime/trace/recorder.ts';
 import { ErrorReader } from '../errors.ts';
@@ -13,6 +13,12 @@ import { RUNNER_FILES, type WorkerJob } from '../protocol.ts';
 import { observingRunner } from '../test-runner.ts';
 import type { SlowJob } from './job.ts';
 import { lendFileLinks, withNewerHooks } from './old-versions.ts';
+
+/** Vitest 4 replaced vite-node's executor with Vite's module runner. */
+interface Loaders {
+  executor?: { executeId(id: string): Promise<unknown> };
+  moduleRunner?: { import(id: string): Promise<unknown>; evaluator: object };
+}
 
 const [jobFile = '', childPreload = ''] = process.argv.splice(2);
 const job = JSON.parse(readFileSync(jobFile, 'utf8')) as SlowJob;
@@ -26,7 +32,7 @@ if (!job.hasOwnEnvironment) recorder.begin(new Map(job.variant));
 process.argv[1] = job.entry;
 await import(pathToFileURL(job.entry).href);
 
-async function runnerClass(ofProject?: RunnerClass): Promise<RunnerClass> {
+async function runnerClass(): Promise<RunnerClass> {
   const vitest = await loadVitest(job.install);
   const fileRun = (run = new FileRun(job as SlowJob & WorkerJob, recorder, new ErrorReader(vitest)));
   lendFileLinks(fileRun);
@@ -37,7 +43,8 @@ async function runnerClass(ofProject?: RunnerClass): Promise<RunnerClass> {
     if (job.hasOwnEnvironment) recorder.begin(new Map(job.variant));
     recorder.step('load', 0);
   };
-  const Observing = observingRunner(ofProject ?? vitest.TestRunner, {
+  const Base = job.runner === undefined ? vitest.TestRunner : await importRunner(job.runner);
+  const Observing = observingRunner(Base, {
     vitest,
     current: () => fileRun,
     beforeLoad,
@@ -59,13 +66,21 @@ function guardSnapshots(): void {
   if (environment && !job.plain?.update) intercept(environment, 'saveSnapshotFile', () => undefined);
 }
 
+async function importRunner(id: string): Promise<RunnerClass> {
+  const { executor, moduleRunner } = loaders();
+  const loaded = await (moduleRunner?.import(id) ?? executor?.executeId(id));
+  return (loaded as { default: RunnerClass }).default;
+}
+
 /** What a module executes as it loads counts for the later tests too. */
 function watchEvaluation({ reach }: FileRun): void {
-  const { executor, moduleRunner } = Reflect.get(globalThis, '__vitest_mocker__') as Record<string, unknown>;
-  const [owner, method] = isRecord(moduleRunner)
-    ? [moduleRunner['evaluator'], 'runInlinedModule']
+  const { executor = {}, moduleRunner } = loaders();
+  const [owner, method] = moduleRunner
+    ? [moduleRunner.evaluator, 'runInlinedModule']
     : [executor, 'runModule'];
-  intercept(owner as object, method, (args, call) =>
-    reach.whileLoading(() => call(args) as Promise<unknown>),
-  );
+  intercept(owner, method, (args, call) => reach.whileLoading(() => call(args) as Promise<unknown>));
+}
+
+function loaders(): Loaders {
+  return Reflect.get(globalThis, '__vitest_mocker__') as Loaders;
 }
