@@ -3,6 +3,7 @@ import type { ChangesAnswer, RunAnswer, SummaryAnswer } from '../src/index.ts';
 import { PLAIN } from '../src/report/terminal/style.ts';
 import { watchLines } from '../src/report/terminal/watch.ts';
 import { Collector } from '../src/runners/shared/collector.ts';
+import { CLI } from './support/project.ts';
 import { settled, startDaemon } from './support/daemon.ts';
 import { ADD, shopOf, witnessed } from './support/shop.ts';
 import { NODE_TEST } from './support/subjects.ts';
@@ -49,4 +50,11 @@ test.each([
   const file = { workspace: '.', project: '', file: 'a.test.js' };
   const { output = '' } = collector.facts(file, { kind: 'finished' }, { setupFiles: [], runInProcess: 1 });
   expect([output.startsWith(mebibyte), output.slice(mebibyte.length)]).toEqual([true, note]);
+});
+
+test('too many definitions are refused before they fill a small heap', async () => {
+  const items = Array.from({ length: 1_000_000 }, () => '{"id":"a"}').join();
+  const project = shopOf(NODE_TEST, { 'a.defects.json': `{"defects":[${items}]}` });
+  const { stdout } = await project.node(['--max-old-space-size=128', CLI, 'defects', '--json']).ended;
+  expect(JSON.parse(stdout)).toMatchObject({ code: 'too-many-definitions' });
 });

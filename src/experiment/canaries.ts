@@ -8,6 +8,7 @@ import type { Unread } from '../model/slow-way.ts';
 import { buildDigest } from '../process/entry.ts';
 import { scratchFolder } from '../process/scratch.ts';
 import { userCacheFolder } from '../process/user-cache.ts';
+import { withPnp } from '../project/plug-and-play.ts';
 import type { Canary, Runner, RunnerInstall, Session, SessionOptions } from '../runners/contract.ts';
 import { DEFAULT_TIMEOUT_MS, firstRunLimit } from './limits.ts';
 import { outcomeOf, PLAIN_RULES } from '../judge/outcome.ts';
@@ -60,7 +61,7 @@ async function checkOnce(
       workspace: { name: '.', runner: runner.name, launches: [launch], configOnly: false },
       launch,
       install,
-      env: {},
+      env: withPnp({}, install.pnpFolder),
       record: way === 'fast',
       limitMs: DEFAULT_TIMEOUT_MS,
       signal,

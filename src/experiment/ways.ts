@@ -2,7 +2,7 @@
 import type { ErrorFacts, RunFacts } from '../model/facts.ts';
 import { Refusal } from '../model/refusal.ts';
 import type { SlowWay, Unread } from '../model/slow-way.ts';
-import type { Runner, Session, SessionOptions, Worker } from '../runners/contract.ts';
+import type { Runner, RunnerInstall, Session, SessionOptions, Worker } from '../runners/contract.ts';
 import { misreadingsOf, type Misreading } from './canaries.ts';
 
 /**
@@ -15,7 +15,7 @@ export async function openTrusted(
   acceptsReport: boolean,
 ): Promise<Session> {
   const { install, workspace } = options;
-  const { label, fastNeeds, needs } = install;
+  const { label, needs } = install;
   if (needs !== undefined) {
     if (acceptsReport && runner.openReport) return runner.openReport(options);
     throw new Refusal(
@@ -25,7 +25,7 @@ export async function openTrusted(
     );
   }
 
-  let cause: SlowWay['cause'] | undefined = fastNeeds ? { code: 'old-version', needs: fastNeeds } : undefined;
+  let cause = knownCauseOf(install);
   if (!cause) {
     const { opened, misreadings } = await tryWay(runner, 'fast', options);
     const [first] = misreadings;
@@ -44,6 +44,11 @@ export async function openTrusted(
     `Redproof misreads ${label} under Node ${process.versions.node}: ${fatal.text}.`,
     'Its verdicts could be wrong, so it gives none. Update Redproof, or use another version of the runner.',
   );
+}
+
+function knownCauseOf({ fastNeeds, pnpFolder }: RunnerInstall): SlowWay['cause'] | undefined {
+  if (pnpFolder !== undefined) return { code: 'plug-and-play' };
+  return fastNeeds === undefined ? undefined : { code: 'old-version', needs: fastNeeds };
 }
 
 function ignore(): void {}

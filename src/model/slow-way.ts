@@ -5,7 +5,10 @@ import type { Warning } from './warning.ts';
 export interface SlowWay {
   /** Such as `Vitest 2.1.9`. */
   install: string;
-  cause: { code: 'old-version'; needs: string } | { code: 'canary-disagreed'; misreading: string };
+  cause:
+    | { code: 'old-version'; needs: string }
+    | { code: 'plug-and-play' }
+    | { code: 'canary-disagreed'; misreading: string };
   /** The kinds of failure that Redproof cannot tell apart under this install, if there are any. */
   unread?: Unread;
 }
@@ -19,16 +22,24 @@ const UNREAD: Record<Unread, string> = {
 };
 
 export function slowWayWarning(workspace: string, { install, cause, unread }: SlowWay): Warning {
-  const why =
-    cause.code === 'old-version'
-      ? `${install} is too old for the fast way`
-      : `Redproof misreads ${install} in the fast way (${cause.misreading})`;
+  const [why, remedy] = inWords(install, cause);
   return {
     kind: 'slow-way',
     reason: `Workspace ${workspace} runs the slow way, because ${why}. Each run has a fresh process, and an edit reruns every test file that loads the module.${unread ? UNREAD[unread] : ''}`,
-    next:
-      cause.code === 'old-version'
-        ? `For the fast way, use ${cause.needs}.`
-        : 'For the fast way, update Redproof or use another version of the runner.',
+    next: `For the fast way, ${remedy}.`,
   };
+}
+
+function inWords(install: string, cause: SlowWay['cause']): [why: string, remedy: string] {
+  switch (cause.code) {
+    case 'old-version':
+      return [`${install} is too old for the fast way`, `use ${cause.needs}`];
+    case 'plug-and-play':
+      return [`Yarn's Plug'n'Play provides ${install}`, 'install with `nodeLinker: node-modules`'];
+    default:
+      return [
+        `Redproof misreads ${install} in the fast way (${cause.misreading})`,
+        'update Redproof or use another version of the runner',
+      ];
+  }
 }

@@ -50,6 +50,8 @@ export interface RunnerInstall {
   fastNeeds?: string;
   /** The same, if it is too old for the slow way as well. Only its report can be read then. */
   needs?: string;
+  /** Given if Yarn's Plug'n'Play provides the install: the folder of that project. It gets the slow way. */
+  pnpFolder?: string;
   /** The files whose content decides how the runner behaves. */
   contents(): string[];
 }

@@ -8,6 +8,7 @@ import { scratchFolder, type Scratch } from '../../process/scratch.ts';
 import type { Difference } from '../../project/git/differences.ts';
 import type { Repository } from '../../project/git/repository.ts';
 import { rootRelative, staysInside } from '../../project/paths.ts';
+import { lendPnp, pnpFolderOf } from '../../project/plug-and-play.ts';
 import { checkOut, isReachable, makeFolder, type LackingFile } from './checkout.ts';
 import { InstallLinks, link } from './install-links.ts';
 import { dependentsOnRepository } from './dependent-packages.ts';
@@ -124,6 +125,7 @@ export class Arms {
     edit?.(root);
     this.#linkInstalls(top, levels);
     this.#linkEnvFiles(top);
+    this.#lendPnp(top);
 
     const env = { ...relocatedVariables(this.live.top, top), CI: '1' };
     if (settings.prepare !== undefined)
@@ -152,6 +154,12 @@ export class Arms {
         .map((path) => ({ live: join(liveTop, path), arm: join(top, path) })),
     ].map(({ live, arm }) => ({ live: realpathSync(live), arm }));
     new InstallLinks(this.live, top, pairs, this.#dependents).create();
+  }
+
+  #lendPnp(top: string): void {
+    const live = pnpFolderOf(this.#repository.root);
+    const place = live && rootRelative(this.live.top, live);
+    if (live && place && staysInside(place)) lendPnp(live, join(top, place));
   }
 
   /**

@@ -1,6 +1,7 @@
 // Takes out of an environment what npx, npm, pnpm, Yarn or Bun added when it started Redproof.
 // A result is then current whichever of them started the run, and in a hook that none of them starts.
 import { delimiter } from 'node:path';
+import { withoutPnp } from '../../project/plug-and-play.ts';
 
 const OWN_VARIABLE =
   /^(?:npm_\w.*|pnpm_config_.*|INIT_CWD|PNPM_SCRIPT_SRC_DIR|PNPM_PACKAGE_NAME|COREPACK_ROOT|COREPACK_ENABLE_DOWNLOAD_PROMPT|BERRY_BIN_FOLDER|PROJECT_CWD|YARN_WRAP_OUTPUT)$/;
@@ -20,6 +21,7 @@ export function valueBeforeLauncher(name: string, env: NodeJS.ProcessEnv): strin
   if (value === undefined || OWN_VARIABLE.test(name)) return undefined;
   const isLaunched = ['npm_execpath', 'npm_command', 'npm_lifecycle_event'].some((mark) => mark in env);
   if (isLaunched && OVERWRITTEN.test(name)) return undefined;
+  if (name === 'NODE_OPTIONS') return withoutPnp(value);
   // npm fills in this default.
   if (name === 'EDITOR' && (env['VISUAL'] ? value === env['VISUAL'] : /^vi$|\\notepad\.exe$/.test(value)))
     return undefined;

@@ -6,6 +6,7 @@ import type { InputRecord, Observation } from '../../model/inputs.ts';
 import type { CheckerMemory, Doubt, Input, InputKind, SealedRecord, Seen } from '../../model/record.ts';
 import { UNREADABLE } from '../../project/digests.ts';
 import { isInstalled, isUnder, rootRelative } from '../../project/paths.ts';
+import { isPnpPackagePath } from '../../project/plug-and-play.ts';
 import { Resolver } from '../../project/resolver.ts';
 import { SETTINGS_FILE } from '../../project/root.ts';
 import type { Session } from '../../runners/contract.ts';
@@ -189,6 +190,8 @@ class Sealing {
   #add({ by, digest: seen, ...input }: Seen): void {
     const { kind, key, member = '', orAbsent } = input;
     const identity = `${kind === 'module' ? 'file' : kind}\0${key}\0${kind === 'tree' ? input.widened : member}`;
+    // Only Yarn's own file can read these, and that file is an input.
+    if (isPnpPackagePath(key)) return;
     const known = this.#inputs.get(identity);
     const isPath = kind === 'module' || KINDS_KEYED_BY_PATH.has(kind);
     const writers = isPath || kind === 'git' ? this.#writes.of(key) : [];

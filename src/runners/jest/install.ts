@@ -2,6 +2,7 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { RunnerInstall } from '../contract.ts';
 import { findPackage, runnerPackage, versionOf } from '../shared/packages.ts';
+import { asPnpInstall } from '../shared/pnp-packages.ts';
 
 const OLDEST_FAST = 29;
 const OLDEST_SLOW = 26;
@@ -17,7 +18,8 @@ export function findInstall(workspaceFolder: string): RunnerInstall {
   const lacking = (major: number): string | undefined =>
     Number.parseInt(version, 10) < major ? `Jest ${major} or later` : undefined;
   const [fastNeeds, needs] = [lacking(OLDEST_FAST), lacking(OLDEST_SLOW)];
-  return { label: `Jest ${version}`, folder, contents, fastNeeds, needs };
+  const install = { label: `Jest ${version}`, folder, contents, fastNeeds, needs };
+  return asPnpInstall(install) ?? install;
 }
 
 function foldersOf(from: string, [name, ...rest]: string[]): string[] {

@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import { choiceOf } from '../../model/choice.ts';
 import type { Ending, RunFacts } from '../../model/facts.ts';
 import { entryPath } from '../../process/entry.ts';
+import { pnpFolderOf, withoutPnp, withPnp } from '../../project/plug-and-play.ts';
 import { FileLog } from '../../runtime/trace/file-log.ts';
 import { madeUp } from './worker/errors.ts';
 import type { NodeTestJob } from './worker/protocol.ts';
@@ -36,6 +37,7 @@ export interface Setting {
 export async function runFile(setting: Setting, request: RunRequest, signal: AbortSignal): Promise<RunFacts> {
   const { options, args, preloads, setupFiles, probed, sharedPaths } = setting;
   const { root, workspace } = options;
+  const cwd = join(root, workspace.name);
   const job = {
     ...jobOf(root, request),
     ...(sharedPaths && { script: undefined, isShared: true }),
@@ -61,8 +63,10 @@ export async function runFile(setting: Setting, request: RunRequest, signal: Abo
     command: (childPreload) => {
       const preload = writePreload(job, childPreload);
       const env = environmentOf(setUp?.env ?? launchEnvironment(options), request, job.isShared);
-      // What the variable loads would come before the command line's.
-      if (env['NODE_OPTIONS']) Object.assign(env, withPreload(env, preload));
+      // What the variable loads would come before the command line's. Only Yarn's file must, as it replaces `fs`.
+      const others = withoutPnp(env['NODE_OPTIONS']);
+      if (others)
+        Object.assign(env, withPnp(withPreload({ NODE_OPTIONS: others }, preload), pnpFolderOf(cwd)));
       return {
         args: [
           '--require',
@@ -75,7 +79,7 @@ export async function runFile(setting: Setting, request: RunRequest, signal: Abo
         env,
       };
     },
-    cwd: join(root, workspace.name),
+    cwd,
     ipc: false,
     rules: request.rules,
     provide: (path) => probed?.provide(path),

@@ -1,4 +1,5 @@
 import { delimiter, dirname, join } from 'node:path';
+import { pnpFolderOf, withPnp } from '../../project/plug-and-play.ts';
 import { managerVariables, packageVariables } from './npm-variables.ts';
 
 /** The variable that holds the name of the script. A launch sets it unless that is `test`. */
@@ -22,7 +23,8 @@ export function scriptEnvironment(
   const path = Object.keys(env).find((name) => name.toUpperCase() === 'PATH') ?? 'PATH';
   env[path] = [...binFolders(folder), env[path] ?? ''].join(delimiter);
   const given = Object.assign({}, ...layers) as Record<string, string>;
-  return { ...env, ...packageVariables(folder, given[SCRIPT_NAME] ?? 'test'), ...given };
+  const all = { ...env, ...packageVariables(folder, given[SCRIPT_NAME] ?? 'test'), ...given };
+  return withPnp(all, pnpFolderOf(folder));
 }
 
 function binFolders(folder: string): string[] {

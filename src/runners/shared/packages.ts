@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Refusal } from '../../model/refusal.ts';
+import { findPnpPackage, pnpPackageAt } from './pnp-packages.ts';
 
 /** The real folder of the package that code in `from` gets by that name. */
 export function findPackage(name: string, from: string): string | undefined {
@@ -10,6 +11,8 @@ export function findPackage(name: string, from: string): string | undefined {
 }
 
 export function versionOf(folder: string): string {
+  const known = pnpPackageAt(folder);
+  if (known) return known.version;
   const { version } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8')) as { version?: unknown };
   return String(version);
 }
@@ -20,7 +23,7 @@ export function isAtLeast(version: string, least: string): boolean {
 
 /** The folder of a runner's own package. Throws a `Refusal` if it is not installed. */
 export function runnerPackage(title: string, name: string, workspaceFolder: string): string {
-  const folder = findPackage(name, workspaceFolder);
+  const folder = findPnpPackage(name, workspaceFolder)?.folder ?? findPackage(name, workspaceFolder);
   if (folder) return folder;
   throw new Refusal(
     'runner-not-installed',

@@ -13,6 +13,9 @@ import type { NodeTestJob } from './protocol.ts';
 
 const TOOLCHAIN = /[\\/]node_modules[\\/](?:tsx|esbuild)[\\/]/;
 
+/** Yarn's loader, like tsx, reads ES modules in the place of Node's own. */
+const LOADERS = new RegExp(String.raw`${TSX_FILES.source}|\.pnp\.loader\.mjs$`);
+
 export function start(job: NodeTestJob, childPreload: string, ownPreload: string): void {
   // A thread that a test started reports as a child does. Any other holds the project's module hooks.
   if (!isMainThread && childPreload in require.cache) return;
@@ -21,7 +24,7 @@ export function start(job: NodeTestJob, childPreload: string, ownPreload: string
   const recorder = new Recorder({
     childPreload,
     runnerFiles: TOOLCHAIN,
-    loaderFiles: TSX_FILES,
+    loaderFiles: LOADERS,
     instrument: probing && (isMainThread || probing.tsx) ? probesFrom(probing) : undefined,
   });
   recorder.begin(new Map(job.variant));
