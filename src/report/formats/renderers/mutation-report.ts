@@ -47,7 +47,11 @@ export function mutationReport(
         : 'javascript';
     return [
       file,
-      { language, source, mutants: mutants.filter((mutant) => mutant.file === file).map(mutantOf) },
+      {
+        language,
+        source: source.replace(/^\uFEFF/, ''),
+        mutants: mutants.filter((mutant) => mutant.file === file).map(mutantOf),
+      },
     ] as const;
   });
   const testFiles = [...new Set([...tests.values()].map(({ file }) => file))].map(
