@@ -102,6 +102,8 @@ export interface RunFacts {
   errors: ErrorFacts[];
   /** The files whose replaced text the test process confirmed that it evaluated. */
   applied: string[];
+  /** By source file that was loaded only as a build: the ranges of the function bodies that never ran. */
+  idleInBuilds?: Record<string, [start: number, end: number][]>;
   /** The runner's set-up files for this test file. They are test code wherever they lie. */
   setupFiles: string[];
   inputs: InputRecord;

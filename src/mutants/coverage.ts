@@ -79,7 +79,14 @@ export class CoverageIndex {
       this.#snapshot.check(fileState).freshness !== 'current'
     )
       return true;
-    return this.#mayExecute(mutant, record, this.#inputsByPath.has(record) ? [] : record.groups.flat());
+    const mayExecute = this.#mayExecute(
+      mutant,
+      record,
+      this.#inputsByPath.has(record) ? [] : record.groups.flat(),
+    );
+    // A Node child with exact variables reports nothing in `run`, and does in a run with probes.
+    const trees = this.#inputsByPath.get(record)?.get('') ?? [];
+    return mayExecute || trees.some(({ widened }) => widened === 'unrecorded-process');
   }
 
   /** Whether a run with these inputs may have executed the mutant's function. Each record is indexed once. */
@@ -114,6 +121,8 @@ function coverageOf(
   reach: TestFileReach,
 ): MutantCoverage | undefined {
   const { file, id } = mutant;
+  if (reach.idleInBuilds?.[file]?.some(([start, end]) => start <= mutant.start && mutant.end <= end))
+    return { fileState, reach, reached: [], infected: [] };
   if (reach.unprobed.includes(file)) {
     const all = reach.tests.flatMap(({ state }, index) => (state === 'skipped' ? [] : [index]));
     return { fileState, reach, reached: all, infected: all, isAssumed: true };

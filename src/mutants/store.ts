@@ -23,6 +23,8 @@ export interface TestFileReach {
   sources: Record<string, Record<string, { reached: number[]; infected?: number[] }>>;
   /** Loaded source files that could not be traced, so any test may reach any of their mutants. */
   unprobed: string[];
+  /** For those of them that were loaded only as a build: the ranges that no test executed. */
+  idleInBuilds?: Record<string, [start: number, end: number][]>;
   /** Source files that the test file also used as they are on disk, where no mutant is applied. */
   unmutated: string[];
   /** The runner checks types, so a mutant may fail the test file without being executed. */

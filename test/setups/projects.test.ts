@@ -1,3 +1,4 @@
+import { build } from 'rolldown';
 import { expect, test } from 'vitest';
 import type { MutateAnswer, ProveAnswer, RunAnswer } from '../../src/index.ts';
 import type { Files } from '../support/folder.ts';
@@ -58,6 +59,7 @@ test('waits', () => assert.equal(add(3), ''));`,
     },
     { runner: null },
   );
+  await project.json('run');
   expect(statesOf(await project.json('mutate'))).toEqual([
     'a + b: killed',
     'a * b: survived',
@@ -84,16 +86,44 @@ test('adds', () => assert.equal(String(execSync('tsx src/add.ts')), '3'));`;
   });
 });
 
+test('a minified build gets mutants and defects through its map, and shows the functions that never ran', async () => {
+  const project = createProject(
+    {
+      ...NODE_TEST.files,
+      'redproof.json': ARITHMETIC,
+      'src/add.js':
+        'export const add = (a, b) => a + b * 1;\nexport function half(a) {\n  return a / 2;\n}\n',
+      ...witnessed(
+        ADD,
+        "import { add } from '../out/all.js';\ntest('adds', () => assert.equal(add(1, 2), 3));",
+      ),
+      'a.defects.json': { defects: [MINUS] },
+    },
+    { runner: null },
+  );
+  await build({
+    cwd: project.root,
+    input: 'src/add.js',
+    output: { file: 'out/all.js', minify: true, sourcemap: true },
+  });
+  expect(statesOf(await project.json('mutate'))).toEqual([
+    'a + b * 1: killed',
+    'b * 1: survived',
+    'a / 2: not-reached',
+  ]);
+  expect(await project.json('prove')).toMatchObject({ verified: true });
+});
+
 test('a build without a map is named, and is rebuilt by `prepare` unless that executes the source', async () => {
   const source = 'export function add(a, b) {\n  Number(a * b);\n  return a + b;\n}\n';
-  const build = `import * as fs from 'node:fs'; fs.mkdirSync('dist', { recursive: true });
+  const builder = `import * as fs from 'node:fs'; fs.mkdirSync('dist', { recursive: true });
 fs.writeFileSync('dist/add.js', '// Built\\n' + fs.readFileSync('src/add.js'));`;
   const project = createProject(
     {
       ...NODE_TEST.files,
       '.gitignore': 'dist\n',
       'redproof.json': ARITHMETIC,
-      'build.js': build,
+      'build.js': builder,
       'src/add.js': source,
       ...witnessed(
         ADD,

@@ -5,9 +5,12 @@ import { Refusal } from '../../model/refusal.ts';
 import type { Replacement, Variant } from '../../model/variant.ts';
 import { digestOf } from '../../project/digests.ts';
 import { textOf } from '../../project/files.ts';
-import { carryChanges, type MappedBuild, type TextEdit } from '../../source/built/carry.ts';
+import { carryChanges, type TextEdit } from '../../source/built/carry.ts';
+import { builtFunctions } from '../../source/built/functions.ts';
+import type { MappedBuild } from '../../source/built/mapped-build.ts';
 import { scriptOf } from '../../source/nodes.ts';
-import { probeChanges } from '../../source/probe.ts';
+import { probeChanges, reachCall } from '../../source/probe.ts';
+import { withProbes, type Site } from '../../source/sites.ts';
 import { Builds } from './builds.ts';
 import { mappedBuild, textBuiltFrom } from './source-map.ts';
 
@@ -25,7 +28,20 @@ export interface BuiltVariant {
   replacements: Variant;
   /** The sources that have only probes or switches, which their builds go without. */
   unprobed: string[];
+  /** The functions of those sources that have a probe in a build. */
+  functions: TracedFunction[];
 }
+
+export interface TracedFunction {
+  file: string;
+  output: string;
+  /** The range of its body in the source. */
+  body: [start: number, end: number];
+  probe: number;
+}
+
+/** Above the number of any mutant, and of the probe that says that its text was read. */
+const FIRST_FUNCTION_PROBE = 2 ** 30;
 
 /** A source of the variant, and the built files that hold it. */
 interface Held {
@@ -57,12 +73,16 @@ export class BuiltVariants {
     const changed = compiled.filter(({ source }) => plainTextOf(source) !== this.#textOf(source.file));
     const probe = changed.find(({ source }) => source.probe !== undefined)?.source.probe;
     const built = changed.length > 0 ? await this.#build(changed) : [];
+    const unchanged = compiled.filter((one) => !changed.includes(one));
+    const traced = this.#traced(changed.length > 0 ? [] : unchanged);
     return {
       replacements: [
         ...copied.flatMap(({ source, outputs }) => outputs.map((file) => ({ ...source, file }))),
         ...built.map((output) => this.#withProbe(output, probe)),
+        ...traced.replacements,
       ],
-      unprobed: compiled.filter((one) => !changed.includes(one)).map(({ source }) => source.file),
+      unprobed: unchanged.map(({ source }) => source.file),
+      functions: traced.functions,
     };
   }
 
@@ -83,23 +103,13 @@ export class BuiltVariants {
 
   /** Makes the changes of the sources in one built file, through its source map. */
   #carry(sources: Variant, output: string): Replacement | Refusal {
-    const map = this.builds.mapOf(output);
-    if (!map) return cannotChange(output, 'no-map');
     const edits: TextEdit[] = [];
     for (const source of sources) {
       const { file } = source;
-      const [text, builtFrom] = [this.#textOf(file), textBuiltFrom(map, file)];
-      if (builtFrom === undefined ? this.#timeOf(output) < this.#timeOf(file) : builtFrom !== text)
-        return cannotChange(output, 'stale');
-      const key = `${output}\0${file}`;
-      if (!this.#mapped.has(key))
-        this.#mapped.set(key, mappedBuild({ file: output, text: this.#textOf(output) }, { file, text }, map));
-      const [before, after, build] = [
-        scriptOf(file, text),
-        scriptOf(file, plainTextOf(source)),
-        this.#mapped.get(key),
-      ];
-      const some = before && after && build && carryChanges(before, after, build);
+      const build = this.#mappedBuild(output, file);
+      if (typeof build === 'string') return cannotChange(output, build);
+      const [before, after] = [this.#textOf(file), plainTextOf(source)].map((text) => scriptOf(file, text));
+      const some = before && after && carryChanges(before, after, build);
       if (!some) return cannotChange(output, 'rewritten');
       edits.push(...some);
     }
@@ -110,6 +120,47 @@ export class BuiltVariants {
         this.#textOf(output),
       );
     return scriptOf(output, text) ? { file: output, text } : cannotChange(output, 'rewritten');
+  }
+
+  /** The build as its map relates it to one source, or why the map cannot be used. */
+  #mappedBuild(output: string, file: string): MappedBuild | Cause {
+    const map = this.builds.mapOf(output);
+    if (!map) return 'no-map';
+    const [text, builtFrom] = [this.#textOf(file), textBuiltFrom(map, file)];
+    if (builtFrom === undefined ? this.#timeOf(output) < this.#timeOf(file) : builtFrom !== text)
+      return 'stale';
+    const key = `${output}\0${file}`;
+    if (!this.#mapped.has(key))
+      this.#mapped.set(key, mappedBuild({ file: output, text: this.#textOf(output) }, { file, text }, map));
+    return this.#mapped.get(key) ?? 'rewritten';
+  }
+
+  /** Puts a probe at the entry of each function that these sources have in their builds. */
+  #traced(held: readonly Held[]): Pick<BuiltVariant, 'replacements' | 'functions'> {
+    const functions: TracedFunction[] = [];
+    const probes = new Map<string, [Site, string][]>();
+    for (const {
+      source: { file },
+      outputs,
+    } of held) {
+      const script = scriptOf(file, this.#textOf(file));
+      for (const output of outputs) {
+        const build = this.#mappedBuild(output, file);
+        for (const { body, entries } of script && typeof build !== 'string'
+          ? builtFunctions(script, build)
+          : []) {
+          const probe = FIRST_FUNCTION_PROBE + functions.length;
+          functions.push({ file, output, body, probe });
+          const sites = probes.get(output) ?? [];
+          for (const site of entries) sites.push([site, reachCall(probe)]);
+          probes.set(output, sites);
+        }
+      }
+    }
+    const replacements = [...probes].map(([file, sites]) =>
+      this.#withProbe({ file, text: withProbes(this.#textOf(file), sites) }, undefined),
+    );
+    return { replacements, functions };
   }
 
   #withProbe({ file, text }: Replacement, probe: number | undefined): Replacement {
@@ -146,8 +197,10 @@ const CAUSES = {
   renamed: ['the changed build has files of other names', 'Give the built files names without a hash.'],
 } as const;
 
+type Cause = keyof typeof CAUSES;
+
 /** The message holds the next step too, because a verdict keeps only the message. */
-export function cannotChange(output: string, cause: keyof typeof CAUSES): Refusal {
+export function cannotChange(output: string, cause: Cause): Refusal {
   const [why, next] = CAUSES[cause];
   return new Refusal(
     'cannot-change-build',

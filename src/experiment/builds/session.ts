@@ -22,15 +22,16 @@ export function throughBuilds(session: Session, root: string, openRebuilder?: ()
       if (!request.guard) return inner.run(request);
       const { file, variant } = request;
       const { builds } = variants;
-      const known = outputsOf.get(file.file) ?? [];
+      const own = outputsOf.get(file.file) ?? [];
+      // A baseline changes nothing, and a build that another test file loaded is likely to be loaded again.
+      const known = request.guard === 'baseline' ? [...new Set([...outputsOf.values()].flat())] : own;
       const built = known.length > 0 ? await variants.of(variant, known) : undefined;
       const facts = await inner.run(built ? { ...request, variant: together(variant, built) } : request);
       const loaded = [...facts.inputs.modules, ...facts.inputs.elsewhere].filter((one) =>
         builds.isOutput(one),
       );
       const fresh = loaded.filter((output) => !known.includes(output));
-      if (fresh.length > 0)
-        outputsOf.set(file.file, [...new Set([...(outputsOf.get(file.file) ?? []), ...fresh])]);
+      if (loaded.length > 0) outputsOf.set(file.file, [...new Set([...own, ...loaded])]);
       if (!fresh.some((output) => variant.some((source) => builds.holds(output, source.file))))
         return built ? withSources(facts, { root, builds, variant, built, loaded }) : facts;
       inner.close();
@@ -78,10 +79,14 @@ function withSources(facts: RunFacts, { root, builds, variant, built, loaded }: 
     new Set(inputs.elsewhere),
   ];
   const observations = [...inputs.observations];
+  const idleInBuilds: RunFacts['idleInBuilds'] = {};
   for (const { file, stamp } of variant) {
     const outputs = loaded.filter((output) => builds.holds(output, file));
     if (outputs.length === 0) continue;
     const isUnprobed = built.unprobed.includes(file);
+    const isTraced = outputs.every((output) => applied.has(output) && !usedUnmutated(output, inputs));
+    if (isUnprobed && isTraced && !modules.has(file))
+      idleInBuilds[file] = idleBodies(facts, built, file, outputs);
     modules.add(file);
     if (!isUnprobed && outputs.some((output) => applied.has(output))) applied.add(file);
     else applied.delete(file);
@@ -92,6 +97,24 @@ function withSources(facts: RunFacts, { root, builds, variant, built, loaded }: 
   return {
     ...facts,
     applied: [...applied],
+    idleInBuilds,
     inputs: { ...inputs, observations, modules: [...modules], elsewhere: [...elsewhere] },
   };
+}
+
+/** The bodies of a source's functions that have a probe in each of these builds, and never ran. */
+function idleBodies(
+  facts: RunFacts,
+  built: BuiltVariant,
+  source: string,
+  outputs: string[],
+): [number, number][] {
+  if (facts.ending.kind !== 'finished' || facts.errors.length > 0) return [];
+  const reached = new Set(
+    [facts.reachedOutsideTests ?? [], ...facts.tests.map((test) => test.reached)].flat(),
+  );
+  const idle = built.functions.filter(({ file, probe }) => file === source && !reached.has(probe));
+  const isIdleIn = (output: string, [start]: [number, number]): boolean =>
+    idle.some((one) => one.output === output && one.body[0] === start);
+  return idle.map(({ body }) => body).filter((body) => outputs.every((output) => isIdleIn(output, body)));
 }

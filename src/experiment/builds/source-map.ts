@@ -5,7 +5,7 @@ import { fileURLToPath } from 'node:url';
 import type { Node } from 'oxc-parser';
 import { textOf } from '../../project/files.ts';
 import { rootRelative } from '../../project/paths.ts';
-import type { MappedBuild } from '../../source/built/carry.ts';
+import type { MappedBuild } from '../../source/built/mapped-build.ts';
 import { scriptOf, walk } from '../../source/nodes.ts';
 
 const MAP_COMMENT = /^\/\/[#@] sourceMappingURL=(\S+)\s*$/m;
@@ -53,12 +53,12 @@ export function mappedBuild(
   if (!script) return undefined;
   const map = new SourceMap(payload);
   const [builtLines, sourceLines] = [lineStartsOf(output.text), lineStartsOf(source.text)];
-  const nodes: Node[] = [];
-  walk(script.program, (node) => void nodes.push(node));
+  const parents = new Map<Node, Node | undefined>();
+  walk(script.program, (node, parent) => void parents.set(node, parent));
 
   const byOffset = new Map<number, Node[]>();
   let line = 0;
-  for (const node of nodes.toSorted((a, b) => a.start - b.start || b.end - a.end)) {
+  for (const node of [...parents.keys()].toSorted((a, b) => a.start - b.start || b.end - a.end)) {
     while ((builtLines[line + 1] ?? Infinity) <= node.start) line++;
     const column = node.start - (builtLines[line] ?? 0);
     const entry = map.findEntry(line, column);
@@ -72,6 +72,7 @@ export function mappedBuild(
   return {
     ...script,
     nodesAt: (offset) => byOffset.get(offset) ?? [],
+    parentOf: (node) => parents.get(node),
     mayInline: files.length > 1 || MINIFIED.test(output.text),
   };
 }

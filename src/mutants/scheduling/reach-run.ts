@@ -132,6 +132,7 @@ function reachOf(
       loaded.filter(isProbed).map((instrumented) => [instrumented.source.file, reachedIn(instrumented)]),
     ),
     unprobed: loaded.filter((instrumented) => !isProbed(instrumented)).map(({ source }) => source.file),
+    idleInBuilds: run.idleInBuilds,
     unmutated: all.map(({ source }) => source.file).filter((file) => usedUnmutated(file, inputs)),
     checksTypes: session.checksTypes,
     broken: faultOf(run),

@@ -2,14 +2,8 @@
 import type { Node } from 'oxc-parser';
 import { childrenOf, isFunction, isPropertyName, TYPE_KEYS, unwrapped, walk, type Script } from '../nodes.ts';
 import { changesBetween, isExpression, textOf, type NodeChange } from './changes.ts';
+import { candidatesFor, type MappedBuild } from './mapped-build.ts';
 import { constantOf, counterpartsOf, isImportedAs, type Counterparts } from './matching.ts';
-
-export interface MappedBuild extends Script {
-  /** The nodes that, by the source map, begin where this offset of the source does. Outer ones come first. */
-  nodesAt(offset: number): readonly Node[];
-  /** It is bundled or minified, and so may have copied a constant to where it is used. */
-  mayInline: boolean;
-}
 
 export interface TextEdit {
   start: number;
@@ -75,7 +69,7 @@ class Carrier {
 
   /** Where nodes begin together, such as `a` and `a.fee` for an imported `fee`, only the outer one stands for a name. */
   #nodesFor(source: Node): readonly Node[] {
-    const nodes = this.#build.nodesAt(source.start).filter((node) => node.type !== 'ParenthesizedExpression');
+    const nodes = candidatesFor(source, this.#build);
     if (source.type !== 'Identifier') return nodes;
     const imports = nodes.filter((node) => isImportedAs(source.name, node));
     const isInside = (node: Node): boolean =>
@@ -170,11 +164,10 @@ class Carrier {
     if (after?.type === 'BlockStatement') return code;
     if (!isExpression(path[0])) return after?.type === 'VariableDeclaration' ? `${code};` : `{${code}}`;
     // A bracket at the start of a statement could continue the line before.
-    let beginsStatement = false;
-    walk(this.#build.program, (node) => {
-      beginsStatement ||= node.type === 'ExpressionStatement' && node.start === target.start;
-      return node.start <= target.start && target.end <= node.end;
-    });
+    let outer: Node | undefined = target;
+    while (outer?.start === target.start && outer.type !== 'ExpressionStatement')
+      outer = this.#build.parentOf(outer);
+    const beginsStatement = outer?.start === target.start;
     return `${beginsStatement ? '0,' : ''}(${code})`;
   }
 }
