@@ -7,11 +7,12 @@ import { RUNNER_FILES } from './protocol.ts';
 
 /**
  * Libraries that Jest loads into each sandbox for its own use. They keep nothing of a run, and no object of
- * theirs reaches a test, so one copy outside the sandbox serves every run, as Jest has it for `chalk`.
+ * theirs reaches a test, so one copy outside the sandbox serves every run. Jest itself does so for `chalk`.
  * A test that imports one of them gets its own copy.
  */
 const LOADED_OUTSIDE = new Set([
   '@babel/code-frame',
+  'chalk',
   'micromatch',
   'picomatch',
   'pure-rand',
@@ -20,10 +21,15 @@ const LOADED_OUTSIDE = new Set([
   'synckit',
 ]);
 const SOURCE_MAP_SUPPORT = /[\\/]source-map-support\.js$/;
+const CIRCUS_START = /[\\/]jestAdapterInit\.js$/;
 const MOST_SOURCE_MAPS = 200;
 
 interface Installer {
   install(options: object): void;
+}
+
+interface CircusStart {
+  initialize(options: object): unknown;
 }
 
 interface SourceMapLibrary {
@@ -50,10 +56,7 @@ export class OwnModules {
       if (LOADED_OUTSIDE.has(name)) return this.#library(from, name);
       this.#depth++;
       try {
-        const exports = call(args);
-        return SOURCE_MAP_SUPPORT.test(from) && name === ''
-          ? skippingOwnFiles(exports as Installer)
-          : exports;
+        return name === '' ? lightened(from, call(args)) : call(args);
       } finally {
         this.#depth--;
       }
@@ -77,6 +80,20 @@ export class OwnModules {
     }
     return this.#libraries.get(key);
   }
+}
+
+/** The exports of a module that Jest loads by its path, without the work that Redproof has no use for. */
+function lightened(path: string, exports: unknown): unknown {
+  if (SOURCE_MAP_SUPPORT.test(path)) return skippingOwnFiles(exports as Installer);
+  return CIRCUS_START.test(path) ? withoutReports(exports as CircusStart) : exports;
+}
+
+/** jest-circus would format each test's result for a scheduler that is not there. */
+function withoutReports(circus: CircusStart): CircusStart {
+  return {
+    ...circus,
+    initialize: (options) => circus.initialize({ ...options, sendMessageToJest: undefined }),
+  };
 }
 
 /** Decoding the source maps for one failure's stack can cost more than the rest of the run. */
