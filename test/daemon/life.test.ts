@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import type { ChangesAnswer, DefectsAnswer, SummaryAnswer } from '../../src/index.ts';
 import { isAlive } from '../../src/process/alive.ts';
 import { ownSockets, processesOf, settled, startDaemon } from '../support/daemon.ts';
+import type { Files } from '../support/folder.ts';
 import type { Project } from '../support/project.ts';
 import {
   ADD,
@@ -274,4 +275,19 @@ test('adds', async () => { if (add(1, 2) !== 3) { ${HOLD} } assert.equal(add(1, 
   expect((await settled(project, 'src/neg.js')).failures).toMatchObject([{ file: NEG }]);
   go(project);
   expect(await mutated).toMatchObject({ executed: 1, mutants: [{ new: 'a - b', state: 'killed' }] });
+});
+
+test('a spare worker with a DOM serves only a file that wants one, and a new pragma is followed', async () => {
+  const subject = subjectOf('vitest4');
+  const withPragma = (environment: string): Files => ({
+    [ADD]: `// @vitest-environment ${environment}\nimport { expect, test } from 'vitest'; import { add } from '../src/add.js';
+test('adds', () => { expect([typeof document, add(1, 2)]).toEqual(['object', 3]); });`,
+  });
+  const project = shopOf(subject, { ...withPragma('jsdom'), [NEG]: null });
+  await startDaemon(project);
+  await settled(project);
+  replace(project, 'src/add.js', 'a + b', 'b + a');
+  expect(await settled(project)).toMatchObject({ passing: true });
+  project.write(withPragma('node'));
+  expect((await settled(project)).failures).toMatchObject([{ file: ADD }]);
 });

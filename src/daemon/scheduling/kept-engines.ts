@@ -5,6 +5,7 @@ import type { InputChange } from '../../freshness/check/checker.ts';
 import type { StoredRun } from '../../freshness/steps.ts';
 import { needsListing, type LaunchFiles } from '../../freshness/results/launch-files.ts';
 import type { ProjectSnapshot } from '../../freshness/results/project-snapshot.ts';
+import type { TestFile } from '../../model/identity.ts';
 import type { InputKind } from '../../model/record.ts';
 import { digestOf } from '../../project/digests.ts';
 
@@ -49,6 +50,8 @@ export class KeptEngines {
   readonly #retired = new Set<Kept>();
   readonly #closing = new Set<Promise<void>>();
   readonly #holding = new Set<string>();
+  /** By launch: the file that ran last. The next is likely to need the same environment. */
+  readonly #lastRun = new Map<string, TestFile>();
   #names = '';
 
   /**
@@ -99,6 +102,7 @@ export class KeptEngines {
     if (kept?.engine !== engine) return;
     // The session may remember the old state of what changed.
     if (!facts || record.doubt?.code === 'changed-while-running') return this.retire(launchFiles.key);
+    this.#lastRun.set(launchFiles.key, facts.file);
     kept.holds ||= hadGlobalSetUp(await engine.session(launchFiles.workspace, launchFiles.launch), facts);
     if (kept.holds) this.#holding.add(launchFiles.key);
   }
@@ -119,7 +123,10 @@ export class KeptEngines {
       // Whatever goes wrong here goes wrong again in a run, which reports it.
       this.use(launchFiles, context, async (engine) => {
         const session = await engine.session(launchFiles.workspace, launchFiles.launch);
-        const [file] = session.testFiles;
+        const last = this.#lastRun.get(launchFiles.key);
+        const file =
+          session.testFiles.find((one) => one.file === last?.file && one.project === last.project) ??
+          session.testFiles[0];
         if (file && !this.#holding.has(launchFiles.key)) session.spare?.(file, 1);
       }).catch(() => this.retire(launchFiles.key));
     }

@@ -6,6 +6,7 @@ import type { TestFile } from '../../../model/identity.ts';
 import { rootRelative } from '../../../project/paths.ts';
 import { describeReported } from '../worker/errors.ts';
 import { usesViteNode } from '../worker/internals.ts';
+import { environmentOf, hasOwnEnvironment } from '../worker/protocol.ts';
 import { Collector } from '../../shared/collector.ts';
 import type { RunRequest } from '../../contract.ts';
 import type { ExecutorRecorder } from '../../shared/executor/recorder.ts';
@@ -19,7 +20,7 @@ import { isTypeTest, listingOf } from './listing.ts';
 import { ModuleServer, type Instrument, type Wanted } from './module-server.ts';
 import { Recipes } from './recipes.ts';
 import { fetchFromViteNode, listenOnTinypool } from './vite-node.ts';
-import { VitestWorker, type VitestJob } from './worker.ts';
+import { VitestWorker, type Assignment, type VitestJob } from './worker.ts';
 
 export class LoadedVitestConfig implements LoadedConfig {
   readonly listing: Listing;
@@ -33,6 +34,8 @@ export class LoadedVitestConfig implements LoadedConfig {
   readonly #queue = new GroupQueue();
   readonly #workerIds = new WorkerIds();
   readonly #workers = new Map<number, VitestWorker>();
+  /** Spare workers whose environment is set up. */
+  #prepared: VitestWorker[] = [];
 
   static async open(request: OpenRequest): Promise<LoadedVitestConfig> {
     const recorder = executorRecorder();
@@ -74,7 +77,20 @@ export class LoadedVitestConfig implements LoadedConfig {
   async spare(file: TestFile, count: number): Promise<void> {
     const specification = this.#specificationOf(file);
     const { recipes } = this.#parts;
-    if (!recipes.setsUp(specification)) this.#launcher.keepSpare(await recipes.of(specification), count);
+    if (recipes.setsUp(specification)) return;
+    const { project } = specification;
+    const recipe = await recipes.of(specification);
+    // A DOM costs more than the rest of a start, and ties the process to the files that want that DOM.
+    if (!hasOwnEnvironment(recipe.start) || environmentOf(recipe.start).name === 'node')
+      return this.#launcher.keepSpare(recipe, count);
+    const assignment = { project, recipe, answer: this.#answerFor(project) };
+    for (const other of this.#prepared) if (!other.isFitFor(assignment)) other.close();
+    this.#prepared = this.#prepared.filter((worker) => worker.isFitFor(assignment));
+    while (this.#prepared.length < count) {
+      const worker = new VitestWorker(this.#request.root, this.#launcher);
+      worker.prepare(assignment);
+      this.#prepared.push(worker);
+    }
   }
 
   async refresh(): Promise<boolean> {
@@ -90,6 +106,7 @@ export class LoadedVitestConfig implements LoadedConfig {
 
   async close(): Promise<void> {
     for (const id of this.#workers.keys()) this.release(id);
+    for (const worker of this.#prepared) worker.close();
     this.#launcher.close();
     await this.#parts.instance.vitest.close();
   }
@@ -110,9 +127,9 @@ export class LoadedVitestConfig implements LoadedConfig {
       collector.take({ type: 'error', error: describeReported(recipe.error, 'load') });
     } else {
       this.#parts.recorder.recordPreloads(recipe.execArgv, recipe.env);
-      const worker = this.#workers.get(id) ?? new VitestWorker(root, this.#launcher);
-      this.#workers.set(id, worker);
       const answer = this.#answerFor(project);
+      const worker = this.#workers.get(id) ?? this.#newWorkerFor({ project, recipe, answer });
+      this.#workers.set(id, worker);
       ran = await this.#workerIds.take((poolId) =>
         worker.run({ project, recipe, request, poolId, answer }, collector),
       );
@@ -124,6 +141,12 @@ export class LoadedVitestConfig implements LoadedConfig {
     collector.take({ type: 'inputs', inputs: shared });
     const setupFiles = project.config.setupFiles.map((path) => rootRelative(root, path));
     return collector.facts(request.file, ran.ending, { setupFiles, runInProcess: ran.runInProcess });
+  }
+
+  #newWorkerFor(assignment: Assignment): VitestWorker {
+    const prepared = this.#prepared.find((worker) => worker.isFitFor(assignment));
+    this.#prepared = this.#prepared.filter((worker) => worker !== prepared);
+    return prepared ?? new VitestWorker(this.#request.root, this.#launcher);
   }
 
   #answerFor(project: TestProject): VitestJob['answer'] {

@@ -10,19 +10,23 @@ import type { TestProcess } from '../../shared/test-process.ts';
 import type { Launcher } from './launcher.ts';
 import type { Recipe } from './listening-pool.ts';
 
-export interface VitestJob {
+/** What a process is started for. */
+export interface Assignment {
   project: TestProject;
   recipe: Recipe;
-  request: RunRequest;
-  poolId: number;
   /** Answers the worker's calls to its pool. */
   answer(method: string, args: unknown[], variant: ReadonlyMap<string, string>): Promise<unknown>;
+}
+
+export interface VitestJob extends Assignment {
+  request: RunRequest;
+  poolId: number;
 }
 
 interface Started {
   process: TestProcess;
   channel: Channel<WorkerApi, ExecutorApi>;
-  job: VitestJob;
+  job: Assignment;
   variant: ReadonlyMap<string, string>;
 }
 
@@ -38,6 +42,16 @@ export class VitestWorker {
   constructor(root: string, launcher: Launcher) {
     this.#root = root;
     this.#launcher = launcher;
+  }
+
+  /** Starts the process ahead of need, with its environment. That must be one of Vitest's own. */
+  prepare(assignment: Assignment): void {
+    this.#started = this.#start(assignment);
+    void this.#started.channel.prepare(assignment.recipe.start);
+  }
+
+  isFitFor(assignment: Assignment): boolean {
+    return this.#started !== undefined && isFitFor(this.#started, assignment);
   }
 
   async run(job: VitestJob, collector: Collector): Promise<{ ending: Ending; runInProcess: number }> {
@@ -67,7 +81,7 @@ export class VitestWorker {
     this.#started = undefined;
   }
 
-  #start(job: VitestJob): Started {
+  #start(job: Assignment): Started {
     const testProcess = this.#launcher.take(job.recipe);
     const channel = openChannel<WorkerApi, ExecutorApi>(testProcess.owned.child, {
       call: (method, callArgs) => started.job.answer(method, callArgs, started.variant),
@@ -77,7 +91,7 @@ export class VitestWorker {
   }
 }
 
-function isFitFor({ process: { reuse }, job: last }: Started, job: VitestJob): boolean {
+function isFitFor({ process: { reuse }, job: last }: Started, job: Assignment): boolean {
   if (reuse === 'none') return false;
   if (last.recipe === job.recipe) return true;
   if (keepingPackages.has(job.recipe)) return false;

@@ -28,6 +28,11 @@ export function environmentOf(start: PoolRequest): { name: string } {
   return start.context['environment'] as { name: string };
 }
 
+/** Vitest's own environments read nothing of the project, and hold nothing outside the process. */
+export function hasOwnEnvironment(start: PoolRequest): boolean {
+  return /^(?:node|jsdom|happy-dom|edge-runtime)$/.test(environmentOf(start).name);
+}
+
 /** One run, as the executor asks a worker for it. Paths are absolute. */
 export interface WorkerJob extends Choice {
   start: PoolRequest;
@@ -63,6 +68,8 @@ export interface Served {
 }
 
 export interface WorkerApi {
+  /** Sets the environment up ahead of the first job, which must be for the same one. No project code runs. */
+  prepare(start: PoolRequest): Promise<void>;
   /** Runs one job, whose facts are sent as events. Rejects only if the worker itself is broken. */
   run(job: WorkerJob): Promise<void>;
 }

@@ -18,6 +18,7 @@ import { PackageRenewal } from './renewal/packages.ts';
 import { PoolCalls } from './pool-calls.ts';
 import {
   environmentOf,
+  hasOwnEnvironment,
   RUNNER_MODULE,
   type ExecutorApi,
   type FetchedModule,
@@ -30,7 +31,6 @@ import { observingRunner } from './test-runner.ts';
 const MAX_MEMORY_BYTES = 520 * 1024 * 1024;
 /** After this long Vitest gives up on a worker that is stopping, and the results stand. */
 const TEARDOWN_LIMIT_MS = 10_000;
-const OWN_ENVIRONMENTS = /^(?:node|jsdom|happy-dom|edge-runtime)$/;
 const RENEWED_ENVIRONMENTS = new Set(['jsdom', 'happy-dom']);
 
 // Taken before any test can fake them.
@@ -56,6 +56,8 @@ export class WarmWorker {
   #dom: DomRenewal | undefined;
   /** The packages and the window of the last run serve no later one. */
   #wasRenewed = false;
+  /** The environment's set-up, if it began before the first job. */
+  #prepared: Promise<unknown> | undefined;
   #run: FileRun | undefined;
   #state: WorkerState | undefined;
   #projectRunner: string | undefined;
@@ -79,6 +81,10 @@ export class WarmWorker {
     parts.driver.serve({ rpc: this.#calls.asRpc(), prepare: (state) => this.#prepare(state) });
   }
 
+  prepareAhead(start: PoolRequest): void {
+    this.#prepared = this.#startEnvironment({ start });
+  }
+
   async run(job: WorkerJob): Promise<void> {
     const { driver, recorder } = this.#parts;
     const first = this.#run === undefined;
@@ -86,10 +92,9 @@ export class WarmWorker {
     this.#run = run;
     this.#probes.begin(job);
     this.#calls.variant = new Map(job.variant);
-    // Vitest's own environments read nothing of the project, and hold nothing outside the process.
-    const isCustom = !OWN_ENVIRONMENTS.test(environmentOf(job.start).name);
+    const isCustom = !hasOwnEnvironment(job.start);
     if (isCustom) recorder.begin(this.#calls.variant);
-    let error = await (first ? this.#startEnvironment(job) : this.#renewEnvironment());
+    let error = await (first ? (this.#prepared ?? this.#startEnvironment(job)) : this.#renewEnvironment());
     if (!isCustom) recorder.begin(this.#calls.variant);
     recorder.step('load', 0);
     error ??= await driver.request(job.run);
@@ -121,7 +126,7 @@ export class WarmWorker {
   }
 
   /** Resolves to the error that kept the environment from being set up, if there was one. */
-  #startEnvironment({ start, plain }: WorkerJob): Promise<unknown> {
+  #startEnvironment({ start, plain }: Pick<WorkerJob, 'start' | 'plain'>): Promise<unknown> {
     const setUp = (): Promise<unknown> => this.#parts.driver.request(start);
     if (plain || !RENEWED_ENVIRONMENTS.has(environmentOf(start).name)) return setUp();
     this.#dom = new DomRenewal();
