@@ -18,6 +18,8 @@ export interface Choice {
   active?: number;
   /** With this, the run stops mutated code that takes too many steps. */
   steps?: StepLimits;
+  /** No later run will use the process, so it need not prepare to clean up. */
+  isLast?: boolean;
   /** Record the line of each test. */
   lines?: boolean;
   /**
@@ -28,6 +30,6 @@ export interface Choice {
 }
 
 /** The choice alone, out of a request that holds more. */
-export function choiceOf({ upTo, skip, bail, active, steps, lines, plain }: Choice): Choice {
-  return { upTo, skip, bail, active, steps, lines, plain };
+export function choiceOf({ upTo, skip, bail, active, steps, isLast, lines, plain }: Choice): Choice {
+  return { upTo, skip, bail, active, steps, isLast, lines, plain };
 }

@@ -18,6 +18,7 @@ export class ArmFile {
   readonly #comparison: Comparison;
   readonly #places = new Map<ArmName, { arm: Arm; target: Target }>();
   readonly #loop: RunLoop;
+  #mayKeep: boolean;
 
   /** `target` is the file in the fix arm. */
   constructor(
@@ -26,7 +27,7 @@ export class ArmFile {
     { keepsFirstProcess = false, ...guard }: ArmFileOptions,
   ) {
     const { armLock, context, fix } = comparison;
-    let mayKeep = keepsFirstProcess;
+    this.#mayKeep = keepsFirstProcess;
     this.#comparison = comparison;
     this.#loop = new RunLoop(context);
     this.place('fix', fix, target);
@@ -35,8 +36,8 @@ export class ArmFile {
       targetIn: (name) => armLock.enter(this.#placeOf(name).arm, this.#placeOf(name).target),
       ran: (name, ranAs, facts) => {
         armLock.ran(this.#placeOf(name).arm, ranAs, facts);
-        const keeps = mayKeep && !armLock.exclusive;
-        mayKeep = false;
+        const keeps = this.#mayKeep && !armLock.exclusive;
+        this.#mayKeep = false;
         return keeps;
       },
     };
@@ -49,16 +50,25 @@ export class ArmFile {
   }
 
   decide<Verdict>(nextStep: NextStep<Verdict>): Promise<Verdict> {
-    return this.#inSlot(() => this.#loop.decide(this.tested, nextStep));
+    const marked: NextStep<Verdict> = (runs) => {
+      const step = nextStep(runs);
+      return 'run' in step ? { run: this.#marked(step.run) } : step;
+    };
+    return this.#inSlot(() => this.#loop.decide(this.tested, marked));
   }
 
   async run(plan: RunPlan): Promise<RunFacts> {
-    return (await this.#inSlot(() => this.#loop.run(this.tested, plan))).facts;
+    return (await this.#inSlot(() => this.#loop.run(this.tested, this.#marked(plan)))).facts;
   }
 
   /** Ends the process that was kept, if there is one. */
   close(): void {
     this.#loop.close();
+  }
+
+  /** Tells a worker that its process ends with this run, which saves a fifth of a new process. */
+  #marked(plan: RunPlan): RunPlan {
+    return { ...plan, tests: { ...plan.tests, isLast: !this.#mayKeep } };
   }
 
   #inSlot<T>(work: () => Promise<T>): Promise<T> {

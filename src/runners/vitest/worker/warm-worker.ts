@@ -116,7 +116,7 @@ export class WarmWorker {
     saveCompileCache();
     // A test that timed out may go on and disturb a later run, which can then serve only as a control.
     if (run.timedOut) this.#parts.scrub.markHoldsState();
-    const state = error || !isTornDown || job.plain || isCustom ? 'spoiled' : this.#cleanUp(job);
+    const state = error || !isTornDown || endsProcess(job) || isCustom ? 'spoiled' : this.#cleanUp(job);
     emit({
       type: 'done',
       reuse:
@@ -126,9 +126,10 @@ export class WarmWorker {
   }
 
   /** Resolves to the error that kept the environment from being set up, if there was one. */
-  #startEnvironment({ start, plain }: Pick<WorkerJob, 'start' | 'plain'>): Promise<unknown> {
+  #startEnvironment(job: Pick<WorkerJob, 'start' | 'plain' | 'isLast'>): Promise<unknown> {
+    const { start } = job;
     const setUp = (): Promise<unknown> => this.#parts.driver.request(start);
-    if (plain || !RENEWED_ENVIRONMENTS.has(environmentOf(start).name)) return setUp();
+    if (endsProcess(job) || !RENEWED_ENVIRONMENTS.has(environmentOf(start).name)) return setUp();
     this.#dom = new DomRenewal();
     return this.#dom.watchSetUp(setUp);
   }
@@ -168,8 +169,7 @@ export class WarmWorker {
     const current = (): FileRun => this.#current();
     const beforeLoad = (): void => {
       this.#guardSnapshots();
-      // A plain run has its process to itself.
-      if (current().job.plain) return;
+      if (endsProcess(current().job)) return;
       packages.begin();
       scrub.markClean(() => sharedApi(vitest, this.#dom?.sharedClasses ?? []));
     };
@@ -229,4 +229,9 @@ export class WarmWorker {
     if (!this.#run) throw new Error('No job has been started.');
     return this.#run;
   }
+}
+
+/** A plain run has its process to itself. */
+function endsProcess({ plain, isLast }: Pick<WorkerJob, 'plain' | 'isLast'>): boolean {
+  return plain !== undefined || isLast === true;
 }
