@@ -41,7 +41,8 @@ export class Workers {
 
   constructor(session: OpenRequest) {
     this.#session = session;
-    this.#lastingCache = lastingCache('jest', session.root);
+    // A session that does not record is that of an arm, which is gone afterwards and may hold a variant on disk.
+    this.#lastingCache = session.record ? lastingCache('jest', session.root) : undefined;
   }
 
   async run(id: number, job: Job, collector: Collector): Promise<Pick<RunFacts, 'ending' | 'runInProcess'>> {

@@ -28,7 +28,9 @@ import { RUNNER_FILES, type ProjectSetup, type WorkerJob } from './protocol.ts';
 import { Transforms, type Instrument } from './transforms.ts';
 
 /** Sandboxes are freed late, and each holds all the modules of its run. */
-const MAX_MEMORY_BYTES = 1024 * 1024 * 1024;
+const MAX_MEMORY_BYTES = 520 * 1024 * 1024;
+/** A process whose first run was large, as under a type checker, may still grow by this factor. */
+const MOST_GROWTH = 1.75;
 
 // Taken before any test can fake them.
 const pause = setTimeout;
@@ -54,6 +56,7 @@ export class WarmWorker {
     this.#run ? this.#run.reach.whileRequiring(() => call(args)) : call(args);
   #project: ProjectSetup | undefined;
   #transforms: Transforms | undefined;
+  #memoryLimit: number | undefined;
   #firstEnvironment: unknown;
   #run: FileRun | undefined;
   #variant: ReadonlyMap<string, string> = new Map();
@@ -111,7 +114,7 @@ export class WarmWorker {
     // What is still going on may disturb a later run, which can then serve only as a control.
     if (run.hadTimeout) this.#scrub.markHoldsState();
     const state =
-      run.unclean || !this.#project || (run.hadTimeout && job.plain) ? 'spoiled' : this.#cleanUp();
+      run.unclean || !this.#project || (run.hadTimeout && job.plain) ? 'spoiled' : this.#cleanUp(job);
     emit({ type: 'done', reuse: state === 'spoiled' ? 'none' : 'any-file', clean: state === 'clean' });
   }
 
@@ -186,13 +189,17 @@ export class WarmWorker {
     }
   }
 
-  #cleanUp(): ProcessState {
+  #cleanUp(job: WorkerJob): ProcessState {
     // Jest 29 installs its source maps for errors of Node's own modules only once.
     const formatter: unknown = Reflect.get(Error, 'prepareStackTrace');
+    this.#memoryLimit ??= Math.max(MAX_MEMORY_BYTES, memory() * MOST_GROWTH);
+    const isTooLarge = memory() > this.#memoryLimit;
+    // A process that has grown too large may still run the controls that wait for it.
+    if (isTooLarge) this.#scrub.markHoldsState();
     const state = this.#scrub.restore('renewed');
     Reflect.set(Error, 'prepareStackTrace', formatter);
     const holdsVariant = [...this.#recorder.lastingModules.values()].includes(true);
-    return holdsVariant || memory() > MAX_MEMORY_BYTES ? 'spoiled' : state;
+    return holdsVariant || (isTooLarge && job.plain) ? 'spoiled' : state;
   }
 }
 
