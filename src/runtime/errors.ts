@@ -8,16 +8,22 @@ import { framesOf } from './stack.ts';
 const MAX_TEXT = 2_000;
 const DOM_MATCHERS = /[\\/]@testing-library[\\/]jest-dom[\\/]/;
 
-/** The causes that fast-check has reported. One that it made itself says that a predicate returned false. */
-const propertyFailures = new WeakSet<object>();
+/** The causes that say by themselves that a property or a polled matcher has failed. */
+const failedChecks = new WeakSet<object>();
 
 /** fast-check reports a failed property in an error of its own, as the `expect.poll` of Vitest 3 does a failed matcher. */
 export function withoutWrapper(thrown: unknown): unknown {
   if (!isRecord(thrown) || !isRecord(thrown['cause'])) return thrown;
   const { cause } = thrown;
-  const maker = packageOf(placeOf(thrown['stack'], String(thrown['message'])));
-  if (maker === 'fast-check') propertyFailures.add(cause);
-  return maker === 'fast-check' || (maker === 'vitest' && 'actual' in cause) ? cause : thrown;
+  const [maker, causeMaker = ''] = [thrown, cause].map(makerOf);
+  const isFalseProperty = maker === 'fast-check' && causeMaker === maker && cause['name'] === 'Error';
+  const isPolledMatcher = maker === 'vitest' && 'actual' in cause && /^@?vitest(?:\/|$)/.test(causeMaker);
+  if (isFalseProperty || isPolledMatcher) failedChecks.add(cause);
+  return maker === 'fast-check' || isPolledMatcher ? cause : thrown;
+}
+
+function makerOf({ stack, message }: Record<string, unknown>): string | undefined {
+  return packageOf(placeOf(stack, typeof message === 'string' ? message : ''));
 }
 
 /** What can be said of a thrown value without knowing the runner. */
@@ -28,16 +34,16 @@ export function describeThrown(thrown: unknown, runnerFiles: RegExp): Omit<Error
   const frames = framesOf(thrown['stack'], message, runnerFiles);
   const code = typeof thrown['code'] === 'string' ? thrown['code'] : undefined;
   const [name = ''] = names;
-  const madeIn = packageOf(placeOf(thrown['stack'], message));
-  const isFalseProperty = madeIn === 'fast-check' && name === 'Error' && propertyFailures.has(thrown);
   return {
     kind: kindOf(thrown, names, frames),
     names,
     code,
     message: shorten(message),
     frames,
-    madeIn,
-    ...((isFalseProperty || isLibraryAssertion(thrown['stack'], message, name)) && { byLibrary: true }),
+    madeIn: makerOf(thrown),
+    ...((failedChecks.has(thrown) || isLibraryAssertion(thrown['stack'], message, name)) && {
+      byLibrary: true,
+    }),
   };
 }
 

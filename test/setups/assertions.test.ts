@@ -41,6 +41,13 @@ test.each([
   ['sinon', 'assertion', errorAt('AssertError', installed('.pnpm/sinon@1/node_modules/sinon/a.js'), TEST)],
   ['a stub of sinon that throws', 'exception', errorAt('Error', installed('sinon/a.js'), TEST)],
   ['waitFor', 'assertion', errorAt('Error', installed('@testing-library/dom/dist/wait-for.js'), TEST)],
+  [
+    'the matcher that Vitest 3 polled',
+    'assertion',
+    Object.assign(errorAt('Error', installed('vitest/dist/a.js'), TEST), {
+      cause: Object.assign(errorAt('AssertionError', installed('@vitest/expect/a.js')), { actual: 1 }),
+    }),
+  ],
   ['another package', 'exception', errorAt('Error', installed('@acme/check/a.js'), TEST)],
 ])('%s is an %s', (_title, outcome, error) => {
   expect(outcomeFor(error)).toBe(outcome);

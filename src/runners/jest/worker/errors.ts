@@ -15,8 +15,7 @@ export function describeError(given: unknown, phase: Phase): ErrorFacts {
   if (!isRecord(thrown)) return facts;
   if (facts.names.includes('JestAssertionError'))
     return { ...facts, kind: 'matcher', ...valuesOf(thrown['matcherResult']) };
-  const chai = facts.names.includes('AssertionError') && 'showDiff' in thrown;
-  return chai || facts.kind === 'assert' ? { ...facts, kind: 'assert', ...valuesOf(thrown) } : facts;
+  return facts.kind === 'assert' ? { ...facts, ...valuesOf(thrown) } : facts;
 }
 
 /** An error that Jest added when the test ended: a snapshot's, or that of an assertion count. */

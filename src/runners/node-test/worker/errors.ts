@@ -16,8 +16,7 @@ export function describeError(given: unknown, phase: Phase): ErrorFacts {
   const thrown = withoutWrapper(given);
   const facts = describeThrown(thrown, RUNNER_FILES);
   if (!isRecord(thrown)) return { ...facts, phase };
-  const ofChai = facts.names.includes('AssertionError') && 'showDiff' in thrown;
-  const kind = ofChai ? 'assert' : 'matcherResult' in thrown ? 'matcher' : facts.kind;
+  const kind = 'matcherResult' in thrown ? 'matcher' : facts.kind;
   return { ...facts, ...(kind === 'assert' && valuesOf(thrown)), kind, phase };
 }
 
