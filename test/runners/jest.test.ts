@@ -4,6 +4,7 @@ import { globSync } from 'tinyglobby';
 import { expect, test } from 'vitest';
 import type { MutateAnswer, ProveAnswer, RunAnswer } from '../../src/index.ts';
 import { userCacheFolder } from '../../src/process/user-cache.ts';
+import { settled, startDaemon } from '../support/daemon.ts';
 import type { Files } from '../support/folder.ts';
 import { createProject, type Project } from '../support/project.ts';
 import { replace } from '../support/shop.ts';
@@ -270,6 +271,24 @@ test('an edit to a comment reruns only the tests whose modules a plugin outside 
   expect(await project.json('run')).toMatchObject({ passing: true });
   for (const name of ['plain', 'plugged']) replace(project, `src/${name}.js`, 'Gives', 'Returns');
   expect(await project.json('summary')).toMatchObject({ notCurrent: [{ file: 'test/plugged.test.js' }] });
+});
+
+test('the daemon follows saves on Jest with a spare worker, and its temporary folder does not grow', async () => {
+  const project = feeShop('js', {
+    ...manifest({}),
+    'babel.config.cjs': BABEL_CONFIG,
+    'a.defects.json': null,
+  });
+  const cached = (): number =>
+    globSync('**/jest-transform-cache-*/**', { cwd: project.env.TMPDIR, dot: true }).length;
+  await startDaemon(project);
+  await settled(project);
+  replace(project, 'src/fee.js', 'return 5', 'return 6');
+  expect(await settled(project)).toMatchObject({ passing: false });
+  replace(project, 'src/fee.js', 'return 6', 'return 2 + 3');
+  expect(await settled(project)).toMatchObject({ passing: true });
+  // The code and the source map of the last text, at most.
+  expect(cached()).toBeLessThanOrEqual(2);
 });
 
 test('run follows projects, retries, mocks and snapshots as Jest does, and writes nothing', async () => {

@@ -83,7 +83,8 @@ export class LoadedJestConfig implements LoadedConfig {
 
   /** A process takes its variables as it starts, and a global set-up may set some. */
   async spare(file: TestFile, count: number): Promise<void> {
-    if (!this.#hooks.setsUp(this.#projectOf(file))) this.#workers.keepSpare(count);
+    const project = this.#projectOf(file);
+    if (!this.#hooks.setsUp(project)) this.#workers.keepSpare(count, project);
   }
 
   /** What a type checker has passed stays in the cache, though a type that it relied on has changed. */

@@ -13,6 +13,9 @@ import type { OpenRequest } from '../../shared/executor/protocol.ts';
 import { TestProcess } from '../../shared/test-process.ts';
 import type { Project } from './projects.ts';
 
+/** These packages read nothing of the project as they load, and load no native addon that a transform uses. */
+const MAY_LOAD_AHEAD = /[\\/]node_modules[\\/](?:babel-jest|ts-jest|jest-circus|jest-environment-jsdom)[\\/]/;
+
 interface Job {
   project: Project;
   request: RunRequest;
@@ -69,9 +72,16 @@ export class Workers {
     return { ending, runInProcess: testProcess.runs };
   }
 
-  keepSpare(count: number): void {
+  /** With `project`, the spare processes also load its slowest packages. */
+  keepSpare(count: number, project?: Project): void {
     this.#dropUnfitSpares();
     while (this.#spares.length < count) this.#spares.push(this.#start());
+    if (!project) return;
+    const { testEnvironment, testRunner, transform } = project.setup.config;
+    const paths = [testEnvironment, testRunner, ...transform.map(([, path]) => path)];
+    // A module that fails to load does so again in the run, which reports it.
+    for (const { channel } of this.#spares)
+      channel.preload(paths.filter((path) => MAY_LOAD_AHEAD.test(path))).catch(() => undefined);
   }
 
   release(id: number): void {

@@ -12,7 +12,10 @@ useCompileCache(compileCache, () => [...recorder.lastingModules.values()].includ
 const recorder = new Recorder({ childPreload, runnerFiles: TOOLCHAIN, isRunnersOwn: isJestsOwn });
 const worker = new WarmWorker(install, recorder, new Scrub(RUNNER_FILES));
 
-openChannel<object, WorkerApi>(process, { run: (job) => worker.run(job) });
+openChannel<object, WorkerApi>(process, {
+  preload: async (paths) => worker.preload(paths),
+  run: (job) => worker.run(job),
+});
 process.on('disconnect', () => process.exit(1));
 // Jest sends its scheduler each result, with whatever values the errors hold.
 process.send = () => true;

@@ -44,6 +44,8 @@ export interface WorkerJob extends Choice {
 }
 
 export interface WorkerApi {
+  /** Loads these installed modules ahead of the first job. */
+  preload(paths: string[]): Promise<void>;
   run(job: WorkerJob): Promise<void>;
 }
 

@@ -88,6 +88,10 @@ export class WarmWorker {
     });
   }
 
+  preload(paths: readonly string[]): void {
+    for (const path of paths) this.#require(path);
+  }
+
   async run(job: WorkerJob): Promise<void> {
     const recorder = this.#recorder;
     const run = (this.#run = new FileRun(job, recorder));
