@@ -5,6 +5,7 @@ import { sameTest } from '../model/identity.ts';
 import { Refusal } from '../model/refusal.ts';
 import type { Limit } from '../runners/contract.ts';
 import { firstRunLimit, hangLimit, suspicionLimit, type Timed } from './limits.ts';
+import { ReuseRecord } from './reuse-record.ts';
 import { ReusableWorker } from './reusable-worker.ts';
 import type { Slots } from './slots.ts';
 import type { TestedFile } from './tested-file.ts';
@@ -127,7 +128,11 @@ export class RunLoop {
     const followsUnmutated = !file.ranChanged;
     file.ranChanged = purpose === 'changed' || purpose === 'confirm';
     const worker = this.#workerFor(plan);
-    const { facts, process } = await worker.run(target, request, isolate ? 'fresh' : plan.process);
+    const reuse = (file.reuse ??= new ReuseRecord());
+    let made = await worker.run(target, request, isolate || reuse.needsNewProcesses ? 'fresh' : plan.process);
+    reuse.note(plan, made.facts, baseline);
+    if (made.facts.abandoned) made = await worker.run(target, request, 'fresh');
+    const { facts, process } = made;
     if (file.arms?.ran(arm, target, facts) === false || isolate) worker.close();
     file.keepsState ||= facts.effects?.keepsState;
 

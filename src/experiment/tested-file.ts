@@ -4,6 +4,7 @@ import type { RunFacts } from '../model/facts.ts';
 import type { SideEffects } from '../model/guard.ts';
 import type { Target } from './engine.ts';
 import type { Timed } from './limits.ts';
+import type { ReuseRecord } from './reuse-record.ts';
 
 export interface TestedFile {
   target: Target;
@@ -15,6 +16,8 @@ export interface TestedFile {
   keepsState?: boolean;
   /** Whether the last run of this file had a change. The run loop updates this. */
   ranChanged?: boolean;
+  /** The run loop makes and updates this. */
+  reuse?: ReuseRecord;
   /** For `verify`, whose plans name the arm to run in. */
   arms?: FileInArms;
 }

@@ -115,6 +115,8 @@ export interface RunFacts {
   refusedIn?: TestName;
   /** Counts the runs of this operating-system process, from 1. A first run inherits no state. */
   runInProcess: number;
+  /** A used process gave the run up, so these facts say nothing. The run loop hands no such run to a judge. */
+  abandoned?: boolean;
   /** The process was shown to hold nothing of this run afterwards, so a later run in it inherits nothing. */
   leftClean?: boolean;
   durationMs: number;

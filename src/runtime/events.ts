@@ -45,6 +45,8 @@ export type RunEvent =
   | { type: 'reached'; probes: number[]; steps: number }
   /** The code has taken too many steps, and from now on throws at each one. */
   | { type: 'runaway'; steps: number }
+  /** A used process cannot make this run as a new one would, and is about to exit. */
+  | { type: 'abandoned' }
   /** The current step can never end. */
   | { type: 'stalled' }
   /** The run is over, and the process ends by itself with an exit code that counts. */

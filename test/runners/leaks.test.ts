@@ -248,10 +248,10 @@ describe.each(SUBJECTS.filter(({ install }) => install !== null))('$title', (sub
       );
       const { run } = open();
       const runs = [await run(1), await run(2), await run(1)];
-      expect(runs.map(({ ending, leftClean }) => [ending.kind, leftClean])).toEqual([
-        ['finished', true],
-        ['crashed', undefined],
-        ['finished', false],
+      expect(runs.map(({ abandoned, leftClean }) => [abandoned, leftClean])).toEqual([
+        [undefined, true],
+        [true, undefined],
+        [undefined, true],
       ]);
     },
   );

@@ -24,6 +24,7 @@ export class Collector {
   #reachedOutsideTests: number[] = [];
   #steps: number | undefined;
   #runaway: Runaway | undefined;
+  #abandoned: boolean | undefined;
   #leftClean: boolean | undefined;
   #refusedIn: TestName | undefined;
   #output = '';
@@ -70,6 +71,8 @@ export class Collector {
     } else if (event.type === 'reached') {
       this.#reachedOutsideTests = event.probes;
       this.#steps = event.steps;
+    } else if (event.type === 'abandoned') {
+      this.#abandoned = true;
     } else if (event.type === 'runaway') {
       this.#runaway ??= { steps: event.steps, test: this.#innermostTest() };
     } else if (event.type === 'inputs') {
@@ -103,6 +106,7 @@ export class Collector {
       output:
         this.#output + (this.#outputLeftOut > 0 ? `\n[${this.#outputLeftOut} more characters left out]` : ''),
       durationMs: performance.now() - this.#started,
+      abandoned: this.#abandoned,
       leftClean: this.#leftClean,
       ...more,
     };

@@ -45,6 +45,8 @@ const MEMBERS: Record<string, RegExp> = {
   Performance: CLOCK,
   process:
     /^(?:\w+Memory|\w+Usage|chdir|cwd|emit|emitWarning|exit|get\w+|hrtime|kill|loadEnvFile|nextTick|uptime)$/,
+  // A warm process gives each run a test of its own to hold what these declare.
+  test: /^(?:(?:after|before)(?:Each)?|describe|expectFailure|it|only|skip|suite|test|todo)$/,
   // The scrub counts the waits that these begin.
   'timers/promises': /^(?:setImmediate|setTimeout|yield)$/,
   v8: /^(?:deserialize|getHeap\w+Statistics|getHeapStatistics|serialize)$/,

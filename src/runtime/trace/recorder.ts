@@ -172,6 +172,12 @@ export class Recorder {
     this.#log?.observe(observation);
   }
 
+  /** Records a project module that Redproof evaluates itself. Gives its text, unless that is the one on disk. */
+  textToEvaluate(path: string): string | undefined {
+    const log = this.#log;
+    return log && this.unrecorded(() => this.#loadNatively(path, log));
+  }
+
   #loadNatively(path: string, log: FileLog): string | undefined {
     const replaced = this.#variant.get(path);
     this.lastingModules.set(path, replaced !== undefined);

@@ -1,5 +1,6 @@
 import { entryPath } from '../../../process/entry.ts';
-import { RUNNER_FILES, WORKER_FLAGS } from '../worker/protocol.ts';
+import { RENEWAL_FLAGS } from '../../../runtime/renewal/flags.ts';
+import { RUNNER_FILES } from '../worker/protocol.ts';
 import { compileCacheOf } from '../../shared/executor/compile-cache.ts';
 import { TestProcess } from '../../shared/test-process.ts';
 import { IN_THREAD, type Recipe } from './listening-pool.ts';
@@ -40,7 +41,7 @@ export class Launcher {
       command: (preload) => ({
         args: [
           ...execArgv,
-          ...WORKER_FLAGS,
+          ...RENEWAL_FLAGS,
           ...(start.context[IN_THREAD] ? inThread(preload) : []),
           entryPath('vitest-worker.js'),
           this.#install,

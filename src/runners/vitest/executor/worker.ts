@@ -3,7 +3,7 @@ import type { TestProject } from 'vitest/node';
 import { choiceOf } from '../../../model/choice.ts';
 import type { Ending } from '../../../model/facts.ts';
 import { openChannel, type Channel } from '../../../process/channel.ts';
-import { environmentOf, KEPT_MODULE_EXIT, type ExecutorApi, type WorkerApi } from '../worker/protocol.ts';
+import { environmentOf, type ExecutorApi, type WorkerApi } from '../worker/protocol.ts';
 import type { Collector } from '../../shared/collector.ts';
 import type { RunRequest } from '../../contract.ts';
 import type { TestProcess } from '../../shared/test-process.ts';
@@ -29,9 +29,6 @@ interface Started {
   job: Assignment;
   variant: ReadonlyMap<string, string>;
 }
-
-/** The test files whose packages have turned out not to be renewable. */
-const keepingPackages = new WeakSet<Recipe>();
 
 /** Keeps one test process for as long as it is fit for the next job. */
 export class VitestWorker {
@@ -68,11 +65,9 @@ export class VitestWorker {
         variant,
         ...choiceOf(request),
         poolId: job.poolId,
-        keepsPackages: keepingPackages.has(recipe),
         checksLogs: job.project.vitest.config.onConsoleLog !== undefined,
       }),
     );
-    if (started.process.owned.child.exitCode === KEPT_MODULE_EXIT) keepingPackages.add(recipe);
     return { ending, runInProcess: started.process.runs };
   }
 
@@ -94,7 +89,6 @@ export class VitestWorker {
 function isFitFor({ process: { reuse }, job: last }: Started, job: Assignment): boolean {
   if (reuse === 'none') return false;
   if (last.recipe === job.recipe) return true;
-  if (keepingPackages.has(job.recipe)) return false;
   const [had, wanted] = [last, job].map(({ recipe }) => JSON.stringify(environmentOf(recipe.start)));
   return reuse === 'any-file' && last.project === job.project && had === wanted;
 }

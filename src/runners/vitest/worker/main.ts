@@ -1,18 +1,18 @@
 // The entry of a Vitest worker process. Its arguments are the install's folder, the children's preload and the compile cache.
 import { openChannel } from '../../../process/channel.ts';
 import { useCompileCache } from '../../../runtime/compile-cache.ts';
+import { hideRenewalFlags } from '../../../runtime/renewal/vm-modules.ts';
 import { Recorder } from '../../../runtime/trace/recorder.ts';
 import { Scrub } from '../../../runtime/clean-up/scrub.ts';
 import { usesViteNode } from './internals.ts';
 import { ModuleRunnerDriver } from './module-runner-driver.ts';
 import { RUNNER_FILES, type ExecutorApi, type WorkerApi } from './protocol.ts';
-import { hideWorkerFlags } from './renewal/vm-modules.ts';
 import { ViteNodeDriver } from './vite-node-driver.ts';
 import { WarmWorker } from './warm-worker.ts';
 
 const [install = '', childPreload = '', compileCache = ''] = process.argv.splice(2);
 useCompileCache(compileCache, () => [...recorder.lastingModules.values()].includes(true));
-hideWorkerFlags();
+hideRenewalFlags();
 
 const recorder = new Recorder({ childPreload, runnerFiles: RUNNER_FILES });
 const scrub = new Scrub(RUNNER_FILES);

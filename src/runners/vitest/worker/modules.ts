@@ -2,18 +2,18 @@ import { isBuiltin } from 'node:module';
 import { isAbsolute, normalize } from 'node:path';
 import { isInstalled } from '../../../project/paths.ts';
 import { intercept, isRecord } from '../../../runtime/intercept.ts';
+import type { ModuleRenewal } from '../../../runtime/renewal/module-renewal.ts';
 import type { Recorder } from '../../../runtime/trace/recorder.ts';
 import type { Scrub } from '../../../runtime/clean-up/scrub.ts';
 import type { FileRun } from './file-run.ts';
 import type { Vitest } from './internals.ts';
-import type { PackageRenewal } from './renewal/packages.ts';
 import { RUNNER_FILES, RUNNER_MODULE, type FetchedModule } from './protocol.ts';
 
 interface WorkerParts {
   vitest: Vitest;
   recorder: Recorder;
   scrub: Scrub;
-  packages: PackageRenewal;
+  packages: ModuleRenewal;
   current(): FileRun;
 }
 

@@ -9,12 +9,6 @@ export const RUNNER_FILES = /[\\/]node_modules[\\/](?:vitest|@vitest|vite|vite-n
 /** Vitest takes a runner class only as a module, so this one asks the worker for it. */
 export const RUNNER_MODULE = `data:text/javascript,export default await globalThis.${PROBE_GLOBAL}.runnerClass()`;
 
-/** What a worker needs of Node to renew ES modules. These flags come last among Node's own. */
-export const WORKER_FLAGS = ['--experimental-vm-modules', '--experimental-import-meta-resolve'];
-
-/** The exit code of a worker whose renewed packages have used a module that cannot be renewed. */
-export const KEPT_MODULE_EXIT = 86;
-
 /** How many replacements of a module stay transformed. Its mutants share a text with switches and one with probes. */
 export const KEPT_TEXTS = 3;
 
@@ -40,8 +34,6 @@ export interface WorkerJob extends Choice {
   variant: [path: string, text: string][];
 
   poolId: number;
-  /** An earlier process has shown that this file's packages cannot be renewed. */
-  keepsPackages: boolean;
   /** The config has an `onConsoleLog`, which may throw to forbid a log. */
   checksLogs: boolean;
 }

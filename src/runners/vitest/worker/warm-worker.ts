@@ -6,19 +6,20 @@ import { saveCompileCache } from '../../../runtime/compile-cache.ts';
 import { emit } from '../../../runtime/events.ts';
 import { intercept } from '../../../runtime/intercept.ts';
 import { Probes } from '../../../runtime/probes.ts';
+import { ModuleRenewal } from '../../../runtime/renewal/module-renewal.ts';
 import type { Recorder } from '../../../runtime/trace/recorder.ts';
 import type { ProcessState, Scrub } from '../../../runtime/clean-up/scrub.ts';
-import { DomRenewal } from './renewal/dom.ts';
+import { DomRenewal } from './dom-renewal.ts';
 import type { Driver } from './driver.ts';
 import { describeReported, ErrorReader } from './errors.ts';
 import { FileRun } from './file-run.ts';
 import type { RunnerClass, WorkerState } from './internals.ts';
 import { ModuleObserver } from './modules.ts';
-import { PackageRenewal } from './renewal/packages.ts';
 import { PoolCalls } from './pool-calls.ts';
 import {
   environmentOf,
   hasOwnEnvironment,
+  RUNNER_FILES,
   RUNNER_MODULE,
   type ExecutorApi,
   type FetchedModule,
@@ -52,7 +53,7 @@ export class WarmWorker {
   readonly #probes: Probes;
   readonly #guarded = new WeakSet<object>();
   readonly #teardowns: (() => unknown)[] = [];
-  readonly #packages: PackageRenewal;
+  readonly #packages: ModuleRenewal;
   #dom: DomRenewal | undefined;
   /** The packages and the window of the last run serve no later one. */
   #wasRenewed = false;
@@ -65,7 +66,7 @@ export class WarmWorker {
 
   constructor(parts: WorkerParts) {
     this.#parts = parts;
-    this.#packages = new PackageRenewal(parts.recorder);
+    this.#packages = new ModuleRenewal(parts.recorder, { runnerFiles: RUNNER_FILES });
     parts.scrub.tellTestCodeBy((file) => this.#packages.isRenewed(file));
     releaseMatchers(parts.driver.vitest);
     this.#reader = new ErrorReader(parts.driver.vitest);
@@ -198,7 +199,7 @@ export class WarmWorker {
     );
   }
 
-  #cleanUp({ start, keepsPackages }: WorkerJob): ProcessState {
+  #cleanUp({ start }: WorkerJob): ProcessState {
     const { driver, recorder, scrub } = this.#parts;
     const { vi } = driver.vitest;
     try {
@@ -216,7 +217,7 @@ export class WarmWorker {
 
     const packages = this.#packages;
     // A package that was read and never seen to load may have been loaded in some other way.
-    packages.isPossible &&= !keepsPackages && (packages.hasLoaded || !recorder.usedPackages);
+    packages.isPossible &&= packages.hasLoaded || !recorder.usedPackages;
     const renews = packages.isPossible && (this.#dom !== undefined || environmentOf(start).name === 'node');
     // Some packages would be new and others not.
     if (this.#wasRenewed && !renews) return 'spoiled';

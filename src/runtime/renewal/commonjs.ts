@@ -1,13 +1,14 @@
-// Evaluates the CommonJS files of packages again without resolving, reading or compiling them again.
+// Evaluates CommonJS files again without compiling them again, nor resolving and reading those of packages.
 import Module, { createRequire } from 'node:module';
 import { dirname } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { compileFunction, type Module as VmModule } from 'node:vm';
-import { intercept } from '../../../../runtime/intercept.ts';
+import { isInstalled } from '../../project/paths.ts';
+import { intercept } from '../intercept.ts';
 
 export interface CommonJsHost {
-  /** Whether the file is that of a package which is being evaluated afresh. */
-  isCached(file: string): boolean;
+  /** Whether the file is one that is evaluated afresh. */
+  evaluates(file: string): boolean;
   /** Records a file that is not read this time. */
   loaded(file: string): void;
   importDynamically(specifier: string, parentUrl: string): Promise<VmModule>;
@@ -27,12 +28,14 @@ const compile = compileFunction;
 
 /** Node's own loader stays in charge, so cycles, errors and hooks are handled as ever. */
 export function cacheCommonJs(host: CommonJsHost): void {
+  // A project file may have another text in each run, and its look-ups are inputs.
+  const isCached = (file: string): boolean => isInstalled(file) && host.evaluates(file);
   const resolved = new Map<string, unknown>();
   const compiled = new Map<string, { text: string; wrapper: Wrapper; require: NodeJS.Require }>();
 
   intercept(Module, '_resolveFilename', (args, call) => {
     const [request, parent, , options] = args as [string, Module | undefined, boolean, unknown];
-    if (options !== undefined || !parent?.filename || !host.isCached(parent.filename)) return call(args);
+    if (options !== undefined || !parent?.filename || !isCached(parent.filename)) return call(args);
     const key = `${parent.filename}\0${request}`;
     if (!resolved.has(key)) resolved.set(key, call(args));
     return resolved.get(key);
@@ -42,7 +45,7 @@ export function cacheCommonJs(host: CommonJsHost): void {
     const [module, file] = args as [NodeModule, string];
     const known = compiled.get(file);
     // A hook that replaces `_compile` expects the text on disk.
-    if (!known || !host.isCached(file) || Object.hasOwn(module, '_compile')) return call(args);
+    if (!known || !isCached(file) || Object.hasOwn(module, '_compile')) return call(args);
     host.loaded(file);
     return module._compile(known.text, file);
   });
@@ -51,7 +54,7 @@ export function cacheCommonJs(host: CommonJsHost): void {
     const [text, file, format] = args as Parameters<NodeModule['_compile']>;
     const module = self as NodeModule;
     if (format === 'module') host.requiredEsModule(file);
-    if (format === 'module' || !host.isCached(file)) return call(args);
+    if (format === 'module' || !host.evaluates(file)) return call(args);
     let known = compiled.get(file);
     if (known?.text !== text) {
       const wrapper = wrapperOf(text, file, host);
@@ -59,7 +62,9 @@ export function cacheCommonJs(host: CommonJsHost): void {
       known = { text, wrapper, require: createRequire(file) };
       if (!Object.hasOwn(module, '_compile')) compiled.set(file, known);
     }
-    const require = assign((id: string): unknown => module.require(id), known.require);
+    const require = assign((id: string): unknown => module.require(id), known.require, {
+      main: Reflect.get(process, 'mainModule') as unknown,
+    });
     return apply(known.wrapper, module.exports, [module.exports, require, module, file, dirname(file)]);
   });
 }

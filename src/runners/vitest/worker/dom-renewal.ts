@@ -1,7 +1,7 @@
 // Gives each run a new window, while the code of jsdom or happy-dom stays loaded.
-import { readGlobal } from '../../../../runtime/clean-up/scrub-dom.ts';
-import { isRecord } from '../../../../runtime/intercept.ts';
-import type { Driver } from '../driver.ts';
+import { readGlobal } from '../../../runtime/clean-up/scrub-dom.ts';
+import { isRecord } from '../../../runtime/intercept.ts';
+import type { Driver } from './driver.ts';
 
 export class DomRenewal {
   /** The classes that all windows share, such as `CSSStyleDeclaration`. */

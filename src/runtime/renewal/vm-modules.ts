@@ -1,13 +1,13 @@
 // The parts of Node that evaluate an ES module afresh. They need flags, which the tests must not notice.
 import { syncBuiltinESMExports } from 'node:module';
 import vm from 'node:vm';
-import { WORKER_FLAGS } from '../protocol.ts';
+import { RENEWAL_FLAGS } from './flags.ts';
 
 export const { SourceTextModule, SyntheticModule } = vm;
 
-/** Makes the process look as if it had been started without the worker's own flags. */
-export function hideWorkerFlags(): void {
-  process.execArgv.splice(-WORKER_FLAGS.length);
+/** Makes the process look as if it had been started without those flags. */
+export function hideRenewalFlags(): void {
+  process.execArgv.splice(-RENEWAL_FLAGS.length);
   const given = [...process.execArgv, process.env['NODE_OPTIONS']].join(' ');
   if (given.includes('--experimental-vm-modules')) return;
   // Node warns once that the classes are experimental.

@@ -1,17 +1,21 @@
-// Evaluates the ES modules of packages afresh. Node's own loader never forgets a module, so `vm` does that.
+// Evaluates ES modules afresh. Node's own loader never forgets a module, so `vm` does that.
 import { readFileSync } from 'node:fs';
 import Module from 'node:module';
 import { basename, dirname, extname, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { fileURLToPath, pathToFileURL } from 'node:url';
 import type { Module as VmModule } from 'node:vm';
-import { isRecord } from '../../../../runtime/intercept.ts';
+import { isInstalled } from '../../project/paths.ts';
+import { isRecord } from '../intercept.ts';
 import { wrapperOf } from './commonjs.ts';
 import { SourceTextModule, SyntheticModule } from './vm-modules.ts';
 
 export interface EsModuleHost {
-  /** Whether the module is a file of a package that is being evaluated afresh. */
-  isCached(file: string): boolean;
+  /** Whether the file is one that is evaluated afresh. */
+  evaluates(file: string): boolean;
+  /** Records a file of a package. */
   loaded(file: string): void;
+  /** Records a file of the project, and gives its text for this run unless that is the one on disk. */
+  projectText(file: string): string | undefined;
   /** Has Node import any other module, such as a built-in one or the runner. */
   importKept(url: string): Promise<Namespace>;
   /** Runs the loader's own reads, which are no inputs. */
@@ -20,9 +24,9 @@ export interface EsModuleHost {
 
 export type Namespace = Record<string, unknown>;
 
-/** What is known of a file, in every generation. */
+/** What is known of a file. That lasts for all generations, unless the file is the project's and its text changes. */
 type Known =
-  | { format: 'module'; text: string; cachedData?: Buffer }
+  | { format: 'module'; text: string; code: string; cachedData?: Buffer }
   /** `names` are those that Node's loader exports from it. */
   | { format: 'commonjs'; names: string[] };
 
@@ -32,6 +36,11 @@ const WHOLE_EXPORTS = new Set(['default', 'module.exports']);
 // Taken before any test can replace them.
 const read = readFileSync;
 const { keys, hasOwn } = Object;
+/** Absent where Node does not load TypeScript. */
+const stripTypes =
+  (Reflect.get(process.features, 'typescript') === 'strip' || undefined) &&
+  (Reflect.get(Module, 'stripTypeScriptTypes') as (text: string) => string);
+const loader = Module as unknown as { _load(file: string, parent?: null, isMain?: boolean): Namespace };
 
 export class EsModules {
   readonly #host: EsModuleHost;
@@ -39,6 +48,8 @@ export class EsModules {
   readonly #known = new Map<string, Known>();
   /** The modules of this generation, by URL. */
   readonly #modules = new Map<string, Promise<VmModule>>();
+  readonly #esFolders = new Map<string, boolean>();
+  #main: string | undefined;
   /** Two graphs that share a module cannot be linked at once. */
   #linking: Promise<unknown> = Promise.resolve();
 
@@ -49,6 +60,15 @@ export class EsModules {
   forget(): void {
     this.#modules.clear();
     this.#linking = Promise.resolve();
+  }
+
+  async runAsMain(file: string): Promise<void> {
+    // Promises that are made now carry the caller's asynchronous context on to the modules.
+    this.forget();
+    this.#main = file;
+    const url = pathToFileURL(file).href;
+    if (this.#isEsModule(file, this.#textOf(file) ?? '')) await this.import(url, url);
+    else loader._load(file, null, true);
   }
 
   /** Resolves, links and evaluates a module, as `import()` does. */
@@ -76,21 +96,22 @@ export class EsModules {
 
   async #create(url: string): Promise<VmModule> {
     const file = url.startsWith('file:') ? fileURLToPath(url) : '';
-    const known = this.#host.isCached(file) && (this.#known.get(file) ?? (await this.#learn(file, url)));
+    const known = file !== '' && this.#host.evaluates(file) && (await this.#learn(file, url));
     if (!known) {
       const namespace = await this.#host.importKept(url);
       return exporting(url, keys(namespace), () => (name) => namespace[name]);
     }
     this.#known.set(file, known);
-    this.#host.loaded(file);
+    if (isInstalled(file)) this.#host.loaded(file);
     if (known.format === 'commonjs') return exporting(url, known.names, () => commonJsExports(file));
 
-    const module = new SourceTextModule(known.text, {
+    const module = new SourceTextModule(known.code, {
       identifier: url,
       cachedData: known.cachedData,
       initializeImportMeta: (meta) => {
         const resolve = (specifier: string, parent = url): string => import.meta.resolve(specifier, parent);
         Object.assign(meta, { dirname: dirname(file), filename: file, resolve, url });
+        if ('main' in import.meta) Object.assign(meta, { main: file === this.#main });
       },
       importModuleDynamically: (specifier) => this.import(specifier, url),
     });
@@ -100,25 +121,41 @@ export class EsModules {
     return module;
   }
 
-  /** Nothing for a file that is missing or is no script, which is left to Node. */
+  /** Nothing for a file that is left to Node, as one that is missing or is no script. */
   async #learn(file: string, url: string): Promise<Known | undefined> {
-    const extension = extname(file);
-    const text = /^\.(?:[cm]?js|json)$/.test(extension) ? this.#textOf(file) : undefined;
-    if (text === undefined) return undefined;
+    const [known, isPackage, extension] = [this.#known.get(file), isInstalled(file), extname(file)];
+    if (known && isPackage) return known;
+    const isTypeScript = !isPackage && !!stripTypes && /^\.m?ts$/.test(extension);
+    const onDisk = isTypeScript || /^\.(?:[cm]?js|json)$/.test(extension) ? this.#textOf(file) : undefined;
+    if (onDisk === undefined) return undefined;
     if (extension === '.json') return { format: 'commonjs', names: ['default'] };
-    const isEsModule =
-      extension === '.js' ? this.#liesInEsPackage(file) || !wrapperOf(text, file) : extension === '.mjs';
-    if (isEsModule) return { format: 'module', text };
-    return { format: 'commonjs', names: keys((await import(url)) as Namespace) };
+    if (!this.#isEsModule(file, onDisk)) {
+      // What Node exports from a project's CommonJS module depends on its text, which a mutant changes.
+      return isPackage ? { format: 'commonjs', names: keys((await import(url)) as Namespace) } : undefined;
+    }
+    const text = (isPackage ? undefined : this.#host.projectText(file)) ?? onDisk;
+    if (known?.format === 'module' && known.text === text) return known;
+    return { format: 'module', text, code: isTypeScript && stripTypes ? stripTypes(text) : text };
   }
 
-  #liesInEsPackage(path: string): boolean {
-    const folder = dirname(path);
-    if (folder === path || basename(folder) === 'node_modules') return false;
+  #isEsModule(file: string, text: string): boolean {
+    if (/\.[cm][jt]s$/.test(file)) return /\.m[jt]s$/.test(file);
+    if (this.#isEsFolder(dirname(file))) return true;
+    // As Node does, take a file for an ES module if it does not compile as CommonJS.
+    return !wrapperOf(file.endsWith('.ts') && stripTypes ? stripTypes(text) : text, file);
+  }
+
+  #isEsFolder(folder: string): boolean {
+    let known = this.#esFolders.get(folder);
+    if (known !== undefined) return known;
     const text = this.#textOf(join(folder, 'package.json'));
-    if (text === undefined) return this.#liesInEsPackage(folder);
-    const manifest: unknown = JSON.parse(text);
-    return isRecord(manifest) && manifest['type'] === 'module';
+    const manifest: unknown = text && JSON.parse(text);
+    const hasOuter = text === undefined && dirname(folder) !== folder && basename(folder) !== 'node_modules';
+    known = hasOuter
+      ? this.#isEsFolder(dirname(folder))
+      : isRecord(manifest) && manifest['type'] === 'module';
+    this.#esFolders.set(folder, known);
+    return known;
   }
 
   #textOf(file: string): string | undefined {
@@ -144,7 +181,7 @@ function exporting(url: string, names: string[], evaluate: () => (name: string) 
 }
 
 function commonJsExports(file: string): (name: string) => unknown {
-  const exports = (Module as unknown as { _load(file: string): Namespace })._load(file);
+  const exports = loader._load(file);
   return (name) => {
     if (WHOLE_EXPORTS.has(name)) return exports;
     try {

@@ -1,13 +1,13 @@
-// Has installed packages evaluated afresh for each run, and notices where that is not possible.
+// Has the modules that Node would keep evaluated afresh for each run, and notices where that is not possible.
 import fs from 'node:fs';
 import Module, { isBuiltin } from 'node:module';
 import { isAbsolute, normalize, sep } from 'node:path';
 import { fileURLToPath, pathToFileURL, URL as NodeUrl } from 'node:url';
 import { types } from 'node:util';
-import { isInstalled } from '../../../../project/paths.ts';
-import { intercept } from '../../../../runtime/intercept.ts';
-import type { Recorder } from '../../../../runtime/trace/recorder.ts';
-import { KEPT_MODULE_EXIT, RUNNER_FILES } from '../protocol.ts';
+import { isInstalled } from '../../project/paths.ts';
+import { abandonRun } from '../abandon.ts';
+import { intercept } from '../intercept.ts';
+import type { Recorder } from '../trace/recorder.ts';
 import { cacheCommonJs } from './commonjs.ts';
 import { EsModules, type Namespace } from './es-modules.ts';
 
@@ -19,16 +19,20 @@ interface Loader {
 const loader = Module as unknown as Loader;
 const QUOTED_SPECIFIER = /\b(?:from|import)\s*\(?\s*["'`]([\w:/]+)["'`]/g;
 
-// Taken before any test can replace it.
-const exit = process.exit.bind(process);
+export interface RenewalOptions {
+  /** Matches the files of the runner's own packages, which stay. */
+  runnerFiles?: RegExp;
+  /** Renew the project's modules too, and from the first run on. Otherwise only installed packages are. */
+  includesProject?: boolean;
+}
 
 /**
  * The first generation of packages is loaded by Node, as in a plain run. For each later one, the CommonJS
  * modules are dropped from `require.cache`, and `EsModules` takes the place of Node's loader of ES modules.
  */
-export class PackageRenewal {
+export class ModuleRenewal {
   /** How many times the packages have been renewed. */
-  generation = 0;
+  generation: number;
   /** False once Node keeps a module that a test has used. */
   isPossible = true;
   /** Whether a test has loaded any package in a way that this has seen. */
@@ -38,14 +42,18 @@ export class PackageRenewal {
   /** The modules that are being evaluated now, innermost last. */
   readonly #loading: string[] = [];
   readonly #recorder: Recorder;
+  readonly #options: RenewalOptions;
   readonly #esModules: EsModules;
   #unseenFolders = 0;
 
-  constructor(recorder: Recorder) {
+  constructor(recorder: Recorder, options: RenewalOptions) {
     this.#recorder = recorder;
+    this.#options = options;
+    this.generation = options.includesProject ? 1 : 0;
     this.#esModules = new EsModules({
-      isCached: (file) => this.#isCached(file),
+      evaluates: (file) => this.#evaluates(file),
       loaded: (file) => recorder.log?.load(file),
+      projectText: (file) => recorder.textToEvaluate(file),
       importKept: (url) => this.#importKept(url),
       unrecorded: (work) => recorder.unrecorded(work),
     });
@@ -56,7 +64,7 @@ export class PackageRenewal {
     if (this.#lasting) return;
     this.#lasting = new Set(Object.keys(loader._cache));
     cacheCommonJs({
-      isCached: (file) => this.#isCached(file),
+      evaluates: (file) => this.#evaluates(file),
       loaded: (file) => this.#recorder.log?.load(file),
       importDynamically: (specifier, parentUrl) => this.#esModules.import(specifier, parentUrl),
       requiredEsModule: (file) => this.isRenewed(file) && this.#usedKeptModule(),
@@ -74,7 +82,7 @@ export class PackageRenewal {
 
   /** Whether a file is one of the project or of a package that a test has loaded. */
   isRenewed(file: string): boolean {
-    return !RUNNER_FILES.test(file) && !this.#lasting?.has(file);
+    return !this.#isRunners(file) && !this.#lasting?.has(file);
   }
 
   /** Imports a package for a test. `load` has Vitest import it, by the given function or else with Node's loader. */
@@ -88,6 +96,11 @@ export class PackageRenewal {
     return load(async () => (await this.#esModules.import(url, url)).namespace);
   }
 
+  /** Evaluates a project file as the program that Node was started with. */
+  async runAsMain(file: string): Promise<void> {
+    await this.#esModules.runAsMain(file);
+  }
+
   renew(): void {
     if (this.hasLoaded) this.generation++;
     this.#esModules.forget();
@@ -99,33 +112,36 @@ export class PackageRenewal {
     }
   }
 
-  #isCached(file: string): boolean {
-    return (
-      this.generation > 0 && isInstalled(file) && this.isRenewed(file) && !this.#recorder.log?.isOwn(file)
-    );
+  #isRunners(file: string): boolean {
+    return this.#options.runnerFiles?.test(file) ?? false;
+  }
+
+  /** Whether Redproof compiles the file, in the place of Node. */
+  #evaluates(file: string): boolean {
+    if (this.generation === 0 || !this.isRenewed(file)) return false;
+    if (!isInstalled(file) && !this.#options.includesProject) return false;
+    // Node remembers what it has found around a path, and another run may have written something else there.
+    if (this.#recorder.log?.isOwn(file)) this.#usedKeptModule();
+    return true;
   }
 
   async #importKept(url: string): Promise<Namespace> {
     if (isBuiltin(url)) process.getBuiltinModule(url);
     // A module that is missing keeps nothing.
     const namespace = (await import(url)) as Namespace;
-    if (!isBuiltin(url) && !RUNNER_FILES.test(url)) this.#usedKeptModule();
+    if (!isBuiltin(url) && !this.#isRunners(url)) this.#usedKeptModule();
     return namespace;
   }
 
-  /**
-   * In a later generation, the module may hold what an earlier run left. The process then ends, and every judge
-   * repeats a run that ends so in a new process.
-   */
+  /** In a later generation, the module may hold what an earlier run left. */
   #usedKeptModule(): void {
     this.isPossible = false;
-    if (this.generation > 0) exit(KEPT_MODULE_EXIT);
+    if (this.generation > 0) abandonRun();
   }
 
   /** Has the scrub watch the built-in modules that an ES module names, since no hook sees Node import them. */
   #showBuiltIns(url: unknown, text: unknown): unknown {
-    if (!(url instanceof NodeUrl) || !/\.m?js$/.test(url.pathname) || RUNNER_FILES.test(url.href))
-      return text;
+    if (!(url instanceof NodeUrl) || !/\.m?js$/.test(url.pathname) || this.#isRunners(url.href)) return text;
     for (const [, id = ''] of String(text).matchAll(QUOTED_SPECIFIER))
       if (isBuiltin(id)) process.getBuiltinModule(id);
     return text;
