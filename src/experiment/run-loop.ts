@@ -125,13 +125,16 @@ export class RunLoop {
         ? ('baseline' as const)
         : ('changed' as const);
     const request = { ...tests, variant, guard, effects, limit: this.#limitOf(plan, baseline) };
-    const followsUnmutated = !file.ranChanged;
+    let followsUnmutated = !file.ranChanged;
     file.ranChanged = purpose === 'changed' || purpose === 'confirm';
     const worker = this.#workerFor(plan);
     const reuse = (file.reuse ??= new ReuseRecord());
     let made = await worker.run(target, request, isolate || reuse.needsNewProcesses ? 'fresh' : plan.process);
     reuse.note(plan, made.facts, baseline);
-    if (made.facts.abandoned) made = await worker.run(target, request, 'fresh');
+    if (made.facts.abandoned) {
+      followsUnmutated &&= !file.ranChanged;
+      made = await worker.run(target, request, 'fresh');
+    }
     const { facts, process } = made;
     if (file.arms?.ran(arm, target, facts) === false || isolate) worker.close();
     file.keepsState ||= facts.effects?.keepsState;

@@ -79,6 +79,7 @@ test.each<[string, number, Place[]]>([
   ['vitest4', 1, ALL.slice(0, 6)],
   ['vitest4', 2, ALL.slice(5)],
   ['jest30', 3, ALL.slice(0, 5)],
+  ['node:test', 4, ALL.slice(0, 6)],
 ])('state that runs leave under %s changes no verdict, with seed %i', async (title, seed, places) => {
   const subject = subjectOf(title);
   const { files, states } = filesOf(subject, seed, places);

@@ -18,6 +18,7 @@ export const nodeTest: Runner = {
   missingPaths,
   buildEntries: {
     'node-test-preload.cjs': 'src/runners/node-test/worker/main.ts',
+    'node-test-worker': 'src/runners/node-test/worker/warm/main.ts',
     'node-test-global-setup': 'src/runners/node-test/worker/global-setup.ts',
   },
   // It is part of the Node that runs Redproof, so Node's version stands for its contents.

@@ -33,7 +33,7 @@ export interface Setting {
   globalSetup?: () => GlobalSetup;
 }
 
-/** Runs one file in a process of its own, as `node --test` does. Node cannot evaluate a module twice, so none is kept. */
+/** Runs one file in a process of its own, as `node --test` does. */
 export async function runFile(setting: Setting, request: RunRequest, signal: AbortSignal): Promise<RunFacts> {
   const { options, args, preloads, setupFiles, probed, sharedPaths } = setting;
   const { root, workspace } = options;
@@ -100,7 +100,7 @@ export async function runFile(setting: Setting, request: RunRequest, signal: Abo
   return withExitCode(factsOf(ending), child.owned.child.exitCode);
 }
 
-function jobOf(root: string, request: RunRequest): NodeTestJob {
+export function jobOf(root: string, request: RunRequest): NodeTestJob {
   const { file, variant, plain } = request;
   const path = join(root, file.file);
   return {
@@ -137,7 +137,11 @@ export function launchEnvironment({ root, workspace, env, launch }: SessionOptio
   return scriptEnvironment(join(root, workspace.name), env, launch.env);
 }
 
-function environmentOf(given: NodeJS.ProcessEnv, request: RunRequest, isShared: boolean): NodeJS.ProcessEnv {
+export function environmentOf(
+  given: NodeJS.ProcessEnv,
+  request: RunRequest,
+  isShared: boolean,
+): NodeJS.ProcessEnv {
   return {
     ...given,
     ...(!isShared && { NODE_TEST_CONTEXT: 'child-v8' }),

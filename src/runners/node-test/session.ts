@@ -13,6 +13,7 @@ import { ProbedModules } from './probed-modules.ts';
 import { filesMatching, patternsOf } from './test-files.ts';
 import { launchEnvironment, runFile, type Setting } from './run-file.ts';
 import { SharedProcess } from './shared-process.ts';
+import { allowsWarmProcess, WarmProcess } from './warm-process.ts';
 
 export async function openSession(options: SessionOptions): Promise<Session> {
   const { root, workspace, launch, record, signal } = options;
@@ -61,6 +62,7 @@ export async function openSession(options: SessionOptions): Promise<Session> {
     runFile(setting, request, ended);
   const shared = isShared ? new SharedProcess(root, folder, runAlone) : undefined;
 
+  const mayBeWarm = allowsWarmProcess(setting);
   const turn = pLimit(isShared ? 1 : args.concurrency);
   const closing = new AbortController();
   const workers = new Set([closing]);
@@ -69,11 +71,13 @@ export async function openSession(options: SessionOptions): Promise<Session> {
   const worker = (): Worker => {
     const closed = new AbortController();
     workers.add(closed);
+    const warm = mayBeWarm ? new WarmProcess(setting, closed.signal) : undefined;
     return {
       run: (request) =>
         turn(async () => {
           signal.throwIfAborted();
           const facts = await (shared?.run(request, closed.signal, closing.signal) ??
+            warm?.run(request) ??
             runAlone(request, closed.signal));
           signal.throwIfAborted();
           return facts;

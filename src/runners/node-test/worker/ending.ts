@@ -7,6 +7,7 @@ import type { Recorder } from '../../../runtime/trace/recorder.ts';
 import { describeError } from './errors.ts';
 import type { FileRun } from './file-run.ts';
 import { usesNodeTest } from './internals.ts';
+import type { RootEvents } from './observe.ts';
 import type { NodeTestJob } from './protocol.ts';
 
 /** How long a process may stay after its tests. A failed or skipped test often leaves its server open. */
@@ -16,7 +17,7 @@ const LINGER_MS = { explained: 1_000, unexplained: 4_000 };
 const [later, cancel] = [setTimeout, clearTimeout];
 
 /** Handles uncaught errors, an empty event loop, and a process that lingers after its tests. */
-export class Ending {
+export class Ending implements RootEvents {
   readonly #job: NodeTestJob;
   readonly #run: FileRun;
   readonly #recorder: Recorder;

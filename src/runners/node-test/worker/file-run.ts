@@ -4,7 +4,7 @@ import { emit } from '../../../runtime/events.ts';
 import type { Recorder } from '../../../runtime/trace/recorder.ts';
 import { callSiteLine } from './declaration.ts';
 import { describeFailure, failureType, madeUp, messageOf } from './errors.ts';
-import { isSuite, nameOf, tasksAbove, testsUnder, type Task } from './internals.ts';
+import { isSuite, nameOf, rootOf, tasksAbove, testsUnder, type Task } from './internals.ts';
 import type { NodeTestJob } from './protocol.ts';
 import { Selection } from './selection.ts';
 import { TestReach } from './test-reach.ts';
@@ -127,7 +127,7 @@ export class FileRun {
       }
     }
     this.#end(task, stateOf(task));
-    this.reach.enterSuite(task.root);
+    this.reach.enterSuite(rootOf(task));
     this.leave(task);
   }
 

@@ -11,13 +11,13 @@ const SCRIPT = /\.[cm]?[jt]sx?$/;
 // Taken before they are traced, or replaced by a test.
 const [read, receive] = [readFileSync, readSync];
 const { _extensions: handlers } = Module as unknown as { _extensions: Record<string, unknown> };
-const ownHandlers = { ...handlers };
 
 /**
  * Gets modules with function probes from Redproof's own process, which parses each once for all
  * test files. Loading a parser here would take longer than most tests do.
  */
 export function probesFrom({ folder, tsx }: Probing): (path: string) => Instrumented | undefined {
+  const ownHandlers = { ...handlers };
   const stored = (name: string): string | undefined => {
     try {
       return read(join(folder, name), 'utf8');
@@ -26,7 +26,7 @@ export function probesFrom({ folder, tsx }: Probing): (path: string) => Instrume
     }
   };
   return (path) => {
-    if (!SCRIPT.test(path) || (!tsx && hasRequireHook())) return undefined;
+    if (!SCRIPT.test(path) || (!tsx && hasRequireHook(ownHandlers))) return undefined;
     let digest: string;
     try {
       digest = digestOf(readBytes(path));
@@ -46,6 +46,6 @@ export function probesFrom({ folder, tsx }: Probing): (path: string) => Instrume
 }
 
 /** A transform of which nothing is known, such as one that checks types, may not treat bodies as local. */
-function hasRequireHook(): boolean {
+function hasRequireHook(ownHandlers: typeof handlers): boolean {
   return Object.entries(handlers).some(([extension, handler]) => handler !== ownHandlers[extension]);
 }

@@ -21,6 +21,8 @@ export interface Task {
   filtered?: boolean;
   expectFailure?: unknown;
   passed: boolean;
+  /** Null until the task has ended. */
+  endTime: unknown;
   error: unknown;
   plan: object | null;
   reporter: object;
@@ -39,9 +41,22 @@ export function isSuite(task: Task): boolean {
   return task.reportedType === 'suite';
 }
 
+/** The tests that stand for the root of one run each, in a process that makes several runs. */
+export const standInRoots = new WeakSet<Task>();
+
+/** Null for the root of a run, and for hooks. */
+export function parentOf(task: Task): Task | null {
+  return standInRoots.has(task) ? null : task.parent;
+}
+
+export function rootOf(task: Task): Task {
+  return tasksAbove(task)[0] ?? task;
+}
+
 /** The suites and tests around a task, outermost first, beginning with the root. */
 export function tasksAbove(task: Task): Task[] {
-  return task.parent ? [...tasksAbove(task.parent), task.parent] : [];
+  const parent = parentOf(task);
+  return parent ? [...tasksAbove(parent), parent] : [];
 }
 
 /** With `withFile`, the name begins with the path of the test file that was loading when the task was declared. */

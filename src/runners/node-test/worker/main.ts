@@ -9,9 +9,7 @@ import { FileRun } from './file-run.ts';
 import { probesFrom } from './function-probes.ts';
 import { onRoot } from './internals.ts';
 import { observeTasks } from './observe.ts';
-import type { NodeTestJob } from './protocol.ts';
-
-const TOOLCHAIN = /[\\/]node_modules[\\/](?:tsx|esbuild)[\\/]/;
+import { TOOLCHAIN, type NodeTestJob } from './protocol.ts';
 
 /** Yarn's loader, like tsx, reads ES modules in the place of Node's own. */
 const LOADERS = new RegExp(String.raw`${TSX_FILES.source}|\.pnp\.loader\.mjs$`);
@@ -37,6 +35,6 @@ export function start(job: NodeTestJob, childPreload: string, ownPreload: string
   const probes = new Probes(recorder.functions, (probe) => run.reach.hit(probe));
   probes.begin(job);
   probes.offerTo(globalThis);
-  onRoot((root, prototype) => observeTasks(root, prototype, run, ending));
+  onRoot((root, prototype) => observeTasks(root, prototype, () => run, ending));
   recorder.step('load', 0);
 }

@@ -1,27 +1,39 @@
 import { intercept } from '../../../runtime/intercept.ts';
-import type { Ending } from './ending.ts';
 import { failureType } from './errors.ts';
 import type { FileRun } from './file-run.ts';
-import { isSuite, type Task } from './internals.ts';
+import { isSuite, parentOf, type Task } from './internals.ts';
 import type { Body } from './test-reach.ts';
 
-type Method = (task: Task, args: unknown[], call: (args?: unknown[]) => unknown) => unknown;
+/** What the root of node:test shows of the end of a run. */
+export interface RootEvents {
+  testsEnded(): void;
+  eventLoopEmptied(): void;
+  disowned(): void;
+}
+
+type Method = (task: Task, args: unknown[], call: (args?: unknown[]) => unknown, run: FileRun) => unknown;
 
 /** Makes the run see each step of node:test as it happens. No step waits a tick longer for that. */
-export function observeTasks(root: Task, prototype: object, run: FileRun, ending: Ending): void {
+export function observeTasks(
+  root: Task,
+  prototype: object,
+  current: () => FileRun | undefined,
+  ending: RootEvents,
+): void {
   const on = (name: string, method: Method): void =>
     intercept(prototype, name, (args, call, self) => {
       const task = self as Task;
       // A test may make a tree of its own with `run()`.
       const ours = task.root === root || task.hookType !== undefined;
-      return ours ? method(task, args, (given = args) => call(given)) : call(args);
+      if (ours && name === 'createSubtest') silence(root);
+      const run = ours && current();
+      return run ? method(task, args, (given = args) => call(given), run) : call(args);
     });
-  const isTest = (task: Task): boolean => task.parent !== null && !isSuite(task);
+  const isTest = (task: Task): boolean => parentOf(task) !== null && !isSuite(task);
   /** The task that a hook's arguments were made for. */
   const owners = new WeakMap<object, Task>();
 
-  on('createSubtest', (_parent, _args, call) => {
-    silence(root);
+  on('createSubtest', (_parent, _args, call, run) => {
     const task = call() as Task;
     if (isSuite(task)) return task;
     watchPlan(task, run);
@@ -35,7 +47,7 @@ export function observeTasks(root: Task, prototype: object, run: FileRun, ending
     return made;
   });
 
-  on('run', (task, _args, call) => {
+  on('run', (task, _args, call, run) => {
     if (isTest(task)) run.selection.apply(task);
     const running = call() as Promise<unknown>;
     if (task.hookType) void running.then(() => run.leave(task));
@@ -43,7 +55,7 @@ export function observeTasks(root: Task, prototype: object, run: FileRun, ending
     return running;
   });
 
-  on('runHook', (task, [type, args], call) => {
+  on('runHook', (task, [type, args], call, run) => {
     if (run.selection.isIdle(task)) return Promise.resolve();
     const owner = owners.get(args as object) ?? task;
     if (type === 'beforeEach') run.begin(owner);
@@ -56,7 +68,7 @@ export function observeTasks(root: Task, prototype: object, run: FileRun, ending
     return running;
   });
 
-  on('runInAsyncScope', (task, [body, ...rest], call) => {
+  on('runInAsyncScope', (task, [body, ...rest], call, run) => {
     if (task.hookType) run.enter(task);
     if (!isTest(task) || task.skipped) return call();
     run.begin(task);
@@ -64,7 +76,7 @@ export function observeTasks(root: Task, prototype: object, run: FileRun, ending
     return call([run.reach.body(task, body as Body), ...rest]);
   });
 
-  on('fail', (task, [failure], call) => {
+  on('fail', (task, [failure], call, run) => {
     const result = call();
     if (task.hookType) return result;
     if (failureType(failure) === 'cancelledByParent') run.cancelled(task, failure);
@@ -74,7 +86,7 @@ export function observeTasks(root: Task, prototype: object, run: FileRun, ending
   });
 
   // The last thing that a task does before the next one starts.
-  on('addReadySubtest', (_parent, [task], call) => {
+  on('addReadySubtest', (_parent, [task], call, run) => {
     run.ended(task as Task);
     return call();
   });

@@ -6,7 +6,10 @@ import { digestOf } from '../../../project/digests.ts';
 export const RUNNER_FILES =
   /[\\/]node_modules[\\/](?:@matteo\.collina[\\/]tspl|chai|chai-as-promised|expect|@vitest[\\/]expect)[\\/]/;
 
-/** The one run of a test process. */
+/** The packages that transform a project's modules. */
+export const TOOLCHAIN = /[\\/]node_modules[\\/](?:tsx|esbuild)[\\/]/;
+
+/** One run of a test file. */
 export interface NodeTestJob extends Choice {
   /** The test file's absolute path. */
   path: string;
@@ -18,6 +21,11 @@ export interface NodeTestJob extends Choice {
   probing?: Probing;
   /** The process runs all the test files, and each test's name begins with the path of its file. */
   isShared: boolean;
+}
+
+export interface WarmWorkerApi {
+  /** Begins one run, whose facts are sent as events. */
+  run(job: NodeTestJob): Promise<void>;
 }
 
 export type SetUp = { env: NodeJS.ProcessEnv } | { error: ErrorFacts };

@@ -1,6 +1,6 @@
 import { callers } from '../../../runtime/callers.ts';
 import { Reach } from '../../../runtime/reach.ts';
-import { isSuite, tasksAbove, type Task } from './internals.ts';
+import { isSuite, parentOf, rootOf, tasksAbove, type Task } from './internals.ts';
 
 const MOST_FRAMES = 200;
 
@@ -45,7 +45,7 @@ export class TestReach {
   begin(test: Task): void {
     const holder = testAbove(test);
     if (holder) this.#reach.pauseTest(holder);
-    this.#reach.enterSuite(test.root);
+    this.#reach.enterSuite(rootOf(test));
     this.#reach.startTest(test);
     this.#begun.add(test);
     this.#placed.clear();
@@ -75,7 +75,7 @@ export class TestReach {
 }
 
 function testAbove(test: Task): Task | undefined {
-  return tasksAbove(test).findLast((task) => task.parent !== null && !isSuite(task));
+  return tasksAbove(test).findLast((task) => parentOf(task) !== null && !isSuite(task));
 }
 
 /**
