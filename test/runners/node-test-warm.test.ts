@@ -92,7 +92,7 @@ test('a run that a new process might end otherwise is abandoned', async () => {
 
 const FEE = 'const fee = (n) => n + 1 + 2 + 3 + 4 + 5 + 6;';
 // Only a warm process has a channel.
-const LOG = "if (process.channel) fs.appendFileSync(process.env.SCRATCH + '/warm', process.pid + '\\n');";
+const LOG = "fs.appendFileSync(process.env.SCRATCH + '/warm', process.channel ? process.pid + '\\n' : '');";
 test.each([
   ['in CommonJS needs one warm process', '', 1],
   ['that listens for the exit gives up on warm processes after three', "process.on('exit', () => {});", 3],
