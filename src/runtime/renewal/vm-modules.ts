@@ -13,7 +13,7 @@ export function hideRenewalFlags(): void {
   // Node warns once that the classes are experimental.
   const warning = Object.getOwnPropertyDescriptors(process).emitWarning;
   process.emitWarning = () => undefined;
-  void new SyntheticModule([], () => undefined);
+  Reflect.construct(SyntheticModule, [[], () => undefined]);
   Object.defineProperty(process, 'emitWarning', warning);
   for (const name of ['Module', 'SourceTextModule', 'SyntheticModule']) Reflect.deleteProperty(vm, name);
   syncBuiltinESMExports();
