@@ -47,7 +47,7 @@ export function readArguments({ args, nodeOptions }: Launch): Arguments {
     sharing:
       valueOf('--test-isolation') === 'none'
         ? options.flatMap(([name, value]) =>
-            /-test-isolation$/.test(name) ? ['--test', `${name}=${value}`] : [],
+            name.endsWith('-test-isolation') ? ['--test', `${name}=${value}`] : [],
           )
         : [],
     globalSetup: valueOf('--test-global-setup'),

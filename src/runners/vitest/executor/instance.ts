@@ -5,6 +5,7 @@ import { importFrom } from '../worker/internals.ts';
 import { ExecutorRecorder, type Recording } from '../../shared/executor/recorder.ts';
 import { versionOf } from '../../shared/packages.ts';
 import { narrowConfigSearch } from './config-search.ts';
+import { parseCommonOptions } from './common-options.ts';
 import { rejectUnknownOptions } from './unknown-options.ts';
 
 export interface Instance {
@@ -41,7 +42,9 @@ export async function createInstance(install: string, launch: Launch, shared: Re
   process.env['NODE_ENV'] ??= 'test';
   const api = await importFrom<typeof VitestNode>(install, 'node.js');
   await rejectUnknownOptions(install, launch.args);
-  const { filter, options } = api.parseCLI(['vitest', ...launch.args], { allowUnknownOptions: true });
+  const { filter, options } = Reflect.has(api, 'parseCLI')
+    ? api.parseCLI(['vitest', ...launch.args], { allowUnknownOptions: true })
+    : parseCommonOptions(launch.args);
   const overrides = {
     ...Object.fromEntries(Object.entries(options).filter(([name]) => !DROPPED.test(name))),
     ...(launch.config !== undefined && { config: launch.config }),

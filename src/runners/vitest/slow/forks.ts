@@ -61,11 +61,17 @@ export function chooseForks(vitest: Vitest, projects: TestProject[]): Map<TestPr
       return [project, { execArgv: poolOptions?.[pool]?.execArgv ?? [], hasThreads: usesThreads(pool) }];
     }),
   );
-  for (const config of [...projects.map((project) => project.config), vitest.config]) {
-    Object.assign(config, { pool: 'forks', poolMatchGlobs: [], isolate: true, fileParallelism: true });
-    if ('poolOptions' in config) Object.assign(config, { poolOptions: {} });
-  }
-  Object.assign(vitest.config, { minWorkers: 0, maxWorkers: 1 });
+  // With no least number of workers, the pool starts none but the one that runs the file.
+  const forks = { minForks: 0, maxForks: 1 };
+  for (const config of [...projects.map((project) => project.config), vitest.config])
+    Object.assign(config, {
+      pool: 'forks',
+      poolOptions: { forks },
+      poolMatchGlobs: [],
+      isolate: true,
+      fileParallelism: true,
+    });
+  Object.assign(vitest.config, { maxWorkers: 1 });
   return pools;
 }
 

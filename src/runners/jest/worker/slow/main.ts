@@ -75,7 +75,6 @@ function observeRuntime(job: SlowJob, run: FileRun): void {
   const exported = require(path) as RuntimeClass & { default?: RuntimeClass };
   const probes = new Probes(recorder.functions, (probe) => run.reach.hit(probe));
   probes.begin(job);
-  probes.offerTo(globalThis);
   const whileLoading: Interceptor = (args, call) => run.reach.whileRequiring(() => call(args));
   const esm: unknown = Reflect.get(vm, 'Module');
   if (isRecord(esm)) intercept(esm['prototype'] as object, 'evaluate', whileLoading);
@@ -87,6 +86,8 @@ function observeRuntime(job: SlowJob, run: FileRun): void {
       watchImports(resolver, recorder);
       recorder.step('load', 0);
       probes.offerTo(global);
+      // Only now, since Jest 28 would copy it into the sandbox as a member that cannot be replaced.
+      probes.offerTo(globalThis);
       recorder.watchRealm(global);
       global.process.env = recorder.traceVariables(global.process.env, RUNNER_FILES);
       const listener = listenerOf(run, environment);
