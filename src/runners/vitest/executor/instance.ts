@@ -81,7 +81,7 @@ export async function createInstance(install: string, launch: Launch, shared: Re
 /** Before Vitest 4, each pool has an option of its own for this. */
 function isUnisolated({ config }: VitestNode.TestProject): boolean {
   const byPool = Reflect.get(config, 'poolOptions') as Record<string, { isolate?: boolean }> | undefined;
-  return !config.pool.startsWith('vm') && !(byPool?.[config.pool]?.isolate ?? config.isolate);
+  return !config.pool.startsWith('vm') && !(byPool?.[config.pool]?.isolate ?? config.isolate ?? true);
 }
 
 /** In Vitest 4 a project's own `fsModuleCache` outranks the option, but a module without a path is never cached. */
