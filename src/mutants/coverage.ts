@@ -57,9 +57,10 @@ export class CoverageIndex {
       else if (reach?.sources[mutant.file]) {
         if (reach.checksTypes) typeCheckedOnly.push({ fileState, reach, reached: [], infected: [] });
       } else if (
-        record
+        reach?.unmutatedAmong?.includes(mutant.file) === false ||
+        (record
           ? this.#mayExecute(mutant, record, record.inputs)
-          : this.#mayExecuteByLastResult(mutant, fileState)
+          : this.#mayExecuteByLastResult(mutant, fileState))
       )
         unmeasured.push(fileState);
     }

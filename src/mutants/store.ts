@@ -27,6 +27,8 @@ export interface TestFileReach {
   idleInBuilds?: Record<string, [start: number, end: number][]>;
   /** Source files that the test file also used as they are on disk, where no mutant is applied. */
   unmutated: string[];
+  /** Given if the tests start a program, which may use any source: the files of which `unmutated` is known. */
+  unmutatedAmong?: string[];
   /** The runner checks types, so a mutant may fail the test file without being executed. */
   checksTypes?: boolean;
   /** Why the test file as a whole fails, if it does. */

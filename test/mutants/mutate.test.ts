@@ -105,6 +105,16 @@ test('a passing mutant of a file that another program read is no survivor, and a
   });
 });
 
+test('a program that may read any source also keeps a later call from saying that a file is not reached', async () => {
+  const tests = `import { execSync } from 'node:child_process';\ntest('shows', () => { execSync('cat src/index.js'); });`;
+  const project = feeShop('export const one = 0 + 1;', tests, {
+    ...only('arithmetic'),
+    'src/other.js': 'export const two = 1 + 1;',
+  });
+  await mutated(project, 'src/index.js');
+  expect((await mutated(project, 'src/other.js')).mutants).toMatchObject([{ undecided: 'ran-unmutated' }]);
+});
+
 test('code whose own tests Redproof cannot run is never called unreached', async () => {
   const project = feeShop('export const f = (n) => n + 1;', "test('loads', () => {});", {
     ...only('arithmetic'),

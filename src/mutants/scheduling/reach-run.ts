@@ -134,6 +134,7 @@ function reachOf(
     unprobed: loaded.filter((instrumented) => !isProbed(instrumented)).map(({ source }) => source.file),
     idleInBuilds: run.idleInBuilds,
     unmutated: all.map(({ source }) => source.file).filter((file) => usedUnmutated(file, inputs)),
+    unmutatedAmong: inputs.commands.length > 0 ? all.map(({ source }) => source.file) : undefined,
     checksTypes: session.checksTypes,
     broken: faultOf(run),
     leavesTraces: run.effects?.keepsState ?? false,
