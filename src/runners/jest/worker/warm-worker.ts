@@ -124,7 +124,12 @@ export class WarmWorker {
 
   async #runFile({ path, plain }: WorkerJob): Promise<void> {
     if (!this.#project) throw new Error('The worker has been given no project.');
-    const globalConfig = { ...this.#project.globalConfig, updateSnapshot: plain?.update ? 'all' : 'none' };
+    // Jest's own text for each failure is never shown, so it need not format the stack.
+    const globalConfig = {
+      ...this.#project.globalConfig,
+      noStackTrace: true,
+      updateSnapshot: plain?.update ? 'all' : 'none',
+    };
     const result = await this.#jest.worker({ config: this.#project.config, globalConfig, path, context: {} });
     const printed = plain ? (result.console ?? []) : [];
     if (printed.length > 0)
