@@ -125,9 +125,9 @@ test('measures', () => { const found: number = size('ab'); expect(found).toBe(3)
     'of / 2: not-reached',
   ]);
   // The second was killed behind its switch, where no types are checked.
-  expect(await project.json('accept', mutants[1].id, mutants[2].id)).toMatchObject({
+  expect(await project.json('accept', mutants[1]!.id, mutants[2]!.id)).toMatchObject({
     code: 'needs-test',
-    reason: expect.stringContaining(`rejects the mutant ${mutants[1].id}`),
+    reason: expect.stringContaining(`rejects the mutant ${mutants[1]!.id}`),
   });
 
   project.commit('Measure');

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import type { Fingerprint } from '../../src/model/record.ts';
 import { fingerprintOf } from '../../src/source/fingerprint.ts';
 
 const TEXT = `import { rate, Kind } from './rate';
@@ -20,9 +21,13 @@ export class Cart { size: number = 0; }
 /** What an edit changes: of the text, and of what remains at run time. */
 function changeBy(old: string, text: string, before = TEXT): string {
   expect(before).toContain(old);
-  const [then, now] = [before, before.replace(old, text)].map((one) => fingerprintOf('a.ts', one));
-  const whole = (print) => [print.outside, ...print.functions.map(({ digest }) => digest)].join();
-  const atRunTime = (print) =>
+  const [then, now] = [before, before.replace(old, text)].map((one) => fingerprintOf('a.ts', one)!) as [
+    Fingerprint,
+    Fingerprint,
+  ];
+  const whole = (print: Fingerprint) =>
+    [print.outside, ...print.functions.map(({ digest }) => digest)].join();
+  const atRunTime = (print: Fingerprint) =>
     [print.outsideAtRunTime, ...print.functions.map((one) => one.atRunTime)].join();
   return atRunTime(then) !== atRunTime(now) ? 'code' : whole(then) !== whole(now) ? 'text' : 'nothing';
 }
