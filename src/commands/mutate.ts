@@ -54,7 +54,7 @@ export async function mutate(options: MutateOptions = {}): Promise<MutateAnswer>
 }
 
 /**
- * Has the daemon try the mutants between its own runs. Each turn goes on from what the earlier ones stored.
+ * Has the daemon try the mutants between its own runs. The daemon may interrupt this, and then resumes from the stored results.
  * Null if the daemon cannot.
  */
 export async function mutateInDaemon(

@@ -13,7 +13,7 @@ export class ReusableWorker {
 
   /** Whether a run of this kind would end the process that made the last run. */
   wouldReplace(process: RunPlan['process']): boolean {
-    return process === 'fresh' || (process === 'any' && !this.#isClean);
+    return process === 'fresh' || (process === 'clean' && !this.#isClean);
   }
 
   /** Gives the run's facts, and a number for the process that made it. */

@@ -187,7 +187,7 @@ export class RunLoop {
 
   #limitOf({ purpose, process, tests }: RunPlan, baseline: Timed | undefined): Limit {
     if (purpose === 'baseline' || !baseline) return firstRunLimit(this.#options.timeoutMs);
-    const mayLoopUnseen = process === 'any' && !tests.steps;
+    const mayLoopUnseen = process === 'clean' && !tests.steps;
     return mayLoopUnseen ? suspicionLimit(baseline) : hangLimit(baseline);
   }
 

@@ -27,7 +27,7 @@ export function hadNewProcess({ facts }: Run): boolean {
  * so in a new process, and in one that was shown to be clean if the changed code was seen to execute there.
  */
 export function passCounts(run: Run, sawChangeExecute = false): boolean {
-  return hadNewProcess(run) || (run.plan.process === 'any' && sawChangeExecute);
+  return hadNewProcess(run) || (run.plan.process === 'clean' && sawChangeExecute);
 }
 
 /**
@@ -48,12 +48,13 @@ export function* controlFailure(
     if (!wanted.passes(control.facts)) return { finding: 'red', control };
   }
   // Only a control in the same process shows that this process was fit to pass.
-  const processIsCleared = failedInNewProcess || failures.every(({ process }) => process === control.process);
+  const processIsRuledOut =
+    failedInNewProcess || failures.every(({ process }) => process === control.process);
   // A database or another program may still hold what another change left, since the guard cannot undo that.
-  const outsideIsCleared =
+  const outsideStateIsRuledOut =
     isRepeat ||
     failures.some(({ facts, followsUnmutated }) => followsUnmutated || !facts.effects?.keepsState);
-  return { finding: processIsCleared && outsideIsCleared ? 'counts' : 'repeat', control };
+  return { finding: processIsRuledOut && outsideStateIsRuledOut ? 'counts' : 'repeat', control };
 }
 
 /** A control stops after the failing test, unless that fails an `afterAll` which counts on the later tests. */

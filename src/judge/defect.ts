@@ -72,7 +72,7 @@ type Case = DefectQuestion & { passing?: TestFacts };
 /** How the mutation is tried. `isRepeat` says that a control came just before. */
 interface Way {
   tests: Choice;
-  process: 'any' | 'fresh';
+  process: 'clean' | 'fresh';
   isRepeat?: boolean;
 }
 
@@ -116,7 +116,7 @@ function* baselineFor({ baseline, test, rules }: DefectQuestion): Procedure<RunF
 }
 
 function* tryUntilItCounts(asked: Case, tests: Choice, isFresh: boolean): Procedure<Tried> {
-  let tried = yield* tryOnce(asked, { tests, process: isFresh ? 'fresh' : 'any' });
+  let tried = yield* tryOnce(asked, { tests, process: isFresh ? 'fresh' : 'clean' });
   while (!tried.counts)
     tried = yield* tryOnce(asked, { tests, process: 'fresh', isRepeat: tried.endedWithControl });
   return tried;
@@ -130,7 +130,7 @@ function* tryOnce(asked: Case, { tests, process, isRepeat }: Way): Procedure<Tri
     return { verdict: first, run, counts: process === 'fresh' || (passCounts(run) && !hasHung(run)) };
 
   const again = yield { purpose: 'confirm', variant: asked.mutation.variant, tests, process };
-  if (process === 'any' && hasHung(again)) return { verdict: first, run, counts: false };
+  if (process === 'clean' && hasHung(again)) return { verdict: first, run, counts: false };
   const passes = (facts: RunFacts): boolean => readRun(facts, asked).reason === 'passed';
   const { finding, control } = yield* controlFailure([run, again], { variant: [], tests, passes }, isRepeat);
   const tried = { run, counts: finding !== 'repeat', endedWithControl: true };
@@ -141,7 +141,13 @@ function* tryOnce(asked: Case, { tests, process, isRepeat }: Way): Procedure<Tri
   // The probes may have moved the columns of the first error. Those of the second are the ones on disk.
   const second = readRun(again.facts, asked);
   const isRepeated = second.reason === 'assertion' || second.reason === 'blocked';
-  return { ...tried, verdict: isRepeated ? second : verdictOf('not-repeated', first.error) };
+  if (isRepeated) return { ...tried, verdict: second };
+  // The first run may have used up what the failure needs, such as a warning that Node gives only once.
+  return {
+    ...tried,
+    counts: tried.counts && passCounts(again),
+    verdict: verdictOf('not-repeated', first.error),
+  };
 }
 
 /** What the run with probes shows, if the test's result says anything about the mutation. */

@@ -17,7 +17,7 @@ export type MutantReading =
     }
   | { kind: 'endless'; test?: TestName }
   /** No test ran, or none loaded the mutant. */
-  | { kind: 'void' };
+  | { kind: 'no-evidence' };
 
 const PLAIN: readonly OutcomeKind[] = ['assertion', 'exception', 'hook-failed', 'fixture-failed', 'inverted'];
 
@@ -47,7 +47,9 @@ export function readMutantRun(run: RunFacts, red: readonly TestName[], rules: Ru
   if (ending.kind === 'crashed')
     return { kind: 'failed', evidence: ending.step === 'load' ? 'load' : 'exception', plain: false };
   if (errors.length > 0) return { kind: 'failed', evidence: 'exception', plain: false, error: errors[0] };
-  return isApplied && tests.some(({ state }) => state === 'passed') ? { kind: 'passed' } : { kind: 'void' };
+  return isApplied && tests.some(({ state }) => state === 'passed')
+    ? { kind: 'passed' }
+    : { kind: 'no-evidence' };
 }
 
 /** Whether an unmutated run passed, apart from the tests that are known to be `red`. */

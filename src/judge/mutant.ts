@@ -20,7 +20,7 @@ export interface MutantQuestion {
   red: readonly TestName[];
   /** The mutant as it would be on disk. It is made only when it is needed. */
   exact(): Variant;
-  /** Absent where a switch is not sound. */
+  /** Absent where a switch would change what the code does. */
   switched?: Switched;
   start: Way;
 }
@@ -30,10 +30,10 @@ export interface Switched {
   variant: Variant;
   /** The number of this mutant. */
   active: number;
-  /** How many steps the test file takes without a mutant. A store of the first release lacks that. */
+  /** How many steps the test file takes without a mutant. It is missing in results that older versions stored. */
   baselineSteps?: number;
-  /** False if the transforms may make something else of the exact text, as a type checker does. */
-  equalsExact: boolean;
+  /** Whether a pass behind the switch decides. Not if a transform, such as a type checker, may treat the exact text differently. */
+  passIsFinal: boolean;
 }
 
 /**
@@ -60,17 +60,17 @@ export type MutantFileResult =
 export type MutantVerdict = MutantFileResult | { kind: 'unconfirmed'; next: Way };
 
 /** Why a run was cut short and so shows nothing: the guard refused something, or the code ran away. */
-type Stop = { test?: TestName } & ({ refused: Refused } | Runaway);
+type CutShort = { test?: TestName } & ({ refused: Refused } | Runaway);
 
 /** Each test in which a mutant is stopped costs a further run without it. */
 const MOST_STOPPED_TESTS = { blocked: 10, runaway: 3 };
 const MOST_MESSAGE_CHARACTERS = 300;
 
 export const judgeMutant = judgeBy(function* (question: MutantQuestion): Procedure<MutantVerdict> {
-  const stops: Stop[] = [];
+  const stops: CutShort[] = [];
   let [way, isRepeat] = [question.start, false];
   for (;;) {
-    const run = yield* runPastStops(question, way, stops);
+    const run = yield* runSkippingStoppedTests(question, way, stops);
     const reading = readMutantRun(run.facts, question.red, question.rules);
     const hasFailed = reading.kind === 'failed' || reading.kind === 'endless';
     // The tests that were stopped might have killed it.
@@ -82,7 +82,7 @@ export const judgeMutant = judgeBy(function* (question: MutantQuestion): Procedu
       const { finding, control } = yield* controlFailure(
         [run],
         {
-          // The switches must be shown harmless too.
+          // The control has every switch present and off, in case the switches caused the failure.
           variant: run.plan.tests.active === undefined ? [] : run.plan.variant,
           tests: { upTo: reading.test, skip: run.plan.tests.skip },
           passes: (facts) => isGreen(facts, question.red),
@@ -110,7 +110,7 @@ function mayCountInUsedProcess(reading: MutantReading, { plan, facts }: Run): bo
 }
 
 /** Runs the mutant, and again without each test in which it is stopped. Adds each stop to `stops`. */
-function* runPastStops(question: MutantQuestion, way: Way, stops: Stop[]): Procedure<Run> {
+function* runSkippingStoppedTests(question: MutantQuestion, way: Way, stops: CutShort[]): Procedure<Run> {
   for (;;) {
     const run = yield mutatedPlan(question, way, stops);
     const stop = stopIn(run.facts);
@@ -121,17 +121,17 @@ function* runPastStops(question: MutantQuestion, way: Way, stops: Stop[]): Proce
   }
 }
 
-function stopIn({ effects, runaway }: RunFacts): Stop | undefined {
+function stopIn({ effects, runaway }: RunFacts): CutShort | undefined {
   return effects?.refused ? { refused: effects.refused, test: effects.refused.test } : runaway;
 }
 
-function errorOf(stop: Stop): MutantFileResult & { code: keyof typeof MOST_STOPPED_TESTS } {
+function errorOf(stop: CutShort): MutantFileResult & { code: keyof typeof MOST_STOPPED_TESTS } {
   return 'refused' in stop
     ? { kind: 'error', code: 'blocked', refused: stop.refused }
     : { kind: 'error', code: 'runaway', steps: stop.steps };
 }
 
-function mutatedPlan(question: MutantQuestion, way: Way, stops: readonly Stop[]): RunPlan {
+function mutatedPlan(question: MutantQuestion, way: Way, stops: readonly CutShort[]): RunPlan {
   const switched = way === 'switched' ? question.switched : undefined;
   const hasRunAway = stops.some((stop) => 'steps' in stop);
   return {
@@ -144,7 +144,7 @@ function mutatedPlan(question: MutantQuestion, way: Way, stops: readonly Stop[])
       skip: stops.flatMap(({ test }) => test ?? []),
       bail: { except: question.red },
     },
-    process: way === 'fresh' ? 'fresh' : 'any',
+    process: way === 'fresh' ? 'fresh' : 'clean',
   };
 }
 
@@ -152,7 +152,7 @@ function passOf(run: Run, { file, switched }: MutantQuestion, way: Way): MutantV
   const { active } = run.plan.tests;
   if (!passCounts(run, way === 'exact' || hasExecuted(run.facts, active)))
     return { kind: 'unconfirmed', next: 'fresh' };
-  if (active !== undefined && !switched?.equalsExact) return { kind: 'unconfirmed', next: 'exact' };
+  if (active !== undefined && !switched?.passIsFinal) return { kind: 'unconfirmed', next: 'exact' };
   return usedUnmutated(file, run.facts.inputs)
     ? { kind: 'error', code: 'ran-unmutated' }
     : { kind: 'passed' };
@@ -166,7 +166,7 @@ function hasExecuted({ tests, reachedOutsideTests = [] }: RunFacts, mutant: numb
 function killOf(reading: MutantReading & { kind: 'failed' | 'endless' }): MutantFileResult {
   if (reading.kind === 'endless') return { kind: 'timeout', test: reading.test };
   const { evidence, test, error } = reading;
-  // The place is left out, since code behind a switch is not at its own place.
+  // The line and column are left out, because switches shift them.
   const failure = error && { message: failureOf(error).message.slice(0, MOST_MESSAGE_CHARACTERS) };
   return { kind: 'killed', evidence, test, failure };
 }

@@ -5,6 +5,8 @@ import type { InputRecord, Observation } from '../model/inputs.ts';
 type Command = Extract<Observation, { kind: 'command' }>;
 
 const SCRIPT = /\.[cm]?[jt]sx?$/;
+/** Such a script may start Node in a way that keeps it from reporting. */
+const SHELL_SCRIPT = /\.(?:(?:ba|z)?sh|cmd|bat|ps1)$/;
 const INSTALLED = /(?:^|\/)node_modules\//;
 /** Programs that find source code by themselves, where their command line names none. */
 const FINDS_SOURCE = /^(?:node|bunx?|deno|esbuild|swc|workerd|qjs)(?:\.exe)?$/;
@@ -14,14 +16,20 @@ const SHELL = /^(?:(?:ba|da|z)?sh|cmd(?:\.exe)?)$/;
 export function usedUnmutated(file: string, inputs: InputRecord): boolean {
   if (inputs.elsewhere.includes(file) || inputs.files.includes(file)) return true;
   if (inputs.commands.length === 0) return false;
-  return silentCommands(inputs).some((command) => mayRead(command, file));
+  const hasReports = inputs.observations.some(({ kind }) => kind === 'reporter');
+  return unreportedCommands(inputs).some(
+    (command) =>
+      mayRead(command, file) || (!hasReports && command.words.some((word) => SHELL_SCRIPT.test(word))),
+  );
 }
 
 /** The commands of a run that did not report what they read. A reporting Node child gives its command line. */
-function silentCommands({ observations }: InputRecord): Command[] {
+function unreportedCommands({ observations }: InputRecord): Command[] {
   const reported = new Set(observations.flatMap((seen) => (seen.kind === 'reporter' ? seen.names : [])));
   const hasReported = ({ words }: Command): boolean => {
     const [program = '', ...rest] = words.map((word) => posix.basename(word));
+    // A command with options of its own for Node has dropped the preload, whatever others of its name reported.
+    if (words.includes('NODE_OPTIONS')) return false;
     if (reported.has(program)) return true;
     // A wrapper, such as a package manager's shell script, hands its script on to Node.
     return !FINDS_SOURCE.test(program) && rest.some((name) => SCRIPT.test(name) && reported.has(name));
@@ -33,12 +41,13 @@ function silentCommands({ observations }: InputRecord): Command[] {
   );
 }
 
-/** A program is in doubt if it names the file, or a script of the project that may import it, or is a tool for JavaScript. */
+/** A program is in doubt if it names the file or a folder above it, or a script of the project that may import it, or is a tool for JavaScript. */
 function mayRead({ words, folder = '.' }: Command, file: string): boolean {
   const isInProject = !/^\.\.(?:\/|$)/.test(folder);
-  const isTelling = (name: string): boolean =>
-    name === posix.basename(file) || (isInProject && SCRIPT.test(name)) || FINDS_SOURCE.test(name);
-  return INSTALLED.test(words[0] ?? '') || words.some((word) => isTelling(posix.basename(word)));
+  const names = [...file.split('/'), ...(folder === '.' ? ['.'] : [])];
+  const suggestsSourceUse = (name: string): boolean =>
+    names.includes(name) || (isInProject && SCRIPT.test(name)) || FINDS_SOURCE.test(name);
+  return INSTALLED.test(words[0] ?? '') || words.some((word) => suggestsSourceUse(posix.basename(word)));
 }
 
 /** A shell's whole command line is one argument, and may hold several commands. */

@@ -16,11 +16,11 @@ export interface RunPlan {
   variant: Variant;
   tests: Choice;
   /**
-   * `any` is a new process, or one that was shown to be clean after its last run. Changed code
+   * `clean` is a new process, or one that was shown to be clean after its last run. Changed code
    * whose steps are not counted gets a short time limit there, so a hang is only a suspicion. `same` is the process of the
    * run before if that is still alive. `fresh` is a new process.
    */
-  process: 'any' | 'same' | 'fresh';
+  process: 'clean' | 'same' | 'fresh';
 }
 
 export interface Run {

@@ -25,7 +25,7 @@ export interface MutantCoverage {
    * The mutant's source file had no probes in this test file, so `reached` holds every test, without
    * evidence.
    */
-  isAssumed?: true;
+  isReachUnknown?: true;
 }
 
 /** Says which test files execute a mutant, from their runs with probes or else from what `run` recorded. */
@@ -43,13 +43,10 @@ export class CoverageIndex {
     this.#digests = new Map(sources.map(({ file, digest }) => [file, digest]));
   }
 
-  /** `unmeasured` lists the test files that may execute the mutant, and need a run with probes to tell. */
-  of(mutant: Mutant): { coverages: MutantCoverage[]; unmeasured: TestFileState[] } {
-    const [coverages, typeCheckedOnly, unmeasured]: [MutantCoverage[], MutantCoverage[], TestFileState[]] = [
-      [],
-      [],
-      [],
-    ];
+  /** `needProbeRun` lists the test files that may execute the mutant, and need a run with probes to tell. */
+  of(mutant: Mutant): { coverages: MutantCoverage[]; needProbeRun: TestFileState[] } {
+    const [coverages, typeCheckedOnly, needProbeRun]: [MutantCoverage[], MutantCoverage[], TestFileState[]] =
+      [[], [], []];
     for (const fileState of this.#mutantStore.fileStates) {
       const { reach, record } = this.#mutantStore.reachOf(fileState) ?? {};
       const coverage = reach && coverageOf(mutant, fileState, reach);
@@ -62,12 +59,12 @@ export class CoverageIndex {
           ? this.#mayExecute(mutant, record, record.inputs)
           : this.#mayExecuteByLastResult(mutant, fileState))
       )
-        unmeasured.push(fileState);
+        needProbeRun.push(fileState);
     }
     // A type checker may reject a mutant that its test file never executes. Such a file is tried only if some
     // test executes the mutant, so that untested code still reads `not-reached`.
     const isExecuted = coverages.some(({ reached }) => reached.length > 0);
-    return { coverages: isExecuted ? [...coverages, ...typeCheckedOnly] : coverages, unmeasured };
+    return { coverages: isExecuted ? [...coverages, ...typeCheckedOnly] : coverages, needProbeRun };
   }
 
   /** Asks the test file's last result of `run`. Without a sound and current result, the answer is yes. */
@@ -126,7 +123,7 @@ function coverageOf(
     return { fileState, reach, reached: [], infected: [] };
   if (reach.unprobed.includes(file)) {
     const all = reach.tests.flatMap(({ state }, index) => (state === 'skipped' ? [] : [index]));
-    return { fileState, reach, reached: all, infected: all, isAssumed: true };
+    return { fileState, reach, reached: all, infected: all, isReachUnknown: true };
   }
   const { reached = [], infected = [] } = reach.sources[file]?.[id] ?? {};
   const mayReachUnseen =

@@ -107,7 +107,7 @@ function unitsOf(
     ({ start, end }: { start: number; end: number }) =>
     (one: FunctionNode): boolean =>
       start <= one.node.start && one.node.end <= end;
-  const dropsImportUse = importUseRule(program);
+  const mayChangeLinking = linkingRule(program);
   const units: Unit[] = [];
   const ancestors: Node[] = [program];
 
@@ -138,7 +138,7 @@ function unitsOf(
         site,
         old: text.slice(proposal.start, proposal.end),
         function: unit.name,
-        dropsImportUse: dropsImportUse(text.slice(proposal.start, proposal.end), proposal.text),
+        mayChangeLinking: mayChangeLinking(text.slice(proposal.start, proposal.end), proposal.text),
         functionIndex: unit.functionIndex,
         innerFunctions:
           site.form === 'expression'
@@ -168,8 +168,8 @@ function unitsOf(
   return units;
 }
 
-/** Gives a test of whether replacing one piece of code with another removes a name that the program imports. */
-function importUseRule({ body }: Node & { type: 'Program' }): (old: string, replacement: string) => boolean {
+/** Gives a test of whether replacing one piece of code with another removes an imported name, or `exports`. */
+function linkingRule({ body }: Node & { type: 'Program' }): (old: string, replacement: string) => boolean {
   const imported = new Set(
     body.flatMap((statement) => {
       if (statement.type === 'TSImportEqualsDeclaration') return [statement.id.name];
@@ -178,8 +178,9 @@ function importUseRule({ body }: Node & { type: 'Program' }): (old: string, repl
         : [];
     }),
   );
-  const importsIn = (code: string): string[] => code.split(NOT_IN_NAMES).filter((word) => imported.has(word));
-  return (old, replacement) => importsIn(old).length > importsIn(replacement).length;
+  imported.add('exports');
+  const linksIn = (code: string): string[] => code.split(NOT_IN_NAMES).filter((word) => imported.has(word));
+  return (old, replacement) => linksIn(old).length > linksIn(replacement).length;
 }
 
 function isLeftAlone(node: Node, parent: Node | undefined, text: string): boolean {

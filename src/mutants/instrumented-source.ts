@@ -62,13 +62,15 @@ export class InstrumentedSource {
     const known = this.#made.get(`${form} ${keepsBodiesLocal}`);
     if (known) return known;
     const { file, text, digest, mutants } = this.source;
-    const leads = new Set(mutants.flatMap(({ site }) => (site.leads ? [site.start] : [])));
-    const braced = new Map(
-      mutants.flatMap(({ site }) => (site.braced ? [[site.start, site.end] as const] : [])),
+    const startsStatement = new Set(
+      mutants.flatMap(({ site }) => (site.startsStatement ? [site.start] : [])),
+    );
+    const needsJsxBraces = new Map(
+      mutants.flatMap(({ site }) => (site.needsJsxBraces ? [[site.start, site.end] as const] : [])),
     );
     const wraps: Wrap[] = [
-      ...[...leads].map((start) => ({ start, end: start, before: ';', after: '' })),
-      ...[...braced].map(([start, end]) => ({ start, end, before: '{', after: '}' })),
+      ...[...startsStatement].map((start) => ({ start, end: start, before: ';', after: '' })),
+      ...[...needsJsxBraces].map(([start, end]) => ({ start, end, before: '{', after: '}' })),
       // A statement's wrap goes outside that of an expression which fills it.
       ...mutants
         .toSorted((a, b) => Number(a.site.form === 'expression') - Number(b.site.form === 'expression'))
@@ -90,13 +92,13 @@ export class InstrumentedSource {
   }
 
   #probe(mutant: Mutant): Wrap {
-    const { form, start, end, operands, tested } = mutant.site;
+    const { form, start, end, operands, isCondition } = mutant.site;
     const number = this.numberOf(mutant);
     if (form === 'statement' && mutant.operator === 'call')
       return { start, end, before: `{${reachCall(number)};`, after: '}' };
     if (form !== 'expression') return { start, end: start, before: `;${reachCall(number)};`, after: '' };
     const values = [this.source.text.slice(start, end), this.#siteWith(mutant)].map(
-      (code) => `${tested ? '!!' : ''}(${code})`,
+      (code) => `${isCondition ? '!!' : ''}(${code})`,
     );
     const call = probeComparesValues(mutant)
       ? `${PROBES}compare(${number},()=>[${operands?.join()}],()=>[${values.join()}])`

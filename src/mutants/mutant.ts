@@ -22,11 +22,11 @@ export interface SwitchSite extends Range {
    * The site begins a statement, so an opening bracket would join it to a previous line without a
    * semicolon.
    */
-  leads?: boolean;
+  startsStatement?: boolean;
   /** The site is the value of a JSX attribute, so a wrapper needs braces. */
-  braced?: boolean;
+  needsJsxBraces?: boolean;
   /** The site is a condition, so only whether its value is truthy matters. */
-  tested?: boolean;
+  isCondition?: boolean;
   /** The site's variables, if it consists of nothing but variables, literals and operators. */
   operands?: string[];
   /**
@@ -51,10 +51,10 @@ export interface Mutant extends Proposal {
   /** The indexes of the functions inside the mutant's switch site. */
   innerFunctions: number[];
   /**
-   * The mutant removes a use of an imported name. A compiler may then drop the import, and with it the
-   * effects of loading that module, which a switch cannot show.
+   * The mutant removes a use of an imported name or of `exports`. A compiler may then drop the import, and Node
+   * may find other exports in the text. A switch shows neither.
    */
-  dropsImportUse: boolean;
+  mayChangeLinking: boolean;
   ignored?: { code: 'logging' | 'comment' | 'equivalent'; reason: string };
 }
 

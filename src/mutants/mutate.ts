@@ -80,6 +80,7 @@ export async function mutateProject(
     const mutants = chosen.mutants.filter(({ id }) => inShard(id, request.shard));
     const mutantStore = new MutantStore(store, snapshot, sources, {
       anew: request.all,
+      isolate: context.isolate,
       retriesRunaways: request.endless === 'wait',
       allowPrograms: context.settings.allowPrograms,
     });

@@ -41,13 +41,15 @@ export interface TestFileReach {
 }
 
 /** The result of a blocked mutant is stored with the programs that the settings allowed at that time. */
-type StoredResult = MutantFileResult & { allowPrograms?: readonly string[] };
+type StoredResult = MutantFileResult & { allowPrograms?: readonly string[]; isolated?: boolean };
 
 interface MutantStoreOptions {
   /** Ignore all stored results. */
   anew?: boolean;
   /** Ignore the results of runaways, so that they are tried again. */
   retriesRunaways?: boolean;
+  /** Every run has a new process. Results that were stored without this are then ignored. */
+  isolate?: boolean;
   allowPrograms?: readonly string[];
 }
 
@@ -56,6 +58,7 @@ export class MutantStore {
   readonly fileStates: readonly TestFileState[];
   readonly #store: Store;
   readonly #allowPrograms: readonly string[];
+  readonly #isolate: boolean | undefined;
   readonly #reach = new Map<string, { reach: TestFileReach; record: SealedRecord }>();
   readonly #fileResults = new Map<string, MutantFileResult>();
 
@@ -63,9 +66,10 @@ export class MutantStore {
     store: Store,
     snapshot: ProjectSnapshot,
     sources: readonly Source[],
-    { anew, retriesRunaways, allowPrograms = [] }: MutantStoreOptions = {},
+    { anew, retriesRunaways, isolate, allowPrograms = [] }: MutantStoreOptions = {},
   ) {
     this.#allowPrograms = allowPrograms;
+    this.#isolate = isolate;
     this.#store = store;
     this.fileStates = snapshot.fileStates();
     if (anew) return;
@@ -84,7 +88,8 @@ export class MutantStore {
       const mayBeAllowedNow = this.#allowPrograms.some(
         (name) => data?.allowPrograms?.includes(name) === false,
       );
-      const isRetried = retriesRunaways && data?.kind === 'error' && data.code === 'runaway';
+      const isRunaway = data?.kind === 'error' && data.code === 'runaway';
+      const isRetried = (retriesRunaways && isRunaway) || (isolate && !data?.isolated);
       if (data && !mayBeAllowedNow && !isRetried && isCurrent(record)) this.#fileResults.set(key, data);
     }
   }
@@ -110,7 +115,11 @@ export class MutantStore {
   ): void {
     this.#fileResults.set(keyOf(mutant, fileState), fileResult);
     const isBlocked = fileResult.kind === 'error' && fileResult.code === 'blocked';
-    const stored = isBlocked ? { ...fileResult, allowPrograms: this.#allowPrograms } : fileResult;
+    const stored = {
+      ...fileResult,
+      ...(isBlocked && { allowPrograms: this.#allowPrograms }),
+      ...(this.#isolate && { isolated: true }),
+    };
     fileResultShelf(this.#store).put(keyOf(mutant, fileState), stored, record);
   }
 

@@ -36,9 +36,9 @@ export function switchSiteOf(nodeInContext: NodeInContext, { start, end }: Propo
     form: 'expression',
     start: lifted.node.start,
     end: lifted.node.end,
-    leads: leadsStatement(lifted),
-    braced: owner?.type === 'JSXAttribute',
-    tested: !!owner && 'test' in owner && owner.test === child && owner.type !== 'SwitchCase',
+    startsStatement: leadsStatement(lifted),
+    needsJsxBraces: owner?.type === 'JSXAttribute',
+    isCondition: !!owner && 'test' in owner && owner.test === child && owner.type !== 'SwitchCase',
     operands: /^(?:Binary|Logical|Unary)Expression$|^Identifier$/.test(lifted.node.type)
       ? operandsOf(lifted.node)
       : undefined,

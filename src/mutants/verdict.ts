@@ -73,14 +73,14 @@ function errorIfEvidenceIsIncomplete(
   coverageIndex: CoverageIndex,
   whyTestsCannotRun: string | undefined,
 ): Verdict | undefined {
-  const { coverages, unmeasured } = coverageIndex.of(mutant);
+  const { coverages, needProbeRun } = coverageIndex.of(mutant);
   const error = (reasonCode: MutantReasonCode, detail?: string): Verdict => ({
     state: 'error',
     reasonCode,
     undecided: reasonCode,
     detail,
   });
-  if (unmeasured.length > 0 || untriedTestFiles(mutant, coverages, mutantStore).length > 0)
+  if (needProbeRun.length > 0 || untriedTestFiles(mutant, coverages, mutantStore).length > 0)
     return error('not-tried');
   const failed = coverages
     .map(({ fileState }) => mutantStore.fileResult(mutant, fileState))
@@ -92,14 +92,14 @@ function errorIfEvidenceIsIncomplete(
     ({ reach, reached }) =>
       reach.broken !== undefined || reached.some((test) => reach.tests[test]?.state === 'red'),
   );
-  if (red) return error('red-test', `Mend ${red.fileState.file}.`);
+  if (red) return error('red-test', `Mend ${red.fileState.file} first.`);
   if (coverages.some(({ reach }) => reach.unmutated.includes(mutant.file))) return error('ran-unmutated');
   return whyTestsCannotRun === undefined ? undefined : error('cannot-run', whyTestsCannotRun);
 }
 
 /** For a mutant that no test noticed although the evidence is complete. Also says what the tests lack. */
 function survivedOrNotReached(mutant: Mutant, coverages: readonly MutantCoverage[]): Verdict {
-  const traced = coverages.filter(({ isAssumed }) => !isAssumed);
+  const traced = coverages.filter(({ isReachUnknown }) => !isReachUnknown);
   const reachingTests = traced.flatMap(({ fileState, reach, reached }) =>
     reached.map((test) => ({ file: fileState.file, name: reach.tests[test]?.name ?? [] })),
   );

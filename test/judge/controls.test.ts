@@ -115,7 +115,7 @@ test('a pass counts only in a new process', () => {
 });
 
 test('a pass of code that was seen to execute counts in a clean process too', () => {
-  const runs = (['any', 'same'] as const).map((process) =>
+  const runs = (['clean', 'same'] as const).map((process) =>
     made(warm(PASS), { plan: { ...BASELINE, process } }),
   );
   expect(runs.map((run) => passCounts(run, true))).toEqual([true, false]);

@@ -14,7 +14,13 @@ test('a mutant is killed only by a test that was green, and survives only where 
     passed: kindOf(runOf()),
     unloaded: kindOf(runOf({}, { applied: [] })),
     skipped: kindOf(runOf({ state: 'skipped' })),
-  }).toEqual({ green: 'failed', red: 'void', passed: 'passed', unloaded: 'void', skipped: 'void' });
+  }).toEqual({
+    green: 'failed',
+    red: 'no-evidence',
+    passed: 'passed',
+    unloaded: 'no-evidence',
+    skipped: 'no-evidence',
+  });
 });
 
 const ended = (ending: Ending, state: 'interrupted' | 'passed' = 'passed'): RunFacts =>

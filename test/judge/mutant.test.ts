@@ -14,7 +14,7 @@ const QUESTION: MutantQuestion = {
     variant: [{ file: SOURCE, text: 'switched' }],
     active: 3,
     baselineSteps: 50,
-    equalsExact: true,
+    passIsFinal: true,
   },
   start: 'switched',
 };
@@ -41,7 +41,7 @@ const runawayIn = (title: string): RunFacts => ({
 const EXECUTED = runOf({ reached: [3] });
 const TIMED_OUT = failing(errorIn(TEST_FILE, { kind: 'timeout' }));
 
-const [WARM, FRESH] = ['changed any switched', 'changed fresh exact'];
+const [WARM, FRESH] = ['changed clean switched', 'changed fresh exact'];
 const [WARM_CONTROL, CONTROL] = ['control same switched to charges', 'control same to charges'];
 const KILLED = { kind: 'killed', evidence: 'assertion', test: NAME, failure: { message: 'x'.repeat(300) } };
 const error = (code: string, more = {}) => ({ kind: 'error', code, ...more });
@@ -194,7 +194,7 @@ test.each([
 );
 
 test('a pass behind a switch needs the exact text where the transforms may treat that differently', () => {
-  const question = { ...QUESTION, switched: { ...QUESTION.switched!, equalsExact: false } };
+  const question = { ...QUESTION, switched: { ...QUESTION.switched!, passIsFinal: false } };
   expect(play(judgeMutant, question, [warm(EXECUTED)]).verdict).toEqual({
     kind: 'unconfirmed',
     next: 'exact',
@@ -233,8 +233,8 @@ test('turns the mutant on only in its own run, and stops there at the first test
 
 test.each([
   [{ start: 'fresh' as const }, FRESH],
-  [{ start: 'exact' as const }, 'changed any exact'],
-  [{ switched: undefined }, 'changed any exact'],
+  [{ start: 'exact' as const }, 'changed clean exact'],
+  [{ switched: undefined }, 'changed clean exact'],
 ])('with %o begins with the run "%s"', (more, plan) => {
   expect(play(judgeMutant, { ...QUESTION, ...more }, [FAIL, PASS]).plans).toEqual([plan, CONTROL]);
 });

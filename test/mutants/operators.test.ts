@@ -216,3 +216,16 @@ test('a new operator moves no id, neither of the present operators nor of anothe
   expect(withTwo.filter((row) => !row.endsWith(' 9'))).toEqual(withOne);
   expect(new Set(withTwo.map((row) => row.split(' ')[0])).size).toBe(present.length + 8);
 });
+
+test('a new sign does not run into a comment', () => {
+  expect(mutantsIn('a*/*c*/b').map(({ text }) => text)).toEqual(['a/ /*c*/b']);
+});
+
+test('a mutant that removes an imported name or an export may change how modules are linked', () => {
+  const mutants = mutantsIn(`import { f } from './f.js'; { f(); } { exports.g = g; } { g(); }`);
+  expect(mutants.filter(({ operator }) => operator === 'block').map((one) => one.mayChangeLinking)).toEqual([
+    true,
+    true,
+    false,
+  ]);
+});

@@ -84,7 +84,9 @@ test.each<[string, number, Place[]]>([
   const subject = subjectOf(title);
   const { files, states } = filesOf(subject, seed, places);
   const project = projectOf(subject, files);
-  expect([await statesOf(project), await statesOf(project, '--all', '--isolate')]).toEqual([states, states]);
+  expect(await statesOf(project)).toEqual(states);
+  const isolated = await project.json<MutateAnswer>('mutate', '--isolate');
+  expect([isolated.executed, isolated.mutants.map(({ state }) => state)]).toEqual([states.length, states]);
 });
 
 test('a survivor that removes the only use of an import is tried as its exact text', async () => {

@@ -29,6 +29,10 @@ const UNDONE: Record<string, Leak> = {
   'prototype of the language': member('WeakRef.prototype'),
   'prototype that has no name': member('Object.getPrototypeOf([].values())'),
   'prototype above a class': member('Object.getPrototypeOf(Uint8Array.prototype)'),
+  'prototype of a timer': member('Object.getPrototypeOf(setTimeout(() => {}))'),
+  'prototype of a file handle': member(
+    "(await load('node:fs/promises').open('package.json').then((file) => file.close().then(() => Object.getPrototypeOf(file))))",
+  ),
   function: member('JSON.parse'),
   'global of Node': member('URLSearchParams.prototype'),
   'lazy global': member('CompressionStream.prototype'),
@@ -70,7 +74,8 @@ const UNDONE_IN_VITEST: Record<string, Leak> = {
     "vi.doMock('../src/late.js', () => ({ left: 1 }))",
     "'left' in (await import('../src/late.js'))",
   ],
-  'object that the config defines': member('globalThis.__SETTINGS__'),
+  'object that the config defines': member('globalThis.__VIEW_SETTINGS__'),
+  'listener of a package': ["await import('box/listening.mjs')", "process.listenerCount('box') > 0"],
   'member of vi': member('vi'),
   'stubbed global': ["vi.stubGlobal('stubbed', 1)", "'stubbed' in globalThis"],
   'system time': ['vi.setSystemTime(77)', 'Date.now() === 77'],
@@ -79,6 +84,8 @@ const UNDONE_IN_VITEST: Record<string, Leak> = {
 /** Leaks that cannot be undone, after which no run of the process may call it clean. */
 const KEPT: Record<string, string> = {
   channel: "load('node:diagnostics_channel').subscribe('left', () => {})",
+  'warning that Node gives once': "load('node:util').deprecate(() => {}, 'old', 'LEFT')()",
+  'listener on a shared emitter': "load('node:http').globalAgent.on('left', () => {})",
   observer: "new (load('node:perf_hooks').PerformanceObserver)(() => {}).observe({ type: 'mark' })",
   'default of a module': "load('node:stream').setDefaultHighWaterMark(true, 77)",
   'fixed symbol': "Object.defineProperty(load('node:os'), Symbol.for('left'), { value: 1 })",
@@ -97,7 +104,7 @@ const KEPT_IN_VITEST: Record<string, string> = {
   'count of the console': "console.count('left')",
 };
 
-const DEFINING = { 'vitest.config.js': 'export default { define: { __SETTINGS__: { a: 1 } } };' };
+const DEFINING = { 'vitest.config.js': 'export default { define: { __VIEW_SETTINGS__: { a: 1 } } };' };
 const isVitest = ({ title }: Subject): boolean => title.startsWith('vitest');
 const HELPERS = `const pause = () => new Promise((done) => setTimeout(done, 5));
 const passes = (check) => { try { check(); return true; } catch { return false; } };`;
@@ -133,6 +140,7 @@ describe.each(SUBJECTS.filter(({ install }) => install !== null))('$title', (sub
         'node_modules/box/index.mjs': "export { inner } from './inner.mjs';",
         'node_modules/box/inner.mjs': 'export const inner = {};',
         'node_modules/box/built-in.mjs': "export { default } from 'node:readline';",
+        'node_modules/box/listening.mjs': "process.on('box', () => {});",
         ...files,
         'src/late.js': 'export {};',
         'src/mocked.js': 'export const mocked = 0;',
@@ -266,7 +274,7 @@ describe.each(SUBJECTS.filter(({ install }) => install !== null))('$title', (sub
     async (environment) => {
       const open = await inDom(
         `test('leaves', () => {
-      const owners = [Element.prototype, CSSStyleDeclaration.prototype, document, navigator, localStorage];
+      const owners = [Element.prototype, CSSStyleDeclaration.prototype, Object.getPrototypeOf(document.body.classList), document, navigator, localStorage];
       assert.deepEqual(
         [document.body.innerHTML, document.cookie, history.length, innerWidth, customElements.get('x-a')],
         ['', '', 1, 1024, undefined],

@@ -78,6 +78,7 @@ test('a run that a new process might end otherwise is abandoned', async () => {
     'timer that goes on': 'setInterval(() => {}, 1000)',
     'hook that fails': "afterAll(() => { throw new Error('after'); })",
     'promise that never settles': "test('hangs', () => new Promise(() => {}))",
+    'JSON without its attribute': "await import('../package.json').catch(() => {})",
     'hidden state': "console.count('left')",
     'CommonJS module that is imported': "await import('../src/common.cjs')",
   };
@@ -111,4 +112,9 @@ test.each([
     counts: { killed: 6, error: 0 },
   });
   expect(new Set(project.read('../warm').trim().split('\n')).size).toBe(processes);
+});
+
+test('a process that waits longer than usual for a timer has not lingered', async () => {
+  const open = await workersFor(`test('waits', () => { setTimeout(() => {}, 4_500); });`);
+  expect((await open()(1)).tests).toEqual([expect.not.objectContaining({ lingered: true })]);
 });

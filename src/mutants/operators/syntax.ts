@@ -56,6 +56,6 @@ export function withSign(
   const between =
     gap === operator && /^[-+*/!=<>]/.test(text.charAt(right.start))
       ? ` ${sign} `
-      : gap.slice(0, at) + sign + gap.slice(at + operator.length);
+      : gap.slice(0, at) + sign + gap.slice(at + operator.length).replace(/^\//, ' /');
   return text.slice(start, left.start) + sideText(left) + between + sideText(right);
 }

@@ -26,7 +26,7 @@ export function questionOf(
 ): MutantQuestion {
   const { instrumented, session, assertionErrors, isTestCode } = parts;
   const { file } = mutant;
-  const hasLocalBodies = session.keepsBodiesLocal ?? false;
+  const keepsBodiesLocal = session.keepsBodiesLocal ?? false;
   const canSwitch =
     !parts.switchesFailed && mutant.site.switchable && isScript(file) && file in coverage.reach.sources;
   const onlyTypesMatter = coverage.reach.checksTypes && coverage.infected.length === 0;
@@ -35,13 +35,13 @@ export function questionOf(
     file,
     rules: { assertionErrors, isTestCode, underTest: [file] },
     red: redTestsOf(coverage),
-    exact: () => (exact ??= [instrumented.exact(mutant, hasLocalBodies)]),
+    exact: () => (exact ??= [instrumented.exact(mutant, keepsBodiesLocal)]),
     switched: canSwitch
       ? {
-          variant: [instrumented.switched(hasLocalBodies)],
+          variant: [instrumented.switched(keepsBodiesLocal)],
           active: instrumented.numberOf(mutant),
           baselineSteps: coverage.reach.steps,
-          equalsExact: hasLocalBodies && !mutant.dropsImportUse && !coverage.reach.checksTypes,
+          passIsFinal: keepsBodiesLocal && !mutant.mayChangeLinking && !coverage.reach.checksTypes,
         }
       : undefined,
     start: parts.isolate ? 'fresh' : way === 'switched' && onlyTypesMatter ? 'exact' : way,

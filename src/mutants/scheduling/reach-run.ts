@@ -21,7 +21,7 @@ interface ProbedRun {
   probed: readonly InstrumentedSource[];
 }
 
-type RunWith = (probed: readonly InstrumentedSource[], process?: 'any' | 'fresh') => Promise<ProbedRun>;
+type RunWith = (probed: readonly InstrumentedSource[], process?: 'clean' | 'fresh') => Promise<ProbedRun>;
 
 export async function learnReach(
   file: TestedFile,
@@ -35,7 +35,7 @@ export async function learnReach(
     );
     return { run: (await loop.run(file, { ...BASELINE, variant, process })).facts, probed };
   };
-  let chosen = await runWith(all, 'any');
+  let chosen = await runWith(all, 'clean');
   // Repeat a failure in a new process, because an earlier test file may have left the state that caused it.
   if (failuresIn(chosen.run) !== '' && chosen.run.runInProcess > 1) chosen = await runWith(all);
   if (failuresIn(chosen.run) !== '') {

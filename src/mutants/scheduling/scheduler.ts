@@ -80,10 +80,10 @@ export class MutantScheduler {
     const onEachCore = (work: (loop: RunLoop) => Promise<void>): Promise<unknown> =>
       allEnded(loops.map((loop) => work(loop).catch((error: unknown) => this.#fail(error))));
     try {
-      const unmeasured = [...new Set(mutants.flatMap((mutant) => coverageIndex.of(mutant).unmeasured))];
-      const progress = { activity: 'Finding which tests reach what', done: 0, total: unmeasured.length };
+      const needProbeRun = [...new Set(mutants.flatMap((mutant) => coverageIndex.of(mutant).needProbeRun))];
+      const progress = { activity: 'Finding which tests reach what', done: 0, total: needProbeRun.length };
       await onEachCore(async (loop) => {
-        for (let next = unmeasured.shift(); next && !this.#failed; next = unmeasured.shift()) {
+        for (let next = needProbeRun.shift(); next && !this.#failed; next = needProbeRun.shift()) {
           await this.#learnReach(next, loop);
           context.onProgress({ ...progress, done: ++progress.done });
         }

@@ -1,6 +1,8 @@
 // Hands all that Node shares among runs to the watchers: globals, `process` and the built-in modules.
+import fs from 'node:fs';
 import Module, { syncBuiltinESMExports } from 'node:module';
 import { runInNewContext } from 'node:vm';
+import { intercept } from '../intercept.ts';
 import { HiddenState } from './hidden-state.ts';
 import { SharedObjects } from './shared-objects.ts';
 import { statelessInGlobal, statelessInModule } from './stateless.ts';
@@ -11,7 +13,7 @@ const syncExports = syncBuiltinESMExports;
 /** The names of the globals, taken before the runner adds its own. */
 const NODE_GLOBALS = Object.getOwnPropertyNames(globalThis);
 
-/** Values of the language whose prototypes no global leads to. */
+/** Values of the language and of Node whose prototypes no global leads to. */
 const UNNAMED_KINDS = [
   [].values(),
   new Map().values(),
@@ -21,6 +23,8 @@ const UNNAMED_KINDS = [
   async function () {},
   function* () {},
   async function* () {},
+  setTimeout(() => undefined).unref(),
+  setImmediate(() => undefined).unref(),
 ];
 
 export class NodeObjects {
@@ -47,6 +51,15 @@ export class NodeObjects {
     // Watch `process` as a module too, so that its named exports follow when its members are put back.
     this.watchModule('process', process);
     for (const sample of UNNAMED_KINDS) shared.watch(Object.getPrototypeOf(sample), true);
+    // Only an open file shows the class of file handles.
+    intercept(fs.promises, 'open', (args, call) => {
+      const opening = call(args) as Promise<object>;
+      opening.then(
+        (handle) => shared.watch(Object.getPrototypeOf(handle), true),
+        () => undefined,
+      );
+      return opening;
+    });
   }
 
   /**

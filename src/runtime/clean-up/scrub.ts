@@ -23,10 +23,10 @@ const clearMeasures = performance.clearMeasures.bind(performance);
 
 /**
  * `clean`: a later run inherits nothing.
- * `usable`: a later run works, but may inherit something, such as the state of a package.
- * `spoiled`: the process must end.
+ * `only-for-controls`: a later run works, but may inherit something, such as the state of a package.
+ * `must-end`: the process must end.
  */
-export type ProcessState = 'clean' | 'usable' | 'spoiled';
+export type ProcessState = 'clean' | 'only-for-controls' | 'must-end';
 
 /** What a runner shares among runs, beside what Node does. */
 export interface RunnerApi {
@@ -68,7 +68,16 @@ export class Scrub {
     const dom = DomScrub.isNeeded() ? new DomScrub(() => this.#isProjectFile(nearestFile())) : undefined;
     const objects = new NodeObjects(() => (this.#holdsState ||= this.#byTestCode()));
     this.#watchRequire(objects);
-    for (const emitter of [process, process.stdout, process.stderr]) this.#watchListeners(emitter);
+    for (const emitter of [process, process.stdout, process.stderr]) {
+      this.#watchListeners(emitter);
+      objects.shared.skipListeners(emitter);
+    }
+    // Node gives many a warning only once in a process, so a later run that causes it would pass for quiet.
+    intercept(process, 'emitWarning', (args, call) => {
+      const isFromNode = callers(CALLER_DEPTH)[0]?.startsWith('node:');
+      this.#holdsState ||= !!isFromNode && this.#isProjectFile(nearestFile());
+      return call(args);
+    });
     for (const [owner, isStateless] of api?.stateless ?? []) objects.hidden.watchMembers(owner, isStateless);
     objects.watchAll();
     for (const [id, exports] of this.#earlyModules) objects.watchModule(id, exports);
@@ -114,7 +123,7 @@ export class Scrub {
 
   /** `packages` says whether the next run gets new packages and a new DOM, or those of this run. */
   restore(packages: 'renewed' | 'kept'): ProcessState {
-    if (!this.#start) return 'spoiled';
+    if (!this.#start) return 'must-end';
     const { objects, folder } = this.#start;
     const dom = packages === 'kept' ? this.#start.dom : undefined;
     const byPackages = this.#byPackages.splice(0);
@@ -129,12 +138,12 @@ export class Scrub {
       if (cwd() !== folder) chdir(folder);
       // Node keeps state of its own under symbols that cannot be deleted, such as the connections of `fetch`.
       if (!isIdle || dom?.restore() === false || stuck.some((key) => typeof key !== 'symbol'))
-        return 'spoiled';
+        return 'must-end';
       this.#holdsState ||= stuck.length > 0 || packages === 'kept';
-      return this.#holdsState ? 'usable' : 'clean';
+      return this.#holdsState ? 'only-for-controls' : 'clean';
     } catch {
       // The run broke something that the scrub relies on.
-      return 'spoiled';
+      return 'must-end';
     }
   }
 
@@ -151,12 +160,15 @@ export class Scrub {
   #watchListeners(emitter: EventEmitter): void {
     const added = new WeakSet<object>();
     // Not only the nearest caller, since a runner may have wrapped `emit`.
-    const isForProject = (): boolean => callers(CALLER_DEPTH).some((file) => this.#isProjectFile(file));
+    const isForTests = (): boolean =>
+      callers(CALLER_DEPTH).some(
+        (file) => this.#isProjectFile(file) || (isInstalled(file) && this.#isTestCode(file)),
+      );
     emitter.on('removeListener', (_: string, listener: () => void) => {
-      if (!added.has(listener) && isForProject()) this.#holdsState = true;
+      if (!added.has(listener) && isForTests()) this.#holdsState = true;
     });
     emitter.on('newListener', (event: string, listener: () => void) => {
-      if (!isForProject()) return;
+      if (!isForTests()) return;
       added.add(listener);
       this.#undo.push(() => emitter.off(event, listener));
     });

@@ -1,4 +1,5 @@
 // Finds the objects that outlive a run, remembers their properties, and puts those back afterwards.
+import { EventEmitter } from 'node:events';
 import { Stream } from 'node:stream';
 import { types } from 'node:util';
 import { isRecord } from '../intercept.ts';
@@ -12,7 +13,7 @@ const { isProxy, isMap, isSet, isArrayBufferView, isModuleNamespaceObject } = ty
 /** What every function has, whether or not anything was added to it. */
 const FUNCTION_KEYS = new Set<PropertyKey>(['length', 'name', 'prototype', 'arguments', 'caller']);
 /** A global of any other name is watched, such as a `__SETTINGS__` that the config defines. */
-const RUNNER_GLOBAL = /^__(?:vi|redproof)/i;
+const RUNNER_GLOBAL = /^__(?:vitest|VITEST|vite_|vi_|redproof)/;
 /** Stands for a change that is not one of a property, such as a new prototype or `Object.freeze`. */
 const WHOLE_OBJECT = '[object]';
 
@@ -50,6 +51,7 @@ type FirstRead = (owner: object, key: string, value: object) => void;
 
 export class SharedObjects {
   readonly #seen = new WeakSet<object>();
+  readonly #skippedEmitters = new WeakSet<object>();
   readonly #saved = new Map<object, Saved>();
   /** Functions that have no members of their own. They are most of what is found, so only their keys are counted. */
   readonly #bareFunctions = new Map<object, number>();
@@ -65,6 +67,11 @@ export class SharedObjects {
   /** Leaves out an object that Node changes by itself. */
   skip(value: unknown): void {
     if (isRecord(value)) this.#seen.add(value);
+  }
+
+  /** Leaves out the listeners of an emitter to which the runner adds its own. */
+  skipListeners(emitter: EventEmitter): void {
+    this.#skippedEmitters.add(emitter);
   }
 
   /** Watches a value, its prototype chain, and all that its members lead to. What a getter gives is watched once it is read. */
@@ -84,6 +91,13 @@ export class SharedObjects {
       extensible: isExtensible(value),
     };
     if (!isModuleNamespaceObject(value) && !isFrozen(value)) this.#saved.set(value, saved);
+    if (
+      value instanceof EventEmitter &&
+      !isPrototype &&
+      hasOwn(value, '_events') &&
+      !this.#skippedEmitters.has(value)
+    )
+      this.#held.push(listenersOf(value));
     if (isPlainCollection(value)) this.#held.push(entriesOf(value));
     this.watch(saved.prototype, !isFunction);
     for (const [key, descriptor] of saved.descriptors) {
@@ -264,6 +278,16 @@ function entriesOf(collection: Collection): HeldValue {
         else collection.add(key);
       }
     },
+  };
+}
+
+/** A listener is not removed, since adding it may have changed the emitter too, as it starts a stream. */
+function listenersOf(emitter: EventEmitter): HeldValue {
+  const all = (): unknown[] => emitter.eventNames().flatMap((name) => emitter.rawListeners(name));
+  const listeners = all();
+  return {
+    isIntact: () => all().length === listeners.length && all().every((one, at) => one === listeners[at]),
+    putBack: () => undefined,
   };
 }
 

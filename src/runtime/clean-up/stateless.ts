@@ -1,5 +1,5 @@
 // Says which functions of Node keep nothing where a walk over objects cannot see it.
-// Whatever is not named here counts as keeping state, so an omission costs time and never a verdict.
+// A module or a global that is not named here counts as keeping state, so leaving one out costs only time.
 
 /** Tells by its name whether a member keeps no hidden state. */
 export type IsStateless = (member: string) => boolean;

@@ -11,7 +11,7 @@ export interface CommonJsHost {
   evaluates(file: string): boolean;
   /** Records a file that is not read this time. */
   loaded(file: string): void;
-  importDynamically(specifier: string, parentUrl: string): Promise<VmModule>;
+  importDynamically(specifier: string, parentUrl: string, attributes: object): Promise<VmModule>;
   /** The file has turned out to be an ES module, which `require` leaves to Node. */
   requiredEsModule(file: string): void;
 }
@@ -72,7 +72,9 @@ export function cacheCommonJs(host: CommonJsHost): void {
 /** The function that evaluates a text as CommonJS. Nothing if the text has other syntax. */
 export function wrapperOf(text: string, file: string, host?: CommonJsHost): Wrapper | undefined {
   const importModuleDynamically =
-    host && ((specifier: string) => host.importDynamically(specifier, pathToFileURL(file).href));
+    host &&
+    ((specifier: string, _: unknown, attributes: object) =>
+      host.importDynamically(specifier, pathToFileURL(file).href, attributes));
   try {
     return compile(text, PARAMETERS, { filename: file, importModuleDynamically }) as Wrapper;
   } catch {

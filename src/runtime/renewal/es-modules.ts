@@ -5,6 +5,7 @@ import { basename, dirname, extname, join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import type { Module as VmModule } from 'node:vm';
 import { isInstalled } from '../../project/paths.ts';
+import { abandonRun } from '../abandon.ts';
 import { isRecord } from '../intercept.ts';
 import { wrapperOf } from './commonjs.ts';
 import { SourceTextModule, SyntheticModule } from './vm-modules.ts';
@@ -35,7 +36,7 @@ const WHOLE_EXPORTS = new Set(['default', 'module.exports']);
 
 // Taken before any test can replace them.
 const read = readFileSync;
-const { keys, hasOwn } = Object;
+const { entries, keys, hasOwn } = Object;
 /** Absent where Node does not load TypeScript. */
 const stripTypes =
   (Reflect.get(process.features, 'typescript') === 'strip' || undefined) &&
@@ -72,11 +73,13 @@ export class EsModules {
   }
 
   /** Resolves, links and evaluates a module, as `import()` does. */
-  async import(specifier: string, parentUrl: string): Promise<VmModule> {
+  async import(specifier: string, parentUrl: string, attributes: object = {}): Promise<VmModule> {
     const linked = this.#linking.then(async () => {
-      const module = await this.#moduleFor(specifier, parentUrl);
+      const module = await this.#moduleFor(specifier, parentUrl, attributes);
       if (module.status === 'unlinked')
-        await module.link((inner, { identifier }) => this.#moduleFor(inner, identifier));
+        await module.link((inner, { identifier }, extra) =>
+          this.#moduleFor(inner, identifier, extra.attributes),
+        );
       return module;
     });
     this.#linking = linked.catch(() => undefined);
@@ -85,10 +88,13 @@ export class EsModules {
     return module;
   }
 
-  #moduleFor(specifier: string, parentUrl: string): Promise<VmModule> {
+  #moduleFor(specifier: string, parentUrl: string, attributes: object): Promise<VmModule> {
     const key = `${parentUrl}\0${specifier}`;
     const url = this.#resolved.get(key) ?? import.meta.resolve(specifier, parentUrl);
     this.#resolved.set(key, url);
+    // Node rejects an import with any other attributes, by an error of its own.
+    const required = /^file:[^?#]*\.json(?:[?#]|$)/.test(url) ? 'type,json' : '';
+    if (entries(attributes).join() !== required) abandonRun();
     const module = this.#modules.get(url) ?? this.#create(url);
     this.#modules.set(url, module);
     return module;
@@ -113,7 +119,7 @@ export class EsModules {
         Object.assign(meta, { dirname: dirname(file), filename: file, resolve, url });
         if ('main' in import.meta) Object.assign(meta, { main: file === this.#main });
       },
-      importModuleDynamically: (specifier) => this.import(specifier, url),
+      importModuleDynamically: (specifier, _, attributes) => this.import(specifier, url, attributes),
     });
     // Under Node 20, `import()` fails in a module that was made from cached data.
     if (!known.cachedData && !/\bimport\s*\(/.test(known.text))

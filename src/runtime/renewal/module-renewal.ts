@@ -34,11 +34,11 @@ export class ModuleRenewal {
   /** How many times the packages have been renewed. */
   generation: number;
   /** False once Node keeps a module that a test has used. */
-  isPossible = true;
+  canRenew = true;
   /** Whether a test has loaded any package in a way that this has seen. */
   hasLoaded = false;
   /** The modules that the runner and its environment have loaded, which stay. */
-  #lasting: Set<string> | undefined;
+  #keptModules: Set<string> | undefined;
   /** The modules that are being evaluated now, innermost last. */
   readonly #loading: string[] = [];
   readonly #recorder: Recorder;
@@ -61,12 +61,12 @@ export class ModuleRenewal {
 
   /** The first call fixes what stays: the runner is ready, and no project code has run. */
   begin(): void {
-    if (this.#lasting) return;
-    this.#lasting = new Set(Object.keys(loader._cache));
+    if (this.#keptModules) return;
+    this.#keptModules = new Set(Object.keys(loader._cache));
     cacheCommonJs({
       evaluates: (file) => this.#evaluates(file),
       loaded: (file) => this.#recorder.log?.load(file),
-      importDynamically: (specifier, parentUrl) => this.#esModules.import(specifier, parentUrl),
+      importDynamically: (...given) => this.#esModules.import(...given),
       requiredEsModule: (file) => this.isRenewed(file) && this.#usedKeptModule(),
     });
     intercept(Module, '_load', (args, call) =>
@@ -82,7 +82,7 @@ export class ModuleRenewal {
 
   /** Whether a file is one of the project or of a package that a test has loaded. */
   isRenewed(file: string): boolean {
-    return !this.#isRunners(file) && !this.#lasting?.has(file);
+    return !this.#isRunners(file) && !this.#keptModules?.has(file);
   }
 
   /** Imports a package for a test. `load` has Vitest import it, by the given function or else with Node's loader. */
@@ -90,7 +90,7 @@ export class ModuleRenewal {
     const file = fileOf(id);
     this.hasLoaded = true;
     // A package that loads before the tests do, or under an id that names no file, stays.
-    if (!this.#lasting || file === undefined || this.#lasting.has(file)) this.#usedKeptModule();
+    if (!this.#keptModules || file === undefined || this.#keptModules.has(file)) this.#usedKeptModule();
     if (this.generation === 0 || file === undefined) return load();
     const url = id.startsWith('file:') ? id : pathToFileURL(file).href;
     return load(async () => (await this.#esModules.import(url, url)).namespace);
@@ -135,7 +135,7 @@ export class ModuleRenewal {
 
   /** In a later generation, the module may hold what an earlier run left. */
   #usedKeptModule(): void {
-    this.isPossible = false;
+    this.canRenew = false;
     if (this.generation > 0) abandonRun();
   }
 
@@ -159,8 +159,8 @@ export class ModuleRenewal {
     }
     if (!this.isRenewed(parent.filename)) {
       // The runner or the environment loads a module late, and holds on to it.
-      if (this.isRenewed(file) && loader._cache[file]?.loaded) this.isPossible = false;
-      this.#lasting?.add(file);
+      if (this.isRenewed(file) && loader._cache[file]?.loaded) this.canRenew = false;
+      this.#keptModules?.add(file);
       return call(args);
     }
     this.hasLoaded = true;

@@ -118,8 +118,8 @@ export class WarmWorker {
     // What is still going on may disturb a later run, which can then serve only as a control.
     if (run.hadTimeout) this.#scrub.markHoldsState();
     const state =
-      run.unclean || !this.#project || (run.hadTimeout && job.plain) ? 'spoiled' : this.#cleanUp(job);
-    emit({ type: 'done', reuse: state === 'spoiled' ? 'none' : 'any-file', clean: state === 'clean' });
+      run.unclean || !this.#project || (run.hadTimeout && job.plain) ? 'must-end' : this.#cleanUp(job);
+    emit({ type: 'done', reuse: state === 'must-end' ? 'none' : 'any-file', clean: state === 'clean' });
   }
 
   async #runFile({ path, plain }: WorkerJob): Promise<void> {
@@ -208,7 +208,7 @@ export class WarmWorker {
     const state = this.#scrub.restore('renewed');
     Reflect.set(Error, 'prepareStackTrace', formatter);
     const holdsVariant = [...this.#recorder.lastingModules.values()].includes(true);
-    return holdsVariant || (isTooLarge && job.plain) ? 'spoiled' : state;
+    return holdsVariant || (isTooLarge && job.plain) ? 'must-end' : state;
   }
 }
 

@@ -8,10 +8,13 @@ import { describeError } from './errors.ts';
 import type { FileRun } from './file-run.ts';
 import { usesNodeTest } from './internals.ts';
 import type { RootEvents } from './observe.ts';
+import { watchTimers } from './pending-timers.ts';
 import type { NodeTestJob } from './protocol.ts';
 
 /** How long a process may stay after its tests. A failed or skipped test often leaves its server open. */
 const LINGER_MS = { explained: 1_000, unexplained: 4_000 };
+/** A process that waits for a timer gets up to this much longer. */
+const MOST_TIMER_MS = 60_000;
 
 // Taken before any test can mock them.
 const [later, cancel] = [setTimeout, clearTimeout];
@@ -26,12 +29,14 @@ export class Ending implements RootEvents {
   #scriptError: ErrorFacts | undefined;
   #drained = false;
   #over = false;
+  readonly #untilLastTimer: (() => number) | undefined;
   #linger: NodeJS.Timeout | undefined;
 
   constructor(job: NodeTestJob, run: FileRun, recorder: Recorder) {
     this.#job = job;
     this.#run = run;
     this.#recorder = recorder;
+    if (!job.plain) this.#untilLastTimer = watchTimers();
     // A listener would change what Node does with an error, and could not come after the project's own.
     intercept(process, 'emit', (args, call) => {
       const [event, thrown] = args;
@@ -63,7 +68,10 @@ export class Ending implements RootEvents {
   testsEnded(): void {
     if (this.#job.plain || !this.#run.idle) return;
     const explained = this.#run.failed || this.#run.selection.partial;
-    const wait = explained ? LINGER_MS.explained : LINGER_MS.unexplained;
+    const timerMs = this.#untilLastTimer?.() ?? 0;
+    const wait = explained
+      ? LINGER_MS.explained
+      : LINGER_MS.unexplained + (timerMs <= MOST_TIMER_MS ? timerMs : 0);
     this.#recorder.step('hook', wait);
     cancel(this.#linger);
     this.#linger = later(() => {

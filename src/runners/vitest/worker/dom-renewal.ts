@@ -18,10 +18,13 @@ export class DomRenewal {
       // Vitest keeps its own state under such keys.
       if (key.startsWith('_') || (then && then.get === now.get && Object.is(then.value, now.value))) continue;
       if (then) this.#replaced.set(key, then);
-      const value = readGlobal(key);
-      // The prototypes of a window's own classes end in the `Object` of that window.
-      if (isRecord(value) && value['prototype'] instanceof Object) this.sharedClasses.push(value);
+      this.#noteClass(readGlobal(key));
     }
+    // Vitest makes globals of only some classes. happy-dom keeps its window, which has all, on the document.
+    const document = readGlobal('document');
+    const held = isRecord(document) ? Reflect.ownKeys(document).map((key) => valueAt(document, key)) : [];
+    for (const window of held.filter((value) => isRecord(value) && valueAt(value, 'document') === document))
+      for (const key of Reflect.ownKeys(window as object)) this.#noteClass(valueAt(window as object, key));
     return result;
   }
 
@@ -30,4 +33,14 @@ export class DomRenewal {
     for (const [key, descriptor] of this.#replaced) Object.defineProperty(globalThis, key, descriptor);
     await driver.setUpEnvironment();
   }
+
+  #noteClass(value: unknown): void {
+    // The prototypes of a window's own classes end in the `Object` of that window.
+    if (isRecord(value) && value['prototype'] instanceof Object) this.sharedClasses.push(value);
+  }
+}
+
+/** It calls no getter. */
+function valueAt(owner: object, key: PropertyKey): unknown {
+  return Reflect.getOwnPropertyDescriptor(owner, key)?.value;
 }

@@ -117,11 +117,15 @@ export class WarmWorker {
     saveCompileCache();
     // A test that timed out may go on and disturb a later run, which can then serve only as a control.
     if (run.timedOut) this.#parts.scrub.markHoldsState();
-    const state = error || !isTornDown || endsProcess(job) || isCustom ? 'spoiled' : this.#cleanUp(job);
+    const state = error || !isTornDown || endsProcess(job) || isCustom ? 'must-end' : this.#cleanUp(job);
     emit({
       type: 'done',
       reuse:
-        state === 'spoiled' ? 'none' : state === 'usable' && recorder.usedPackages ? 'same-file' : 'any-file',
+        state === 'must-end'
+          ? 'none'
+          : state === 'only-for-controls' && recorder.usedPackages
+            ? 'same-file'
+            : 'any-file',
       clean: state === 'clean',
     });
   }
@@ -208,19 +212,19 @@ export class WarmWorker {
       vi.unstubAllGlobals();
       vi.unstubAllEnvs();
     } catch {
-      return 'spoiled';
+      return 'must-end';
     }
     driver.forgetModules();
-    if (recorder.lastingModules.size > 0) return 'spoiled';
+    if (recorder.lastingModules.size > 0) return 'must-end';
     // A process that has grown too large may still run the controls that wait for it.
     if (memory() > MAX_MEMORY_BYTES) scrub.markHoldsState();
 
     const packages = this.#packages;
     // A package that was read and never seen to load may have been loaded in some other way.
-    packages.isPossible &&= packages.hasLoaded || !recorder.usedPackages;
-    const renews = packages.isPossible && (this.#dom !== undefined || environmentOf(start).name === 'node');
+    packages.canRenew &&= packages.hasLoaded || !recorder.usedPackages;
+    const renews = packages.canRenew && (this.#dom !== undefined || environmentOf(start).name === 'node');
     // Some packages would be new and others not.
-    if (this.#wasRenewed && !renews) return 'spoiled';
+    if (this.#wasRenewed && !renews) return 'must-end';
     if (renews) packages.renew();
     this.#wasRenewed = renews;
     return scrub.restore(renews ? 'renewed' : 'kept');
