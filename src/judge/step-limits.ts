@@ -3,15 +3,15 @@ import type { StepLimits } from '../model/choice.ts';
 
 /** So many steps take a few hundredths of a second. */
 export const STEP_BUDGET = 1_000_000;
+
+/** Each limit is its number of steps, or its factor times the unmutated count if that is more. */
+const FIRST_TRY = { steps: STEP_BUDGET, factor: 100 };
 /** A mutant that has run away in one test most likely does so in the others, which are tried only for a quick kill. */
-const BUDGET_AFTER_RUNAWAY = 50_000;
-const LEAST_STEPS_BEFORE_WATCHING = 10_000;
-const BASELINE_FACTOR = 100;
+const AFTER_RUNAWAY = { steps: 50_000, factor: 3 };
+const CPU_WATCH = { steps: 10_000, factor: 100 };
 
 export function stepLimits(baselineSteps: number, hasRunAway: boolean): StepLimits {
-  const farMore = BASELINE_FACTOR * baselineSteps;
-  return {
-    most: Math.max(hasRunAway ? BUDGET_AFTER_RUNAWAY : STEP_BUDGET, farMore),
-    watchCpuFrom: Math.max(LEAST_STEPS_BEFORE_WATCHING, farMore),
-  };
+  const limitBy = ({ steps, factor }: typeof FIRST_TRY): number => Math.max(steps, factor * baselineSteps);
+  const most = limitBy(hasRunAway ? AFTER_RUNAWAY : FIRST_TRY);
+  return { most, watchCpuFrom: Math.min(most, limitBy(CPU_WATCH)) };
 }

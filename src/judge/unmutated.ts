@@ -16,7 +16,7 @@ const SHELL = /^(?:(?:ba|da|z)?sh|cmd(?:\.exe)?)$/;
 export function usedUnmutated(file: string, inputs: InputRecord): boolean {
   if (inputs.elsewhere.includes(file) || inputs.files.includes(file)) return true;
   if (inputs.commands.length === 0) return false;
-  const hasReports = inputs.observations.some(({ kind }) => kind === 'reporter');
+  const hasReports = inputs.observations.some((seen) => seen.kind === 'reporter' && seen.names.length > 0);
   return unreportedCommands(inputs).some(
     (command) =>
       mayRead(command, file) || (!hasReports && command.words.some((word) => SHELL_SCRIPT.test(word))),

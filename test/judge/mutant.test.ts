@@ -183,7 +183,7 @@ test('gives up on a mutant that runs away in test after test', () => {
 
 test.each([
   [50, [1_000_000, 10_000], [50_000, 10_000]],
-  [20_000, [2_000_000, 2_000_000], [2_000_000, 2_000_000]],
+  [20_000, [2_000_000, 2_000_000], [60_000, 60_000]],
 ])(
   'with %i unmutated steps, limits a mutant to %j, and to %j once it has run away',
   (baselineSteps, ...limits) => {
