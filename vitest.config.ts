@@ -1,14 +1,19 @@
-import { defineConfig } from 'vitest/config';
+import { defineConfig, type TestUserConfig } from 'vitest/config';
+
+/** Matches the full names of the tests of runners' other versions, which `npm run test:versions` runs. */
+export const OTHER_VERSIONS = /\b(?:vitest3|vitest5|jest29|Jest 27|Vitest 2)\b/;
+
+export const COMMON = {
+  include: ['test/**/*.test.ts'],
+  exclude: ['**/node_modules/**', 'test/browser/**'],
+  globalSetup: 'test/support/global-setup.ts',
+  // Most of a test's time goes to waiting for the processes that it starts.
+  maxWorkers: '100%',
+  // Many tests start real runners, and share the machine with others that do.
+  testTimeout: 180_000,
+  hookTimeout: 180_000,
+} satisfies TestUserConfig;
 
 export default defineConfig({
-  test: {
-    include: ['test/**/*.test.ts'],
-    exclude: ['**/node_modules/**'],
-    globalSetup: 'test/support/global-setup.ts',
-    // Most of a test's time goes to waiting for the processes that it starts.
-    maxWorkers: '100%',
-    // Many tests start real runners, and share the machine with others that do.
-    testTimeout: 180_000,
-    hookTimeout: 180_000,
-  },
+  test: { ...COMMON, testNamePattern: new RegExp(`^(?!.*${OTHER_VERSIONS.source})`, 's') },
 });

@@ -35,6 +35,8 @@ export interface TestFileReach {
   broken?: string;
   /** The tests use something that may keep a state which the guard cannot undo, such as a database. */
   leavesTraces: boolean;
+  /** The run left its process unfit for another, so each mutant would need a new one. */
+  endsProcess?: boolean;
   /** How many times the run executed a probe. */
   steps?: number;
   durationMs: number;

@@ -33,6 +33,10 @@ const UNDONE: Record<string, Leak> = {
   'prototype of a file handle': member(
     "(await load('node:fs/promises').open('package.json').then((file) => file.close().then(() => Object.getPrototypeOf(file))))",
   ),
+  'list that cannot be deleted': [
+    "load('node:os')[Symbol.for('list')] ?? Object.defineProperty(load('node:os'), Symbol.for('list'), { value: [] }); load('node:os').listed = 1",
+    "'listed' in load('node:os')",
+  ],
   function: member('JSON.parse'),
   'global of Node': member('URLSearchParams.prototype'),
   'lazy global': member('CompressionStream.prototype'),
@@ -86,6 +90,7 @@ const KEPT: Record<string, string> = {
   channel: "load('node:diagnostics_channel').subscribe('left', () => {})",
   'warning that Node gives once': "load('node:util').deprecate(() => {}, 'old', 'LEFT')()",
   'listener on a shared emitter': "load('node:http').globalAgent.on('left', () => {})",
+  umask: 'process.umask(process.umask())',
   observer: "new (load('node:perf_hooks').PerformanceObserver)(() => {}).observe({ type: 'mark' })",
   'default of a module': "load('node:stream').setDefaultHighWaterMark(true, 77)",
   'fixed symbol': "Object.defineProperty(load('node:os'), Symbol.for('left'), { value: 1 })",
@@ -180,6 +185,7 @@ describe.each(SUBJECTS.filter(({ install }) => install !== null))('$title', (sub
         expect(new URL('file:///a').href).toEqual(expect.stringContaining(load('node:path').posix.sep));
         await load('node:fs/promises').readFile('package.json');
         await expect(new Response(structuredClone('a')).text()).resolves.toBe('a');
+        process.binding('util').isDate(process.umask());
         load('node:crypto').createHash('sha256').update(Buffer.from(process.cwd())).digest();
       });
       test('fails', () => { expect({ value }).toEqual({ value: 1 }); });`)
@@ -197,7 +203,9 @@ describe.each(SUBJECTS.filter(({ install }) => install !== null))('$title', (sub
     async () => {
       // Jest shares the code that finds the others.
       const rows = Object.entries(
-        isVitest(subject) ? { ...KEPT, ...KEPT_IN_VITEST } : { channel: KEPT['channel'] },
+        isVitest(subject)
+          ? { ...KEPT, ...KEPT_IN_VITEST }
+          : { channel: KEPT['channel'], umask: KEPT['umask'] },
       );
       const cases = rows.map(([, leave], at) => `if (value === ${at + 2}) { ${leave}; }`);
       const open = await workerFor(`test('leaves', async () => { ${cases.join('\n')} });`);

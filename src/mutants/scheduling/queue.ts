@@ -4,6 +4,10 @@ import type { Way } from '../../judge/mutant.ts';
 import type { MutantCoverage } from '../coverage.ts';
 import type { Mutant } from '../mutant.ts';
 
+/** About what a run costs before its first test, in a used process and in a new one. */
+const RUN_MS = 20;
+const NEW_PROCESS_MS = 1_000;
+
 /** A mutant that has no verdict yet, with the test files that could still notice it. */
 export interface OpenMutant {
   mutant: Mutant;
@@ -84,6 +88,7 @@ export class MutantQueue {
       Math.sqrt(1 + (this.#kills.get(file + fileState.key) ?? 0)) *
       (stem(file) === stem(fileState.file) ? 4 : 1);
     const untilFirst = reach.tests[infected[0] ?? 0]?.durationMs ?? 0;
-    return odds / (20 + untilFirst + Math.sqrt(reach.durationMs));
+    const start = reach.endsProcess ? NEW_PROCESS_MS : RUN_MS;
+    return odds / (start + untilFirst + Math.sqrt(reach.durationMs));
   }
 }

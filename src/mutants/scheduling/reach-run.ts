@@ -138,6 +138,7 @@ function reachOf(
     checksTypes: session.checksTypes,
     broken: faultOf(run),
     leavesTraces: run.effects?.keepsState ?? false,
+    endsProcess: !run.leftClean,
     steps: run.steps,
     durationMs: run.durationMs,
   };

@@ -2,7 +2,7 @@
 import { EventEmitter } from 'node:events';
 import { isRecord } from '../intercept.ts';
 import { isClass, type SharedObjects } from './shared-objects.ts';
-import type { IsStateless } from './stateless.ts';
+import { isStatelessCall, type IsStateless } from './stateless.ts';
 
 // Taken before any test can replace them.
 const { apply, getOwnPropertyDescriptor, getPrototypeOf } = Reflect;
@@ -65,7 +65,7 @@ export class HiddenState {
   #noticing(original: object, name: string): unknown {
     return new Proxy(original as () => unknown, {
       apply: (target, self: unknown, args: unknown[]): unknown => {
-        this.#called(name);
+        if (!isStatelessCall(name, args)) this.#called(name);
         return apply(target, self, args);
       },
     });

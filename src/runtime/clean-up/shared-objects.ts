@@ -143,13 +143,23 @@ export class SharedObjects {
       if (!held.isIntact()) restored.stuck.push(WHOLE_OBJECT);
     }
     this.forgetAssignments();
-    this.#saved.forEach((saved, owner) => restoreObject(owner, saved, restored));
+    const keep = (owner: object, key: PropertyKey): boolean => this.#keepIfEmpty(owner, key);
+    this.#saved.forEach((saved, owner) => restoreObject(owner, saved, restored, keep));
     this.#bareFunctions.forEach((count, owner) => {
       const keys = ownKeys(owner);
       if (keys.length === count) return;
       restored.stuck.push(...keys.filter((key) => !FUNCTION_KEYS.has(key) && !deleteProperty(owner, key)));
     });
     return restored;
+  }
+
+  /** Accepts a property that cannot be deleted if it is an empty list, as the queue of graceful-fs is. */
+  #keepIfEmpty(owner: object, key: PropertyKey): boolean {
+    const value: unknown = typeof key === 'symbol' && Reflect.get(owner, key);
+    if (!Array.isArray(value) || ownKeys(value).length > 1) return false;
+    this.accept([{ owner, key, now: getOwnPropertyDescriptor(owner, key) }]);
+    this.watch(value);
+    return true;
   }
 
   #watchAccessors(owner: object, keys: readonly PropertyKey[]): void {
@@ -241,7 +251,12 @@ function isBookkeeping(owner: object, key: PropertyKey, { value }: PropertyDescr
   return owner === globalThis ? RUNNER_GLOBAL.test(key) : key.startsWith('_');
 }
 
-function restoreObject(owner: object, saved: Saved, { changed, stuck }: Restored): void {
+function restoreObject(
+  owner: object,
+  saved: Saved,
+  { changed, stuck }: Restored,
+  keep: (owner: object, key: PropertyKey) => boolean,
+): void {
   if (getPrototypeOf(owner) !== saved.prototype && !setPrototypeOf(owner, saved.prototype))
     stuck.push(WHOLE_OBJECT);
   if (isExtensible(owner) !== saved.extensible) stuck.push(WHOLE_OBJECT);
@@ -251,7 +266,7 @@ function restoreObject(owner: object, saved: Saved, { changed, stuck }: Restored
     const isCounter = key === '_eventsCount' || key === '_events' || owner instanceof Stream;
     if (then && isCounter && isBookkeeping(owner, key, then)) continue;
     if (changed.at(-1) !== owner) changed.push(owner);
-    if (!putBack(owner, key, then)) stuck.push(key);
+    if (!putBack(owner, key, then) && (then || !keep(owner, key))) stuck.push(key);
   }
 }
 

@@ -58,6 +58,12 @@ export function statelessInModule(id: string): IsStateless {
   return statelessMembers(MEMBERS[id] ?? MEMBERS[whole], MODULES.has(whole));
 }
 
+/** Whether these arguments make a call stateless. Packages such as lodash ask `process.binding` for type checks. */
+export function isStatelessCall(name: string, args: readonly unknown[]): boolean {
+  if (name === 'binding') return args[0] === 'util' || args[0] === 'constants';
+  return name === 'umask' && args.length === 0;
+}
+
 export function statelessInGlobal(name: string): IsStateless {
   return statelessMembers(MEMBERS[name], GLOBALS.has(name));
 }

@@ -10,6 +10,7 @@ import { intercept, isRecord, type Interceptor } from '../../../runtime/intercep
 import { Probes } from '../../../runtime/probes.ts';
 import type { Recorder } from '../../../runtime/trace/recorder.ts';
 import { nearestFile, type ProcessState, type Scrub } from '../../../runtime/clean-up/scrub.ts';
+import { statelessInModule } from '../../../runtime/clean-up/stateless.ts';
 import { simplifyCacheWrites } from './cache-writes.ts';
 import { isJestsEnvironment, sharedClassesOf } from './environments.ts';
 import { describeError } from './errors.ts';
@@ -162,7 +163,11 @@ export class WarmWorker {
       construct: (target, args: RuntimeArguments): object => {
         const [, environment, resolver, transformer, texts] = args;
         const { global } = environment;
-        this.#scrub.markClean(() => ({ objects: sharedClassesOf(global), stateless: [] }));
+        // The first sandbox has copied the functions of `process` before the scrub could watch them.
+        this.#scrub.markClean(() => ({
+          objects: sharedClassesOf(global),
+          stateless: [[global.process, statelessInModule('process')]],
+        }));
         this.#listSandboxFiles(transformer);
         // An environment's module is loaded once, outside the sandbox, and may hand its own state to the tests.
         if (!isJestsEnvironment(environment)) this.#scrub.markHoldsState();

@@ -1,0 +1,5 @@
+// The tests that `npm test` leaves out: those of older and newer versions of the runners.
+import { defineConfig } from 'vitest/config';
+import { COMMON, OTHER_VERSIONS } from './vitest.config.ts';
+
+export default defineConfig({ test: { ...COMMON, testNamePattern: OTHER_VERSIONS } });
