@@ -1,7 +1,7 @@
 import { defineConfig, type TestUserConfig } from 'vitest/config';
 
-/** Matches the full names of the tests of runners' other versions, which `npm run test:versions` runs. */
-export const OTHER_VERSIONS = /\b(?:vitest3|vitest5|jest29|Jest 27|Vitest 2)\b/;
+/** Matches the full names of the tests of runners' other versions and of ts-jest, which `npm run test:versions` runs. */
+export const OTHER_VERSIONS = /\b(?:vitest3|vitest5|jest29|ts-jest|Jest 27|Vitest 2)\b/;
 
 export const COMMON = {
   include: ['test/**/*.test.ts'],

@@ -1,4 +1,4 @@
-// The tests that `npm test` leaves out: those of older and newer versions of the runners.
+// The tests that `npm test` leaves out: those of older and newer versions of the runners, and of ts-jest.
 import { defineConfig } from 'vitest/config';
 import { COMMON, OTHER_VERSIONS } from './vitest.config.ts';
 

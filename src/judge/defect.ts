@@ -5,7 +5,7 @@ import type { ErrorFacts, RunFacts, TestFacts } from '../model/facts.ts';
 import type { Refused } from '../model/guard.ts';
 import { bareName, sameTest, type TestName } from '../model/identity.ts';
 import type { Variant } from '../model/variant.ts';
-import { controlFailure, passCounts } from './controls.ts';
+import { controlFailure, hadNewProcess, passCounts } from './controls.ts';
 import { outcomeOf, type Rules } from './outcome.ts';
 import { judgeBy, type Procedure } from './procedure.ts';
 import { usedUnmutated } from './unmutated.ts';
@@ -142,12 +142,11 @@ function* tryOnce(asked: Case, { tests, process, isRepeat }: Way): Procedure<Tri
   const second = readRun(again.facts, asked);
   const isRepeated = second.reason === 'assertion' || second.reason === 'blocked';
   if (isRepeated) return { ...tried, verdict: second };
+  const notRepeated = { ...tried, verdict: verdictOf('not-repeated', first.error) };
+  if (!tried.counts || hadNewProcess(again)) return notRepeated;
   // The first run may have used up what the failure needs, such as a warning that Node gives only once.
-  return {
-    ...tried,
-    counts: tried.counts && passCounts(again),
-    verdict: verdictOf('not-repeated', first.error),
-  };
+  const anew = yield* tryOnce(asked, { tests, process: 'fresh', isRepeat: true });
+  return anew.verdict.state === 'detected' ? anew : notRepeated;
 }
 
 /** What the run with probes shows, if the test's result says anything about the mutation. */

@@ -242,12 +242,25 @@ test.each<[string, RunFacts[], string, string[], RunFacts?]>([
   [
     'a failure that a used process did not repeat again in a new one',
     [FAIL, warm(PASS), warm(PASS), PASS],
-    'passed',
+    'not-repeated',
     [
       'changed clean probed to charges',
       'confirm clean exact to charges',
       'control same to charges',
       'changed fresh probed to charges',
+    ],
+  ],
+  [
+    'a failure that only new processes repeat as a detection',
+    [FAIL, warm(PASS), warm(PASS), FAIL, FAIL, PASS],
+    'assertion',
+    [
+      'changed clean probed to charges',
+      'confirm clean exact to charges',
+      'control same to charges',
+      'changed fresh probed to charges',
+      'confirm fresh exact to charges',
+      'control same to charges',
     ],
   ],
   [

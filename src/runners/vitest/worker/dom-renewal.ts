@@ -25,6 +25,9 @@ export class DomRenewal {
     const held = isRecord(document) ? Reflect.ownKeys(document).map((key) => valueAt(document, key)) : [];
     for (const window of held.filter((value) => isRecord(value) && valueAt(value, 'document') === document))
       for (const key of Reflect.ownKeys(window as object)) this.#noteClass(valueAt(window as object, key));
+    // Only an element leads to the class of its `classList`.
+    const { body } = (document ?? {}) as { body?: { classList: object } | null };
+    if (body) this.#noteClass(Reflect.get(Object.getPrototypeOf(body.classList) as object, 'constructor'));
     return result;
   }
 
