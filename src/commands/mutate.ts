@@ -49,7 +49,9 @@ export async function mutate(options: MutateOptions = {}): Promise<MutateAnswer>
   const request = requestOf(options);
   const context = contextOf(options);
   return runInDaemonOrHere('mutate', options, context, () =>
-    writeStore(context, (store, warnings) => mutateIn(store, warnings, request, context)),
+    writeStore(context, async (store, warnings) =>
+      mutateIn({ store, warnings, snapshot: await ProjectSnapshot.take(context, store) }, request, context),
+    ),
   );
 }
 
@@ -63,8 +65,10 @@ export async function mutateInDaemon(
   { scheduler }: Daemon,
 ): Promise<MutateAnswer | null> {
   const request = requestOf(options);
+  // The daemon's sessions have the daemon's limits.
+  const hasOwnLimits = options.jobs !== undefined || options.timeoutMs !== undefined;
   let [answered, executedEarlier] = [null as MutateAnswer | null, 0];
-  await scheduler.workFor(async (store, signal, onAdvance) => {
+  await scheduler.workFor(async ({ store, snapshot, signal, kept }, onAdvance) => {
     let executed = 0;
     const onProgress: ProgressListener = (progress) => {
       if (progress.activity === TRYING_MUTANTS) executed = progress.done;
@@ -72,7 +76,8 @@ export async function mutateInDaemon(
       context.onProgress(progress);
     };
     try {
-      const last = await mutateIn(store, [], request, { ...context, signal, onProgress });
+      const own = { ...context, ...(!hasOwnLimits && kept), signal, onProgress };
+      const last = await mutateIn({ store, snapshot, warnings: [] }, request, own);
       answered = { ...last, executed: executedEarlier + last.executed };
     } finally {
       executedEarlier += executed;
@@ -100,14 +105,12 @@ function requestOf(options: MutateOptions): CheckedOptions {
 }
 
 async function mutateIn(
-  store: Store,
-  warnings: Warning[],
+  { store, snapshot, warnings }: { store: Store; snapshot: ProjectSnapshot; warnings: Warning[] },
   { options, shard, endless, ...request }: CheckedOptions,
   context: Context,
 ): Promise<MutateAnswer> {
   const { against, all } = options;
   const deadline = request.deadline();
-  const snapshot = await ProjectSnapshot.take(context, store);
   const selection = selectionOf(options.paths, snapshot, context);
   const { ids, ...result } = await mutateProject(context, store, snapshot, {
     paths: selection.paths,

@@ -2,6 +2,7 @@ import type { ProgressListener } from '../model/progress.ts';
 import type { SlowWay } from '../model/slow-way.ts';
 import type { Settings } from '../project/settings.ts';
 import type { Rebuilder } from './builds/built-variant.ts';
+import type { SessionLender } from './engine.ts';
 import type { Slots } from './slots.ts';
 
 /** What every part of one command shares. */
@@ -24,6 +25,8 @@ export interface Context {
   openRebuilder?: () => Rebuilder;
   /** By workspace: those that this command has opened the slow way. */
   slowWays: Map<string, SlowWay>;
+  /** Given in the daemon, which keeps sessions open. `slots` are then the daemon's too. */
+  lender?: SessionLender;
   signal: AbortSignal;
   onProgress: ProgressListener;
 }

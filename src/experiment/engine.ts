@@ -17,6 +17,9 @@ import { recording } from './recording.ts';
 import type { Slots } from './slots.ts';
 import { openTrusted } from './ways.ts';
 
+/** Gives a launch's session if someone else keeps one open. `signal` ends its runs, and closing it does nothing. */
+export type SessionLender = (workspace: Workspace, launch: Launch, signal: AbortSignal) => Promise<Session> | undefined;
+
 export interface EngineOptions {
   /** The tree to run in: the project's root, or an arm. A real, absolute path. */
   root: string;
@@ -34,6 +37,7 @@ export interface EngineOptions {
   openRebuilder?: () => Rebuilder;
   /** Gets each workspace that opens the slow way. */
   slowWays?: Map<string, SlowWay>;
+  lender?: SessionLender;
   signal: AbortSignal;
 }
 
@@ -59,7 +63,8 @@ export class Engine {
   /** Throws a `Refusal` if the runner is missing or misread, or the config does not load. */
   session(workspace: Workspace, launch: Launch): Promise<Session> {
     const key = JSON.stringify([workspace.name, launch]);
-    const session = this.#sessions.get(key) ?? this.#open(workspace, launch);
+    const { lender, signal } = this.options;
+    const session = this.#sessions.get(key) ?? lender?.(workspace, launch, signal) ?? this.#open(workspace, launch);
     this.#sessions.set(key, session);
     return session;
   }

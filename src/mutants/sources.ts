@@ -30,6 +30,8 @@ export interface MutantScope {
   paths?: readonly string[];
   /** Keep to mutants that start on a line which differs from the merge base with this ref. */
   against?: string;
+  /** Keep to the mutants with these ids. */
+  ids?: readonly string[];
 }
 
 export interface Chosen {
@@ -54,7 +56,7 @@ const GENERATED =
 export async function chooseMutants(
   context: Context,
   snapshot: ProjectSnapshot,
-  { paths, against }: MutantScope,
+  { paths, against, ids }: MutantScope,
   known: readonly Source[] = [],
 ): Promise<Chosen> {
   const { root, settings, workspace = '.' } = context;
@@ -101,7 +103,7 @@ export async function chooseMutants(
     }
     const isChanged = changed?.get(file)?.(source.text);
     const wanted = source.mutants.filter(
-      ({ line, operator }) => operators.has(operator) && (isChanged?.(line) ?? true),
+      ({ id, line, operator }) => operators.has(operator) && (isChanged?.(line) ?? true) && (ids?.includes(id) ?? true),
     );
     for (const mutant of wanted) {
       const reason = equivalents.get(mutant.id);

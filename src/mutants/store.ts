@@ -90,8 +90,7 @@ export class MutantStore {
       const mayBeAllowedNow = this.#allowPrograms.some(
         (name) => data?.allowPrograms?.includes(name) === false,
       );
-      const isRunaway = data?.kind === 'error' && data.code === 'runaway';
-      const isRetried = (retriesRunaways && isRunaway) || (isolate && !data?.isolated);
+      const isRetried = (retriesRunaways && isRunaway(data)) || (isolate && !data?.isolated);
       if (data && !mayBeAllowedNow && !isRetried && isCurrent(record)) this.#fileResults.set(key, data);
     }
   }
@@ -147,6 +146,23 @@ export function mutatedFiles(store: Store): string[] {
       ]),
     ),
   ];
+}
+
+export interface Runaways {
+  paths: string[];
+  ids: string[];
+}
+
+/** The mutants that have a current result as a runaway, and their source files. */
+export function runawaysIn(store: Store, { checker }: ProjectSnapshot): Runaways {
+  const keys = [...fileResultShelf(store).all()]
+    .filter(([, { data, record }]) => isRunaway(data) && checkStored(checker, record).freshness === 'current')
+    .map(([key]) => JSON.parse(key) as [file: string, id: string]);
+  return { paths: [...new Set(keys.map(([file]) => file))], ids: [...new Set(keys.map(([, id]) => id))] };
+}
+
+function isRunaway(result: MutantFileResult | undefined): boolean {
+  return result?.kind === 'error' && result.code === 'runaway';
 }
 
 function keyOf({ file, id }: Mutant, { key }: TestFileState): string {

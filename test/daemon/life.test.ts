@@ -277,6 +277,27 @@ test('adds', async () => { if (add(1, 2) !== 3) { ${HOLD} } assert.equal(add(1, 
   expect(await mutated).toMatchObject({ executed: 1, mutants: [{ new: 'a - b', state: 'killed' }] });
 });
 
+test('mutate uses the config that the daemon has loaded, and the idle daemon settles the runaway that it left', async () => {
+  const project = shopOf(subjectOf('vitest4'), {
+    'vitest.config.js': `import { appendFileSync } from 'node:fs';
+appendFileSync(process.env.SCRATCH + '/loads', 'x');
+export default { test: { testTimeout: 100 } };`,
+    'src/add.js': 'export function add(a, b) { while (b > 0) { a = a + 1; b--; } return a; }\n',
+    'redproof.json': { mutate: { operators: ['update'] } },
+    [NEG]: null,
+  });
+  await startDaemon(project);
+  await settled(project);
+  const loads = () => readFileSync(join(project.scratch, 'loads'), 'utf8');
+  const before = loads();
+  const mutate = () => project.json('mutate', 'src/add.js', '--endless', 'skip');
+  expect(await mutate()).toMatchObject({ mutants: [{ new: 'b++', undecided: 'runaway' }] });
+  await until(() => expect(project.read('.redproof/daemon.log')).toContain('1 runaway'));
+  expect(await mutate()).toMatchObject({ executed: 0, mutants: [{ state: 'timeout' }] });
+  expect(loads()).toBe(before);
+  expect(await settled(project)).toMatchObject({ passing: true });
+});
+
 test('a spare worker with a DOM serves only a file that wants one, and a new pragma is followed', async () => {
   const subject = subjectOf('vitest4');
   const withPragma = (environment: string): Files => ({

@@ -1,13 +1,17 @@
-// Starts, tracks and interrupts the daemon's jobs: runs of test files, proofs of named defects and a client's work.
+// Starts, tracks and interrupts the daemon's jobs: runs of test files, proofs of named defects, a client's
+// work and the runaways that a client left.
+import { setMaxListeners } from 'node:events';
 import type { ReadableDefinition } from '../../defects/evidence.ts';
 import type { Context } from '../../experiment/context.ts';
 import { hasFailed } from '../../freshness/results/result.ts';
 import { runFile } from '../../freshness/steps.ts';
 import type { ProjectSnapshot } from '../../freshness/results/project-snapshot.ts';
+import type { LaunchFiles } from '../../freshness/results/launch-files.ts';
 import { refusalOf } from '../../model/refusal.ts';
+import type { Runaways } from '../../mutants/store.ts';
 import type { Store } from '../../store/store.ts';
 import type { Attempts } from './attempts.ts';
-import type { ClientWork } from './client-work.ts';
+import type { ClientWork, InTurn } from './client-work.ts';
 import type { KeptEngines } from './kept-engines.ts';
 import type { Log } from '../log.ts';
 import type { Queued } from './queue.ts';
@@ -25,6 +29,14 @@ interface Running extends Queued {
    * run.
    */
   modules: Map<string, string>;
+}
+
+/** What one scan of the project found. */
+export interface Plan {
+  context: Context;
+  snapshot: ProjectSnapshot;
+  /** The launches whose code may run now. */
+  allLaunchFiles: LaunchFiles[];
 }
 
 export interface JobDependencies {
@@ -49,7 +61,8 @@ const MOST_UNFINISHED = 10;
 /** A job that runs alone, while no test file is due. */
 interface Background {
   stop: AbortController;
-  /** Absent for a proof of named defects. */
+  activity: 'trying mutants' | 'proving defects';
+  /** Absent for the daemon's own work. */
   work?: ClientWork;
 }
 
@@ -95,7 +108,7 @@ export class Jobs {
 
   startProof(due: readonly ReadableDefinition[], context: Context, store: Store, onTried: () => void): void {
     const stop = new AbortController();
-    this.background = { stop };
+    this.background = { stop, activity: 'proving defects' };
     const timer = setTimeout(
       () => (onTried(), stop.abort(new Error('The proof was stopped after ten minutes.'))),
       PROOF_LIMIT_MS,
@@ -111,12 +124,25 @@ export class Jobs {
     });
   }
 
-  startClientWork(work: ClientWork, store: Store): void {
+  startClientWork(work: ClientWork, plan: Plan, store: Store): void {
     const stop = new AbortController();
-    this.background = { stop, work };
-    // The work opens sessions of its own, whose global set-up may need a port that a kept session holds.
-    const turn = this.#parts.engines.release().then(() => work.takeTurn(store, stop.signal));
+    this.background = { stop, work, activity: 'trying mutants' };
+    const turn = work.takeTurn(stop.signal, this.#inTurn(plan, store));
     void this.#finish('a command', turn, stop.signal, () => (this.background = undefined));
+  }
+
+  /** Waits out these runaways under their tests' own timeouts. Calls `onTried` unless it is interrupted. */
+  startRunaways(runaways: Runaways, plan: Plan, store: Store, onTried: () => void): void {
+    const stop = new AbortController();
+    setMaxListeners(0, stop.signal);
+    this.background = { stop, activity: 'trying mutants' };
+    const work = this.#inTurn(plan, store)(stop.signal, async ({ snapshot, signal, kept }) => {
+      const { mutateProject } = await import('../../mutants/mutate.ts');
+      const context = { ...plan.context, ...kept, signal };
+      const { executed } = await mutateProject(context, store, snapshot, { ...runaways, endless: 'wait' });
+      this.#parts.log(`Stored the verdicts of ${executed} runaway mutants`);
+    }).finally(() => stop.signal.aborted || onTried());
+    void this.#finish('waiting for runaway mutants', work, stop.signal, () => (this.background = undefined));
   }
 
   /**
@@ -149,6 +175,20 @@ export class Jobs {
     this.#parts.log(`No result from ${job}: ${reason}`);
     this.unfinished.push({ job, reason });
     if (this.unfinished.length > MOST_UNFINISHED) this.unfinished.shift();
+  }
+
+  #inTurn({ context, snapshot, allLaunchFiles }: Plan, store: Store): InTurn {
+    const { engines } = this.#parts;
+    return async (signal, work) => {
+      // Changed code gets a global set-up of its own, which may need a port that a kept session holds.
+      await engines.release();
+      // The daemon's sessions cannot run `prepare`, and it keeps none for a launch that it may not run.
+      if (context.settings.prepare !== undefined || allLaunchFiles.length < snapshot.allLaunchFiles().length)
+        return work({ store, snapshot, signal });
+      return engines.lend(allLaunchFiles, context, (lender) =>
+        work({ store, snapshot, signal, kept: { lender, slots: context.slots } }),
+      );
+    };
   }
 
   async #finish(

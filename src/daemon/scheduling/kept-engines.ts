@@ -1,12 +1,14 @@
 // Keeps runners loaded between edits, so that the daemon's next run starts at once.
 import type { Context } from '../../experiment/context.ts';
-import { Engine, hadGlobalSetUp } from '../../experiment/engine.ts';
+import { Engine, hadGlobalSetUp, type SessionLender } from '../../experiment/engine.ts';
 import type { InputChange } from '../../freshness/check/checker.ts';
 import type { StoredRun } from '../../freshness/steps.ts';
 import { needsListing, type LaunchFiles } from '../../freshness/results/launch-files.ts';
 import type { ProjectSnapshot } from '../../freshness/results/project-snapshot.ts';
 import type { TestFile } from '../../model/identity.ts';
 import type { InputKind } from '../../model/record.ts';
+import type { Session } from '../../runners/contract.ts';
+import { lentSession } from './lent-session.ts';
 import { digestOf } from '../../project/digests.ts';
 
 /**
@@ -73,6 +75,50 @@ export class KeptEngines {
   }
 
   async use<T>(launchFiles: LaunchFiles, context: Context, work: (engine: Engine) => Promise<T>): Promise<T> {
+    const kept = this.#enter(launchFiles, context);
+    try {
+      return await work(kept.engine);
+    } finally {
+      this.#leave(kept);
+    }
+  }
+
+  /** Lends the sessions of these launches, with their spare workers, for as long as the work lasts. */
+  async lend<T>(
+    allLaunchFiles: readonly LaunchFiles[],
+    context: Context,
+    work: (lender: SessionLender) => Promise<T>,
+  ): Promise<T> {
+    // By runner project: whether its runs are known to have had no global set-up.
+    const lent = new Map<Kept, Map<string, boolean>>();
+    const open = async (launchFiles: LaunchFiles, signal: AbortSignal): Promise<Session> => {
+      const [kept, lacksSetUp] = [this.#enter(launchFiles, context), new Map<string, boolean>()];
+      lent.set(kept, lacksSetUp);
+      const session = await kept.engine.session(launchFiles.workspace, launchFiles.launch);
+      return lentSession(session, signal, {
+        onRunStarted: ({ file }) => {
+          kept.uses++;
+          lacksSetUp.set(file.project, lacksSetUp.get(file.project) ?? false);
+        },
+        onRunEnded: (facts) => signal.aborted || lacksSetUp.set(facts.file.project, !hadGlobalSetUp(session, facts)),
+      });
+    };
+    try {
+      return await work((workspace, launch, signal) => {
+        const found = allLaunchFiles.find((one) => one.workspace === workspace && one.launch === launch);
+        return found && open(found, signal);
+      });
+    } finally {
+      for (const [kept, lacksSetUp] of lent) {
+        // Changed code may have spoilt what a global set-up made, such as a database.
+        const { key } = kept.launchFiles;
+        if ([...lacksSetUp.values()].includes(false) && this.#kept.get(key) === kept) this.retire(key);
+        this.#leave(kept);
+      }
+    }
+  }
+
+  #enter(launchFiles: LaunchFiles, context: Context): Kept {
     const kept = this.#kept.get(launchFiles.key) ?? {
       engine: new Engine({ ...context, record: true }),
       names: this.#names,
@@ -88,12 +134,12 @@ export class KeptEngines {
     );
     for (const key of [...this.#kept.keys()].slice(0, -Math.max(MOST_KEPT, context.slots.jobs)))
       this.retire(key);
-    try {
-      return await work(kept.engine);
-    } finally {
-      kept.users--;
-      this.#closeUnused();
-    }
+    return kept;
+  }
+
+  #leave(kept: Kept): void {
+    kept.users--;
+    this.#closeUnused();
   }
 
   /** Takes note of what a run showed of its session. */

@@ -1,17 +1,17 @@
 // The daemon's main loop: scans the project, runs the test files that are due, then does the work
-// of clients and proves named defects.
+// of clients, proves named defects and waits out runaway mutants.
 import type { Context } from '../../experiment/context.ts';
 import { forgetWhatIsGone } from '../../freshness/run.ts';
 import { TestScope, type Selection } from '../../freshness/results/scope.ts';
-import type { LaunchFiles } from '../../freshness/results/launch-files.ts';
 import { ProjectSnapshot } from '../../freshness/results/project-snapshot.ts';
 import { Notifier } from '../../model/notifier.ts';
 import { refusalOf } from '../../model/refusal.ts';
+import { runawaysIn } from '../../mutants/store.ts';
 import { writeStore } from '../../store/access.ts';
 import type { Store } from '../../store/store.ts';
 import { Attempts } from './attempts.ts';
 import { ClientWork, type Resumable } from './client-work.ts';
-import { Jobs, type Unfinished } from './jobs.ts';
+import { Jobs, type Plan, type Unfinished } from './jobs.ts';
 import { KeptEngines } from './kept-engines.ts';
 import type { Log } from '../log.ts';
 import { loadedAmong, Planner } from './planner.ts';
@@ -44,12 +44,6 @@ interface Waiter {
   awaited?: Set<string>;
 }
 
-interface Plan {
-  context: Context;
-  snapshot: ProjectSnapshot;
-  allLaunchFiles: LaunchFiles[];
-}
-
 const MOST_SHOWN = 20;
 const MOST_EDITS = 20;
 
@@ -77,6 +71,8 @@ export class Scheduler {
   #working = false;
   /** True after a job failed for a cause that would fail other jobs too, such as a broken store. */
   #hasFailedJob = false;
+  /** Only a command can leave runaways in the store, so the store is not searched after each save. */
+  #mayHaveRunaways = true;
   #stopped = false;
   #pauses = 0;
 
@@ -155,6 +151,7 @@ export class Scheduler {
   async pause(signal: AbortSignal): Promise<void> {
     signal.throwIfAborted();
     this.#pauses++;
+    this.#mayHaveRunaways = true;
     signal.addEventListener('abort', () => (this.#pauses--, this.wake()), { once: true });
     this.#jobs.makeWay('A command needed the store.');
     this.#woken.notify();
@@ -168,10 +165,9 @@ export class Scheduler {
       file: queued.fileState.file,
       reason: reasonOf(queued),
     });
-    const inBackground = background?.work ? 'trying mutants' : 'proving defects';
     const resting = this.#pauses > 0 ? 'paused for a command' : this.idle ? 'idle' : 'looking for changes';
     return {
-      activity: running.size > 0 ? 'running tests' : background ? inBackground : resting,
+      activity: running.size > 0 ? 'running tests' : (background?.activity ?? resting),
       running: [...running.values()].map(shown),
       queue: this.#queue.slice(0, MOST_SHOWN).map(shown),
       queued: this.#queue.length,
@@ -285,14 +281,22 @@ export class Scheduler {
     }
   }
 
-  #startBackground({ context, snapshot, allLaunchFiles }: Plan, store: Store): void {
+  #startBackground(plan: Plan, store: Store): void {
+    const { context, snapshot, allLaunchFiles } = plan;
     const jobs = this.#jobs;
     const work = [...this.#clientWork].find(({ outcome }) => !outcome);
-    if (work) return jobs.startClientWork(work, store);
+    this.#mayHaveRunaways ||= work !== undefined;
+    if (work) return jobs.startClientWork(work, plan, store);
     const allowed = new Set(snapshot.fileStates(allLaunchFiles).map(({ file }) => file));
     const due = dueProofs(context, store, snapshot, allowed).filter(({ id }) => !this.#triedProofs.has(id));
     if (due.length > 0)
-      jobs.startProof(due, context, store, () => due.forEach(({ id }) => this.#triedProofs.add(id)));
+      return jobs.startProof(due, context, store, () => due.forEach(({ id }) => this.#triedProofs.add(id)));
+    // A mutant may be tried against the tests of any workspace, so all of them must be free to run.
+    const mayRunAll = allLaunchFiles.length === snapshot.allLaunchFiles().length;
+    if (!this.#mayHaveRunaways || !mayRunAll || context.settings.prepare !== undefined) return;
+    const runaways = runawaysIn(store, snapshot);
+    this.#mayHaveRunaways = runaways.ids.length > 0;
+    if (this.#mayHaveRunaways) jobs.startRunaways(runaways, plan, store, () => (this.#mayHaveRunaways = false));
   }
 
   #jobEnded(failed: boolean): void {
