@@ -15,6 +15,12 @@ function above(files: Files, file = FILE): Workspace[] {
 test.each<[string, Files, string[]]>([
   ['nothing at all', {}, ['. node-test']],
   ['a dependency alone', { 'package.json': { devDependencies: { mocha: '1', jest: '1' } } }, ['. jest']],
+  ['an import alone', { [FILE]: "import { test } from 'vitest';" }, ['. vitest']],
+  [
+    'an import in another workspace',
+    { 'lib/package.json': scripted('vitest'), 'lib/a.test.js': "import { test } from 'vitest';" },
+    ['. node-test'],
+  ],
   ['a broken manifest', { 'package.json': scripted('jest'), 'apps/package.json': '{' }, ['. jest']],
   [
     'a root that only delegates',

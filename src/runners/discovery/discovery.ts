@@ -1,7 +1,9 @@
 // Decides whether a folder is a workspace, which runner it uses, and how that runner is started.
 import { existsSync, realpathSync } from 'node:fs';
 import { join, posix } from 'node:path';
+import { isTestSide } from '../../model/test-side.ts';
 import type { Workspace } from '../../model/workspace.ts';
+import { projectFiles } from '../../project/files.ts';
 import { readManifest } from '../../project/manifest.ts';
 import { rootRelative, staysInside } from '../../project/paths.ts';
 import type { Settings, WorkspaceEntry } from '../../project/settings.ts';
@@ -13,6 +15,7 @@ import {
   runnerOfConfig,
 } from './markers.ts';
 import { DEFAULT_RUNNER } from '../registry.ts';
+import { importedRunner } from './evident-tests.ts';
 import { launchesOf } from './launches.ts';
 import { invocationsOf } from './test-script.ts';
 
@@ -23,11 +26,7 @@ const remembered = new WeakMap<Settings, Map<string, Workspace[]>>();
 export function workspacesAbove(root: string, settings: Settings, file: string): Workspace[] {
   if (!staysInside(file)) return [];
   const marked = markedFrom(root, settings, posix.dirname(file));
-  if (marked.length > 0) return marked;
-  const manifest = readManifest(root);
-  const runner = installedRunners(manifest)[0] ?? DEFAULT_RUNNER;
-  const launches = launchesOf([{ runner, invocations: [], isConfigured: false }], manifest);
-  return [{ name: '.', runner, launches, configOnly: false }];
+  return marked.length > 0 ? marked : cached(settings, root, () => [unmarkedRoot(root, settings)]);
 }
 
 /** The workspace that a script, a config or the settings make of this very folder. */
@@ -50,18 +49,30 @@ function scriptsOf(entry: WorkspaceEntry | undefined): string[] {
   return entry?.scripts ?? ['test'];
 }
 
-function markedFrom(root: string, settings: Settings, name: string): Workspace[] {
+function cached(settings: Settings, key: string, find: () => Workspace[]): Workspace[] {
   const known = remembered.get(settings) ?? new Map<string, Workspace[]>();
   remembered.set(settings, known);
-  const key = `${root}\0${name}`;
-  let workspaces = known.get(key);
-  if (!workspaces) {
+  const workspaces = known.get(key) ?? find();
+  known.set(key, workspaces);
+  return workspaces;
+}
+
+function unmarkedRoot(root: string, settings: Settings): Workspace {
+  const manifest = readManifest(root);
+  const isOwn = (file: string): boolean =>
+    isTestSide(file) && markedFrom(root, settings, posix.dirname(file)).length === 0;
+  const runner =
+    installedRunners(manifest)[0] ?? importedRunner(root, projectFiles(root).filter(isOwn)) ?? DEFAULT_RUNNER;
+  const launches = launchesOf([{ runner, invocations: [], isConfigured: false }], manifest);
+  return { name: '.', runner, launches, configOnly: false };
+}
+
+function markedFrom(root: string, settings: Settings, name: string): Workspace[] {
+  return cached(settings, `${root}\0${name}`, () => {
     const outer = name === '.' ? [] : markedFrom(root, settings, posix.dirname(name));
     const own = isOwnFolder(root, name) ? workspaceAt(root, name, settings, outer[0]) : undefined;
-    workspaces = own ? [own, ...outer] : outer;
-    known.set(key, workspaces);
-  }
-  return workspaces;
+    return own ? [own, ...outer] : outer;
+  });
 }
 
 /** False for a folder behind a link, because it lies outside the root or is also found at its real path. */

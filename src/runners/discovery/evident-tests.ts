@@ -5,9 +5,11 @@ import { textOf } from '../../project/files.ts';
 import { FileLog } from '../../runtime/trace/file-log.ts';
 import type { Observation } from '../../model/inputs.ts';
 import type { Runner, Session } from '../contract.ts';
+import { RUNNERS } from '../registry.ts';
 import { inputRecord } from '../shared/input-record.ts';
 
 const CALLED_TEST = /^test\.[cm]?[jt]sx?$/;
+const SCRIPT = /\.[cm]?[jt]sx?$/;
 const IMPORT = /(?:\bfrom|\b(?:require|import)\s*\()\s*['"]([^'"]+)['"]/g;
 /** A call of a runner's global, at the start of a line. */
 const DECLARES_TEST = /^\s*(?:describe|test|it)(?:\.\w+)*\(/m;
@@ -17,6 +19,18 @@ const NAMED_IMPORTS = /\b(?:import|const)\b[\w\s,]*\{[^}]*\}/g;
 
 export function importsRunner(text: string, runner: Runner): boolean {
   return [...text.matchAll(IMPORT)].some(([, name]) => name === (runner.module ?? runner.package));
+}
+
+/** The runner that most of these test files import. A wrapper may bring one that no manifest names. */
+export function importedRunner(root: string, files: readonly string[]): string | undefined {
+  const imported = files
+    .filter((file) => SCRIPT.test(file))
+    .flatMap((file) => {
+      const text = textOf(join(root, file));
+      return RUNNERS.filter((runner) => importsRunner(text, runner));
+    });
+  const countOf = (runner: Runner): number => imported.filter((one) => one === runner).length;
+  return [...new Set(imported)].toSorted((a, b) => countOf(b) - countOf(a))[0]?.name;
 }
 
 /** The session of a guessed launch, with only the files that are named like tests, or declare one. */
