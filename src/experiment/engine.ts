@@ -18,7 +18,11 @@ import type { Slots } from './slots.ts';
 import { openTrusted } from './ways.ts';
 
 /** Gives a launch's session if someone else keeps one open. `signal` ends its runs, and closing it does nothing. */
-export type SessionLender = (workspace: Workspace, launch: Launch, signal: AbortSignal) => Promise<Session> | undefined;
+export type SessionLender = (
+  workspace: Workspace,
+  launch: Launch,
+  signal: AbortSignal,
+) => Promise<Session> | undefined;
 
 export interface EngineOptions {
   /** The tree to run in: the project's root, or an arm. A real, absolute path. */
@@ -64,7 +68,8 @@ export class Engine {
   session(workspace: Workspace, launch: Launch): Promise<Session> {
     const key = JSON.stringify([workspace.name, launch]);
     const { lender, signal } = this.options;
-    const session = this.#sessions.get(key) ?? lender?.(workspace, launch, signal) ?? this.#open(workspace, launch);
+    const session =
+      this.#sessions.get(key) ?? lender?.(workspace, launch, signal) ?? this.#open(workspace, launch);
     this.#sessions.set(key, session);
     return session;
   }

@@ -103,7 +103,8 @@ export async function chooseMutants(
     }
     const isChanged = changed?.get(file)?.(source.text);
     const wanted = source.mutants.filter(
-      ({ id, line, operator }) => operators.has(operator) && (isChanged?.(line) ?? true) && (ids?.includes(id) ?? true),
+      ({ id, line, operator }) =>
+        operators.has(operator) && (isChanged?.(line) ?? true) && (ids?.includes(id) ?? true),
     );
     for (const mutant of wanted) {
       const reason = equivalents.get(mutant.id);

@@ -100,7 +100,8 @@ export class KeptEngines {
           kept.uses++;
           lacksSetUp.set(file.project, lacksSetUp.get(file.project) ?? false);
         },
-        onRunEnded: (facts) => signal.aborted || lacksSetUp.set(facts.file.project, !hadGlobalSetUp(session, facts)),
+        onRunEnded: (facts) =>
+          signal.aborted || lacksSetUp.set(facts.file.project, !hadGlobalSetUp(session, facts)),
       });
     };
     try {

@@ -296,7 +296,8 @@ export class Scheduler {
     if (!this.#mayHaveRunaways || !mayRunAll || context.settings.prepare !== undefined) return;
     const runaways = runawaysIn(store, snapshot);
     this.#mayHaveRunaways = runaways.ids.length > 0;
-    if (this.#mayHaveRunaways) jobs.startRunaways(runaways, plan, store, () => (this.#mayHaveRunaways = false));
+    if (this.#mayHaveRunaways)
+      jobs.startRunaways(runaways, plan, store, () => (this.#mayHaveRunaways = false));
   }
 
   #jobEnded(failed: boolean): void {
