@@ -19,6 +19,14 @@ export interface RunResources {
   engine: Engine;
 }
 
+interface RunOptions {
+  /** Lets the run write snapshots. */
+  update?: boolean;
+  /** Ends the run, and keeps its result from being stored. */
+  interrupt?: AbortSignal;
+  storeAfter?: Promise<unknown>;
+}
+
 export interface StoredRun {
   result: FileResult;
   record: SealedRecord;
@@ -58,7 +66,7 @@ export async function listLaunch(
 export async function runFile(
   { key, launchFiles, workspace, project, file }: TestFileState,
   { context, store, engine }: RunResources,
-  { update = false, interrupt }: { update?: boolean; interrupt?: AbortSignal },
+  { update = false, interrupt, storeAfter }: RunOptions,
 ): Promise<StoredRun> {
   const { timeoutMs } = context;
   const request = { variant: [], plain: { update }, limit: { stepMs: timeoutMs, honourTimeouts: false } };
@@ -74,6 +82,7 @@ export async function runFile(
       interrupt,
     );
   const facts = await orRefusal(engine.session(launchFiles.workspace, launchFiles.launch).then(runIn));
+  await storeAfter;
   context.signal.throwIfAborted();
   interrupt?.throwIfAborted();
   const run =

@@ -312,3 +312,27 @@ test('adds', () => { expect([typeof document, add(1, 2)]).toEqual(['object', 3])
   project.write(withPragma('node'));
   expect((await settled(project)).failures).toMatchObject([{ file: ADD }]);
 });
+
+test('a file that starts ahead of the scan is not stored when its config changed unseen', async () => {
+  const subject = subjectOf('vitest4');
+  const config = (limit: number): Files => ({
+    'node_modules/limit.json': { limit },
+  });
+  const project = shopOf(subject, {
+    ...config(3),
+    'vitest.config.js': `import { readFileSync } from 'node:fs';
+export default { define: { LIMIT: JSON.parse(readFileSync('node_modules/limit.json', 'utf8')).limit } };`,
+    ...witnessed(
+      ADD,
+      `import { add } from '../src/add.js';\ntest('adds', () => { assert.equal(add(1, 2), LIMIT); });`,
+      subject,
+    ),
+  });
+  await startDaemon(project);
+  await settled(project);
+  // The watcher does not look into node_modules.
+  project.write(config(4));
+  replace(project, 'src/add.js', 'a + b', 'a + b + 1');
+  expect(await settled(project)).toMatchObject({ passing: true });
+  expect(project.read('.redproof/daemon.log')).not.toContain(`Stored ${ADD}: failed`);
+});

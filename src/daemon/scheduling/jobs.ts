@@ -3,6 +3,7 @@
 import { setMaxListeners } from 'node:events';
 import type { ReadableDefinition } from '../../defects/evidence.ts';
 import type { Context } from '../../experiment/context.ts';
+import type { Checker } from '../../freshness/check/checker.ts';
 import { hasFailed } from '../../freshness/results/result.ts';
 import { runFile } from '../../freshness/steps.ts';
 import type { ProjectSnapshot } from '../../freshness/results/project-snapshot.ts';
@@ -82,20 +83,29 @@ export class Jobs {
     return this.running.size > 0 || this.background !== undefined;
   }
 
-  startFile(queued: Queued, snapshot: ProjectSnapshot, context: Context, store: Store): void {
+  /** With `scanned`, the result is stored only once that has settled, unless the run was interrupted by then. */
+  startFile(
+    queued: Queued,
+    checker: Checker,
+    context: Context,
+    store: Store,
+    scanned?: Promise<unknown>,
+  ): void {
     const { attempts, engines, log } = this.#parts;
     const { fileState, check } = queued;
     const { key, file, launchFiles, record } = fileState;
     const loaded = (record?.groups.flat() ?? []).flatMap((input) =>
       input.kind === 'module' ? [input.key] : [],
     );
-    const modules = new Map(
-      [file, ...loaded].map((module) => [module, snapshot.checker.disk.digest(module)]),
-    );
+    const modules = new Map([file, ...loaded].map((module) => [module, checker.disk.digest(module)]));
     const interrupt = new AbortController();
     this.running.set(key, { ...queued, interrupt, modules });
     const work = engines.use(launchFiles, context, async (engine) => {
-      const run = await runFile(fileState, { context, store, engine }, { interrupt: interrupt.signal });
+      const run = await runFile(
+        fileState,
+        { context, store, engine },
+        { interrupt: interrupt.signal, storeAfter: scanned },
+      );
       attempts.stored(fileState, check, run);
       this.#interruptions.delete(key);
       log(

@@ -58,9 +58,9 @@ export class KeptEngines {
 
   /**
    * Tells the sessions of the changes that a scan found, and closes those that cannot take them in.
-   * `listedAt` is when the scan began.
+   * `listedAt` is when the scan began. Gives the keys of the launches whose sessions stay.
    */
-  async follow(snapshot: ProjectSnapshot, listedAt: number): Promise<void> {
+  async follow(snapshot: ProjectSnapshot, listedAt: number): Promise<Set<string>> {
     this.#names = digestOf(snapshot.checker.files().join('\0'));
     const follow = async ([key, kept]: [string, Kept]): Promise<void> => {
       const launchFiles = snapshot.allLaunchFiles().find((other) => other.key === key);
@@ -72,6 +72,15 @@ export class KeptEngines {
       if (!fits || !changes.every(isFollowed) || !(await kept.engine.refresh(listedAt))) this.retire(key);
     };
     await Promise.all([...this.#kept].map(follow));
+    return new Set(this.#kept.keys());
+  }
+
+  /**
+   * Tells one session of edits to modules ahead of a scan. False if there is no such session. What then runs
+   * in it counts only if the next `follow` keeps the session.
+   */
+  async followAhead({ key }: LaunchFiles): Promise<boolean> {
+    return (await this.#kept.get(key)?.engine.refresh(Date.now())) ?? false;
   }
 
   async use<T>(launchFiles: LaunchFiles, context: Context, work: (engine: Engine) => Promise<T>): Promise<T> {
@@ -205,7 +214,7 @@ export class KeptEngines {
  * Whether a kept session would notice a change. It would not for how imports resolved, or for what
  * its config and plugins read, because it caches those.
  */
-function isFollowed({ input: { kind, widened } }: InputChange): boolean {
+export function isFollowed({ input: { kind, widened } }: InputChange): boolean {
   return (
     READ_BY_TESTS.has(kind) &&
     widened !== 'shared' &&

@@ -22,10 +22,9 @@ export function inOrder(
 ): Queued[] {
   const ranked = due.map((queued) => {
     const { key, file, result } = queued.fileState;
-    const nearness = Math.min(...edits.map((edit) => distance(file, edit)), Number.MAX_SAFE_INTEGER);
     const rank = [
       Number(!awaited.has(key)),
-      nearness,
+      nearnessOf(file, edits),
       Number(!result || !hasFailed(result)),
       result?.durationMs ?? 0,
     ];
@@ -38,6 +37,11 @@ export function inOrder(
 
 export function reasonOf({ fileState, check }: Queued): string {
   return fileState.record ? (causesOf([check])[0] ?? 'it is not current') : 'it has not been run';
+}
+
+/** How far a test file is from the nearest of the edited files. */
+export function nearnessOf(test: string, edits: readonly string[]): number {
+  return Math.min(...edits.map((edit) => distance(test, edit)), Number.MAX_SAFE_INTEGER);
 }
 
 /**

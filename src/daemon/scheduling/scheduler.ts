@@ -1,9 +1,10 @@
 // The daemon's main loop: scans the project, runs the test files that are due, then does the work
 // of clients, proves named defects and waits out runaway mutants.
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Context } from '../../experiment/context.ts';
 import { forgetWhatIsGone } from '../../freshness/run.ts';
 import { TestScope, type Selection } from '../../freshness/results/scope.ts';
-import { ProjectSnapshot } from '../../freshness/results/project-snapshot.ts';
+import { ProjectSnapshot, type TestFileState } from '../../freshness/results/project-snapshot.ts';
 import { Notifier } from '../../model/notifier.ts';
 import { refusalOf } from '../../model/refusal.ts';
 import { runawaysIn } from '../../mutants/store.ts';
@@ -11,6 +12,7 @@ import { writeStore } from '../../store/access.ts';
 import type { Store } from '../../store/store.ts';
 import { Attempts } from './attempts.ts';
 import { ClientWork, type Resumable } from './client-work.ts';
+import { likeliestStale } from './early-start.ts';
 import { Jobs, type Plan, type Unfinished } from './jobs.ts';
 import { KeptEngines } from './kept-engines.ts';
 import type { Log } from '../log.ts';
@@ -67,6 +69,9 @@ export class Scheduler {
   readonly #ended: Promise<void>;
   #queue: Queued[] = [];
   #edits: string[] = [];
+  /** What the last scan found, until a command may have changed the store. */
+  #lastPlan: Plan | undefined;
+  #hasUnscannedEdits = false;
   #mustScan = false;
   #working = false;
   /** True after a job failed for a cause that would fail other jobs too, such as a broken store. */
@@ -94,6 +99,7 @@ export class Scheduler {
   wake(edits: readonly string[] = []): void {
     if (edits.length > 0) {
       this.#edits = edits.slice(0, MOST_EDITS);
+      this.#hasUnscannedEdits = true;
       this.#triedProofs.clear();
       this.planner.allowListings();
     }
@@ -152,7 +158,12 @@ export class Scheduler {
     signal.throwIfAborted();
     this.#pauses++;
     this.#mayHaveRunaways = true;
-    signal.addEventListener('abort', () => (this.#pauses--, this.wake()), { once: true });
+    const resume = (): void => {
+      this.#pauses--;
+      this.#lastPlan = undefined;
+      this.wake();
+    };
+    signal.addEventListener('abort', resume, { once: true });
     this.#jobs.makeWay('A command needed the store.');
     this.#woken.notify();
     while (this.#working && !signal.aborted) await this.changed.next(signal);
@@ -209,7 +220,7 @@ export class Scheduler {
     const jobs = this.#jobs;
     const mayStart = (): boolean => !this.#stopped && !this.#hasFailedJob && this.#pauses === 0;
     try {
-      let plan = await this.#scan(store);
+      let plan = await this.#scanBesideLikeliest(store);
       for (;;) {
         if (this.#queue.length > 0) jobs.makeWay('Test files became due.');
         if (mayStart()) this.#startFiles(plan, store);
@@ -217,6 +228,8 @@ export class Scheduler {
         this.changed.notify();
         if (!jobs.busy && !(mayStart() && this.#mustScan)) break;
         if (!this.#mustScan || this.#stopped) await this.#woken.next();
+        // A client whose files have just run gets its answer before the next scan.
+        await nextTurn();
         if (this.#mustScan && !this.#stopped) plan = await this.#scan(store);
       }
       if (mayStart()) this.#prepareForIdle(plan, store);
@@ -227,8 +240,25 @@ export class Scheduler {
     }
   }
 
-  async #scan(store: Store): Promise<Plan> {
-    this.#mustScan = false;
+  /** Scans the project. After a save, the test file that is likeliest to be due runs meanwhile. */
+  async #scanBesideLikeliest(store: Store): Promise<Plan> {
+    const last = this.#hasUnscannedEdits ? this.#lastPlan?.snapshot : undefined;
+    if (!last) return this.#scan(store);
+    const context = this.#context();
+    const fileStates = last.fileStates(loadedAmong(this.planner.allowed(last, context, []), last));
+    const early = likeliestStale(fileStates, this.#edits, context, store);
+    if (!early || !this.#attempts.isDue(early.queued.fileState, early.queued.check)) return this.#scan(store);
+    if (!(await this.#engines.followAhead(early.queued.fileState.launchFiles)) || this.#stopped)
+      return this.#scan(store);
+    // The scan holds this thread, so the request for the run must leave first.
+    const scanned = nextTurn().then(() => this.#scan(store, early.queued.fileState));
+    this.#jobs.startFile(early.queued, early.checker, context, store, scanned);
+    return scanned;
+  }
+
+  /** `early` is a file that was started ahead of this scan. It is interrupted unless the scan would have run it alike. */
+  async #scan(store: Store, early?: TestFileState): Promise<Plan> {
+    [this.#mustScan, this.#hasUnscannedEdits, this.#lastPlan] = [false, false, undefined];
     const waiters = [...this.#waiters];
     // A run that ends during the scan still looks due in its snapshot. Remember those runs, so that
     // they are not repeated.
@@ -237,7 +267,7 @@ export class Scheduler {
     const snapshot = await ProjectSnapshot.take(context, store);
     this.removed.follow(snapshot.checker.files());
     this.#jobs.interruptEdited(snapshot);
-    await this.#engines.follow(snapshot, listedAt);
+    const kept = await this.#engines.follow(snapshot, listedAt);
     const allLaunchFiles = this.planner.allowed(
       snapshot,
       context,
@@ -247,16 +277,20 @@ export class Scheduler {
 
     const { running } = this.#jobs;
     if (running.size < wasRunning.size && !this.#hasFailedJob) this.#mustScan = true;
-    const due = this.planner
-      .due(allLaunchFiles, snapshot)
-      .filter(({ fileState }) => !wasRunning.has(fileState.key));
+    const allDue = this.planner.due(allLaunchFiles, snapshot);
+    if (
+      early &&
+      !(kept.has(early.launchFiles.key) && allDue.some(({ fileState }) => fileState.key === early.key))
+    )
+      running.get(early.key)?.interrupt.abort(new Error('More than the saved files had changed.'));
+    const due = allDue.filter(({ fileState }) => !wasRunning.has(fileState.key));
     const open = new Set([...running.keys(), ...due.map(({ fileState }) => fileState.key)]);
     for (const waiter of waiters) {
       const inScope = new TestScope(snapshot, waiter.selection, context.settings).fileStates();
       waiter.awaited = new Set(inScope.map(({ key }) => key).filter((key) => open.has(key)));
     }
     this.#queue = inOrder(due, new Set(waiters.flatMap(({ awaited = [] }) => [...awaited])), this.#edits);
-    return { context, snapshot, allLaunchFiles };
+    return (this.#lastPlan = { context, snapshot, allLaunchFiles });
   }
 
   #startFiles({ context, snapshot }: Plan, store: Store): void {
@@ -277,8 +311,15 @@ export class Scheduler {
       next !== -1 && jobs.running.size < context.slots.jobs;
       next = this.#queue.findIndex(fits)
     ) {
-      for (const queued of this.#queue.splice(next, 1)) jobs.startFile(queued, snapshot, context, store);
+      for (const queued of this.#queue.splice(next, 1))
+        jobs.startFile(queued, snapshot.checker, context, store);
     }
+    // An idle core starts the spare worker for the next save.
+    if (this.#queue.length > 0 || jobs.running.size >= context.slots.jobs) return;
+    this.#engines.prepare(
+      [...new Set([...jobs.running.values()].map(({ fileState }) => fileState.launchFiles))],
+      context,
+    );
   }
 
   #startBackground(plan: Plan, store: Store): void {

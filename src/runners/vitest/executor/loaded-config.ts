@@ -36,6 +36,8 @@ export class LoadedVitestConfig implements LoadedConfig {
   readonly #workers = new Map<number, VitestWorker>();
   /** Spare workers whose environment is set up. */
   #prepared: VitestWorker[] = [];
+  /** True once a file has needed another project or environment than the spare workers had. */
+  #missedPrepared = false;
 
   static async open(request: OpenRequest): Promise<LoadedVitestConfig> {
     const recorder = executorRecorder();
@@ -80,8 +82,11 @@ export class LoadedVitestConfig implements LoadedConfig {
     if (recipes.setsUp(specification)) return;
     const { project } = specification;
     const recipe = await recipes.of(specification);
-    // A DOM costs more than the rest of a start, and ties the process to the files that want that DOM.
-    if (!hasOwnEnvironment(recipe.start) || environmentOf(recipe.start).name === 'node')
+    // A prepared process serves only one project and environment. For a DOM that is always worth it.
+    if (
+      !hasOwnEnvironment(recipe.start) ||
+      (this.#missedPrepared && environmentOf(recipe.start).name === 'node')
+    )
       return this.#launcher.keepSpare(recipe, count);
     const assignment = { project, recipe, answer: this.#answerFor(project) };
     for (const other of this.#prepared) if (!other.isFitFor(assignment)) other.close();
@@ -145,6 +150,7 @@ export class LoadedVitestConfig implements LoadedConfig {
 
   #newWorkerFor(assignment: Assignment): VitestWorker {
     const prepared = this.#prepared.find((worker) => worker.isFitFor(assignment));
+    this.#missedPrepared ||= !prepared && this.#prepared.length > 0;
     this.#prepared = this.#prepared.filter((worker) => worker !== prepared);
     return prepared ?? new VitestWorker(this.#request.root, this.#launcher);
   }

@@ -44,7 +44,8 @@ export class VitestWorker {
   /** Starts the process ahead of need, with its environment. That must be one of Vitest's own. */
   prepare(assignment: Assignment): void {
     this.#started = this.#start(assignment);
-    void this.#started.channel.prepare(assignment.recipe.start);
+    const { start, run } = assignment.recipe;
+    void this.#started.channel.prepare({ start, run });
   }
 
   isFitFor(assignment: Assignment): boolean {

@@ -9,6 +9,8 @@ export interface Driver {
   serve(pool: Pool): void;
   /** Handles one request of the pool. Resolves to the error that ended the request, if there was one. */
   request(request: PoolRequest): Promise<unknown>;
+  /** Handles a request to run, with no file and none of the project's code, so that Vitest loads the rest of itself. */
+  runEmpty?(request: PoolRequest): Promise<unknown>;
   /** Loads the project's own runner class. Only during a run. */
   importRunner(id: string): Promise<RunnerClass>;
   /** Starts reporting modules to the observer. Called once, during the first run. */

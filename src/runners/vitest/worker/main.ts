@@ -17,7 +17,7 @@ hideRenewalFlags();
 const recorder = new Recorder({ childPreload, runnerFiles: RUNNER_FILES });
 const scrub = new Scrub(RUNNER_FILES);
 const executor = openChannel<ExecutorApi, WorkerApi>(process, {
-  prepare: (request) => ready.then((worker) => worker.prepareAhead(request)),
+  prepare: (requests) => ready.then((worker) => worker.prepareAhead(requests)),
   run: (job) => ready.then((worker) => worker.run(job)),
 });
 const ready = start();

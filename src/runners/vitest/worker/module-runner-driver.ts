@@ -6,6 +6,7 @@ import type { FetchedModule, PoolRequest } from './protocol.ts';
 
 interface State extends WorkerState {
   evaluatedModules: { clear(): void };
+  ctx: { config: unknown; files: unknown[] };
 }
 
 interface ModuleRunnerEntry {
@@ -58,7 +59,8 @@ export class ModuleRunnerDriver implements Driver {
       },
       runTests: (state, traces) => {
         this.#state = state;
-        pool.prepare(state);
+        if (state.ctx.files.length > 0) pool.prepare(state);
+        else state.ctx.config = state.config = withoutProjectCode(state.config);
         return this.#entry.runBaseTests('run', state, traces);
       },
     });
@@ -69,6 +71,10 @@ export class ModuleRunnerDriver implements Driver {
       this.#answered = resolve;
       this.#deliver?.(request);
     });
+  }
+
+  runEmpty(request: PoolRequest): Promise<unknown> {
+    return this.request({ ...request, context: { ...request.context, files: [] } });
   }
 
   async importRunner(id: string): Promise<RunnerClass> {
@@ -103,6 +109,17 @@ export class ModuleRunnerDriver implements Driver {
     this.#state?.evaluatedModules.clear();
     this.#state?.moduleExecutionInfo.clear();
   }
+}
+
+/** A copy of a config without the modules that Vitest loads before a test file. */
+function withoutProjectCode(config: State['config']): State['config'] {
+  const modules = {
+    runner: undefined,
+    diff: undefined,
+    snapshotSerializers: [],
+    snapshotEnvironment: undefined,
+  };
+  return { ...config, ...modules, snapshotOptions: { ...config.snapshotOptions } };
 }
 
 function moduleRunner(): ModuleRunner {

@@ -60,8 +60,11 @@ export interface Served {
 }
 
 export interface WorkerApi {
-  /** Sets the environment up ahead of the first job, which must be for the same one. No project code runs. */
-  prepare(start: PoolRequest): Promise<void>;
+  /**
+   * Sets the environment up and makes an empty run, ahead of the first job, which must be for the same project and
+   * environment. No project code runs.
+   */
+  prepare(requests: Pick<WorkerJob, 'start' | 'run'>): Promise<void>;
   /** Runs one job, whose facts are sent as events. Rejects only if the worker itself is broken. */
   run(job: WorkerJob): Promise<void>;
 }

@@ -82,8 +82,10 @@ export class WarmWorker {
     parts.driver.serve({ rpc: this.#calls.asRpc(), prepare: (state) => this.#prepare(state) });
   }
 
-  prepareAhead(start: PoolRequest): void {
-    this.#prepared = this.#startEnvironment({ start });
+  prepareAhead({ start, run }: Pick<WorkerJob, 'start' | 'run'>): void {
+    this.#prepared = this.#startEnvironment({ start }).then((error) =>
+      error || this.#run ? error : this.#parts.driver.runEmpty?.(run),
+    );
   }
 
   async run(job: WorkerJob): Promise<void> {
