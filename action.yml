@@ -15,8 +15,12 @@ inputs:
     default: 'true'
   fail-on:
     description: >-
-      Any of blind, inconclusive, survived and loose, with commas between them. Once one is named, red tests
-      and a refusal fail the job too. By default nothing does.
+      Any of red, blind, inconclusive, survived, loose, unexecuted, kills-nothing and lost-kill, with commas
+      between them. Each includes red, which is failing tests, an undetected named defect or a refusal.
+      By default nothing fails the job.
+    default: ''
+  key:
+    description: Gives this step a comment of its own, as each job of a matrix needs.
     default: ''
   timeout:
     description: How many milliseconds a test file may report nothing.
@@ -86,7 +90,8 @@ runs:
       env:
         GITHUB_TOKEN: ${{ inputs.token }}
         REPORT: ${{ steps.redproof.outputs.report }}
-      run: node "$GITHUB_ACTION_PATH/dist/bin.cjs" comment "$REPORT" || echo '::warning::Redproof could not post its comment.'
+        KEY: ${{ inputs.key }}
+      run: node "$GITHUB_ACTION_PATH/dist/bin.cjs" comment "$REPORT" "--key=$KEY" || echo '::warning::Redproof could not post its comment.'
 
     - name: Fail on request
       if: inputs.fail-on != '' && steps.redproof.outputs.code != '0'

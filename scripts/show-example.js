@@ -69,6 +69,15 @@ try {
     ['check', '--against', 'HEAD~2'],
     1,
   );
+
+  rmSync(join(shop, 'test/fee.defects.json'));
+  git('commit', '--all', '--no-verify', '--message', 'Drop the named defects');
+  cpSync(join(checkout, 'example/4-weakened-test'), shop, { recursive: true });
+  show(
+    'Someone loosens an assertion. Every test still passes, and no named defect is there to object.',
+    ['check', '--fail-on', 'lost-kill'],
+    1,
+  );
 } catch (error) {
   console.error(`The example stopped: ${error.message}`);
   process.exitCode = 1;

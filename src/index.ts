@@ -37,4 +37,5 @@ export type { Progress } from './model/progress.ts';
 export { Refusal } from './model/refusal.ts';
 export type { DefectState, Freshness } from './model/verdicts.ts';
 export type { Warning } from './model/warning.ts';
+export type { ChangedTest, LostKill, Unexecuted } from './review/result.ts';
 export type { MutantResult, MutantState } from './mutants/result.ts';

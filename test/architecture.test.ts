@@ -11,6 +11,7 @@ const LAYERS = [
   ['report'],
   ['commands'],
   ['daemon'],
+  ['review'],
   ['defects', 'fixes', 'mutants'],
   ['definitions'],
   ['freshness'],

@@ -2,15 +2,20 @@
 // detected.
 import { contextOf, type CommonOptions } from '../commands/shared/context.ts';
 import { defects } from '../commands/defects.ts';
+import type { FailOnFinding } from '../commands/shared/fail-on.ts';
 import { askDaemon } from '../commands/shared/hand-over.ts';
 import type { ResultsData } from '../commands/shared/results.ts';
 import { summary } from '../commands/status.ts';
 import { DEFAULT_WAIT_S, wait } from '../commands/wait.ts';
 import { clipReason } from '../model/reason.ts';
 import { orRefusal, Refusal, refusalOf } from '../model/refusal.ts';
-import { counted, safeLine, testTitle } from '../report/words.ts';
+import { failureLine } from '../report/failure-line.ts';
+import { counted, safeLine } from '../report/words.ts';
 
 const MOST_LINES = 8;
+
+export const MEND_THE_CODE =
+  'Mend the code, or the test if the new behaviour is intended. `redproof why TEST_FILE` shows what the test printed.';
 
 /**
  * Less than the 240 seconds that `init` gives the hook, because a hook that is killed for being
@@ -22,15 +27,42 @@ const GATE_LIMIT_MS = 220_000;
  * Lists the reasons why the agent's work is not done. If an error prevents the check, that error is
  * listed as the reason.
  */
-export async function gateFindings(options: CommonOptions): Promise<string[]> {
+export async function gateFindings(
+  options: CommonOptions,
+  failOn: readonly FailOnFinding[],
+): Promise<string[]> {
   const signal = AbortSignal.timeout(GATE_LIMIT_MS);
   try {
-    return await findingsOf({ ...options, signal });
+    return await (failOn.length > 0
+      ? checkFindings({ ...options, signal }, failOn)
+      : findingsOf({ ...options, signal }));
   } catch (error) {
     const { message, next } = refusalOf(error);
     const cause = signal.aborted ? ['No answer came in time.', 'Run `redproof check`.'] : [message, next];
     return ['It is not known whether the tests pass.', ...cause.map((line) => safeLine(clipReason(line)))];
   }
+}
+
+/** Does the work of `check`, which includes running the tests and proving the named defects. */
+async function checkFindings(options: CommonOptions, failOn: readonly FailOnFinding[]): Promise<string[]> {
+  const [{ check }, { checkGates }, { briefCheck }] = await Promise.all([
+    import('../commands/check.ts'),
+    import('../commands/shared/gates.ts'),
+    import('../report/brief.ts'),
+  ]);
+  const report = await check({ ...options, hunks: failOn.includes('loose') });
+  if (!checkGates(report, failOn)) return [];
+  const { headline, findings, next } = briefCheck(report);
+  // What blocks the agent comes first. A mutant that no test reaches counts as a survivor.
+  const blocks = (kind: string): boolean =>
+    failOn.some((finding) => finding === (kind === 'not-reached' ? 'survived' : kind));
+  const lines = findings
+    .toSorted((a, b) => Number(blocks(b.kind)) - Number(blocks(a.kind)))
+    .slice(0, MOST_LINES)
+    .map(({ kind, id, text }) => `${kind}${id ? ` ${id}` : ''}: ${text}`);
+  return [headline, ...lines, `Next: ${next ?? 'Run `redproof check`.'}`].map((line) =>
+    safeLine(clipReason(line)),
+  );
 }
 
 /** Waits for the daemon to finish its work. Without a daemon, the stored results are used. */
@@ -72,12 +104,8 @@ export function resultFindings({
   const [failed, open] = [failures.length + leftOut.failures, notCurrent.length + leftOut.notCurrent];
   const findings = [
     ...(failed > 0 ? [`${counted(failed, 'test fails', 'tests fail')}.`] : []),
-    ...failures
-      .slice(0, MOST_LINES)
-      .map(
-        ({ file, name, message }) =>
-          `✗ ${testTitle([file, ...name])}: ${safeLine(message.trim().split('\n')[0]?.slice(0, 200) ?? '')}`,
-      ),
+    ...failures.slice(0, MOST_LINES).map((failure) => `✗ ${failureLine(failure)}`),
+    ...(failed > 0 ? [`Next: ${MEND_THE_CODE}`] : []),
     ...(open > 0
       ? [
           `${counted(open, 'test file has', 'test files have')} no current result. Run \`redproof ${daemon ? 'wait' : 'run'}\`.`,

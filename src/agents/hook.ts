@@ -3,19 +3,23 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as v from 'valibot';
 import { changes } from '../commands/changes.ts';
 import { contextOf, type CommonOptions } from '../commands/shared/context.ts';
+import type { FailOnFinding } from '../commands/shared/fail-on.ts';
 import { summary } from '../commands/status.ts';
 import { wait } from '../commands/wait.ts';
 import { DAEMON_FAULTS } from '../daemon/socket/methods.ts';
 import { orRefusal, Refusal } from '../model/refusal.ts';
 import { findRoot } from '../project/root.ts';
+import { failureLine } from '../report/failure-line.ts';
 import { changeLine } from '../report/terminal/daemon.ts';
 import { PLAIN } from '../report/terminal/style.ts';
 import { counted } from '../report/words.ts';
 import { Cursor } from './cursors.ts';
-import { gateFindings, resultFindings } from './gate.ts';
+import { gateFindings, MEND_THE_CODE, resultFindings } from './gate.ts';
 
 export interface HookOptions extends CommonOptions {
   gate?: boolean;
+  /** With `gate`: also block on these findings of `check`. */
+  failOn?: readonly FailOnFinding[];
 }
 
 export type HookOutput =
@@ -45,7 +49,12 @@ const WAIT_UNTIL_MS = 1_200;
 const GATE_INPUT_MS = 10_000;
 const MOST_LINES = 8;
 /** The events after which the agent is told what newly fails. */
-const INFORMING_EVENTS: ReadonlySet<string> = new Set(['PostToolUse', 'PostToolBatch', 'UserPromptSubmit']);
+const INFORMING_EVENTS: ReadonlySet<string> = new Set([
+  'PostToolUse',
+  'PostToolUseFailure',
+  'PostToolBatch',
+  'UserPromptSubmit',
+]);
 
 /**
  * Gives the hook's reply to one event. After an error the hook says nothing, except that `--gate`
@@ -53,7 +62,7 @@ const INFORMING_EVENTS: ReadonlySet<string> = new Set(['PostToolUse', 'PostToolB
  */
 export async function claudeCodeHook(
   input: Promise<string>,
-  options: HookOptions,
+  { failOn = [], ...options }: HookOptions,
 ): Promise<HookOutput | undefined> {
   const overdue = sleep(msUntil(DEADLINE_MS), undefined, { ref: false });
   try {
@@ -66,7 +75,7 @@ export async function claudeCodeHook(
       return await Promise.race([inform(event, projectOptions), overdue]);
     if (event.hook_event_name !== 'Stop') return undefined;
     if (!options.gate || event.stop_hook_active) return await Promise.race([atStop(projectOptions), overdue]);
-    const findings = await gateFindings(projectOptions);
+    const findings = await gateFindings(projectOptions, failOn);
     return findings.length > 0
       ? { decision: 'block', reason: ['Redproof: this work is not done.', ...findings].join('\n') }
       : undefined;
@@ -125,10 +134,15 @@ async function inform(event: HookEvent, options: CommonOptions): Promise<HookOut
   ];
   return say([
     `Redproof: ${parts.filter(Boolean).join(', ')}.${answer.determined ? '' : ' More results are to come.'}`,
-    ...shown.map((change) => changeLine(change, PLAIN)),
+    ...shown.map((change) =>
+      change.kind === 'failed'
+        ? `✗ failed ${failureLine({ ...change, message: change.message ?? '' })}`
+        : changeLine(change, PLAIN),
+    ),
     ...(failed + recovered > shown.length
       ? [`… ${failed + recovered - shown.length} more; \`redproof summary\` lists the failures.`]
       : []),
+    ...(failed > 0 ? [`Next: ${MEND_THE_CODE}`] : []),
   ]);
 }
 

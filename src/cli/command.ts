@@ -1,13 +1,9 @@
 // The contract between the command line and the file of each command.
 import type { Command } from 'commander';
 import type { CommonOptions } from '../commands/shared/context.ts';
+import type { FailOnFinding } from '../commands/shared/fail-on.ts';
 import type { Style } from '../report/terminal/style.ts';
 import type { Reports } from './formats.ts';
-
-export const FAIL_ON_FINDINGS = ['blind', 'inconclusive', 'survived', 'loose'] as const;
-
-/** A finding that gives exit code 1 only when `--fail-on` names it. */
-export type FailOnFinding = (typeof FAIL_ON_FINDINGS)[number];
 
 /** The values of the flags that all commands share. */
 export interface SharedOptions {
@@ -15,6 +11,8 @@ export interface SharedOptions {
   failOn: FailOnFinding[];
   /** True if one of the requested formats lists every test. */
   listsTests: boolean;
+  /** True if one of the requested formats says which lines are executed. */
+  listsLines: boolean;
 }
 
 export interface Reply {

@@ -60,11 +60,9 @@ export function outputOf(
   return { stdout, files };
 }
 
-/** Whether any format that was asked for lists every test. */
-export function needsAllTests({ stdout, files }: Output): boolean {
-  return [stdout, ...files.map(({ format }) => format)].some(
-    (name) => reportFormatNamed(name)?.needsAllTests,
-  );
+/** Whether any format that was asked for has this need. */
+export function anyFormat({ stdout, files }: Output, need: 'needsAllTests' | 'needsExecutedLines'): boolean {
+  return [stdout, ...files.map(({ format }) => format)].some((name) => reportFormatNamed(name)?.[need]);
 }
 
 /**

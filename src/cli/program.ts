@@ -2,7 +2,8 @@
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { Refusal } from '../model/refusal.ts';
-import { FAIL_ON_FINDINGS, type CommandModule, type FailOnFinding } from './command.ts';
+import { FAIL_ON_FINDINGS, type FailOnFinding } from '../commands/shared/fail-on.ts';
+import type { CommandModule } from './command.ts';
 import { FORMATS } from './formats.ts';
 import type { OutputFlags } from './output.ts';
 import { commaList, integer } from './values.ts';
@@ -25,8 +26,16 @@ const COMMANDS: [name: string, summary: string, load: () => Promise<CommandModul
     'show the stored results of the tests that are under a path or depend on it',
     () => import('./commands/status.ts'),
   ],
-  ['why', 'say why a test file is stale, or what an edit would rerun', () => import('./commands/why.ts')],
-  ['defects', 'list the named defects, and run nothing', () => import('./commands/defects.ts')],
+  [
+    'why',
+    'say why a test file is stale, what an edit would rerun, or which tests execute a line',
+    () => import('./commands/why.ts'),
+  ],
+  [
+    'defects',
+    'list the named defects, repair them, or find where more are needed',
+    () => import('./commands/defects.ts'),
+  ],
   ['start', 'start the daemon, which tests every save', () => import('./commands/start.ts')],
   ['stop', 'end the daemon', () => import('./commands/stop.ts')],
   ['wait', 'wait until the daemon has current results', () => import('./commands/wait.ts')],

@@ -6,8 +6,8 @@ import { ProgressBar } from '../report/terminal/progress-bar.ts';
 import type { Reply, SharedOptions } from './command.ts';
 import { formatsOf } from './formats.ts';
 import {
+  anyFormat,
   asksForJson,
-  needsAllTests,
   outputOf,
   print,
   reportRefusal,
@@ -69,7 +69,12 @@ async function perform(
   const bar = new ProgressBar(process.stderr);
   try {
     const options = { root, stateDir, workspace, jobs, timeoutMs, isolate, signal, onProgress: bar.update };
-    const shared: SharedOptions = { options, failOn, listsTests: needsAllTests(output) };
+    const shared: SharedOptions = {
+      options,
+      failOn,
+      listsTests: anyFormat(output, 'needsAllTests'),
+      listsLines: anyFormat(output, 'needsExecutedLines'),
+    };
     const reply = await module.run(command, shared);
     // The cast is safe, because a command's report formats take the document that its own `run`
     // returns.

@@ -32,3 +32,19 @@ export function seconds(value: string): number {
   if (!/^\d+(?:\.\d+)?$/.test(value)) throw new InvalidArgumentError('Give a number of seconds.');
   return Number(value);
 }
+
+/** Adds `--min-score`, whose value becomes a share from 0 to 1. */
+export function scored(command: Command): Command {
+  return command.option(
+    '--min-score <percent>',
+    'exit with 1 if the tests notice less of the decided mutants',
+    share,
+  );
+}
+
+/** Reads a percentage. A number up to 1 without `%` is a share, as the score in JSON is. */
+function share(value: string): number {
+  const number = /^\d+(?:\.\d+)?%?$/.test(value) ? Number.parseFloat(value) : Number.NaN;
+  if (!(number <= 100)) throw new InvalidArgumentError('Give a percentage from 0 to 100.');
+  return number <= 1 && !value.endsWith('%') ? number : number / 100;
+}

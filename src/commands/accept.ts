@@ -8,7 +8,7 @@ import { CoverageIndex } from '../mutants/coverage.ts';
 import { EQUIVALENTS_FILE, listEquivalent } from '../mutants/equivalents.ts';
 import { MutantStore, mutatedFiles } from '../mutants/store.ts';
 import type { Source } from '../mutants/mutant.ts';
-import { chooseMutants } from '../mutants/sources.ts';
+import { chooseMutants, mutantWithId } from '../mutants/sources.ts';
 import { refuseIfTypesFail } from '../mutants/type-check.ts';
 import { resultOf } from '../mutants/verdict.ts';
 import { readStore } from '../store/access.ts';
@@ -58,15 +58,7 @@ export async function accept(options: AcceptOptions): Promise<AcceptAnswer> {
     const { sources, mutants } = await chooseMutants(context, snapshot, {
       paths: ['.', ...mutatedFiles(store)],
     });
-    const chosen = [...new Set(ids)].map((id) => {
-      const [mutant, other] = mutants.filter((one) => id.length >= 6 && one.id.startsWith(id));
-      if (mutant && !other) return mutant;
-      throw new Refusal(
-        'unknown-id',
-        `${other ? 'Several mutants have' : 'No mutant has'} the id "${id}". An id lasts while its function is unchanged.`,
-        'Run `redproof mutate` for the present ids.',
-      );
-    });
+    const chosen = [...new Set(ids)].map((id) => mutantWithId(mutants, id));
     if (equivalent)
       return answer('accept', {
         accepted: chosen.map((mutant) => ({

@@ -1,6 +1,6 @@
 import { tallyAudit, type AuditedCommit, type AuditTally } from '../fixes/audit/tally.ts';
 import { auditCommits } from '../fixes/audit/audit.ts';
-import { historyOf, readsAsFix, sampleOf } from '../fixes/audit/history.ts';
+import { historyOf, isRelativeDate, readsAsFix, sampleOf } from '../fixes/audit/history.ts';
 import { Refusal } from '../model/refusal.ts';
 import { inShard } from '../model/shard.ts';
 import type { Warning } from '../model/warning.ts';
@@ -23,6 +23,8 @@ export interface AuditOptions extends CommonOptions, ShardOptions {
    * as a fix.
    */
   grep?: string;
+  /** Also consider commits whose subject says that they mend tests. */
+  includeTestFixes?: boolean;
   /** Verify commits with a stored verdict too. */
   all?: boolean;
 }
@@ -41,6 +43,12 @@ export type AuditAnswer = Answer<
   }
 >;
 
+const MOVING_PERIOD: Warning = {
+  kind: 'relative-since',
+  reason: 'The period is counted back from today, so the same seed draws other commits on another date.',
+  next: 'For a draw that can be repeated, give --since a date such as 2025-01-31.',
+};
+
 /** Verifies a seeded sample of past fixes. Rejects with a `Refusal` if it cannot answer. */
 export async function audit(options: AuditOptions = {}): Promise<AuditAnswer> {
   const { since = '12 months ago', all = false } = options;
@@ -48,7 +56,7 @@ export async function audit(options: AuditOptions = {}): Promise<AuditAnswer> {
     wholeNumber('sample', options.sample, 1) ?? 25,
     wholeNumber('seed', options.seed, 0) ?? 1,
   ];
-  const [shard, isWanted] = [shardOf(options), subjectRule(options.grep)];
+  const [shard, isWanted] = [shardOf(options), subjectRule(options)];
   const context = contextOf(options);
   const repository = await openRepository(context.root);
   const { head, shallow, candidates, size: history } = await historyOf(repository, since, isWanted);
@@ -64,7 +72,10 @@ export async function audit(options: AuditOptions = {}): Promise<AuditAnswer> {
     shallow,
     ...tallyAudit(commits),
     commits,
-    warnings: await leftOutWarnings(context),
+    warnings: [
+      ...(await leftOutWarnings(context)),
+      ...(isRelativeDate(options.since ?? '') ? [MOVING_PERIOD] : []),
+    ],
     shard: await markOf(
       shard,
       context.root,
@@ -73,8 +84,8 @@ export async function audit(options: AuditOptions = {}): Promise<AuditAnswer> {
   });
 }
 
-function subjectRule(grep: string | undefined): (subject: string) => boolean {
-  if (grep === undefined) return readsAsFix;
+function subjectRule({ grep, includeTestFixes }: AuditOptions): (subject: string) => boolean {
+  if (grep === undefined) return (subject) => readsAsFix(subject, includeTestFixes);
   try {
     const pattern = new RegExp(grep, 'i');
     return (subject) => pattern.test(subject);

@@ -3,16 +3,20 @@ import { isOutOfReach } from '../freshness/results/problems.ts';
 import { orRefusal, Refusal } from '../model/refusal.ts';
 import { defaultBranch, isEmpty } from '../project/git/default-branch.ts';
 import { liesInRepository, mergeBase, openRepository } from '../project/git/repository.ts';
+import { chooseChange } from '../fixes/change/change.ts';
+import type { ExecutedLines } from '../mutants/execution.ts';
+import { kindOfChange, type ChangeKind } from '../review/change-kind.ts';
+import { emptyReview, type Review } from '../review/result.ts';
 import { answer, type Answer } from './shared/answer.ts';
 import { contextOf, type CommonOptions } from './shared/context.ts';
-import { mutate, type MutateAnswer, type MutateOptions } from './mutate.ts';
+import { mutateOrReview, type MutateAnswer, type MutateOptions } from './mutate.ts';
 import { prove, type ProveAnswer } from './prove.ts';
 import type { ResultsOptions } from './shared/results.ts';
 import { run, type RunAnswer } from './run.ts';
 import { verify, type VerifyAnswer } from './verify.ts';
 
 export interface CheckOptions
-  extends CommonOptions, Pick<ResultsOptions, 'tests'>, Pick<MutateOptions, 'endless'> {
+  extends CommonOptions, Pick<ResultsOptions, 'tests'>, Pick<MutateOptions, 'endless' | 'executedLines'> {
   /** The change is all that differs from the merge base with this ref. By default, the default branch. */
   against?: string;
   /** Seconds for the mutants. By default, 60. */
@@ -30,34 +34,42 @@ interface CheckParts {
 
 export type CheckAnswer = Answer<
   'check',
-  CheckParts & {
-    /** Why each part that is null was left out. */
-    reasons: Partial<Record<keyof CheckParts, string>>;
-    /**
-     * The parts that had work to do and could not do it, as under a runner that is too old. Any
-     * such part gives exit code 1.
-     */
-    unanswered: (keyof CheckParts)[];
-    /** Null where there is no branch to compare with. */
-    against: string | null;
-  }
+  CheckParts &
+    Review & {
+      /** Null if the check did not get as far as the change. */
+      kind: ChangeKind | null;
+      /** Given if the option of that name asked for it. */
+      executedLines?: ExecutedLines[];
+      /** Why each part that is null was left out. */
+      reasons: Partial<Record<keyof CheckParts, string>>;
+      /**
+       * The parts that had work to do and could not do it, as under a runner that is too old. Any
+       * such part gives exit code 1.
+       */
+      unanswered: (keyof CheckParts)[];
+      /** Null where there is no branch to compare with. */
+      against: string | null;
+    }
 >;
 
 export const CHECK_BUDGET_S = 60;
 
 /**
- * Runs the tests and proves the named defects that are not current, verifies the change, and
- * mutates its lines. Stops after the tests if they do not pass.
+ * Runs the tests and proves the named defects that are not current, verifies the change,
+ * mutates its lines and judges its tests. Stops after the tests if they do not pass.
  */
 export async function check({
   against: given,
   budget = CHECK_BUDGET_S,
   hunks,
   endless,
+  executedLines,
   tests,
   ...options
 }: CheckOptions = {}): Promise<CheckAnswer> {
-  const against = await refOf(contextOf(options).root, given);
+  const { root } = contextOf(options);
+  const against = await refOf(root, given);
+  let reviewed: Pick<CheckAnswer, 'kind' | 'executedLines' | keyof Review> = { ...emptyReview(), kind: null };
   const parts: CheckParts = { run: null, prove: null, verify: null, mutate: null };
   const reasons: CheckAnswer['reasons'] = {};
   const unanswered: CheckAnswer['unanswered'] = [];
@@ -65,6 +77,7 @@ export async function check({
     for (const name of ['prove', 'verify', 'mutate'] as const) if (!parts[name]) reasons[name] ??= rest;
     return answer('check', {
       ...parts,
+      ...reviewed,
       reasons,
       unanswered,
       against: against instanceof Refusal ? null : against,
@@ -93,7 +106,16 @@ export async function check({
     parts.verify = null;
     return done(`Nothing differs from ${against}.`);
   }
-  await part('mutate', mutate({ ...options, against, budget, endless }));
+  const { subjects } = await chooseChange(await openRepository(root), { against });
+  reviewed.kind = kindOfChange(subjects, parts.verify);
+  const mutating = mutateOrReview({ ...options, against, budget, endless, executedLines, review: true });
+  await part(
+    'mutate',
+    mutating.then(({ review, executedLines: lines, ...mutated }) => {
+      reviewed = { ...reviewed, ...review, executedLines: lines };
+      return mutated;
+    }),
+  );
   if (
     parts.mutate?.mutants.length === 0 &&
     parts.mutate.skipped.every(({ reasonCode }) => reasonCode.startsWith('not-'))

@@ -2,6 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { orRefusal, Refusal } from '../model/refusal.ts';
+import { digestOf } from '../project/digests.ts';
 import { GitHub } from '../project/git/github.ts';
 import { answer, type Answer } from './shared/answer.ts';
 
@@ -13,6 +14,8 @@ export interface CommentOptions {
   body: string;
   /** By default, the pull request of the workflow's event. */
   pullRequest?: number;
+  /** Each key has a comment of its own, as each job of a matrix needs. */
+  key?: string;
   signal?: AbortSignal;
 }
 
@@ -39,24 +42,24 @@ interface Posted {
   user: { login: string; type: string } | null;
 }
 
-const MARK = '<!-- redproof -->';
 export const MAX_BODY_LENGTH = 65_536;
 /** The pause that GitHub asks for between two writes. */
 const WRITE_GAP_MS = 1_000;
 
 /** Keeps one comment of a pull request up to date. A token that may not write is no failure. */
-export async function comment({ body, pullRequest, signal }: CommentOptions): Promise<CommentAnswer> {
+export async function comment({ body, pullRequest, key, signal }: CommentOptions): Promise<CommentAnswer> {
+  const mark = `<!-- redproof ${key ? `${digestOf(key)} ` : ''}-->`;
   const github = new GitHub(process.env, signal);
   const number = pullRequest ?? pullRequestOfEvent();
   const marked = (await github.list<Posted>(`issues/${number}/comments`)).filter((posted) =>
-    posted.body?.startsWith(MARK),
+    posted.body?.startsWith(mark),
   );
   // Check the author too, because anyone can put the mark in a comment.
   const login = marked.length > 0 ? await github.login() : undefined;
   const own = marked.find(({ user }) => (login === undefined ? user?.type === 'Bot' : user?.login === login));
   if (!own && body.trim() === '') return answer('comment', { outcome: 'nothing-to-say' });
 
-  const text = clippedToLimit(`${MARK}\n${body.trim() || 'Redproof has nothing to say of the latest push.'}`);
+  const text = clippedToLimit(`${mark}\n${body.trim() || 'Redproof has nothing to say of the latest push.'}`);
   if (own?.body === text) return answer('comment', { outcome: 'unchanged' });
   const written = await orRefusal(
     own

@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join, posix } from 'node:path';
 import { Refusal } from '../model/refusal.ts';
 import { errorCode, Mistake } from '../project/json/mistake.ts';
-import { staysInside } from '../project/paths.ts';
+import { rootRelative, staysInside } from '../project/paths.ts';
 import { realFile } from '../project/real-file.ts';
 import { SETTINGS_FILE } from '../project/root.ts';
 import { savedAs, savedText } from '../project/json/saved-text.ts';
@@ -11,7 +11,9 @@ import { lineChanges } from '../source/line-changes.ts';
 import { answer, type Answer } from './shared/answer.ts';
 import { contextOf, type CommonOptions } from './shared/context.ts';
 import { BY_NAME, INTEGRATIONS, type Circumstances, type IntegrationName } from './shared/integrations.ts';
+import type { FailOnFinding } from './shared/fail-on.ts';
 import { scriptsToOffer, withScript } from './shared/script-offers.ts';
+import { checkoutLayoutOf } from './shared/workflow.ts';
 
 export interface Offer {
   /** `scripts` adds one test script that is not followed to the settings, and comes once for each. */
@@ -28,6 +30,8 @@ export interface InitOptions extends CommonOptions {
   write?: Offer['name'][] | ((offer: Offer) => boolean | Promise<boolean>);
   /** Have the hook block an agent from stopping while tests fail. */
   gate?: boolean;
+  /** The findings on which the gate blocks and the workflow fails, beside failing tests. */
+  failOn?: readonly FailOnFinding[];
 }
 
 interface FileEdit extends Omit<Offer, 'lines'> {
@@ -36,22 +40,34 @@ interface FileEdit extends Omit<Offer, 'lines'> {
 
 export type InitAnswer = Answer<
   'init',
-  { integrations: (Offer & { state: 'written' | 'present' | 'offered' })[] }
+  {
+    integrations: (Offer & { state: 'written' | 'present' | 'offered' })[];
+    /** Whether Redproof is among the project's packages, as the workflow needs it to be. */
+    installed: boolean;
+  }
 >;
 
 /** Merges the chosen integrations into the project's files. If one of those files is broken, none is written. */
-export async function init({ write = [], gate = false, ...options }: InitOptions = {}): Promise<InitAnswer> {
+export async function init({
+  write = [],
+  gate = false,
+  failOn = [],
+  ...options
+}: InitOptions = {}): Promise<InitAnswer> {
   const context = contextOf(options);
   const { root } = context;
   const has = (file: string): boolean => existsSync(join(root, file));
-  const packageManager = has('pnpm-lock.yaml') ? 'pnpm' : has('yarn.lock') ? 'yarn' : 'npm';
-  const circumstances: Circumstances = { installed: has('node_modules/redproof'), packageManager, gate };
+  const checkout = checkoutLayoutOf(root);
+  const installed = has('node_modules/redproof');
+  const circumstances: Circumstances = { installed, hasClaudeFile: has('CLAUDE.md'), gate, failOn, checkout };
   const edits: FileEdit[] = [
-    ...INTEGRATIONS.map((name) => {
-      const integration = BY_NAME[name];
-      const { file } = integration;
-      return { name, file, merged: (text: string) => integration.merged(text, file, circumstances) };
-    }),
+    ...INTEGRATIONS.flatMap((name) =>
+      BY_NAME[name].filesIn(circumstances).map((file) => ({
+        name,
+        file,
+        merged: (text: string) => BY_NAME[name].merged(text, file, circumstances),
+      })),
+    ),
     ...(await scriptsToOffer(context)).map((script) => ({
       name: 'scripts' as const,
       file: SETTINGS_FILE,
@@ -66,13 +82,13 @@ export async function init({ write = [], gate = false, ...options }: InitOptions
     const { offer, bytes } = draftOf(root, edit);
     const isWanted =
       offer.lines.length > 0 && (Array.isArray(write) ? write.includes(offer.name) : await write(offer));
-    if (isWanted) save(root, offer.file, bytes);
+    if (isWanted) save(root, offer.file, bytes, offer.name === 'workflow' ? checkout.top : '.');
     integrations.push({
       ...offer,
       state: isWanted ? 'written' : offer.lines.length > 0 ? 'offered' : 'present',
     });
   }
-  return answer('init', { integrations });
+  return answer('init', { integrations, installed: existsSync(join(root, checkout.top, checkout.action)) });
 }
 
 function draftOf(root: string, edit: FileEdit): { offer: Offer; bytes: Buffer } {
@@ -95,10 +111,11 @@ function draftOf(root: string, edit: FileEdit): { offer: Offer; bytes: Buffer } 
   }
 }
 
-function save(root: string, file: string, bytes: Buffer): void {
+/** `within` is the root-relative folder that the file may not lead out of. */
+function save(root: string, file: string, bytes: Buffer, within: string): void {
   let real: string | undefined;
   for (let at = file; real === undefined; at = posix.dirname(at)) real = realFile(root, at);
-  if (!staysInside(real))
+  if (!staysInside(rootRelative(join(root, within), join(root, real))))
     throw new Refusal('cannot-save', `${file} leads outside the root.`, 'Add the lines there yourself.');
   try {
     mkdirSync(dirname(join(root, file)), { recursive: true });

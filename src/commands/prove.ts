@@ -5,22 +5,28 @@ import { filterOf, inScope, type Filtered, type DefectFilter } from '../defects/
 import { storedDefectsResult, type ChosenDefinitions } from '../defects/stored-results.ts';
 import type { DefinitionEntry } from '../definitions/definition.ts';
 import { loadDefinitions } from '../definitions/load.ts';
+import type { SavedDefinition } from '../definitions/write.ts';
 import type { Context } from '../experiment/context.ts';
 import { Checker } from '../freshness/check/checker.ts';
 import { slowWayWarnings } from '../freshness/results/caveats.ts';
 import { omissionNotes, omissionsOf } from '../freshness/results/omissions.ts';
 import { ProjectSnapshot } from '../freshness/results/project-snapshot.ts';
+import { Refusal } from '../model/refusal.ts';
 import { inShard } from '../model/shard.ts';
 import type { Warning } from '../model/warning.ts';
 import { writeStore } from '../store/access.ts';
 import { answer, type Answer } from './shared/answer.ts';
 import { contextOf, type CommonOptions } from './shared/context.ts';
-import { runInDaemonOrHere } from './shared/hand-over.ts';
+import { runInDaemonOrHere, whileDaemonPauses } from './shared/hand-over.ts';
 import { markOf, shardOf, type ShardMark, type ShardOptions } from './shared/shard.ts';
 
 export interface ProveOptions extends CommonOptions, DefectFilter, ShardOptions {
   /** Prove those with current evidence too. */
   all?: boolean;
+  /** Prove the definitions in this JSON text instead of the project's, and store nothing. `name` stands for it in messages. */
+  try?: { name: string; text: string };
+  /** With `try`: write the definitions that are detected to the project's files. */
+  save?: boolean;
 }
 
 export type ProveAnswer = Answer<
@@ -31,12 +37,25 @@ export type ProveAnswer = Answer<
       executed: number;
       warnings: Warning[];
       shard: ShardMark;
+      /** Given with `save`. */
+      saved?: SavedDefinition[];
     }
 >;
 
 /** Proves the named defects whose evidence is not current. Rejects with a `Refusal` if it cannot answer. */
 export async function prove(options: ProveOptions = {}): Promise<ProveAnswer> {
   const context = contextOf(options);
+  const { try: proposed, save = false, paths, ids, against, shard } = options;
+  if (proposed ? paths?.length || (ids ?? against ?? shard) !== undefined : save)
+    throw new Refusal(
+      'usage',
+      '`--save` needs `--try`, and `--try` takes no path or filter.',
+      'Run `redproof prove --try FILE`, with or without --save.',
+    );
+  if (proposed)
+    return whileDaemonPauses(context, async () =>
+      (await import('./try.ts')).tryHere(proposed, save, context),
+    );
   return runInDaemonOrHere('prove', options, context, () => proveHere(options, context));
 }
 
@@ -57,6 +76,7 @@ export async function proveHere(options: ProveOptions, context: Context): Promis
   await load();
 
   return writeStore(context, async (store, warnings) => {
+    if (options.all) store.markForced();
     // The wait for the lock may have been long.
     const before = await load();
     const evidence = readEvidence(before.entries, store, new Checker(context, store.memory), settings);

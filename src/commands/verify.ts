@@ -24,6 +24,8 @@ export interface VerifyOptions extends CommonOptions {
   hunks?: boolean;
   /** Write a fix that an assertion catches as a named defect. */
   save?: boolean;
+  /** Leave the temporary checkouts in which the tests ran. The caller removes them. */
+  keep?: boolean;
 }
 
 export type VerifyAnswer = Answer<'verify', VerifyResult & { warnings: Warning[] }>;
@@ -41,8 +43,10 @@ export async function verify(options: VerifyOptions = {}): Promise<VerifyAnswer>
     today,
     notes: 'always' as const,
   };
-  const result = await verifyChange(context, change, { ...verifyRules, ...followUps }).finally(() =>
-    context.signal.throwIfAborted(),
-  );
+  const result = await verifyChange(context, change, {
+    ...verifyRules,
+    ...followUps,
+    keep: options.keep,
+  }).finally(() => context.signal.throwIfAborted());
   return answer('verify', { ...result, warnings: await leftOutWarnings(context) });
 }

@@ -16,14 +16,13 @@ export function ownEnvironment(): Environment {
  * Whether a client has the same Node version as this process, and the same value of each variable
  * that a stored result depends on.
  */
-export function agreesWith({ node, env }: Environment, store: Store, { settings }: Context): boolean {
-  const recorded = store
-    .inputs()
-    .flatMap(({ kind, key }) => (kind === 'variable' ? [key] : kind === 'variables' ? [`${key}*`] : []));
+export function agreesWith({ node, env }: Environment, store: Store, { root, settings }: Context): boolean {
+  const recorded = store.variables().map(({ kind, key }) => (kind === 'variable' ? key : `${key}*`));
+  const rules = { root, nonInputs: settings.nonInputVariables };
   const digestIn = (variables: NodeJS.ProcessEnv, name: string): string =>
     name.endsWith('*')
-      ? variablesDigest(name.slice(0, -1), settings.nonInputVariables, variables)
-      : variableDigest(name, settings.nonInputVariables, variables);
+      ? variablesDigest(name.slice(0, -1), rules, variables)
+      : variableDigest(name, rules, variables);
   const names = new Set([...AMBIENT_VARIABLES, ...recorded]);
   return (
     node === process.version &&

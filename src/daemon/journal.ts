@@ -3,12 +3,13 @@ import { randomBytes } from 'node:crypto';
 import type { TestResult } from '../freshness/results/result.ts';
 import type { ProjectSnapshot } from '../freshness/results/project-snapshot.ts';
 import { byTestFile, testsOf, type Launches } from '../freshness/results/tally.ts';
+import type { Failure } from '../model/failure.ts';
 import { testKey, type TestFile, type TestName } from '../model/identity.ts';
 import { clipReason } from '../model/reason.ts';
 
 export const MAX_JOURNAL = 100_000;
 
-export interface TestChange extends TestFile, TestName {
+export interface TestChange extends TestFile, TestName, Omit<Failure, 'message'> {
   kind: 'failed' | 'recovered' | 'added' | 'removed';
   /** The first line of a failure's error. */
   message?: string;
@@ -16,7 +17,7 @@ export interface TestChange extends TestFile, TestName {
 
 /** The latest result of a test. A skipped test is treated as absent. */
 interface KnownResult extends TestFile, TestName {
-  failure?: string;
+  failure?: Failure;
 }
 
 interface JournalEntry {
@@ -64,9 +65,13 @@ export class Journal {
       tests.every(({ name }) => name.length === 0) && tests.length > 0 ? this.#files.get(key) : [],
     );
     for (const { name, occurrence, state, failure } of tests) {
-      const message = failure && clipReason(failure.message.trim().split('\n')[0] ?? '');
       if (state === 'passed' || failure)
-        now.set(testKey({ name, occurrence }), { ...file, name, occurrence, failure: message });
+        now.set(testKey({ name, occurrence }), {
+          ...file,
+          name,
+          occurrence,
+          failure: failure && shortened(failure),
+        });
     }
     this.#replace(key, now);
   }
@@ -119,6 +124,15 @@ export class Journal {
   }
 }
 
+function shortened({ message, place, expected, actual }: Failure): Failure {
+  return {
+    message: clipReason(message.trim().split('\n')[0] ?? ''),
+    place,
+    expected: expected && clipReason(expected),
+    actual: actual && clipReason(actual),
+  };
+}
+
 /** An error that belongs to no test is a failure of the file. */
 function withFaults(launches: Launches): TestResult[] {
   const tests = testsOf(launches);
@@ -132,7 +146,7 @@ function changeOf(before: KnownResult | undefined, now: KnownResult | undefined)
   if (!test) return undefined;
   const { failure: _failure, ...about } = test;
   const [failed, fails] = [before?.failure !== undefined, now?.failure !== undefined];
-  if (fails) return failed ? undefined : { ...about, kind: 'failed', message: now?.failure };
+  if (fails) return failed ? undefined : { ...about, ...now?.failure, kind: 'failed' };
   if (failed && (now || test.name.length === 0)) return { ...about, kind: 'recovered' };
   return before && now ? undefined : { ...about, kind: now ? 'added' : 'removed' };
 }

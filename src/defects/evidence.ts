@@ -3,6 +3,7 @@ import type { Definition, DefinitionEntry } from '../definitions/definition.ts';
 import type { DefectReason } from '../judge/defect.ts';
 import { causesOf } from '../freshness/check/reasons.ts';
 import { checkStored, type Checker } from '../freshness/check/checker.ts';
+import { entryChooser } from '../freshness/check/recall.ts';
 import type { Failure } from '../model/failure.ts';
 import type { SealedRecord } from '../model/record.ts';
 import type { DefectState, Freshness } from '../model/verdicts.ts';
@@ -58,13 +59,13 @@ export function readEvidence(
   checker: Checker,
   settings: Settings,
 ): Map<DefinitionEntry, DefectEvidence> {
-  const stored = shelfOf(store).all();
+  const entryAt = entryChooser(shelfOf(store), checker);
   const evidence = new Map<DefinitionEntry, DefectEvidence>();
   for (const entry of entries.filter(isReadable)) {
-    const { data, record } = stored.get(entry.id) ?? {};
+    const basis = basisOf(entry, settings);
+    const { data, record } = entryAt(entry.id, ({ definition }) => definition === basis.definition) ?? {};
     if (!data || !record) continue;
     const check = checkStored(checker, record);
-    const basis = basisOf(entry, settings);
     const moved = [
       ...(data.definition === basis.definition
         ? []
@@ -103,7 +104,7 @@ export function dropOtherEvidence(store: Store, all: readonly DefinitionEntry[])
 }
 
 function shelfOf(store: Store): Shelf<Kept> {
-  return store.shelf('evidence');
+  return store.shelf('evidence', ({ definition }) => definition);
 }
 
 function basisOf(entry: ReadableDefinition, { assertionErrors }: Settings): Omit<Kept, 'finding'> {

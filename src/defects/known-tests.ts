@@ -5,7 +5,6 @@ import type { RunFacts } from '../model/facts.ts';
 import { sameName, type TestName } from '../model/identity.ts';
 import type { SealedRecord } from '../model/record.ts';
 import type { Shelf, Store } from '../store/store.ts';
-import type { Gap } from './result.ts';
 
 type Listed = TestName & { state: string };
 
@@ -43,11 +42,11 @@ export class KnownTests {
     );
   }
 
-  /**
-   * Counts the tests in each file that no definition names. Only files that have run can be
-   * counted.
-   */
-  gaps(all: readonly DefinitionEntry[], isInScope: (file: string) => boolean): Gap[] {
+  /** The tests that no definition names, by file in order. Only files that have run are known. */
+  unnamed(
+    all: readonly DefinitionEntry[],
+    isInScope: (file: string) => boolean,
+  ): [file: string, tests: TestName[]][] {
     const named = new Map<string, Definition['test'][]>();
     for (const { definition } of all) {
       if (!definition) continue;
@@ -55,15 +54,13 @@ export class KnownTests {
       if (named.has(test.file)) named.get(test.file)?.push(test);
       else named.set(test.file, [test]);
     }
-    const gaps = [...this.#byFile].map(([file, { tests }]) => ({
-      file,
-      tests: tests.filter(
-        (one) => one.name.length > 0 && !named.get(file)?.some((test) => isNamed(test, one)),
-      ).length,
-    }));
-    return gaps
-      .filter(({ file, tests }) => tests > 0 && isInScope(file))
-      .toSorted((a, b) => (a.file < b.file ? -1 : 1));
+    return [...this.#byFile]
+      .map(([file, { tests }]): [string, TestName[]] => [
+        file,
+        tests.filter((one) => one.name.length > 0 && !named.get(file)?.some((test) => isNamed(test, one))),
+      ])
+      .filter(([file, tests]) => tests.length > 0 && isInScope(file))
+      .toSorted(([a], [b]) => (a < b ? -1 : 1));
   }
 
   #add(file: string, tests: Listed[], current: boolean): void {

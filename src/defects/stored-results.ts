@@ -27,6 +27,8 @@ export function storedDefectsResult(
   return tally(entries, {
     evidence: new Map([...readEvidence(entries, store, snapshot.checker, settings), ...found]),
     passes: ({ definition }) => definition !== undefined && knownTests.passes(definition.test),
-    gaps: knownTests.gaps(all, (file) => entries.length === all.length || files.has(file)),
+    gaps: knownTests
+      .unnamed(all, (file) => entries.length === all.length || files.has(file))
+      .map(([file, tests]) => ({ file, tests: tests.length })),
   });
 }

@@ -8,11 +8,21 @@ import { savedAs, savedText } from '../project/json/saved-text.ts';
 
 /** Adds an item to the list `name` of a JSON file, which keeps its comments, layout and encoding. Throws a `Refusal`. */
 export function appendItem(root: string, file: string, name: string, item: object): void {
+  editJsonFile(root, file, `{\n  "${name}": []\n}\n`, (text) => withItem(text, name, item));
+}
+
+/** Replaces a file's text in one step, in the file's own encoding. A file that is missing starts as `blank`. Throws a `Refusal`. */
+export function editJsonFile(
+  root: string,
+  file: string,
+  blank: string,
+  edited: (text: string) => string,
+): void {
   const path = join(root, realFile(root, file) ?? file);
   const draft = `${path}.${process.pid}.tmp`;
   try {
-    const bytes = existsSync(path) ? readFileSync(path) : Buffer.from(`{\n  "${name}": []\n}\n`);
-    const text = withItem(savedText(file, bytes), name, item);
+    const bytes = existsSync(path) ? readFileSync(path) : Buffer.from(blank);
+    const text = edited(savedText(file, bytes));
     mkdirSync(dirname(path), { recursive: true });
     writeFileSync(draft, savedAs(bytes, text), { mode: statSync(path, { throwIfNoEntry: false })?.mode });
     renameSync(draft, path);

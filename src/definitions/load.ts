@@ -48,6 +48,11 @@ export function loadDefinitions(root: string, settings: Settings, stateDir?: str
       HOW_TO_BEGIN,
     );
   }
+  return checked(root, items);
+}
+
+/** Checks definitions against each other and against the files on disk. */
+export function checked(root: string, items: Item[]): DefinitionEntry[] {
   const duplicates = duplicatesOf(items);
   const files = new ProjectFiles(root);
   return items.map((item) => {

@@ -55,6 +55,14 @@ export function definitionsIn(file: string, bytes: Buffer): Definition[] {
   return itemsOf(file, () => savedText(file, bytes)).flatMap(({ definition }) => definition ?? []);
 }
 
+/** The items of a text that is in no file. It may also be a bare list of definitions, or a single one. */
+export function proposedIn(name: string, proposed: string): (Written | FaultyDefinition)[] {
+  const json = attempt(() => parseJson(name, proposed));
+  if (json && !(json instanceof Mistake) && Array.isArray(json.data)) return json.items.map(itemOf);
+  if (json && !(json instanceof Mistake) && json.has('mutation')) return [itemOf(json, 0)];
+  return itemsOf(name, () => proposed);
+}
+
 function itemsOf(file: string, read: () => string): (Written | FaultyDefinition)[] {
   const json = attempt(() => parseJson(file, read()));
   if (json instanceof Mistake) return [unread(file, 'unreadable-file', json)];

@@ -18,6 +18,7 @@ const WEAK: Record<Exclude<Weakness, 'none'>, string> = {
   length: 'a length',
   direction: 'that one value is larger than another',
   'does-not-throw': 'that nothing is thrown',
+  snapshot: 'that a snapshot is unchanged',
   'source-text': 'the text of a source file',
 };
 

@@ -102,6 +102,8 @@ export interface VerifyResult {
   /** Given for a blind commit in the past. */
   today?: Today['state'];
   todayDetail?: Omit<Today, 'state'>;
+  /** Given with `--keep`: the root of the project in each checkout that was left. */
+  kept?: { arm: string; root: string }[];
   /** Given with `--save`. */
   save?: Saved;
 }

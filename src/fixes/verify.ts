@@ -35,15 +35,21 @@ interface ChangeOutcome extends ChangeJudgement, FollowedUp {
 export async function verifyChange(
   context: Context,
   change: Change,
-  verifyRules: VerifyRules & FollowUps,
+  { keep = false, ...verifyRules }: VerifyRules & FollowUps & { keep?: boolean },
 ): Promise<VerifyResult> {
   await refuseIfCodeIsMissing(change);
   const files = await changedFilesOf(change);
   const decline = certainDecline(files);
   if (decline) return resultOf(declined(decline, files), context, change, verifyRules);
-  const arms = await Arms.open(context, change.repository);
+  const arms = await Arms.open(context, change.repository, keep);
   try {
-    return resultOf(await compare(context, change, files, arms, verifyRules), context, change, verifyRules);
+    const result = resultOf(
+      await compare(context, change, files, arms, verifyRules),
+      context,
+      change,
+      verifyRules,
+    );
+    return keep ? { ...result, kept: await arms.keep() } : result;
   } catch (error) {
     throw error instanceof Refusal
       ? new Refusal(error.code, arms.withoutPaths(error.message), error.next)

@@ -43,6 +43,7 @@ export async function runTests(
 ): Promise<CompletedTestRun> {
   const selection = request.failed ? { ...request, files: failedFiles(first) } : request;
   const forced = request.all || request.failed || request.update;
+  if (forced) store.markForced();
   /** How often each test file was run, or each launch listed, by its key. */
   const attempts = new Map<string, number>();
   const attempt = (key: string): void => void attempts.set(key, (attempts.get(key) ?? 0) + 1);
@@ -118,7 +119,7 @@ function failedFiles(snapshot: ProjectSnapshot): Set<string> {
 }
 
 /**
- * Deletes the stored results of test files that are gone. Keeps those of a workspace that is not
+ * Sets aside the stored results of test files that are gone. Keeps those of a workspace that is not
  * listed or does not load, because its files are not known.
  */
 export function forgetWhatIsGone(store: Store, snapshot: ProjectSnapshot): void {

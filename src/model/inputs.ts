@@ -37,7 +37,8 @@ export type Observation = { by?: Actor } &
   /** `replaced`: a child loaded the variant's text in its place. */
   (
     | { kind: 'module'; path: string; stamp?: ModuleStamp; replaced?: true }
-    | { kind: 'file' | 'entry' | 'size'; path: string; digest: string }
+    /** `asManifest`: the runner or a compiler read this `package.json` for its own settings. */
+    | { kind: 'file' | 'entry' | 'size'; path: string; digest: string; asManifest?: true }
     | { kind: 'folder'; path: string; digest: string; own?: string[] }
     | { kind: 'status'; path: string; member: StatusMember; digest: string }
     /** The outcome of a write depended on whether this path exists. */

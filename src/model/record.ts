@@ -8,6 +8,8 @@ export type InputKind =
   | 'module'
   /** A file's content, or its absence. */
   | 'file'
+  /** The members of a `package.json` that can affect a run. */
+  | 'manifest'
   /** The names in a folder. */
   | 'folder'
   /** Whether a path exists, as what, and where it links to. */

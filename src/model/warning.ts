@@ -9,7 +9,8 @@ export interface Warning {
     | 'skipped'
     | 'unknown-wrapper'
     | 'slow-way'
-    | 'not-checked';
+    | 'not-checked'
+    | 'relative-since';
   reason: string;
   next: string;
 }

@@ -4,7 +4,8 @@ import type { TestFileState, ProjectSnapshot } from '../freshness/results/projec
 import type { Input, InputKind } from '../model/record.ts';
 import { isUnder } from '../project/paths.ts';
 import type { MutantStore, TestFileReach } from './store.ts';
-import type { Mutant, Source } from './mutant.ts';
+import type { Mutant, Source, Traced } from './mutant.ts';
+import type { Statement } from './statements.ts';
 import { probeComparesValues } from './instrumented-source.ts';
 
 /** The kinds of input through which a run can use a source file. */
@@ -13,10 +14,8 @@ const SOURCE_INPUTS = new Set<InputKind>(['module', 'file', 'tree']);
 /** The key under which a record's index lists the built files that were loaded. No path has it. */
 const BUILT = '\0';
 
-/** Which tests of one test file execute one mutant. Each number is an index into `reach.tests`. */
-export interface MutantCoverage {
-  fileState: TestFileState;
-  reach: TestFileReach;
+/** Which tests of one test file execute one mutant or statement. Each number is an index into `reach.tests`. */
+export interface Reaching {
   /** The tests that execute the mutated code. */
   reached: number[];
   /** The tests of `reached` in which the mutated code may give another value than the original. */
@@ -28,7 +27,20 @@ export interface MutantCoverage {
   isReachUnknown?: true;
 }
 
-/** Says which test files execute a mutant, from their runs with probes or else from what `run` recorded. */
+export interface MutantCoverage extends Reaching {
+  fileState: TestFileState;
+  reach: TestFileReach;
+}
+
+interface Coverages {
+  coverages: MutantCoverage[];
+  /** The test files that may execute the code, and need a run with probes to tell. */
+  needProbeRun: TestFileState[];
+}
+
+const NO_TESTS: Reaching = { reached: [], infected: [] };
+
+/** Says which test files execute a mutant or a statement, from their runs with probes or else from what `run` recorded. */
 export class CoverageIndex {
   readonly #mutantStore: MutantStore;
   readonly #snapshot: ProjectSnapshot;
@@ -43,21 +55,32 @@ export class CoverageIndex {
     this.#digests = new Map(sources.map(({ file, digest }) => [file, digest]));
   }
 
-  /** `needProbeRun` lists the test files that may execute the mutant, and need a run with probes to tell. */
-  of(mutant: Mutant): { coverages: MutantCoverage[]; needProbeRun: TestFileState[] } {
+  of(mutant: Mutant): Coverages {
+    return this.#coveragesOf(mutant, (reach) => reachingMutant(mutant, reach));
+  }
+
+  ofStatement(statement: Statement): Coverages {
+    return this.#coveragesOf(statement, ({ statements }) => {
+      const inFile = statements?.[statement.file];
+      return inFile && { reached: inFile[statement.id] ?? [], infected: [] };
+    });
+  }
+
+  #coveragesOf(traced: Traced, probesIn: (reach: TestFileReach) => Reaching | undefined): Coverages {
     const [coverages, typeCheckedOnly, needProbeRun]: [MutantCoverage[], MutantCoverage[], TestFileState[]] =
       [[], [], []];
     for (const fileState of this.#mutantStore.fileStates) {
       const { reach, record } = this.#mutantStore.reachOf(fileState) ?? {};
-      const coverage = reach && coverageOf(mutant, fileState, reach);
-      if (coverage) coverages.push(coverage);
-      else if (reach?.sources[mutant.file]) {
+      const probes = reach && probesIn(reach);
+      const coverage = reach && coverageOf(traced, reach, probes);
+      if (coverage) coverages.push({ fileState, reach, ...coverage });
+      else if (probes) {
         if (reach.checksTypes) typeCheckedOnly.push({ fileState, reach, reached: [], infected: [] });
       } else if (
-        reach?.unmutatedAmong?.includes(mutant.file) === false ||
+        reach?.unmutatedAmong?.includes(traced.file) === false ||
         (record
-          ? this.#mayExecute(mutant, record, record.inputs)
-          : this.#mayExecuteByLastResult(mutant, fileState))
+          ? this.#mayExecute(traced, record, record.inputs)
+          : this.#mayExecuteByLastResult(traced, fileState))
       )
         needProbeRun.push(fileState);
     }
@@ -68,7 +91,7 @@ export class CoverageIndex {
   }
 
   /** Asks the test file's last result of `run`. Without a sound and current result, the answer is yes. */
-  #mayExecuteByLastResult(mutant: Mutant, fileState: TestFileState): boolean {
+  #mayExecuteByLastResult(traced: Traced, fileState: TestFileState): boolean {
     const { record, result } = fileState;
     if (
       !record ||
@@ -78,7 +101,7 @@ export class CoverageIndex {
     )
       return true;
     const mayExecute = this.#mayExecute(
-      mutant,
+      traced,
       record,
       this.#inputsByPath.has(record) ? [] : record.groups.flat(),
     );
@@ -87,8 +110,8 @@ export class CoverageIndex {
     return mayExecute || trees.some(({ widened }) => widened === 'unrecorded-process');
   }
 
-  /** Whether a run with these inputs may have executed the mutant's function. Each record is indexed once. */
-  #mayExecute({ file, functionIndex }: Mutant, record: object, inputs: readonly Input[]): boolean {
+  /** Whether a run with these inputs may have executed the code's function. Each record is indexed once. */
+  #mayExecute({ file, functionIndex }: Traced, record: object, inputs: readonly Input[]): boolean {
     let index = this.#inputsByPath.get(record);
     if (!index) {
       this.#inputsByPath.set(record, (index = new Map<string, Input[]>()));
@@ -113,22 +136,29 @@ export class CoverageIndex {
   }
 }
 
+/** Which tests of one run with probes could notice a mutant. Undefined if none executes it. */
+export function reachOfMutant(mutant: Mutant, reach: TestFileReach): Reaching | undefined {
+  return coverageOf(mutant, reach, reachingMutant(mutant, reach));
+}
+
+/** What the mutant's probe reported. Undefined if its file had no probes. */
+function reachingMutant(mutant: Mutant, { sources }: TestFileReach): Reaching | undefined {
+  const inFile = sources[mutant.file];
+  const { reached = [], infected = [] } = inFile?.[mutant.id] ?? {};
+  return inFile && { reached, infected: probeComparesValues(mutant) ? infected : reached };
+}
+
 function coverageOf(
-  mutant: Mutant,
-  fileState: TestFileState,
+  { file, start, end }: Traced,
   reach: TestFileReach,
-): MutantCoverage | undefined {
-  const { file, id } = mutant;
-  if (reach.idleInBuilds?.[file]?.some(([start, end]) => start <= mutant.start && mutant.end <= end))
-    return { fileState, reach, reached: [], infected: [] };
+  probes: Reaching = NO_TESTS,
+): Reaching | undefined {
+  if (reach.idleInBuilds?.[file]?.some(([from, to]) => from <= start && end <= to)) return NO_TESTS;
   if (reach.unprobed.includes(file)) {
     const all = reach.tests.flatMap(({ state }, index) => (state === 'skipped' ? [] : [index]));
-    return { fileState, reach, reached: all, infected: all, isReachUnknown: true };
+    return { reached: all, infected: all, isReachUnknown: true };
   }
-  const { reached = [], infected = [] } = reach.sources[file]?.[id] ?? {};
   const mayReachUnseen =
     reach.unmutated.includes(file) || (reach.broken !== undefined && file in reach.sources);
-  return reached.length > 0 || mayReachUnseen
-    ? { fileState, reach, reached, infected: probeComparesValues(mutant) ? infected : reached }
-    : undefined;
+  return probes.reached.length > 0 || mayReachUnseen ? probes : undefined;
 }

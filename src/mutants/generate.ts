@@ -23,11 +23,11 @@ const NOT_RUN =
   /^(?:require(?:\.resolve)?|Symbol(?:\.for)?|define(?:Props|Emits|Options|Model|Slots)|withDefaults|\$props)$/;
 const NOT_IN_NAMES = /[^\p{ID_Continue}$]+/u;
 const NO_VALUES =
-  /^(?:Import(?:Declaration|Expression|Attribute)|Export(?:AllDeclaration|Specifier)|TSEnumDeclaration|TSImportEqualsDeclaration|Decorator)$/;
+  /^(?:Import(?:Declaration|Expression|Attribute)|Export(?:AllDeclaration|Specifier)|TSEnumDeclaration|TSImportEqualsDeclaration)$/;
 
 /**
- * The code from which a mutant's id is derived: a function without its inner functions, or a top-level
- * statement.
+ * The code from which a mutant's id is derived: a function without its inner functions, a top-level
+ * statement, or a decorator.
  */
 interface Unit {
   name: string;
@@ -83,7 +83,7 @@ function proposalsAt({ node, ...context }: NodeInContext, operators: readonly Op
 }
 
 /** Parses the scripts that a file holds. The offsets in each script are those of the whole file. */
-function programsOf(file: string, text: string): Parsed[] {
+export function programsOf(file: string, text: string): Parsed[] {
   if (!COMPONENT.test(file)) return [parse(file, text)];
   return [...text.matchAll(SCRIPT_BLOCK)].flatMap(({ 1: tag, 2: code = '', index }) => {
     if (tag === undefined || /\btype=["']?\w+\/(?!javascript|typescript)/.test(tag)) return [];
@@ -113,17 +113,19 @@ function unitsOf(
 
   const visit = (node: Node, outer: Unit, logs: boolean): void => {
     const own = byBody.get(node);
-    const unit: Unit = own
-      ? {
-          name: own.found.name || outer.name,
-          text:
-            text.slice(own.found.node.start, node.start) +
-            withoutBodies(text, node.start, node.end, own.found.inner),
-          functionIndex: own.index,
-          mutants: [],
-        }
-      : outer;
-    if (own) units.push(unit);
+    let unit = outer;
+    if (own) {
+      const { found, index } = own;
+      const code =
+        text.slice(found.node.start, node.start) + withoutBodies(text, node.start, node.end, found.inner);
+      // The decorators around a function set it apart from its twins elsewhere, whose ids so stay as they are.
+      const decorated = ancestors.some(({ type }) => type === 'Decorator') ? '@' : '';
+      unit = { name: found.name || outer.name, text: decorated + code, functionIndex: index, mutants: [] };
+    } else if (node.type === 'Decorator') {
+      const code = `@ ${decoratedBy(ancestors, text)} ${text.slice(node.start, node.end)}`;
+      unit = { ...outer, text: code, mutants: [] };
+    }
+    if (unit !== outer) units.push(unit);
     if (isLeftAlone(node, ancestors.at(-1), text)) return;
     const onlyLogs = logs || isLogging(node);
     const nodeInContext = { node, ancestors, text };
@@ -168,6 +170,14 @@ function unitsOf(
   return units;
 }
 
+/** The names of the class and the member that a decorator with these ancestors stands on. */
+function decoratedBy(ancestors: readonly Node[], text: string): string {
+  const names = ancestors.flatMap(
+    (node) => ('key' in node ? node.key : 'id' in node ? node.id : undefined) ?? [],
+  );
+  return names.map(({ start, end }) => text.slice(start, end)).join('.');
+}
+
 /** Gives a test of whether replacing one piece of code with another removes an imported name, or `exports`. */
 function linkingRule({ body }: Node & { type: 'Program' }): (old: string, replacement: string) => boolean {
   const imported = new Set(
@@ -183,7 +193,8 @@ function linkingRule({ body }: Node & { type: 'Program' }): (old: string, replac
   return (old, replacement) => linksIn(old).length > linksIn(replacement).length;
 }
 
-function isLeftAlone(node: Node, parent: Node | undefined, text: string): boolean {
+/** Whether a node gets no mutants or probes, since it holds no value of the running program. */
+export function isLeftAlone(node: Node, parent: Node | undefined, text: string): boolean {
   if (NO_VALUES.test(node.type) || isTypeOnly(node) || ('directive' in node && node.directive)) return true;
   // A JSX attribute's string gets no mutants. A probe needs braces, in which entities, backslashes and line
   // breaks mean something else.

@@ -3,8 +3,9 @@ import { PROBE_GLOBAL, type Replacement } from '../model/variant.ts';
 import { mayHaveProbes } from '../runtime/instrument.ts';
 import { functionProbes, probeFunctions } from '../source/function-probes.ts';
 import { reachCall } from '../source/probe.ts';
-import { withWraps, type Wrap } from '../source/sites.ts';
-import { mutatedText, type Mutant, type Source } from './mutant.ts';
+import { withWraps, wrapOf, type Wrap } from '../source/sites.ts';
+import { mutatedText, type Mutant, type Source, type Traced } from './mutant.ts';
+import type { Statement } from './statements.ts';
 
 const PROBES = `globalThis.${PROBE_GLOBAL}?.`;
 
@@ -14,17 +15,35 @@ const PROBES = `globalThis.${PROBE_GLOBAL}?.`;
  */
 export class InstrumentedSource {
   readonly source: Source;
-  readonly #numbers: Map<Mutant, number>;
+  /** The statements that get probes. */
+  readonly statements: readonly Statement[];
+  readonly #numbers: Map<Traced, number>;
   readonly #made = new Map<string, Replacement>();
 
-  /** The file's mutants are numbered from `first`, so that each number is unique in the project. */
-  constructor(source: Source, first: number) {
-    this.source = source;
-    this.#numbers = new Map(source.mutants.map((mutant, at) => [mutant, first + at]));
+  /** By file. Each mutant and statement gets a number that is unique among all these sources. */
+  static of(sources: readonly Source[]): Map<string, InstrumentedSource> {
+    let first = 0;
+    return new Map(
+      sources.map((source) => {
+        const instrumented = new InstrumentedSource(source, first);
+        first += instrumented.traced.length;
+        return [source.file, instrumented];
+      }),
+    );
   }
 
-  numberOf(mutant: Mutant): number {
-    return this.#numbers.get(mutant) ?? -1;
+  constructor(source: Source, first: number) {
+    this.source = source;
+    this.statements = source.statements ?? [];
+    this.#numbers = new Map(this.traced.map((traced, at) => [traced, first + at]));
+  }
+
+  get traced(): Traced[] {
+    return [...this.source.mutants, ...this.statements];
+  }
+
+  numberOf(traced: Traced): number {
+    return this.#numbers.get(traced) ?? -1;
   }
 
   /**
@@ -32,7 +51,7 @@ export class InstrumentedSource {
    * value.
    */
   probed(keepsBodiesLocal: boolean): Replacement {
-    return this.#wrapped('probed', keepsBodiesLocal, (mutant) => this.#probe(mutant));
+    return this.#wrapped('probed', keepsBodiesLocal, (mutant) => this.#probe(mutant), this.statements);
   }
 
   /** The code with every switchable mutant behind a switch. A run turns one on by its number. */
@@ -53,11 +72,12 @@ export class InstrumentedSource {
     return { file, text: text ?? unprobed, unprobed, stamp: { digest, probed: text !== undefined } };
   }
 
-  /** The code with `wrapOf` applied to each mutant. The result is cached under the name `form`. */
+  /** The code with `wrapFor` applied to each mutant, and a probe at each statement. The result is cached under the name `form`. */
   #wrapped(
     form: string,
     keepsBodiesLocal: boolean,
-    wrapOf: (mutant: Mutant) => Wrap | undefined,
+    wrapFor: (mutant: Mutant) => Wrap | undefined,
+    statements: readonly Statement[] = [],
   ): Replacement {
     const known = this.#made.get(`${form} ${keepsBodiesLocal}`);
     if (known) return known;
@@ -71,10 +91,11 @@ export class InstrumentedSource {
     const wraps: Wrap[] = [
       ...[...startsStatement].map((start) => ({ start, end: start, before: ';', after: '' })),
       ...[...needsJsxBraces].map(([start, end]) => ({ start, end, before: '{', after: '}' })),
+      ...statements.map((statement) => wrapOf(statement.site, reachCall(this.numberOf(statement)))),
       // A statement's wrap goes outside that of an expression which fills it.
       ...mutants
         .toSorted((a, b) => Number(a.site.form === 'expression') - Number(b.site.form === 'expression'))
-        .flatMap((mutant) => wrapOf(mutant) ?? []),
+        .flatMap((mutant) => wrapFor(mutant) ?? []),
     ];
     const functions =
       keepsBodiesLocal && mayHaveProbes(file, text) ? functionProbes(file, text, digest) : undefined;

@@ -1,5 +1,6 @@
 // What a mutant is: one small change to a source file, with the place at which it can be switched on.
 import type { OperatorName } from './operators/index.ts';
+import type { Statement } from './statements.ts';
 
 export interface Range {
   start: number;
@@ -36,18 +37,23 @@ export interface SwitchSite extends Range {
   switchable: boolean;
 }
 
-export interface Mutant extends Proposal {
-  /** The id stays the same while the mutant's function is unchanged, wherever that function moves. */
+/** Code whose execution a probe reports: a mutant or a statement. */
+export interface Traced extends Range {
   id: string;
   file: string;
+  /** The index of the innermost function around the code, as probes and fingerprints number functions. */
+  functionIndex?: number;
+}
+
+export interface Mutant extends Proposal, Traced {
+  /** The id stays the same while the mutant's function is unchanged, wherever that function moves. */
+  id: string;
   line: number;
   column: number;
   old: string;
   site: SwitchSite;
   /** The name of the nearest named function around the mutant. Empty if there is none. */
   function: string;
-  /** The index of the innermost function around the mutant, as probes and fingerprints number functions. */
-  functionIndex?: number;
   /** The indexes of the functions inside the mutant's switch site. */
   innerFunctions: number[];
   /**
@@ -64,6 +70,8 @@ export interface Source {
   text: string;
   digest: string;
   mutants: Mutant[];
+  /** Given only if the command asks which statements are executed. */
+  statements?: Statement[];
 }
 
 export function mutatedText(text: string, { start, end, text: replacement }: Proposal): string {

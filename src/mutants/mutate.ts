@@ -1,11 +1,13 @@
 // The steps of `mutate`: choose the mutants, run those that have no current verdict, and sum up the results.
 import { setMaxListeners } from 'node:events';
 import type { Context } from '../experiment/context.ts';
-import { Engine } from '../experiment/engine.ts';
+import type { Engine } from '../experiment/engine.ts';
+import { WorkerPool } from '../experiment/worker-pool.ts';
 import { isOutOfReach, problemsOfProject } from '../freshness/results/problems.ts';
 import { listLaunch } from '../freshness/steps.ts';
 import { needsListing } from '../freshness/results/launch-files.ts';
 import type { ProjectSnapshot } from '../freshness/results/project-snapshot.ts';
+import { untilDeadline } from '../model/budget.ts';
 import { countEach } from '../model/counts.ts';
 import type { TestFile } from '../model/identity.ts';
 import { problemOf, type Problem } from '../model/problem.ts';
@@ -19,7 +21,9 @@ import { CoverageIndex } from './coverage.ts';
 import { MutantStore } from './store.ts';
 import type { Mutant } from './mutant.ts';
 import type { SkippedFile } from './skipped.ts';
-import { chooseMutants, rolesOf, type Chosen, type MutantScope } from './sources.ts';
+import { executionOf, type Execution } from './execution.ts';
+import type { Statement } from './statements.ts';
+import { chooseMutants, mutantWithId, rolesOf, type Chosen, type MutantScope } from './sources.ts';
 import { needsNoFurtherRun, resultOf } from './verdict.ts';
 
 export interface MutateRequest extends MutantScope {
@@ -29,6 +33,14 @@ export interface MutateRequest extends MutantScope {
   /** Ignore all stored results, and try every mutant again. */
   all?: boolean;
   endless: EndlessRule;
+  /** What may run: by default the mutants too, or only the runs with probes, or nothing. */
+  runs?: 'mutants' | 'probes' | 'nothing';
+  /** Refuse an id that names no single mutant. */
+  requiresIds?: boolean;
+  /** Further mutants to try, which are no part of the result. */
+  also?: Pick<Chosen, 'sources' | 'mutants'>;
+  /** Sessions and workers that the caller keeps open. `deadline` must end their runs too. */
+  pool?: WorkerPool;
 }
 
 export interface RedTest extends TestFile {
@@ -54,64 +66,111 @@ export interface MutateResult extends MutantTotals {
   executed: number;
 }
 
-/** Tries each mutant in scope that has no current verdict. The caller holds the lock. `ids` are those of all shards. */
+/** What `mutateProject` finds. */
+export interface Mutated {
+  result: MutateResult;
+  /** The ids of the mutants of all shards. */
+  ids: string[];
+  /** Of the statements that the request chose. */
+  executions: Execution[];
+  onChosenLines: ReadonlySet<Statement>;
+  /** The results of the request's `also`. */
+  also: MutantResult[];
+}
+
+/** Tries each mutant in scope that has no current verdict. The caller holds the lock. */
 export async function mutateProject(
   given: Context,
   store: Store,
   snapshot: ProjectSnapshot,
   request: MutateRequest,
-): Promise<MutateResult & { ids: string[] }> {
-  const signal = AbortSignal.any([given.signal, ...(request.deadline ? [request.deadline] : [])]);
+): Promise<Mutated> {
+  const { deadline, also = { sources: [], mutants: [] }, runs = 'mutants' } = request;
+  const signal = AbortSignal.any([given.signal, ...(deadline ? [deadline] : [])]);
   setMaxListeners(0, signal);
   const context = { ...given, signal };
-  const engine = new Engine({ ...context, record: true });
-  const untilDeadline = (work: Promise<void>): Promise<void> =>
-    work.catch((error: unknown) => {
-      if (!request.deadline?.aborted || given.signal.aborted) throw error;
-    });
+  const pool = request.pool ?? new WorkerPool(context);
   try {
-    let chosen = await chooseMutants(context, snapshot, request);
-    if (chosen.mutants.length > 0 && snapshot.allLaunchFiles().some(needsListing)) {
-      await untilDeadline(listAll(snapshot, { context, store, engine }));
+    let chosen = await chooseMutants(context, snapshot, request, also.sources);
+    const hasWork = chosen.sources.length + also.mutants.length > 0;
+    if (hasWork && runs !== 'nothing' && snapshot.allLaunchFiles().some(needsListing)) {
+      await untilDeadline(
+        () => listAll(snapshot, { context, store, engine: pool.engine }),
+        deadline,
+        given.signal,
+      );
       // Choose again, because only a runner's listing reveals test and set-up files that have ordinary names.
-      chosen = await chooseMutants(context, snapshot, request, chosen.sources);
+      chosen = await chooseMutants(context, snapshot, request, [...also.sources, ...chosen.sources]);
     }
-    const { sources } = chosen;
-    const mutants = chosen.mutants.filter(({ id }) => inShard(id, request.shard));
+    for (const id of request.requiresIds ? (request.ids ?? []) : []) mutantWithId(chosen.mutants, id);
+    const sources = [...new Set([...chosen.sources, ...also.sources])];
+    const mutants = runs === 'probes' ? [] : chosen.mutants.filter(({ id }) => inShard(id, request.shard));
     const mutantStore = new MutantStore(store, snapshot, sources, {
       anew: request.all,
       isolate: context.isolate,
-      retriesRunaways: request.endless === 'wait',
+      retriesRunaways: request.endless === 'wait' && runs !== 'nothing',
       allowPrograms: context.settings.allowPrograms,
     });
     const coverageIndex = new CoverageIndex(mutantStore, snapshot, sources);
-    const { isTestCode } = rolesOf(context.root, snapshot);
     const scheduler = new MutantScheduler({
       context,
       store,
-      engine,
+      engine: pool.engine,
+      loops: pool.loops,
       mutantStore,
       coverageIndex,
       sources,
-      isTestCode,
+      isTestCode: rolesOf(context.root, snapshot).isTestCode,
       endless: request.endless,
+      hasBudget: deadline !== undefined,
     });
-    if (!signal.aborted)
-      await untilDeadline(scheduler.run(mutants.filter((mutant) => !needsNoFurtherRun(mutant, mutantStore))));
-    mutantStore.prune(sources, snapshot.checker.files());
+    if (runs !== 'nothing') {
+      const open = [...new Set([...mutants, ...also.mutants])].filter(
+        (one) => !needsNoFurtherRun(one, mutantStore),
+      );
+      await untilDeadline(() => scheduler.run(open, chosen.statements), deadline, given.signal);
+      mutantStore.prune(sources, snapshot.checker.files());
+    }
 
     const refused = [...scheduler.refusals].map(([{ workspace }, refusal]) => problemOf(refusal, workspace));
-    const result = resultsOf({ ...chosen, mutants }, mutantStore, coverageIndex, [
-      ...(mutants.length > 0 ? problemsOfProject(snapshot) : []),
-      ...refused,
-    ]);
+    const problems = [...(hasWork && runs !== 'nothing' ? problemsOfProject(snapshot) : []), ...refused];
+    const result = resultsOf({ ...chosen, mutants }, mutantStore, coverageIndex, problems);
     const [problem] = result.problems;
     if (problem && !signal.aborted && snapshot.allLaunchFiles().every(({ listing }) => listing?.problem))
       throw new Refusal(problem.kind, problem.reason, problem.next);
-    return { ...result, executed: scheduler.executed, ids: chosen.mutants.map(({ id }) => id) };
+    for (const mutant of result.mutants)
+      if (mutant.undecided === 'not-tried' && deadline?.aborted) mutant.undecided = 'budget';
+    const whyTestsCannotRun = obstacleFinder(problems, mutantStore);
+    return {
+      result: { ...result, executed: scheduler.executed },
+      ids: chosen.mutants.map(({ id }) => id),
+      executions: chosen.statements.map((statement) =>
+        executionOf(statement, coverageIndex, whyTestsCannotRun(statement.file) === undefined),
+      ),
+      onChosenLines: chosen.onChosenLines,
+      also: also.mutants.map((mutant) =>
+        resultOf(mutant, mutantStore, coverageIndex, whyTestsCannotRun(mutant.file)),
+      ),
+    };
   } finally {
-    await engine.close();
+    if (!request.pool) await pool.close();
   }
+}
+
+/** Gives a function that says why tests which may execute a source file could not be run, if that is so. */
+function obstacleFinder(
+  problems: readonly Problem[],
+  mutantStore: MutantStore,
+): (file: string) => string | undefined {
+  // If Redproof can run none of a package's tests, its mutants get no verdict from passes in other packages.
+  const ofWorkspacesWithoutRunnableTests = problems.filter(
+    ({ workspace }) => !mutantStore.fileStates.some(({ file }) => isUnder(workspace, file)),
+  );
+  return (file) =>
+    (
+      problems.find((problem) => !isOutOfReach(problem)) ??
+      ofWorkspacesWithoutRunnableTests.find(({ workspace }) => isUnder(workspace, file))
+    )?.reason.split('\n')[0];
 }
 
 /** The result of each chosen mutant and the totals, from the store alone. Runs nothing. */
@@ -122,15 +181,7 @@ export function resultsOf(
   found: Problem[],
 ): Omit<MutateResult, 'executed'> {
   const problems = [...new Map(found.map((problem) => [JSON.stringify(problem), problem])).values()];
-  // If Redproof can run none of a package's tests, its mutants get no verdict from passes in other packages.
-  const ofWorkspacesWithoutRunnableTests = problems.filter(
-    ({ workspace }) => !mutantStore.fileStates.some(({ file }) => isUnder(workspace, file)),
-  );
-  const whyTestsCannotRun = (file: string): string | undefined =>
-    (
-      problems.find((problem) => !isOutOfReach(problem)) ??
-      ofWorkspacesWithoutRunnableTests.find(({ workspace }) => isUnder(workspace, file))
-    )?.reason.split('\n')[0];
+  const whyTestsCannotRun = obstacleFinder(problems, mutantStore);
   const sourceTexts = new Map(chosen.sources.map(({ file, text }) => [file, text]));
   const mutants = chosen.mutants.map((mutant) => {
     const result = resultOf(mutant, mutantStore, coverageIndex, whyTestsCannotRun(mutant.file));
@@ -162,7 +213,10 @@ export function totalsOf(mutants: readonly MutantResult[], red: readonly RedTest
   };
 }
 
-function linesOf({ start, end, column, old, text: code }: Mutant, text: string): MutantResult['lines'] {
+export function linesOf(
+  { start, end, column, old, text: code }: Mutant,
+  text: string,
+): MutantResult['lines'] {
   const [head, tail] = [
     text.slice(start - column + 1, start),
     /^.*/.exec(text.slice(end, end + 1_000))?.[0] ?? '',

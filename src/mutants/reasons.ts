@@ -10,7 +10,8 @@ const REASONS = {
     'The mutated expression has the same value as the original in every test. Add a test with an input for which they differ.',
   'needs-input':
     'The tests pass with the mutant. Add an input for which it changes the result, or an assertion on that result.',
-  'needs-assertion': 'The tests execute the mutant and pass. Add an assertion on what it changes.',
+  'needs-assertion':
+    'The tests execute the mutant and pass. They lack an assertion on what it changes, or an input for which that change shows.',
   'reach-unknown':
     'The tests pass with the mutant. Whether they execute it is not known, because its file could not be traced.',
   'not-reached': 'No test executes the mutated code.',

@@ -22,15 +22,15 @@ export interface MutantResult {
   state: MutantState;
   reasonCode: MutantReasonCode | NonNullable<Mutant['ignored']>['code'];
   reason: string;
-  /** For the state `error`: the same as `reasonCode`. */
-  undecided?: MutantReasonCode;
+  /** For the state `error`: `budget` if the time ran out before the mutant was tried, and otherwise `reasonCode`. */
+  undecided?: MutantReasonCode | 'budget';
   /** For a runaway: the count of steps at which it was stopped. */
   steps?: number;
   evidence?: 'assertion' | 'exception' | 'load';
   /** The test that killed the mutant or never ended. The name is `[]` if the file as a whole did. */
   test?: TestFile & TestName;
   failure?: Failure;
-  /** For a mutant that survived or was not reached: what the tests lack. */
+  /** For a mutant that survived or was not reached: what the tests most likely lack. */
   missing?: 'input' | 'assertion' | 'test';
   /** For a survivor: the first few tests that reached it, and how many did. */
   reachedBy?: { file: string; name: string[] }[];

@@ -24,21 +24,35 @@ import { COMPONENT, mutantsOf } from './generate.ts';
 import type { Mutant, Source } from './mutant.ts';
 import { operatorNamed, OPERATORS } from './operators/index.ts';
 import { skip, skipForRole, type SkippedFile } from './skipped.ts';
+import { statementsOf, statementsOn, type Statement } from './statements.ts';
 
 export interface MutantScope {
   /** Root-relative. */
   paths?: readonly string[];
   /** Keep to mutants that start on a line which differs from the merge base with this ref. */
   against?: string;
-  /** Keep to the mutants with these ids. */
+  /** By file among `paths`, the lines to keep to. */
+  lines?: ReadonlyMap<string, (line: number) => boolean>;
+  /** Keep to the mutants whose ids begin with one of these. */
   ids?: readonly string[];
+  /** Keep to these files. Unlike `paths`, this is no user's word that a file is source. */
+  within?: ReadonlySet<string>;
+  /** Also choose statements: those on the chosen lines, or all those of each file in scope. */
+  statements?: 'chosen-lines' | 'whole-files';
 }
 
 export interface Chosen {
   sources: Source[];
   /** The mutants that are in scope. */
   mutants: Mutant[];
+  /** The statements that are to be traced. */
+  statements: Statement[];
+  /** Those of them that lie on the chosen lines. */
+  onChosenLines: Set<Statement>;
+  /** The files without mutants that are worth reporting. */
   skipped: SkippedFile[];
+  /** Every file in scope that has no mutants. */
+  passedOver: SkippedFile[];
 }
 
 /**
@@ -46,6 +60,8 @@ export interface Chosen {
  * mutants.
  */
 const ALWAYS_TOLD = new Set<SkippedFile['reasonCode']>(['unparsable', 'too-large', 'role-in-doubt']);
+/** An id may be shortened to this many characters. */
+const SHORTEST_ID = 6;
 const GENERATED =
   /^[^]{0,500}?(?:\/\/|\/?\*|<!--)[^\n]*(?:@generated|do not edit|auto-?generated|generated (?:by|from|file))/i;
 
@@ -56,7 +72,7 @@ const GENERATED =
 export async function chooseMutants(
   context: Context,
   snapshot: ProjectSnapshot,
-  { paths, against, ids }: MutantScope,
+  { paths, against, lines, ids, within, statements }: MutantScope,
   known: readonly Source[] = [],
 ): Promise<Chosen> {
   const { root, settings, workspace = '.' } = context;
@@ -68,7 +84,7 @@ export async function chooseMutants(
   const inScope = snapshot.checker
     .files()
     .filter((file) => (changed?.has(file) ?? true) && (paths?.some((path) => isUnder(path, file)) ?? true))
-    .filter((file) => isUnder(workspace, file));
+    .filter((file) => isUnder(workspace, file) && (within?.has(file) ?? true));
   const isWanted = (file: string): boolean => isIncluded(file) && !isExcluded(file);
   const ignored = await ignoredAmong(root, inScope.filter(isWanted));
   const equivalents = readEquivalents(root);
@@ -93,8 +109,15 @@ export async function chooseMutants(
     return read.get(file) ?? sourceOf(root, file, logging);
   };
 
-  const chosen: Chosen = { sources: [], mutants: [], skipped: [] };
   const passedOver: SkippedFile[] = [];
+  const chosen: Chosen = {
+    sources: [],
+    mutants: [],
+    statements: [],
+    onChosenLines: new Set(),
+    skipped: [],
+    passedOver,
+  };
   for (const file of inScope) {
     const source = sourceAt(file);
     if ('reasonCode' in source) {
@@ -102,28 +125,30 @@ export async function chooseMutants(
       continue;
     }
     const isChanged = changed?.get(file)?.(source.text);
+    const isChosen = (line: number): boolean =>
+      (isChanged?.(line) ?? true) && (lines?.get(file)?.(line) ?? true);
     const wanted = source.mutants.filter(
       ({ id, line, operator }) =>
-        operators.has(operator) && (isChanged?.(line) ?? true) && (ids?.includes(id) ?? true),
+        operators.has(operator) && isChosen(line) && (ids?.some((start) => id.startsWith(start)) ?? true),
     );
+    const all = statements ? (source.statements ??= statementsOf(file, source.text)) : [];
+    const onLines = statements ? statementsOn({ text: source.text, statements: all }, isChosen) : [];
+    const traced = statements === 'whole-files' ? all : onLines;
+    for (const statement of traced) chosen.statements.push(statement);
+    for (const statement of onLines) chosen.onChosenLines.add(statement);
     for (const mutant of wanted) {
       const reason = equivalents.get(mutant.id);
       if (reason !== undefined) mutant.ignored = { code: 'equivalent', reason };
       chosen.mutants.push(mutant);
     }
-    if (wanted.length > 0) chosen.sources.push(source);
-    else
-      passedOver.push(
-        skip(
-          file,
-          'not-mutable',
-          `No operator in use applies to its ${isChanged ? 'changed lines' : 'code'}.`,
-        ),
-      );
+    if (wanted.length + traced.length > 0) chosen.sources.push(source);
+    const part = lines?.has(file) ? 'chosen lines' : isChanged ? 'changed lines' : 'code';
+    if (wanted.length === 0)
+      passedOver.push(skip(file, 'not-mutable', `No operator in use applies to its ${part}.`));
   }
 
   const emptyPaths = [...new Set(paths)].filter(
-    (path) => !chosen.sources.some(({ file }) => isUnder(path, file)),
+    (path) => !chosen.mutants.some(({ file }) => isUnder(path, file)),
   );
   const isWorthTelling = ({ file, reasonCode }: SkippedFile): boolean => {
     if (ALWAYS_TOLD.has(reasonCode) || emptyPaths.includes(file)) return true;
@@ -142,6 +167,17 @@ export async function chooseMutants(
     ...passedOver.filter(isWorthTelling),
   ];
   return chosen;
+}
+
+/** The one mutant whose id begins with `id`. Throws a `Refusal` if there is none, or several. */
+export function mutantWithId(mutants: readonly Mutant[], id: string): Mutant {
+  const [mutant, other] = mutants.filter((one) => id.length >= SHORTEST_ID && one.id.startsWith(id));
+  if (mutant && !other) return mutant;
+  throw new Refusal(
+    'unknown-id',
+    `${other ? 'Several mutants have' : 'No mutant has'} the id "${id}". An id lasts while its function is unchanged.`,
+    'Run `redproof mutate` for the present ids.',
+  );
 }
 
 /**

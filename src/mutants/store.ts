@@ -1,5 +1,6 @@
 // Stores which tests reach which mutants, and each mutant's result in each test file.
 import { checkStored } from '../freshness/check/checker.ts';
+import { entryChooser } from '../freshness/check/recall.ts';
 import type { TestFileState, ProjectSnapshot } from '../freshness/results/project-snapshot.ts';
 import type { MutantFileResult } from '../judge/mutant.ts';
 import type { TestName } from '../model/identity.ts';
@@ -21,6 +22,8 @@ export interface TestFileReach {
    * mutant's code, and `infected` those of them in which the mutant would give another value.
    */
   sources: Record<string, Record<string, { reached: number[]; infected?: number[] }>>;
+  /** By source file whose statements had probes too, then by statement id: the tests that executed it. */
+  statements?: Record<string, Record<string, number[]>>;
   /** Loaded source files that could not be traced, so any test may reach any of their mutants. */
   unprobed: string[];
   /** For those of them that were loaded only as a build: the ranges that no test executed. */
@@ -74,24 +77,35 @@ export class MutantStore {
     this.#isolate = isolate;
     this.#store = store;
     this.fileStates = snapshot.fileStates();
-    if (anew) return;
-    const isCurrent = (record: StoredRecord): boolean =>
-      checkStored(snapshot.checker, record).freshness === 'current';
-    const ids = new Map(sources.map(({ file, mutants }) => [file, new Set(mutants.map(({ id }) => id))]));
-    for (const [key, { data, record }] of reachShelf(store).all()) {
-      // Ids change when an identical function is added or removed, so stored coverage may name old ids.
-      const fits = Object.entries(data?.sources ?? {}).every(([file, mutants]) =>
+    if (anew) {
+      store.markForced();
+      return;
+    }
+    const { checker } = snapshot;
+    const isCurrent = (record: StoredRecord): boolean => checkStored(checker, record).freshness === 'current';
+    const ids = idsByFile(sources);
+    // Ids change when an identical function is added or removed, so stored coverage may name old ids.
+    const hasPresentIds = (reach: TestFileReach): boolean =>
+      Object.entries(reach.sources).every(([file, mutants]) =>
         Object.keys(mutants).every((id) => ids.get(file)?.has(id) ?? true),
       );
-      if (data && fits && isCurrent(record))
+    const reachAt = entryChooser(reachShelf(store), checker);
+    for (const { key } of this.fileStates) {
+      const { data, record } = reachAt(key, hasPresentIds) ?? {};
+      if (data && record && hasPresentIds(data) && isCurrent(record))
         this.#reach.set(key, { reach: data, record: { inputs: record.groups.flat() } });
     }
-    for (const [key, { data, record }] of fileResultShelf(store).all()) {
+    const shelf = fileResultShelf(store);
+    const resultAt = entryChooser(shelf, checker);
+    for (const key of shelf.keys()) {
+      const [file = '', id = ''] = JSON.parse(key) as string[];
+      const { data, record } = (ids.get(file)?.has(id) && resultAt(key)) || {};
       const mayBeAllowedNow = this.#allowPrograms.some(
         (name) => data?.allowPrograms?.includes(name) === false,
       );
       const isRetried = (retriesRunaways && isRunaway(data)) || (isolate && !data?.isolated);
-      if (data && !mayBeAllowedNow && !isRetried && isCurrent(record)) this.#fileResults.set(key, data);
+      if (data && record && !mayBeAllowedNow && !isRetried && isCurrent(record))
+        this.#fileResults.set(key, data);
     }
   }
 
@@ -126,7 +140,7 @@ export class MutantStore {
 
   /** Drops what concerns test files, source files and mutants that are gone. */
   prune(sources: readonly Source[], files: readonly string[]): void {
-    const ids = new Map(sources.map(({ file, mutants }) => [file, new Set(mutants.map(({ id }) => id))]));
+    const ids = idsByFile(sources);
     const [tests, present] = [new Set(this.fileStates.map(({ key }) => key)), new Set(files)];
     reachShelf(this.#store).keepOnly((key) => tests.has(key));
     fileResultShelf(this.#store).keepOnly((key) => {
@@ -159,6 +173,10 @@ export function runawaysIn(store: Store, { checker }: ProjectSnapshot): Runaways
     .filter(([, { data, record }]) => isRunaway(data) && checkStored(checker, record).freshness === 'current')
     .map(([key]) => JSON.parse(key) as [file: string, id: string]);
   return { paths: [...new Set(keys.map(([file]) => file))], ids: [...new Set(keys.map(([, id]) => id))] };
+}
+
+function idsByFile(sources: readonly Source[]): Map<string, Set<string>> {
+  return new Map(sources.map(({ file, mutants }) => [file, new Set(mutants.map(({ id }) => id))]));
 }
 
 function isRunaway(result: MutantFileResult | undefined): boolean {

@@ -1,18 +1,23 @@
 // Finds the piece of code around a mutant that a switch or a probe can wrap without changing its meaning.
 import type { Node } from 'oxc-parser';
 import { childrenOf, isFunction, unwrapped, walk } from '../source/nodes.ts';
-import { entryOf } from '../source/sites.ts';
+import { entryOf, startOf } from '../source/sites.ts';
 import type { SwitchSite, Proposal } from './mutant.ts';
 import type { NodeInContext } from './operators/operator.ts';
 import { ownerOf } from './operators/syntax.ts';
 
-const STATEMENT_LIST = /^(?:Program|BlockStatement|StaticBlock|TSModuleBlock|SwitchCase)$/;
+export const STATEMENT_LIST = /^(?:Program|BlockStatement|StaticBlock|TSModuleBlock|SwitchCase)$/;
 const PURE_UNARY = /^(?:!|-|\+|~|void)$/;
 
 /** Where a switch for a proposal goes. */
 export function switchSiteOf(nodeInContext: NodeInContext, { start, end }: Proposal): SwitchSite {
   const { node, ancestors, text } = nodeInContext;
   const parent = ancestors.at(-1);
+  if (node.type === 'Decorator') {
+    // A decorator runs when its class is defined, so the probe stands before the statement that does that.
+    const statement = ancestors.findLast((_, at) => STATEMENT_LIST.test(ancestors[at - 1]?.type ?? ''));
+    return { form: 'block', start: startOf(statement ?? node), end, switchable: false };
+  }
   if (node.type === 'SwitchCase')
     return { form: 'statement', start, end, switchable: !declares(node.consequent) };
   if (node.type === 'ExpressionStatement') return { form: 'statement', start, end, switchable: true };

@@ -20,6 +20,12 @@ export function scratchFolder(purpose: string): Scratch {
   return { path, remove: () => remove(path) };
 }
 
+/** A new, empty temporary folder that stays until `remove` is called. */
+export function lastingFolder(purpose: string): Scratch {
+  const path = mkdtempSync(join(realpathSync(tmpdir()), `redproof-kept-${purpose}-`));
+  return { path, remove: () => remove(path) };
+}
+
 /** The folder that holds all the scratch folders of this process. */
 export function ownScratch(): string {
   return (parent ??= makeParent());

@@ -1,10 +1,12 @@
 // Turns an answer into annotations for GitHub and into test cases for JUnit.
 import type { Annotation } from './formats/renderers/annotations.ts';
 import type { TestCase } from './formats/renderers/junit.ts';
-import { survivorsOf } from './terminal/mutants.ts';
+import type { Review } from '../review/result.ts';
+import { unexecutedRuns } from './check-findings.ts';
+import { oneALine, survivorsOf } from './terminal/mutants.ts';
 import type { ReportSections } from './sections.ts';
 import { hunkReason } from './terminal/verify.ts';
-import { counted } from './words.ts';
+import { spellLines, counted } from './words.ts';
 
 type Outcome = TestCase['outcome'];
 
@@ -20,7 +22,7 @@ const compared = ({
 }): string => (expected === undefined ? message : `${message}\nexpected: ${expected}\nactual: ${actual}`);
 
 /** The findings to show beside the lines of a pull request. */
-export function annotationsOf({ results, defects, verify, mutate }: ReportSections): Annotation[] {
+export function annotationsOf({ results, defects, verify, mutate, review }: ReportSections): Annotation[] {
   const list: Annotation[] = [];
   for (const failure of results?.failures ?? [])
     list.push({
@@ -72,11 +74,40 @@ export function annotationsOf({ results, defects, verify, mutate }: ReportSectio
       file: mutant.file,
       line: mutant.line,
     });
-  return list;
+  return [...list, ...(review ? reviewAnnotations(review) : [])];
+}
+
+function reviewAnnotations({ lostKills, unexecuted, changedTests }: Review): Annotation[] {
+  const warning = (
+    heading: string,
+    message: string,
+    { file, line }: { file: string; line?: number },
+  ): Annotation => ({
+    level: 'warning',
+    title: heading,
+    message,
+    file,
+    line,
+  });
+  return [
+    ...oneALine(lostKills).map((one) =>
+      warning(
+        'A lost kill',
+        `${title([one.test.file, ...one.test.name])} killed this mutant, and no test does now.\n- ${one.old}\n+ ${one.new}`,
+        one,
+      ),
+    ),
+    ...unexecutedRuns(unexecuted).map((run) =>
+      warning('Not executed', `No test executes ${spellLines(run)}.`, run),
+    ),
+    ...changedTests
+      .filter(({ state }) => state === 'kills-nothing')
+      .map((test) => warning(`${title(test.name)}: kills nothing`, test.reason, test)),
+  ];
 }
 
 /** A case for each test, named defect, verified change and mutant. */
-export function testCasesOf({ results, defects, verify, mutate }: ReportSections): TestCase[] {
+export function testCasesOf({ results, defects, verify, mutate, review }: ReportSections): TestCase[] {
   const cases = results ? resultCases(results) : [];
   for (const { id, state, freshness, reason, place } of defects?.defects ?? []) {
     const outcome: Outcome =
@@ -110,12 +141,22 @@ export function testCasesOf({ results, defects, verify, mutate }: ReportSections
         outcome: own === 'caught' ? undefined : { kind: 'skipped', type: own, message: reason },
       });
   }
-  for (const { id, file, line, operator, state, reason, old, new: code } of mutate?.mutants ?? []) {
-    const kind = state === 'ignored' ? 'skipped' : state === 'error' ? 'error' : 'failure';
+  for (const { title: name, message, file, line } of review ? reviewAnnotations(review) : [])
+    cases.push({
+      suite: `review ${file}`,
+      name: `${name} at line ${line}`,
+      file,
+      line,
+      outcome: { kind: 'failure', type: 'review', message },
+    });
+  for (const { id, file, line, operator, state, reason, reasonCode, old, new: code } of mutate?.mutants ??
+    []) {
+    const isUntried = reasonCode === 'not-tried';
+    const kind = state === 'ignored' || isUntried ? 'skipped' : state === 'error' ? 'error' : 'failure';
     const outcome: Outcome =
       state === 'killed' || state === 'timeout'
         ? undefined
-        : { kind, type: state, message: reason, details: `- ${old}\n+ ${code}` };
+        : { kind, type: isUntried ? 'not-tried' : state, message: reason, details: `- ${old}\n+ ${code}` };
     cases.push({
       suite: `mutants ${file}`,
       name: `${operator} at line ${line} (${id})`,

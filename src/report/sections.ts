@@ -8,6 +8,8 @@ import type { RunAnswer } from '../commands/run.ts';
 import type { StatusAnswer, SummaryAnswer } from '../commands/status.ts';
 import type { VerifyAnswer } from '../commands/verify.ts';
 import type { VerifyResult } from '../fixes/result.ts';
+import type { Review } from '../review/result.ts';
+import { counted } from './words.ts';
 
 export type Reportable =
   | RunAnswer
@@ -29,6 +31,7 @@ export type ReportSections = {
   [Name in 'results' | 'defects' | 'audit' | 'mutate']?: ReportAnswer[Name] | null;
 } & {
   verify?: VerifyResult | null;
+  review?: Review;
 };
 
 export function sectionsOf(answer: Reportable): ReportSections {
@@ -47,8 +50,37 @@ export function sectionsOf(answer: Reportable): ReportSections {
     case 'audit':
       return { audit: answer };
     case 'check':
-      return { results: answer.run, defects: answer.prove, verify: answer.verify, mutate: answer.mutate };
+      return {
+        results: answer.run,
+        defects: answer.prove,
+        verify: verifyFor(answer),
+        mutate: answer.mutate,
+        review: answer,
+      };
     case 'report':
       return answer;
   }
+}
+
+/**
+ * What the runs on the old code say of a change. Of any change but a fix they speak without the word "bug",
+ * and not at all of the tests that cannot run there, which is normal for new code.
+ */
+function verifyFor({ verify, kind }: CheckAnswer): VerifyResult | null {
+  if (!verify || kind === 'fix') return verify;
+  const { verdict, counts, hunks = [] } = verify;
+  const reasons: Partial<Record<VerifyResult['verdict'], string | false>> = {
+    caught:
+      kind !== 'feature' &&
+      `${counted(counts.caught, 'test fails', 'tests fail')} on the code before the change and not after it.`,
+    blind:
+      kind !== 'refactoring' &&
+      'Every test that was added or edited also passes on the code before the change.',
+    flaky: verify.reason,
+  };
+  const reason = reasons[verdict] || (hunks.length > 0 && 'Each hunk of the change was undone alone.');
+  if (!reason) return null;
+  const tests = verify.tests.filter((test) => test.verdict !== 'inconclusive');
+  const reasonCode = reasons[verdict] ? verify.reasonCode : 'no-changed-test';
+  return { ...verify, notAFix: true, reason, reasonCode, tests, counts: { ...counts, inconclusive: 0 } };
 }

@@ -29,6 +29,11 @@ export function testTitle(name: readonly string[]): string {
   return safeLine(name.join(' › '));
 }
 
+/** `src/fee.ts:4`, `src/fee.ts:4-6`. */
+export function spellLines({ file, line, endLine }: { file: string; line: number; endLine: number }): string {
+  return `${file}:${line}${endLine > line ? `-${endLine}` : ''}`;
+}
+
 /** `1 test`, `2 tests`. */
 export function counted(count: number, one: string, many: string = `${one}s`): string {
   return `${count.toLocaleString('en-US')} ${count === 1 ? one : many}`;

@@ -11,6 +11,7 @@ export type Weakness =
   | 'length'
   | 'direction'
   | 'does-not-throw'
+  | 'snapshot'
   | 'source-text';
 
 const BY_MATCHER: [RegExp, Weakness][] = [
@@ -20,6 +21,7 @@ const BY_MATCHER: [RegExp, Weakness][] = [
   [/^(?:toHaveLength|lengthOf)$/, 'length'],
   [/^(?:not\.)?toBe(?:Greater|Less)Than(?:OrEqual)?$/, 'direction'],
   [/^(?:not\.toThrow\w*|doesNotThrow|doesNotReject)$/, 'does-not-throw'],
+  [/^(?:toMatch(?:Inline|File)?Snapshot|snapshot|fileSnapshot)$/, 'snapshot'],
 ];
 /** A call with such a name may be a helper that makes assertions of its own. */
 const MAY_ASSERT = /^(?:check|verify|ensure|should|test|run|match|assert|expect|(?:get|find)(?:All)?By)/i;

@@ -37,6 +37,15 @@ export function lineChanges(oldText: string, newText: string): LineChange[] {
   return changes.map((change, index) => slidDown(change, after, changes[index + 1]?.line ?? Infinity));
 }
 
+/** The range of `before` that remains once the start and the end which both texts share are taken off, and what replaces it. */
+export function differingPart(before: string, after: string): { start: number; end: number; text: string } {
+  const most = Math.min(before.length, after.length);
+  let [start, shared] = [0, 0];
+  while (start < most && before[start] === after[start]) start++;
+  while (start + shared < most && before.at(-1 - shared) === after.at(-1 - shared)) shared++;
+  return { start, end: before.length - shared, text: after.slice(start, after.length - shared) };
+}
+
 /** The share of their lines that two texts have in common, from 0 to 1, weighed by length. */
 export function similarity(a: string, b: string): number {
   const unmatched = new Map<string, number>();

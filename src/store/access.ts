@@ -5,10 +5,11 @@ import type { ProgressListener } from '../model/progress.ts';
 import { Refusal } from '../model/refusal.ts';
 import type { Warning } from '../model/warning.ts';
 import { takeLock } from './lock.ts';
-import { migrate, versionOf } from './schema.ts';
+import { migrate, MIGRATIONS, versionOf } from './schema.ts';
 import { openDatabase, RESULT, resultOf, type Database } from './sqlite.ts';
 import { LOCK_FILE, prepareStateFolder, STORE_FILE } from './state-folder.ts';
 import { Store } from './store.ts';
+import { storesOfOtherWorktrees } from './worktrees.ts';
 
 export interface StorePlace {
   root: string;
@@ -30,20 +31,20 @@ const BUSY_LIMIT_MS = 10_000;
  * Runs the work on one consistent view of the store. This takes no lock and creates nothing, so it
  * works while another command writes.
  */
-export async function readStore<T>({ stateDir }: StorePlace, work: StoreWork<T>): Promise<T> {
+export async function readStore<T>(place: StorePlace, work: StoreWork<T>): Promise<T> {
+  const { stateDir } = place;
   const path = join(stateDir, STORE_FILE);
   const onEmpty = (warnings: Warning[]): Promise<T> =>
-    connected(':memory:', (database) => {
-      migrate(database);
-      return work(new Store(database), warnings);
-    });
+    inMemory((database) =>
+      withOtherWorktrees(place, (openOthers) => work(new Store(database, { openOthers }), warnings)),
+    );
   if (!existsSync(path)) return onEmpty([]);
   const read = (file: string): Promise<T> =>
     connected(file, (database) => {
       if (versionOf(database) === 0) return onEmpty([]);
       migrate(database);
       database.exec('BEGIN');
-      return work(new Store(database), []);
+      return withOtherWorktrees(place, (openOthers) => work(new Store(database, { openOthers }), []));
     });
   try {
     return await read(path).catch((error: unknown) => {
@@ -59,6 +60,45 @@ export async function readStore<T>({ stateDir }: StorePlace, work: StoreWork<T>)
         next: '`redproof run` sets it aside and rebuilds it.',
       },
     ]);
+  }
+}
+
+/** Runs work whose results are not to be kept, on a store of its own. */
+export function withEmptyStore<T>(work: (store: Store) => Promise<T>): Promise<T> {
+  return inMemory((database) => work(new Store(database)));
+}
+
+function inMemory<T>(use: (database: Database) => Promise<T>): Promise<T> {
+  return connected(':memory:', (database) => {
+    migrate(database);
+    return use(database);
+  });
+}
+
+/** The stores of other worktrees are only read. One that is damaged, busy or of another version is passed over. */
+async function withOtherWorktrees<T>(
+  { root, stateDir }: StorePlace,
+  use: (openOthers: () => Store[]) => Promise<T>,
+): Promise<T> {
+  const opened: Database[] = [];
+  const open = (path: string): Store[] => {
+    try {
+      const database = openDatabase(path);
+      opened.push(database);
+      database.exec('BEGIN');
+      return versionOf(database) === MIGRATIONS.length ? [new Store(database)] : [];
+    } catch {
+      return [];
+    }
+  };
+  try {
+    return await use(() =>
+      storesOfOtherWorktrees(root)
+        .filter((path) => path !== join(stateDir, STORE_FILE))
+        .flatMap(open),
+    );
+  } finally {
+    for (const database of opened) database.close();
   }
 }
 
@@ -104,17 +144,20 @@ export async function writeStore<T>(place: StorePlace, work: StoreWork<T>): Prom
   }
 }
 
-function writeTo<T>({ root, stateDir }: StorePlace, work: StoreWork<T>, warnings: Warning[]): Promise<T> {
+function writeTo<T>(place: StorePlace, work: StoreWork<T>, warnings: Warning[]): Promise<T> {
+  const { root, stateDir } = place;
   return connected(join(stateDir, STORE_FILE), async (database) => {
     // Read the version before anything else, because even a PRAGMA writes to the file and a newer
     // store must stay untouched.
     if (versionOf(database) === 0) database.exec('PRAGMA auto_vacuum = FULL');
     database.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL');
     migrate(database);
-    const store = new Store(database);
-    const result = await work(store, warnings);
-    store.tidy((file) => existsSync(join(root, file)));
-    return result;
+    return withOtherWorktrees(place, async (openOthers) => {
+      const store = new Store(database, { mayWrite: true, openOthers });
+      const result = await work(store, warnings);
+      store.tidy((file) => existsSync(join(root, file)));
+      return result;
+    });
   });
 }
 

@@ -1,6 +1,6 @@
 import { crc32 } from 'node:zlib';
 import type { Input } from '../model/record.ts';
-import { rowOf, valuesOf, type StoredRow } from './row.ts';
+import { rowOf, valueOf, valuesOf, type StoredRow } from './row.ts';
 import type { Database, Statement, Value } from './sqlite.ts';
 
 /** Inputs that several records share, as one object. */
@@ -21,7 +21,10 @@ export class InputPool {
   /** The id of each row, by its JSON text. */
   readonly #ids = new Map<string, number>();
   #kept = new WeakMap<readonly Input[], number[]>();
-  #groups: Map<number, InputGroup> | undefined;
+  readonly #groups = new Map<number, InputGroup>();
+  readonly #inputs = new Map<number, Input>();
+  /** The shelves for which groups have been read. */
+  readonly #shelves = new Set<string>();
 
   constructor(database: Database) {
     this.#database = database;
@@ -46,27 +49,41 @@ export class InputPool {
     return ids;
   }
 
-  /** Returns undefined if the group or one of its inputs is lost or damaged. */
-  group(id: number): InputGroup | undefined {
-    if (!this.#groups) {
-      const inputs = this.#read<Input>('inputs');
-      this.#groups = new Map();
-      for (const [groupId, members] of this.#read<number[]>('input_groups')) {
-        const group = members.map((member) => inputs.get(member));
-        if (group.every((input) => input !== undefined)) this.#groups.set(groupId, group);
-      }
+  /**
+   * Reads these groups, unless they have been read. The first call for a shelf names it, so that a daemon can
+   * remember those rows.
+   */
+  load(groupIds: readonly number[], shelf?: string): void {
+    const missing = [...new Set(groupIds)].filter((id) => !this.#groups.has(id));
+    if (missing.length === 0) return;
+    const isFirst = shelf !== undefined && this.#shelves.size < this.#shelves.add(shelf).size;
+    const groups = this.#read<number[]>('input_groups', missing, isFirst ? shelf : undefined);
+    const unread = [...new Set([...groups.values()].flat())].filter((id) => !this.#inputs.has(id));
+    for (const [id, input] of this.#read<Input>('inputs', unread, isFirst ? shelf : undefined))
+      this.#inputs.set(id, input);
+    for (const [id, members] of groups) {
+      const group = members.map((member) => this.#inputs.get(member));
+      if (group.every((input) => input !== undefined)) this.#groups.set(id, group);
     }
+  }
+
+  /** A group that `load` was given. Undefined if the group or one of its inputs is lost or damaged. */
+  group(id: number): InputGroup | undefined {
     return this.#groups.get(id);
   }
 
-  all(): Input[] {
-    return [...this.#read<Input>('inputs').values()];
+  variables(): Input[] {
+    const rows = this.#database
+      .prepare(`SELECT body, sum FROM inputs WHERE body GLOB '{"kind":"variable*'`)
+      .all();
+    return (rows as StoredRow[]).flatMap((row) => valueOf<Input>(row) ?? []);
   }
 
   /** Deletes all but these groups and their inputs. The caller holds a transaction. */
   keepOnly(groupIds: ReadonlySet<number>): void {
     this.#deleteAllBut('input_groups', groupIds);
-    this.#deleteAllBut('inputs', new Set([...this.#read<number[]>('input_groups').values()].flat()));
+    const groups = this.#read<number[]>('input_groups', [...groupIds]);
+    this.#deleteAllBut('inputs', new Set([...groups.values()].flat()));
     this.forget();
   }
 
@@ -74,7 +91,8 @@ export class InputPool {
   forget(): void {
     this.#ids.clear();
     this.#kept = new WeakMap();
-    this.#groups = undefined;
+    this.#groups.clear();
+    this.#inputs.clear();
   }
 
   #idOf(insert: Statement, value: Input | number[], ...more: Value[]): number {
@@ -83,15 +101,15 @@ export class InputPool {
     const { body, sum } = rowOf(value);
     const { id } = insert.get(body, sum, ...more) as { id: number };
     this.#ids.set(body, id);
-    this.#groups = undefined;
     return id;
   }
 
-  #read<T>(table: Table): Map<number, T> {
-    const rows = this.#database.prepare(`SELECT id, body, sum FROM ${table}`).all() as (StoredRow & {
-      id: number;
-    })[];
-    const values = valuesOf<T>(table, rows);
+  #read<T>(table: Table, ids: readonly number[], shelf?: string): Map<number, T> {
+    const rows = this.#database
+      .prepare(`SELECT id, body, sum FROM ${table} WHERE id IN (SELECT value FROM json_each(?))`)
+      .all(JSON.stringify(ids)) as (StoredRow & { id: number })[];
+    const values =
+      shelf === undefined ? rows.map((row) => valueOf<T>(row)) : valuesOf<T>(`${table} of ${shelf}`, rows);
     return new Map(
       rows.flatMap(({ id }, at) => (values[at] === undefined ? [] : [[id, values[at]] as const])),
     );

@@ -10,13 +10,16 @@ type Stamp = { signature: string; digest: string };
  */
 export class Memory implements CheckerMemory {
   readonly #database: Database;
+  readonly #elsewhere: CheckerMemory['fingerprint'];
   readonly #stamps = new Map<string, Stamp>();
   readonly #newStamps = new Map<string, Stamp>();
   readonly #fingerprints = new Map<string, Fingerprint>();
   readonly #newFingerprints = new Map<string, Fingerprint>();
 
-  constructor(database: Database) {
+  /** `elsewhere` looks for a fingerprint that this store lacks. */
+  constructor(database: Database, elsewhere: CheckerMemory['fingerprint']) {
     this.#database = database;
+    this.#elsewhere = elsewhere;
     const rows = database.prepare('SELECT file, signature, digest FROM stamps').all() as (Stamp & {
       file: string;
     })[];
@@ -40,8 +43,9 @@ export class Memory implements CheckerMemory {
     const row = this.#database.prepare('SELECT body, sum FROM fingerprints WHERE digest = ?').get(digest) as
       | StoredRow
       | undefined;
-    const fingerprint = row && valueOf<Fingerprint>(row);
+    const fingerprint = row ? valueOf<Fingerprint>(row) : this.#elsewhere(digest);
     if (fingerprint) this.#fingerprints.set(digest, fingerprint);
+    if (fingerprint && !row) this.#newFingerprints.set(digest, fingerprint);
     return fingerprint;
   }
 

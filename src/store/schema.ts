@@ -14,6 +14,8 @@ export const MIGRATIONS: readonly string[] = [
   CREATE TABLE entries (shelf TEXT NOT NULL, key TEXT NOT NULL, body TEXT NOT NULL, sum INTEGER NOT NULL, PRIMARY KEY (shelf, key));
   CREATE TABLE stamps (file TEXT PRIMARY KEY, signature TEXT NOT NULL, digest TEXT NOT NULL) WITHOUT ROWID;
   CREATE TABLE fingerprints (digest TEXT PRIMARY KEY, body TEXT NOT NULL, sum INTEGER NOT NULL);`,
+  // A higher id means a more recent use. `identity` tells one key's entries apart.
+  `CREATE TABLE earlier_entries (id INTEGER PRIMARY KEY AUTOINCREMENT, shelf TEXT NOT NULL, key TEXT NOT NULL, identity TEXT NOT NULL, group_ids TEXT NOT NULL, body TEXT NOT NULL, sum INTEGER NOT NULL, UNIQUE (shelf, key, identity));`,
 ];
 
 /** The store's schema version, 0 for an empty one. Throws a `Refusal` if it is newer than these migrations. */

@@ -1,6 +1,7 @@
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { expect, onTestFinished, test } from 'vitest';
+import type { BriefPage } from '../../src/agents/brief-pages.ts';
 import { processesOf, settled, startDaemon } from '../support/daemon.ts';
 import { CLI, type Project } from '../support/project.ts';
 import { ADD, HOLD, MINUS, replace, shopOf, signalled, until, witnessed } from '../support/shop.ts';
@@ -27,9 +28,13 @@ test('the hook tells each agent once what fails and recovers, and once that the 
   await startDaemon(project);
   replace(project, 'src/add.js', 'a + b', 'a - b');
   await settled(project);
-  await told(project, edit, /"hookEventName":"PostToolUse","additionalContext":".*failed.*adds/);
+  await told(
+    project,
+    edit,
+    /"hookEventName":"PostToolUse","additionalContext":".*failed.*adds.*expected 3, actual -1; at test.*Next: /,
+  );
   expect(await hook(project, edit)).toBe('');
-  await told(project, { hook_event_name: 'PostToolBatch', agent_id: 'helper' }, /adds/);
+  await told(project, { hook_event_name: 'PostToolUseFailure', agent_id: 'helper' }, /adds/);
   await told(project, { hook_event_name: 'Stop' }, /^\{"systemMessage":"Redproof: 1 test fails/);
   replace(project, 'src/add.js', 'a - b', 'b + a');
   await settled(project);
@@ -73,14 +78,79 @@ test('the gate agrees with a run that npm started, follows the session’s folde
   expect(await hook(project, { ...stop, stop_hook_active: true }, '--gate')).toBe('');
 });
 
-test('the MCP server answers within its schemas, reports progress, and ends a call that is cancelled', async () => {
-  const project = shopOf(NODE_TEST, { 'a.defects.json': { defects: [MINUS] } });
+test('with --fail-on the gate holds an agent that removed an assertion', async () => {
+  const project = shopOf();
+  const stop = { hook_event_name: 'Stop' };
+  replace(project, ADD, 'assert.equal(add(1, 2), 3)', 'add(1, 2)');
+  expect(await hook(project, stop, '--gate', '--fail-on', 'lost-kill')).toMatch(
+    /"block".*lost-kill \w+: src\/add\.js.*Next: Put back/,
+  );
+  expect(await hook(project, stop, '--gate', '--fail-on', 'unexecuted')).toBe('');
+});
+
+async function connect(project: Project, ...flags: string[]): Promise<Client> {
   const client = new Client({ name: 'test', version: '1' });
   const env = { ...(process.env as Record<string, string>), ...project.env };
   await client.connect(
-    new StdioClientTransport({ command: process.execPath, args: [CLI, 'mcp'], cwd: project.root, env }),
+    new StdioClientTransport({
+      command: process.execPath,
+      args: [CLI, 'mcp', ...flags],
+      cwd: project.root,
+      env,
+    }),
   );
   onTestFinished(() => client.close());
+  return client;
+}
+
+test('an agent works through brief tools alone: edit, run, find a survivor, kill it and accept it', async () => {
+  const unused = Array.from({ length: 80 }, (_, at) => `export const größe${at} = (n) => n + ${at};`).join(
+    '\n',
+  );
+  const project = shopOf(NODE_TEST, { 'src/unused.js': unused });
+  const client = await connect(project, '--brief');
+  const bytesOf = (answer: unknown): number => Buffer.byteLength(JSON.stringify(answer));
+  expect(bytesOf(await client.listTools())).toBeLessThan(6_000);
+  const call = async (
+    name: string,
+    input: Record<string, unknown> = {},
+  ): Promise<BriefPage['structuredContent']> => {
+    const answer = await client.callTool({ name, arguments: input });
+    expect(bytesOf(answer)).toBeLessThan(8_000);
+    expect(JSON.stringify(answer)).not.toMatch(/redproof \w|"isError":true/);
+    return answer.structuredContent as BriefPage['structuredContent'];
+  };
+
+  replace(project, 'src/add.js', 'a + b', 'a > 9 ? 0 : a - b');
+  expect((await call('run')).findings).toMatchObject([
+    { kind: 'failed', text: expect.stringMatching(/adds.*expected 3, actual -1; at test\/add\.test\.js:4/) },
+  ]);
+  replace(project, 'src/add.js', 'a - b', 'a + b');
+  const checked = await call('check');
+  const ids = checked.findings.filter(({ text }) => text.includes('→ a >= 9')).map(({ id }) => id);
+  expect([ids.length, checked.next]).toEqual([1, expect.stringContaining('the tool `mutate` with `ids`')]);
+  expect((await call('why', { path: 'src/add.js:2' })).findings).toMatchObject([{ text: `${ADD} › adds` }]);
+  replace(project, ADD, '3);', '3); assert.equal(add(9, 1), 10);');
+  expect(await call('mutate', { ids })).toMatchObject({
+    counts: { killed: 1 },
+    findings: [{ kind: 'killed' }],
+  });
+  await call('accept', { ids });
+  await call('try', { defects: [MINUS], save: true });
+  expect(await call('prove')).toMatchObject({ counts: { detected: 2 }, findings: [] });
+
+  const paged = new Set<unknown>();
+  for (let left = 1; left > 0;) {
+    const page = await call('mutate', { paths: ['src/unused.js'], offset: paged.size });
+    for (const { id } of page.findings) paged.add(id);
+    ({ left } = page);
+  }
+  expect(paged.size).toBe(160);
+});
+
+test('the MCP server answers within its schemas, reports progress, and ends a call that is cancelled', async () => {
+  const project = shopOf(NODE_TEST, { 'a.defects.json': { defects: [MINUS] } });
+  const client = await connect(project);
   const { tools } = await client.listTools();
   expect(tools.filter(({ outputSchema }) => outputSchema).map(({ name }) => name)).toEqual([
     'check',
@@ -89,6 +159,11 @@ test('the MCP server answers within its schemas, reports progress, and ends a ca
     'prove',
     'verify',
     'mutate',
+    'run',
+    'why',
+    'defects',
+    'accept',
+    'try',
   ]);
 
   const messages: unknown[] = [];
@@ -126,7 +201,7 @@ test('init shows what it would write, merges into what is there, and is safe to 
   expect(project.read('.claude/settings.json')).toMatch(/\/\/ mine\r\n[^]*say done[^]*claude-code --gate/);
   expect(project.read('AGENTS.md')).toMatch(/^# Mine\n\n<!-- redproof -->/);
   expect(JSON.parse(project.read('.mcp.json'))).toEqual({
-    mcpServers: { redproof: { command: 'redproof', args: ['mcp'] } },
+    mcpServers: { redproof: { command: 'redproof', args: ['mcp', '--brief'] } },
   });
   const written = project.snapshot();
   expect(await project.json('init', '--yes', '--gate')).toMatchObject({
@@ -140,4 +215,17 @@ test('init shows what it would write, merges into what is there, and is safe to 
     reason: expect.stringMatching(/^\.mcp\.json:1:/),
   });
   expect(project.snapshot()).not.toHaveProperty(['AGENTS.md']);
+});
+
+test('init in a folder of a repository writes the workflow at its top, and the paragraph to CLAUDE.md too', async () => {
+  const project = shopOf(NODE_TEST, {
+    'pnpm-lock.yaml': '',
+    'web/redproof.json': {},
+    'web/CLAUDE.md': '# Mine\n',
+  });
+  await project.start(['init', '--workflow', '--agents', '--fail-on', 'lost-kill'], 'web').ended;
+  expect(project.read('web/CLAUDE.md')).toBe(`# Mine\n\n${project.read('web/AGENTS.md')}`);
+  expect(project.read('.github/workflows/redproof-web.yml')).toMatch(
+    /persist-credentials: false[^]*- run: pnpm install --frozen-lockfile\n +- uses: actions\/cache[^]*path: web\/\.redproof[^]*fail-on: red,lost-kill\n +working-directory: web\n/,
+  );
 });

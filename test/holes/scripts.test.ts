@@ -58,8 +58,10 @@ test.skipIf(process.platform === 'win32')(
   'what a package manager sets is no input, and what the user sets is',
   () => {
     const digests = (env: NodeJS.ProcessEnv): string[] => [
-      variablesDigest('', [], env),
-      ...['PATH', 'NODE_PATH', 'COLOR', 'npm_config_user_agent'].map((name) => variableDigest(name, [], env)),
+      variablesDigest('', { root: '/project', nonInputs: [] }, env),
+      ...['PATH', 'NODE_PATH', 'COLOR', 'npm_config_user_agent'].map((name) =>
+        variableDigest(name, { root: '/project', nonInputs: [] }, env),
+      ),
     ];
     const shell = { PATH: '/bin', HOME: '/home' };
     const pnpm = {

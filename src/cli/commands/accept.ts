@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { accept, type Accepted, type AcceptOptions } from '../../commands/accept.ts';
-import { safeLine } from '../../report/words.ts';
+import { accept, type AcceptOptions } from '../../commands/accept.ts';
+import { acceptText } from '../../report/terminal/accept.ts';
 import type { Reply, SharedOptions } from '../command.ts';
 
 export function define(command: Command): void {
@@ -16,12 +16,5 @@ export function define(command: Command): void {
 
 export async function run(command: Command, { options }: SharedOptions): Promise<Reply> {
   const document = await accept({ ...options, ...command.opts<AcceptOptions>(), ids: command.args });
-  const line = ({ mutant, defect, file, added }: Accepted): string =>
-    safeLine(
-      `${mutant} ${added ? 'is now' : 'was already'} ${defect === null ? 'listed as equivalent' : `the named defect ${defect}`} in ${file}.`,
-    );
-  const next = document.accepted.some(({ defect }) => defect !== null)
-    ? ['', 'Next: Say in its `defect` what goes wrong, run `redproof prove`, and commit the file.']
-    : [];
-  return { document, text: () => [...document.accepted.map(line), ...next].join('\n'), gates: false };
+  return { document, text: () => acceptText(document), gates: false };
 }

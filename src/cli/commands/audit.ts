@@ -7,7 +7,7 @@ import { gapIssues } from '../../report/audit-documents.ts';
 import { auditText, issuesText } from '../../report/terminal/audit.ts';
 import { withWarnings } from '../../report/terminal/notes.ts';
 import type { Reply, SharedOptions } from '../command.ts';
-import { auditGates } from '../exit-rules.ts';
+import { auditGates } from '../../commands/shared/gates.ts';
 import { reportsIn } from '../reports.ts';
 import { integer, sharded } from '../values.ts';
 
@@ -19,6 +19,7 @@ export function define(command: Command): void {
     .option('--sample <n>', 'how many commits to draw (default: 25)', integer)
     .option('--seed <n>', 'the seed of the random sample (default: 1)', integer)
     .option('--grep <re>', 'consider commits whose subject matches, instead of those that read as a fix')
+    .option('--include-test-fixes', 'also consider commits whose subject says that they mend tests')
     .option('--all', 'verify commits with a stored verdict too')
     .option('--issues', 'print an issue for each blind fix that the present tests still miss')
     .option('--apply', 'with --issues: file each issue on GitHub unless it was filed before');

@@ -1,15 +1,16 @@
 import type { Command } from 'commander';
 import { check, CHECK_BUDGET_S, type CheckOptions } from '../../commands/check.ts';
 import { checkText } from '../../report/terminal/check.ts';
+import { withExitNote } from '../../report/terminal/notes.ts';
 import type { Reply, SharedOptions } from '../command.ts';
-import { mutateGates, proveGates, verifyGates } from '../exit-rules.ts';
+import { checkGates, isBelowScore } from '../../commands/shared/gates.ts';
 import { usualReports } from '../reports.ts';
-import { seconds } from '../values.ts';
+import { scored, seconds } from '../values.ts';
 
-export const reports = usualReports();
+export const reports = usualReports('lcov');
 
 export function define(command: Command): void {
-  command
+  scored(command)
     .option(
       '--against <ref>',
       'check all that differs from the merge base with a ref (default: the default branch)',
@@ -19,20 +20,22 @@ export function define(command: Command): void {
     .option('--hunks', 'undo each source hunk alone, to see whether a test fails without it');
 }
 
-export async function run(command: Command, { options, failOn, listsTests }: SharedOptions): Promise<Reply> {
+export async function run(command: Command, shared: SharedOptions): Promise<Reply> {
+  const { options, failOn } = shared;
+  const { minScore, ...own } = command.opts<CheckOptions & { minScore?: number }>();
   const document = await check({
     ...options,
-    tests: listsTests,
+    tests: shared.listsTests,
+    executedLines: shared.listsLines,
     hunks: failOn.includes('loose'),
-    ...command.opts<CheckOptions>(),
+    ...own,
   });
-  const { run: tests, prove, verify, mutate } = document;
-  const gates = [
-    tests?.gates,
-    document.unanswered.length > 0,
-    prove && proveGates(prove),
-    verify && verifyGates(verify, failOn),
-    mutate && mutateGates(mutate, failOn),
-  ].includes(true);
-  return { document, text: (style) => checkText(document, style), gates };
+  const isLow = isBelowScore(document.mutate, minScore);
+  const met = checkGates(document, []) ? [] : failOn.filter((finding) => checkGates(document, [finding]));
+  const flags = [...met.map((finding) => `--fail-on ${finding}`), ...(isLow ? ['--min-score'] : [])];
+  return {
+    document,
+    text: (style) => withExitNote(checkText(document, style), flags),
+    gates: isLow || checkGates(document, failOn),
+  };
 }

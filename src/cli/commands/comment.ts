@@ -18,6 +18,7 @@ const OUTCOMES: Record<CommentAnswer['outcome'], string> = {
 export function define(command: Command): void {
   command
     .argument('<file>', 'a Markdown report')
+    .option('--key <text>', 'keep a comment of its own for this key, as for each job of a matrix')
     .option(
       '--pull-request <n>',
       'the pull request to comment on (default: that of the workflow’s event)',
@@ -34,6 +35,6 @@ export async function run(command: Command, { options: { signal } }: SharedOptio
       'Write it with --out FILE.md first.',
     );
   });
-  const document = await comment({ ...command.opts<{ pullRequest?: number }>(), body, signal });
+  const document = await comment({ ...command.opts<{ pullRequest?: number; key?: string }>(), body, signal });
   return { document, text: () => OUTCOMES[document.outcome], gates: false };
 }

@@ -13,7 +13,12 @@ export function define(command: Command): void {
       '[path...]',
       'list only definitions whose file, test file or mutated file is at or under a path',
     )
-    .option('--check', 'exit with 1 if a definition is invalid or its anchor is missing');
+    .option('--check', 'exit with 1 if a definition is invalid or its anchor is missing')
+    .option(
+      '--repair',
+      'follow moved and renamed code and tests, and write each definition that is then detected',
+    )
+    .option('--gaps', 'name the tests, functions and branches that no named defect concerns');
   paged(command, MAX_LISTED_DEFECTS);
 }
 
@@ -24,6 +29,8 @@ export async function run(command: Command, { options }: SharedOptions): Promise
   return {
     document,
     text: (style) => defectsText(document, style),
-    gates: !!own.check && (faulty > 0 || document.total === 0),
+    gates:
+      (!!own.check && (faulty > 0 || document.total === 0)) ||
+      !!document.repairs?.some(({ repaired }) => !repaired),
   };
 }

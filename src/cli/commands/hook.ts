@@ -10,13 +10,14 @@ export function define(command: Command): void {
     )
     .option(
       '--gate',
-      'at Stop, block while tests fail or are not current, or a named defect is not detected',
+      'at Stop, block while tests fail or are not current, a named defect is not detected, or `check` has a finding of --fail-on',
     );
 }
 
-export async function run(command: Command, { options }: SharedOptions): Promise<Reply> {
+export async function run(command: Command, { options, failOn }: SharedOptions): Promise<Reply> {
   const output = await claudeCodeHook(text(process.stdin), {
     ...options,
+    failOn,
     ...command.opts<{ gate?: true }>(),
   });
   return { document: output ?? {}, text: () => (output ? JSON.stringify(output) : ''), gates: false };

@@ -12,12 +12,12 @@ export function define(command: Command): void {
     .option('--gate', 'add the hook, and have it block the agent from stopping while tests fail')
     .option('--mcp', 'add the MCP server to .mcp.json')
     .option('--workflow', 'add a GitHub workflow')
-    .option('--agents', 'add a paragraph to AGENTS.md')
+    .option('--agents', 'add a paragraph to AGENTS.md, and to CLAUDE.md if there is one')
     .option('--scripts', 'add each test script that is not followed to redproof.json')
     .option('--yes', 'add all four integrations without asking');
 }
 
-export async function run(command: Command, { options }: SharedOptions): Promise<Reply> {
+export async function run(command: Command, { options, failOn }: SharedOptions): Promise<Reply> {
   const flags = command.opts<Partial<Record<IntegrationName | 'gate' | 'scripts' | 'yes', true>>>();
   const chosen: Offer['name'][] = INTEGRATIONS.filter(
     (name) => flags.yes ?? flags[name] ?? (name === 'hook' && flags.gate),
@@ -26,6 +26,6 @@ export async function run(command: Command, { options }: SharedOptions): Promise
   const asks = chosen.length === 0 && process.stdin.isTTY;
   const ask = (offer: Offer): Promise<boolean> =>
     confirm(offerLines(offer, styleFor(process.stderr)).join('\n'), 'Write this?', options.signal);
-  const document = await init({ ...options, gate: flags.gate, write: asks ? ask : chosen });
+  const document = await init({ ...options, gate: flags.gate, failOn, write: asks ? ask : chosen });
   return { document, text: (style) => initText(document, style, asks), gates: false };
 }

@@ -6,7 +6,7 @@ import { mutantsText } from '../../report/terminal/mutants.ts';
 import { resultsText } from '../../report/terminal/results.ts';
 import type { Reply, SharedOptions } from '../command.ts';
 import type { Reports } from '../formats.ts';
-import { auditGates, mutateGates, proveGates } from '../exit-rules.ts';
+import { auditGates, mutateGates, proveGates } from '../../commands/shared/gates.ts';
 import { usualReports } from '../reports.ts';
 
 export const reports: Reports<MergeAnswer> = Object.fromEntries(

@@ -3,7 +3,7 @@ import { verify, type VerifyOptions } from '../../commands/verify.ts';
 import { withWarnings } from '../../report/terminal/notes.ts';
 import { verifyText } from '../../report/terminal/verify.ts';
 import type { Reply, SharedOptions } from '../command.ts';
-import { verifyGates } from '../exit-rules.ts';
+import { verifyGates } from '../../commands/shared/gates.ts';
 import { usualReports } from '../reports.ts';
 import { integer } from '../values.ts';
 
@@ -16,6 +16,7 @@ export function define(command: Command): void {
     .option('--runs <n>', 'run each test file this often on the fix and on the base (default: 1)', integer)
     .option('--strict', 'count only failed assertions on the unaltered base')
     .option('--hunks', 'undo each source hunk alone, to see whether a test fails without it')
+    .option('--keep', 'leave the temporary checkouts, and print where they are')
     .option('--save', 'write a fix that an assertion catches as a named defect');
 }
 

@@ -6,7 +6,7 @@ import type { Reply, SharedOptions } from '../command.ts';
 import { paged } from '../values.ts';
 
 export function define(command: Command): void {
-  paged(command).argument('<path>', 'a test file, a source file or a folder');
+  paged(command).argument('<path>', 'a test file, a source file, a folder, or FILE:LINE');
 }
 
 export async function run(command: Command, { options }: SharedOptions): Promise<Reply> {

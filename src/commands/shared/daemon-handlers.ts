@@ -56,6 +56,7 @@ const HANDLERS: Handlers = {
     if (done && (await agrees(params.environment, context))) return done;
     return daemon.scheduler.pause(context.signal).then(() => null);
   }),
+  pause: onSameStore((_params, { signal }, { scheduler }) => scheduler.pause(signal).then(() => null)),
   prove: onSameStore((params, context, daemon) =>
     takeOver(daemon, params.environment, context, () => proveHere(params, context)),
   ),

@@ -64,6 +64,14 @@ export function runInDaemonOrHere<Name extends 'run' | 'prove' | 'mutate'>(
   );
 }
 
+/** Does work that runs tests in this process. A daemon pauses meanwhile, so that no test file runs beside itself. */
+export function whileDaemonPauses<Answer extends Warned>(
+  context: Context,
+  here: () => Promise<Answer>,
+): Promise<Answer> {
+  return orHere(context, here, (client) => client.ask('pause', paramsOf({}, context), context));
+}
+
 async function orHere<Answer extends Warned>(
   { root, signal }: Context,
   here: () => Promise<Answer>,

@@ -1,8 +1,11 @@
 // The text of each integration that `init` can write, and how it is merged into an existing file.
+import { posix } from 'node:path';
 import { applyEdits, modify } from 'jsonc-parser';
 import { parseJson } from '../../project/json/file.ts';
 import { isObject } from '../../project/json/shape.ts';
 import { Mistake, startOf } from '../../project/json/mistake.ts';
+import type { FailOnFinding } from './fail-on.ts';
+import { workflowOf, type CheckoutLayout } from './workflow.ts';
 
 export const INTEGRATIONS = ['hook', 'mcp', 'workflow', 'agents'] as const;
 export type IntegrationName = (typeof INTEGRATIONS)[number];
@@ -10,12 +13,16 @@ export type IntegrationName = (typeof INTEGRATIONS)[number];
 export interface Circumstances {
   /** Redproof is among the project's own packages. */
   installed: boolean;
-  packageManager: 'npm' | 'pnpm' | 'yarn';
+  hasClaudeFile: boolean;
   gate: boolean;
+  /** The findings on which the gate blocks and the workflow fails. */
+  failOn: readonly FailOnFinding[];
+  checkout: CheckoutLayout;
 }
 
 interface Integration {
-  file: string;
+  /** Root-relative. */
+  filesIn(circumstances: Circumstances): string[];
   /**
    * Returns the file's text with the integration added. Throws a `Mistake` if the existing text has
    * the wrong shape.
@@ -27,26 +34,25 @@ const [OPEN, CLOSE] = ['<!-- redproof -->', '<!-- /redproof -->'];
 const PARAGRAPH = `${OPEN}
 ## Tests
 
-Ask Redproof instead of running the test runner: \`npx redproof run\` runs only what an edit could affect, and \`npx redproof wait\` does the same through the daemon. Before you finish, run \`npx redproof check\`. If it calls a fix blind, the new test also passes without the fix: tighten it. Each surviving mutant names an input or an assertion that the tests lack.
+Ask Redproof instead of running the test runner: \`npx redproof run\` runs only what an edit could affect, and \`npx redproof wait\` does the same through the daemon. Before you finish, run \`npx redproof check\` and act on its first line. It names changed lines that no test executes, mutants that the tests miss, and tests that were weakened or cannot fail. Never remove an assertion to make a test pass.
 ${CLOSE}`;
 
 export const BY_NAME: Record<IntegrationName, Integration> = {
   hook: {
-    file: '.claude/settings.json',
-    merged(text, file, { installed, gate }) {
+    filesIn: () => ['.claude/settings.json'],
+    merged(text, file, { installed, gate, failOn }) {
       const command = `${installed ? '"$CLAUDE_PROJECT_DIR"/node_modules/.bin/' : ''}redproof hook claude-code`;
+      const gating = `${command} --gate${failOn.length > 0 ? ` --fail-on ${failOn.join(',')}` : ''}`;
+      const afterTools = {
+        matcher: 'Edit|MultiEdit|Write|NotebookEdit|Bash',
+        hooks: [{ type: 'command', command }],
+      };
       const events = {
-        PostToolUse: {
-          matcher: 'Edit|MultiEdit|Write|NotebookEdit|Bash',
-          hooks: [{ type: 'command', command }],
-        },
+        PostToolUse: afterTools,
+        PostToolUseFailure: afterTools,
         UserPromptSubmit: { hooks: [{ type: 'command', command }] },
         Stop: {
-          hooks: [
-            gate
-              ? { type: 'command', command: `${command} --gate`, timeout: 240 }
-              : { type: 'command', command },
-          ],
+          hooks: [gate ? { type: 'command', command: gating, timeout: 240 } : { type: 'command', command }],
         },
       };
       return Object.entries(events).reduce((now, [event, entry]) => {
@@ -66,22 +72,26 @@ export const BY_NAME: Record<IntegrationName, Integration> = {
     },
   },
   mcp: {
-    file: '.mcp.json',
+    filesIn: () => ['.mcp.json'],
     merged(text, file, { installed }) {
       const server = installed
-        ? { command: 'npx', args: ['--no', 'redproof', 'mcp'] }
-        : { command: 'redproof', args: ['mcp'] };
+        ? { command: 'npx', args: ['--no', '--', 'redproof', 'mcp', '--brief'] }
+        : { command: 'redproof', args: ['mcp', '--brief'] };
       return memberOf(text, file, 'mcpServers', 'redproof')
         ? text
         : withValue(text, ['mcpServers', 'redproof'], server);
     },
   },
   workflow: {
-    file: '.github/workflows/redproof.yml',
-    merged: (text, _file, { packageManager }) => text || workflow(packageManager),
+    // GitHub reads workflows only at the top of the repository.
+    filesIn({ checkout: { folder, top } }) {
+      const name = folder === '.' ? 'redproof' : `redproof-${folder.replaceAll(/[^\w.]+/g, '-')}`;
+      return [posix.join(top, `.github/workflows/${name}.yml`)];
+    },
+    merged: (text, _file, { checkout, failOn }) => text || workflowOf(checkout, failOn),
   },
   agents: {
-    file: 'AGENTS.md',
+    filesIn: ({ hasClaudeFile }) => (hasClaudeFile ? ['AGENTS.md', 'CLAUDE.md'] : ['AGENTS.md']),
     merged(text) {
       const ending = text.includes('\r\n') ? '\r\n' : '\n';
       if (text.includes(OPEN)) return text;
@@ -114,34 +124,4 @@ export function withValue(given: string, path: (string | number)[], value: unkno
     eol: text.includes('\r\n') ? '\r\n' : '\n',
   };
   return applyEdits(text, modify(text, path, value, { formattingOptions }));
-}
-
-function workflow(packageManager: Circumstances['packageManager']): string {
-  const install = {
-    npm: 'npm ci',
-    pnpm: 'corepack enable && pnpm install --frozen-lockfile',
-    yarn: 'corepack enable && yarn install',
-  };
-  return `name: Redproof
-
-on: pull_request
-
-permissions:
-  contents: read
-  pull-requests: write
-
-jobs:
-  check:
-    runs-on: ubuntu-latest
-    steps:
-      - uses: actions/checkout@v4
-        with:
-          fetch-depth: 0
-          persist-credentials: false
-      - uses: actions/setup-node@v4
-        with:
-          node-version: ${Number.parseInt(process.versions.node, 10)}
-      - run: ${install[packageManager]}
-      - uses: ./node_modules/redproof
-`;
 }

@@ -3,6 +3,8 @@ import { EVIDENCE, TEST_VERDICTS } from '../../judge/fix.ts';
 import { TEST_STATES } from '../../freshness/results/result.ts';
 import { DEFECT_STATES } from '../../model/verdicts.ts';
 import { MUTANT_STATES } from '../../mutants/result.ts';
+import { CHANGE_KINDS } from '../../review/change-kind.ts';
+import { CHANGED_TEST_STATES } from '../../review/result.ts';
 
 // The build generates the schema of the settings from the shape that reads them.
 export { settingsShape } from '../../project/settings.ts';
@@ -133,6 +135,13 @@ export const ANSWERS = {
     ...Object.fromEntries(Object.entries(parts).map(([part, schema]) => [part, orNull(schema)])),
     reasons: map(text),
     unanswered: list(among(Object.keys(parts))),
+    kind: among([...CHANGE_KINDS, null]),
+    unexecuted: list(open({ file: text, line: fromOne, endLine: fromOne })),
+    changedTests: list(open({ file: text, name, state: among(CHANGED_TEST_STATES), reason: text })),
+    lostKills: list(
+      open({ id: text, file: text, line: fromOne, old: text, new: text, test: open({ file: text, name }) }),
+    ),
+    lostKillsInDoubt: orNull(open({ code: text, reason: text })),
   }),
   doctor: answer('doctor', {
     workspaces: list(open({ name: text, runner: text, install: orNull(text), commands: list(text) })),

@@ -149,8 +149,8 @@ export class Jobs {
     const work = this.#inTurn(plan, store)(stop.signal, async ({ snapshot, signal, kept }) => {
       const { mutateProject } = await import('../../mutants/mutate.ts');
       const context = { ...plan.context, ...kept, signal };
-      const { executed } = await mutateProject(context, store, snapshot, { ...runaways, endless: 'wait' });
-      this.#parts.log(`Stored the verdicts of ${executed} runaway mutants`);
+      const { result } = await mutateProject(context, store, snapshot, { ...runaways, endless: 'wait' });
+      this.#parts.log(`Stored the verdicts of ${result.executed} runaway mutants`);
     }).finally(() => stop.signal.aborted || onTried());
     void this.#finish('waiting for runaway mutants', work, stop.signal, () => (this.background = undefined));
   }

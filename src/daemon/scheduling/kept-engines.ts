@@ -64,9 +64,7 @@ export class KeptEngines {
     this.#names = digestOf(snapshot.checker.files().join('\0'));
     const follow = async ([key, kept]: [string, Kept]): Promise<void> => {
       const launchFiles = snapshot.allLaunchFiles().find((other) => other.key === key);
-      const changes = launchFiles
-        ? snapshot.fileStates([launchFiles]).flatMap((fileState) => snapshot.check(fileState).changes)
-        : [];
+      const changes = launchFiles ? snapshot.changesSinceLastRuns(launchFiles) : [];
       const fits =
         launchFiles && !needsListing(launchFiles) && kept.names === this.#names && kept.uses < MOST_USES;
       if (!fits || !changes.every(isFollowed) || !(await kept.engine.refresh(listedAt))) this.retire(key);
@@ -186,6 +184,10 @@ export class KeptEngines {
         if (file && !this.#holding.has(launchFiles.key)) session.spare?.(file, 1);
       }).catch(() => this.retire(launchFiles.key));
     }
+  }
+
+  retireAll(): void {
+    for (const key of this.#kept.keys()) this.retire(key);
   }
 
   retire(key: string): void {

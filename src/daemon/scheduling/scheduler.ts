@@ -160,6 +160,8 @@ export class Scheduler {
     this.#mayHaveRunaways = true;
     const resume = (): void => {
       this.#pauses--;
+      // The command's results may hide from the next scan that a config was edited meanwhile.
+      if (this.#hasUnscannedEdits) this.#engines.retireAll();
       this.#lastPlan = undefined;
       this.wake();
     };

@@ -4,7 +4,7 @@ import { existsSync, lstatSync, realpathSync } from 'node:fs';
 import { basename, delimiter, dirname, isAbsolute, join, sep } from 'node:path';
 import type { Context } from '../../experiment/context.ts';
 import { Engine } from '../../experiment/engine.ts';
-import { scratchFolder, type Scratch } from '../../process/scratch.ts';
+import { lastingFolder, scratchFolder, type Scratch } from '../../process/scratch.ts';
 import type { Difference } from '../../project/git/differences.ts';
 import type { Repository } from '../../project/git/repository.ts';
 import { rootRelative, staysInside } from '../../project/paths.ts';
@@ -30,6 +30,7 @@ export interface ArmRecipe {
 
 /** A whole tree outside the root, with the user's installed packages, ready to run tests in. */
 export interface Arm {
+  name: ArmRecipe['name'];
   root: string;
   engine: Engine;
   modules: Modules;
@@ -63,18 +64,21 @@ export class Arms {
   readonly #signal: AbortSignal;
   readonly #roots: string[] = [];
   readonly #builds: Promise<Arm>[] = [];
+  #isKept = false;
 
-  static async open(context: Context, repository: Repository): Promise<Arms> {
-    return new Arms(context, repository, await readWorkingTree(repository));
+  /** With `mayBeKept`, the arms lie in a folder that outlives this process once `keep` is called. */
+  static async open(context: Context, repository: Repository, mayBeKept = false): Promise<Arms> {
+    const live = await readWorkingTree(repository);
+    return new Arms(context, repository, live, mayBeKept ? lastingFolder('arms') : scratchFolder('arms'));
   }
 
-  private constructor(context: Context, repository: Repository, live: WorkingTree) {
+  private constructor(context: Context, repository: Repository, live: WorkingTree, scratch: Scratch) {
     this.live = live;
     this.#context = context;
     this.#repository = repository;
     this.#signal = AbortSignal.any([context.signal, this.#closing.signal]);
     this.#dependents = dependentsOnRepository(live);
-    this.#scratch = scratchFolder('arms');
+    this.#scratch = scratch;
     this.folder = this.#scratch.path;
   }
 
@@ -93,6 +97,15 @@ export class Arms {
     return this.#roots.reduce((rest, root) => rest.replaceAll(root + sep, '').replaceAll(root, '.'), text);
   }
 
+  /** Has `close` leave the folders, and says where the arms are. */
+  async keep(): Promise<{ arm: string; root: string }[]> {
+    this.#isKept = true;
+    const built = await Promise.allSettled(this.#builds);
+    return built.flatMap((one) =>
+      one.status === 'fulfilled' ? [{ arm: one.value.name, root: one.value.root }] : [],
+    );
+  }
+
   async closeSessions(): Promise<void> {
     await Promise.allSettled(this.#builds.map(async (arm) => (await arm).engine.close()));
   }
@@ -102,7 +115,7 @@ export class Arms {
     // Sessions are closed before they are aborted, so that a global set-up has time to be torn down.
     await this.closeSessions();
     this.#closing.abort();
-    this.#scratch.remove();
+    if (!this.#isKept) this.#scratch.remove();
   }
 
   async #build({ name, commit, overlay = [], edit }: ArmRecipe, folder: string): Promise<Arm> {
@@ -138,6 +151,7 @@ export class Arms {
         signal: AbortSignal.any([signal, this.#building.signal]),
       });
     return {
+      name,
       root,
       engine: new Engine({ root, settings, slots, timeoutMs, env, acceptsOld: true, slowWays, signal }),
       lacking: lacking.map((one) => ({ ...one, file: rootRelative(root, join(top, one.file)) })),

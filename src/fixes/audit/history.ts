@@ -27,12 +27,25 @@ export interface History {
 }
 
 const FIX = /\b(?:(?:bug|hot)?fix(?:e[sd]|ing)?|bug|regression)\b/i;
-const OTHER_KIND = /^(?:feat|tests?|docs?|ci|build|style|chore|revert|perf|refactor)\b/i;
+const OTHER_KIND = /^(?:feat|docs?|ci|build|style|chore|revert|perf|refactor)\b/i;
+const OF_TOOLING =
+  /^\w+\((?:ci|docs?|types?|lint)\)|\bfix\w*:?\s+(?:(?:the|a|some|flaky|failing|broken|unit)\s+)*(?:typos?|lint|ci)\b/i;
 const OF_TESTS =
-  /^\w+\((?:tests?|specs?|e2e|ci|docs?|types?|lint)\)|\bfix\w*:?\s+(?:(?:the|a|some|flaky|failing|broken|unit)\s+)*(?:tests?|specs?|typos?|lint|ci)\b|\bflaky\b/i;
+  /^tests?\b|^\w+\((?:tests?|specs?|e2e)\)|\bfix\w*:?\s+(?:(?:the|a|some|flaky|failing|broken|unit)\s+)*(?:tests?|specs?)\b|\bflaky\b/i;
 
-export function readsAsFix(subject: string): boolean {
-  return FIX.test(subject) && !OTHER_KIND.test(subject) && !OF_TESTS.test(subject);
+/** With `ofTestsToo`, a subject such as "fix flaky test" counts. */
+export function readsAsFix(subject: string, ofTestsToo = false): boolean {
+  return (
+    FIX.test(subject) &&
+    !OTHER_KIND.test(subject) &&
+    !OF_TOOLING.test(subject) &&
+    (ofTestsToo || !OF_TESTS.test(subject))
+  );
+}
+
+/** Whether a date such as "6 months ago" moves with the clock. */
+export function isRelativeDate(since: string): boolean {
+  return /^\d+[ .](?:hour|day|week|month|year)s?(?:[ .]ago)?$/.test(since);
 }
 
 /** The commits since a date whose subject is wanted, and that changed both source and tests. */
@@ -88,7 +101,7 @@ export function sampleOf(candidates: readonly PastCommit[], size: number, seed: 
  * "now".
  */
 function gitDate(since: string): string {
-  if (/^\d+[ .](?:hour|day|week|month|year)s?(?:[ .]ago)?$/.test(since)) return since;
+  if (isRelativeDate(since)) return since;
   const date = /^\d{4}(?:-\d\d){0,2}(?:[T ].+)?$/.test(since) ? new Date(since) : undefined;
   // Git reads no date before 1973 from a count of seconds.
   if (date && !Number.isNaN(date.getTime()))

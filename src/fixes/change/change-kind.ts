@@ -18,9 +18,13 @@ export function declineOf(files: readonly ChangedFile[]): DeclineCode | undefine
   return has('docs', 'build') ? 'only-docs-or-build' : 'only-tests';
 }
 
+export function readsAsFeature(subject: string): boolean {
+  return FEATURE.test(subject);
+}
+
 /** Whether a change is a feature, or only adds files and declarations. */
 export function isNewCode(subjects: readonly string[], files: readonly ChangedFile[]): boolean {
-  if (subjects.some((subject) => FEATURE.test(subject))) return true;
+  if (subjects.some(readsAsFeature)) return true;
   const source = files.filter(({ role }) => role === 'source');
   return source.length > 0 && source.every(onlyAdds);
 }

@@ -25,21 +25,8 @@ export async function changedTests(
   { script, oldText, newText, supportChanged }: EditedFile,
   oldNames: () => Promise<TestName[] | undefined>,
 ): Promise<Set<TestFacts>> {
-  const changes = lineChanges(oldText, newText);
-  const spans = script
-    ? testSpans(
-        script,
-        tests.flatMap(({ line }) => line ?? []),
-      )
-    : new Map<number, TestSpan>();
-  const spanOf = (test: TestFacts): TestSpan | undefined => spans.get(test.line ?? 0);
-  const inBody = (span: TestSpan): boolean =>
-    changes.some((change) => touches(change, span.titleLine, span.lastLine));
-  const edited = new Set(tests.filter((test) => [spanOf(test)].some((span) => span && inBody(span))));
-  if (edited.size === tests.length) return edited;
-
-  const accounted = [...spans.values()].filter(inBody);
-  if (!supportChanged && script && changes.every((change) => isAccountedFor(change, script, accounted)))
+  const { changes, spanOf, edited, liesInTests } = editsIn(tests, { script, oldText, newText });
+  if (edited.size === tests.length || (!supportChanged && script && changes.every(liesInTests)))
     return edited;
 
   const old = await oldNames();
@@ -54,6 +41,41 @@ export async function changedTests(
     return edits.length > 0 && !(onlyAdded && tests.some((row) => spanOf(row) === span && isNew(row)));
   };
   return new Set(tests.filter((test) => edited.has(test) || isNew(test) || inTable(test)));
+}
+
+type EditedText = Omit<EditedFile, 'supportChanged'>;
+
+/** What an edit did to the tests of the new text. */
+export interface TestFileEdits {
+  changes: LineChange[];
+  spanOf: (test: TestFacts) => TestSpan | undefined;
+  /** The tests whose own lines were touched. */
+  edited: Set<TestFacts>;
+  /** Whether a change lies in those tests, in imports, or in new suites around those tests. */
+  liesInTests: (change: LineChange) => boolean;
+}
+
+export function editsIn(
+  tests: readonly TestFacts[],
+  { script, oldText, newText }: EditedText,
+): TestFileEdits {
+  const changes = lineChanges(oldText, newText);
+  const spans = script
+    ? testSpans(
+        script,
+        tests.flatMap(({ line }) => line ?? []),
+      )
+    : new Map<number, TestSpan>();
+  const spanOf = (test: TestFacts): TestSpan | undefined => spans.get(test.line ?? 0);
+  const inBody = (span: TestSpan | undefined): boolean =>
+    !!span && changes.some((change) => touches(change, span.titleLine, span.lastLine));
+  const accounted = [...spans.values()].filter(inBody);
+  return {
+    changes,
+    spanOf,
+    edited: new Set(tests.filter((test) => inBody(spanOf(test)))),
+    liesInTests: (change) => !!script && isAccountedFor(change, script, accounted),
+  };
 }
 
 function touches({ line, added }: LineChange, first: number, last: number): boolean {

@@ -18,6 +18,7 @@ import type { Settings } from '../../project/settings.ts';
 import { workspacesAbove } from '../../runners/discovery/discovery.ts';
 import type { Disk } from './disk.ts';
 import { gitDigest } from './git-state.ts';
+import { manifestDigest } from './manifest-digest.ts';
 import { importDigest, namesakesDigest, packageDigest } from '../record/resolution.ts';
 import { variableDigest, variablesDigest } from './variables.ts';
 import type { Found } from './walk.ts';
@@ -34,6 +35,8 @@ export function measure(
     case 'module':
     case 'file':
       return disk.digest(key);
+    case 'manifest':
+      return manifestDigest(disk, key);
     case 'folder':
       return folderDigest(membersOf(disk.path(key)), own);
     case 'entry':
@@ -58,9 +61,9 @@ export function measure(
     case 'package':
       return packageDigest(disk, key);
     case 'variable':
-      return variableDigest(key, settings.nonInputVariables);
+      return variableDigest(key, { root: disk.root, nonInputs: settings.nonInputVariables });
     case 'variables':
-      return variablesDigest(key, settings.nonInputVariables);
+      return variablesDigest(key, { root: disk.root, nonInputs: settings.nonInputVariables });
     case 'declared':
       return contentsDigest(disk, declaredFor(key, disk, settings));
     case 'workspace': {

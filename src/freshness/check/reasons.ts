@@ -9,6 +9,7 @@ const MOST_CAUSES = 20;
 const CHANGES: Record<InputKind, (key: string) => string> = {
   module: (key) => `${key} changed`,
   file: (key) => `${key} changed, appeared or was removed`,
+  manifest: (key) => `${key} changed, appeared or was removed`,
   folder: (key) => `the entries of the folder ${key} changed`,
   entry: (key) => `${key} appeared, was removed or leads elsewhere`,
   size: (key) => `${key} appeared, was removed or changed its size`,

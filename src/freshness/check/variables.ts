@@ -1,4 +1,5 @@
 // Decides which environment variables are inputs, and digests their values.
+import { escapeRegex } from '../../model/regex.ts';
 import { digestOf } from '../../project/digests.ts';
 import { valueBeforeLauncher } from './launcher-variables.ts';
 
@@ -22,22 +23,30 @@ const SET_BY_START = /^(?:_|OLDPWD|PWD|SHLVL|CLAUDE_PROJECT_DIR|CLAUDE_ENV_FILE|
 /** Variables that affect a test although nothing reads them by name. A final `*` makes a prefix. */
 export const AMBIENT_VARIABLES = ['TZ', 'LANG', 'LC_*', 'NODE_ENV', 'NODE_OPTIONS', 'NODE_PATH', 'CI'];
 
+/** What the digest of a variable depends on, beside its value. */
+export interface VariableRules {
+  root: string;
+  nonInputs: readonly string[];
+}
+
 export function variableDigest(
   name: string,
-  nonInputs: readonly string[],
+  { root, nonInputs }: VariableRules,
   env: NodeJS.ProcessEnv = process.env,
 ): string {
   const value = valueBeforeLauncher(name, env);
   if (value === undefined) return 'unset';
   const matches = (pattern: string): boolean =>
     pattern.endsWith('*') ? name.startsWith(pattern.slice(0, -1)) : name === pattern;
-  return BOOKKEEPING.some(matches) || nonInputs.some(matches) ? 'set' : digestOf(`${name}=${value}`);
+  return BOOKKEEPING.some(matches) || nonInputs.some(matches)
+    ? 'set'
+    : digestOf(`${name}=${relativeTo(root, value)}`);
 }
 
 /** Variables that are handed to tests by a prefix count by value, whatever the settings say. */
 export function variablesDigest(
   prefix: string,
-  nonInputs: readonly string[],
+  rules: VariableRules,
   env: NodeJS.ProcessEnv = process.env,
 ): string {
   const names = Object.keys(env).filter((name) =>
@@ -46,6 +55,11 @@ export function variablesDigest(
       : !SET_BY_START.test(name) && valueBeforeLauncher(name, env) !== undefined,
   );
   const valueOf = (name: string): string | undefined =>
-    prefix ? env[name] : variableDigest(name, nonInputs, env);
+    prefix ? relativeTo(rules.root, env[name] ?? '') : variableDigest(name, rules, env);
   return digestOf(JSON.stringify(names.toSorted().map((name) => [name, valueOf(name)])));
+}
+
+/** Writes each path inside the root without the root, so that another worktree has the same value. */
+function relativeTo(root: string, value: string): string {
+  return value.replaceAll(new RegExp(`(?<![\\w./\\\\-])${escapeRegex(root)}(?![^/\\\\:;"'])`, 'g'), '\0');
 }

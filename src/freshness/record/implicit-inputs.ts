@@ -52,8 +52,10 @@ export function questionsOfFolders(folders: Iterable<string>, top: string, disk:
   for (const config of configs) {
     if (disk.digest(config) !== ABSENT) for (const linked of linkedConfigs(config, disk)) configs.add(linked);
   }
-  const manifests = [...above].map((folder) => posix.join(folder, 'package.json'));
-  return [...manifests, ...configs].map((key) => ({ kind: 'file', key }));
+  return [
+    ...[...above].map((folder): InputKey => ({ kind: 'manifest', key: posix.join(folder, 'package.json') })),
+    ...[...configs].map((key): InputKey => ({ kind: 'file', key })),
+  ];
 }
 
 export function foldersUpFrom(folder: string, top: string): string[] {

@@ -21,7 +21,8 @@ const WIDENING_BY: Record<Actor, Widening> = {
 export function inputsSeen(
   observations: readonly Observation[],
   place: RunPlace,
-  whole?: 'cut-short' | 'load-failed',
+  whole: 'cut-short' | 'load-failed' | undefined,
+  digestNow: (file: string) => string,
 ): Seen[] {
   const inStacks = new Set(observations.flatMap((seen) => (seen.kind === 'stack' ? [seen.path] : [])));
   const byPlugin = observations.some(({ kind }) => kind === 'comments-read') ? 'comments-read' : undefined;
@@ -55,6 +56,9 @@ export function inputsSeen(
       case 'file':
       case 'entry':
       case 'size':
+        // A manifest that has changed since it was read stays a file, so that the change is noticed.
+        if (seen.asManifest && seen.digest === digestNow(seen.path))
+          return [{ kind: 'manifest', key: seen.path, ...about }];
         return [{ kind: seen.kind, key: seen.path, digest: seen.digest, ...about }];
       case 'folder':
         return [{ kind: 'folder', key: seen.path, digest: seen.digest, own: seen.own, ...about }];

@@ -12,6 +12,7 @@ import { rootRelative } from '../../project/paths.ts';
 import { realFile } from '../../project/real-file.ts';
 import { findPackage } from '../../runners/shared/packages.ts';
 import { stemOf, type Disk } from '../check/disk.ts';
+import { manifestDigest } from '../check/manifest-digest.ts';
 
 export type InputKey = Pick<Input, 'kind' | 'key'>;
 
@@ -61,7 +62,7 @@ export function importDigest(disk: Disk, key: string): string {
   const inside = isFolder ? candidatesIn(disk, key, 'index') : [];
   const found = [...beside, ...inside].filter((file) => !file.endsWith('/'));
   for (const file of found) disk.consult(file);
-  const manifest = isFolder ? disk.digest(posix.join(key, 'package.json')) : ABSENT;
+  const manifest = isFolder ? manifestDigest(disk, posix.join(key, 'package.json')) : ABSENT;
   // Real paths, since a link anywhere on the way may be pointed elsewhere.
   return digestOf(JSON.stringify([found.map((file) => [file, realFile(disk.root, file)]), manifest]));
 }
@@ -100,5 +101,5 @@ export function packageDigest(disk: Disk, key: string): string {
   const folder = findPackage(key.slice(at + 1), disk.path(key.slice(0, at)));
   if (!folder) return ABSENT;
   const found = rootRelative(disk.root, folder);
-  return digestOf(`${found} ${disk.digest(posix.join(found, 'package.json'))}`);
+  return digestOf(`${found} ${manifestDigest(disk, posix.join(found, 'package.json'))}`);
 }

@@ -24,6 +24,7 @@ import { CACHE } from '../check/walk.ts';
 
 const KINDS_KEYED_BY_PATH = new Set<InputKind>([
   'file',
+  'manifest',
   'folder',
   'entry',
   'size',
@@ -141,7 +142,7 @@ class Sealing {
 
   seal(own: InputKey[], course: Course): SealedRecord {
     const place = { root: this.#context.root, workspace: this.#workspace, top: this.#top };
-    const observed = inputsSeen(this.#observations, place, course.whole);
+    const observed = inputsSeen(this.#observations, place, course.whole, (file) => this.#disk.digest(file));
     for (const seen of withTypesNarrowed(observed, this.#disk)) this.#add(seen);
     const modules = [...this.#inputs.values()].filter(({ kind }) => kind === 'module');
     const folders = new Set([this.#workspace, ...modules.map(({ key }) => posix.dirname(key))]);

@@ -25,6 +25,7 @@ export function dependenceOn(
     switch (kind) {
       case 'module':
       case 'file':
+      case 'manifest':
       case 'entry':
       case 'size':
       case 'status':

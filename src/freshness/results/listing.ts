@@ -39,7 +39,7 @@ export interface Listing {
 export const NOTHING_LISTED: Listing = { files: [], patterns: [], passedOver: [] };
 
 export function listingShelf(store: Store): Shelf<Listing> {
-  return store.shelf('listings');
+  return store.shelf('listings', ({ files }) => JSON.stringify(files));
 }
 
 /** `files` are the project's, as they were before the session opened. */

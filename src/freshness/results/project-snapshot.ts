@@ -1,10 +1,12 @@
 // A snapshot of the project: its workspaces and test files, each with its stored result.
 import type { TestFile } from '../../model/identity.ts';
+import { memoized } from '../../model/memoized.ts';
 import type { SealedRecord } from '../../model/record.ts';
 import { isSupported } from '../../runners/discovery/markers.ts';
 import { discoverWorkspaces, type Discovery } from '../../runners/discovery/workspaces.ts';
-import type { Store, Stored, StoredRecord } from '../../store/store.ts';
-import { Checker, checkStored, type Check, type CheckerContext } from '../check/checker.ts';
+import type { Store, StoredRecord } from '../../store/store.ts';
+import { Checker, checkStored, type Check, type CheckerContext, type InputChange } from '../check/checker.ts';
+import { entryChooser, type Recalled } from '../check/recall.ts';
 import { listingShelf, type Listing } from './listing.ts';
 import { Ownership } from './ownership.ts';
 import { resultShelf, type FileResult } from './result.ts';
@@ -33,7 +35,9 @@ export class ProjectSnapshot {
   readonly discovery: Discovery;
   readonly #root: string;
   readonly #allLaunchFiles: LaunchFiles[];
-  readonly #results: Map<string, Stored<FileResult>>;
+  readonly #resultAt: (key: string) => Recalled<FileResult> | undefined;
+  /** By launch, the record of a latest listing that an earlier one has replaced. */
+  readonly #replacedListings = new Map<string, StoredRecord | undefined>();
   readonly #checks = new Map<StoredRecord, Check>();
   #ownership: Ownership;
 
@@ -47,14 +51,20 @@ export class ProjectSnapshot {
     this.checker = checker;
     this.discovery = discovery;
     this.#root = root;
-    this.#results = resultShelf(store).all();
-    const listings = listingShelf(store).all();
+    this.#resultAt = entryChooser(resultShelf(store), checker);
+    const listingAt = entryChooser(listingShelf(store), checker);
     this.#allLaunchFiles = discovery.workspaces
       .filter(({ runner }) => isSupported(runner))
       .flatMap((workspace) =>
         workspace.launches.map((launch, index) => {
           const key = launchKey(workspace, index);
-          const { data: listing, record } = listings.get(key) ?? {};
+          const filesOf = memoized((one?: Listing) => filesOfLaunch(workspace, one, root, checker.files()));
+          const {
+            data: listing,
+            record,
+            replaced,
+          } = listingAt(key, (one) => !filesOf(one).hasNewFiles) ?? {};
+          this.#replacedListings.set(key, replaced);
           const check = record && checkStored(checker, record);
           return {
             key,
@@ -62,11 +72,13 @@ export class ProjectSnapshot {
             launch,
             listing,
             check,
-            ...filesOfLaunch(workspace, listing, root, checker.files()),
+            ...filesOf(listing),
           };
         }),
       );
     this.#ownership = new Ownership(discovery, this.#allLaunchFiles);
+    // Choose each file's entry now, because the snapshot may outlive the store.
+    this.fileStates();
   }
 
   allLaunchFiles(): LaunchFiles[] {
@@ -91,7 +103,7 @@ export class ProjectSnapshot {
         .filter(({ file, needs }) => needs === undefined && this.owns(launchFiles, file))
         .map(({ project, file, projectFolder }) => {
           const key = launchFiles.key + JSON.stringify([project, file]);
-          const { data: result, record } = this.#results.get(key) ?? {};
+          const { data: result, record } = this.#resultAt(key) ?? {};
           return {
             key,
             launchFiles,
@@ -106,7 +118,17 @@ export class ProjectSnapshot {
     );
   }
 
-  check({ record }: TestFileState): Check {
+  /** What has changed since a launch's config was last loaded and each of its files last ran. */
+  changesSinceLastRuns(launchFiles: LaunchFiles): InputChange[] {
+    const records = this.fileStates([launchFiles]).map(
+      ({ key, record }) => this.#resultAt(key)?.replaced ?? record,
+    );
+    return [this.#replacedListings.get(launchFiles.key), ...records].flatMap(
+      (record) => this.check({ record }).changes,
+    );
+  }
+
+  check({ record }: Pick<TestFileState, 'record'>): Check {
     if (!record) return NEVER_RUN;
     const check = this.#checks.get(record) ?? checkStored(this.checker, record);
     this.#checks.set(record, check);

@@ -7,6 +7,7 @@ import { block } from './block.ts';
 import { boolean } from './boolean.ts';
 import { call } from './call.ts';
 import { conditional } from './conditional.ts';
+import { decorator } from './decorator.ts';
 import { equality } from './equality.ts';
 import { logical } from './logical.ts';
 import { method } from './method.ts';
@@ -43,7 +44,7 @@ const NUMBERED_TOGETHER = [
 ];
 
 /** Add a new operator at the end. It counts its own mutants, and so moves no id. */
-export const OPERATORS = [...NUMBERED_TOGETHER];
+export const OPERATORS = [...NUMBERED_TOGETHER, decorator];
 
 export type Operator = (typeof OPERATORS)[number];
 export type OperatorName = Operator['name'];

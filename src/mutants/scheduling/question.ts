@@ -1,12 +1,12 @@
 // Puts one mutant and one test file into the question that the mutant judge answers.
-import type { MutantQuestion } from '../../judge/mutant.ts';
+import type { MutantQuestion, Way } from '../../judge/mutant.ts';
 import type { Rules } from '../../judge/outcome.ts';
 import { bareName, type TestName } from '../../model/identity.ts';
 import type { Variant } from '../../model/variant.ts';
 import type { Session } from '../../runners/contract.ts';
 import { isScript } from '../../source/parse.ts';
 import type { MutantCoverage } from '../coverage.ts';
-import type { MutantJob } from './queue.ts';
+import type { Mutant } from '../mutant.ts';
 import type { InstrumentedSource } from '../instrumented-source.ts';
 
 export interface QuestionParts extends Omit<Rules, 'underTest'> {
@@ -21,7 +21,11 @@ export interface QuestionParts extends Omit<Rules, 'underTest'> {
 }
 
 export function questionOf(
-  { open: { mutant }, coverage, way }: MutantJob,
+  {
+    mutant,
+    coverage,
+    way,
+  }: { mutant: Mutant; coverage: Pick<MutantCoverage, 'reach' | 'infected'>; way: Way },
   parts: QuestionParts,
 ): MutantQuestion {
   const { instrumented, session, assertionErrors, isTestCode } = parts;
@@ -48,6 +52,6 @@ export function questionOf(
   };
 }
 
-export function redTestsOf({ reach }: MutantCoverage): TestName[] {
+export function redTestsOf({ reach }: Pick<MutantCoverage, 'reach'>): TestName[] {
   return reach.tests.filter(({ state }) => state === 'red').map(bareName);
 }

@@ -7,6 +7,7 @@ import type { Mutant } from '../mutant.ts';
 /** About what a run costs before its first test, in a used process and in a new one. */
 const RUN_MS = 20;
 const NEW_PROCESS_MS = 1_000;
+const FIRST_OF_EACH_FUNCTION = 2;
 
 /** A mutant that has no verdict yet, with the test files that could still notice it. */
 export interface OpenMutant {
@@ -91,4 +92,20 @@ export class MutantQueue {
     const start = reach.endsProcess ? NEW_PROCESS_MS : RUN_MS;
     return odds / (start + untilFirst + Math.sqrt(reach.durationMs));
   }
+}
+
+/** Two batches: a few mutants of each function, and then the rest, with the functions taking turns. */
+export function spreadOverFunctions(all: readonly OpenMutant[]): OpenMutant[][] {
+  const counts = new Map<string, number>();
+  const turns = all
+    .map((open) => {
+      const key = `${open.mutant.file} ${open.mutant.functionIndex}`;
+      const turn = counts.get(key) ?? 0;
+      counts.set(key, turn + 1);
+      return { open, turn };
+    })
+    .toSorted((a, b) => a.turn - b.turn);
+  return [true, false].map((isFirst) =>
+    turns.filter(({ turn }) => turn < FIRST_OF_EACH_FUNCTION === isFirst).map(({ open }) => open),
+  );
 }

@@ -111,7 +111,7 @@ function reachOf(
   );
   const wasTextRead = (instrumented: InstrumentedSource): boolean =>
     read.has(instrumented.source.digest) ||
-    instrumented.source.mutants.some((mutant) => byProbe.has(textReadOf(instrumented.numberOf(mutant))));
+    instrumented.traced.some((traced) => byProbe.has(textReadOf(instrumented.numberOf(traced))));
   const isProbed = (instrumented: InstrumentedSource): boolean =>
     probed.includes(instrumented) &&
     run.applied.includes(instrumented.source.file) &&
@@ -126,8 +126,17 @@ function reachOf(
         return reached ? [[mutant.id, { reached, infected }]] : [];
       }),
     );
+  const executedIn = (instrumented: InstrumentedSource): Record<string, number[]> =>
+    Object.fromEntries(
+      instrumented.statements.flatMap((statement) => {
+        const tests = byProbe.get(instrumented.numberOf(statement));
+        return tests ? [[statement.id, tests]] : [];
+      }),
+    );
+  const withStatements = loaded.filter((one) => isProbed(one) && one.statements.length > 0);
   return {
     tests: testsOf(run),
+    statements: Object.fromEntries(withStatements.map((one) => [one.source.file, executedIn(one)])),
     sources: Object.fromEntries(
       loaded.filter(isProbed).map((instrumented) => [instrumented.source.file, reachedIn(instrumented)]),
     ),

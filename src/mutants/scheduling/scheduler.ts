@@ -1,7 +1,7 @@
 // Tries mutants against the test files that could notice them, and stores each result as it comes.
 import type { Context } from '../../experiment/context.ts';
 import type { Engine } from '../../experiment/engine.ts';
-import { RunLoop, type Decided } from '../../experiment/run-loop.ts';
+import type { RunLoop, Decided } from '../../experiment/run-loop.ts';
 import { allEnded } from '../../experiment/slots.ts';
 import type { TestedFile } from '../../experiment/tested-file.ts';
 import { joined, Sealer } from '../../freshness/record/sealer.ts';
@@ -17,7 +17,8 @@ import type { CoverageIndex } from '../coverage.ts';
 import type { MutantStore } from '../store.ts';
 import type { Mutant, Source } from '../mutant.ts';
 import { questionOf, redTestsOf } from './question.ts';
-import { MutantQueue, type MutantJob } from './queue.ts';
+import { MutantQueue, spreadOverFunctions, type MutantJob, type OpenMutant } from './queue.ts';
+import type { Statement } from '../statements.ts';
 import { learnReach } from './reach-run.ts';
 import { InstrumentedSource } from '../instrumented-source.ts';
 import { untriedTestFiles } from '../verdict.ts';
@@ -32,11 +33,15 @@ export interface SchedulerParts {
   context: Context;
   store: Store;
   engine: Engine;
+  /** One for each core. The caller closes them. */
+  loops: readonly RunLoop[];
   mutantStore: MutantStore;
   coverageIndex: CoverageIndex;
   sources: readonly Source[];
   isTestCode: (file: string) => boolean;
   endless: EndlessRule;
+  /** The work may be cut short, so every function gets some of it first. */
+  hasBudget: boolean;
 }
 
 export class MutantScheduler {
@@ -45,7 +50,7 @@ export class MutantScheduler {
   /** How many mutants were run. */
   executed = 0;
   readonly #parts: SchedulerParts;
-  readonly #instrumented = new Map<string, InstrumentedSource>();
+  readonly #instrumented: Map<string, InstrumentedSource>;
   readonly #sealer: Sealer;
   /** This map and the next are keyed by test file. */
   readonly #testedFiles = new Map<string, TestedFile>();
@@ -58,43 +63,49 @@ export class MutantScheduler {
   readonly #switchesFailed = new Set<string>();
   readonly #queueChanged = new Notifier();
   readonly #progress = { activity: TRYING_MUTANTS, done: 0, total: 0 };
+  /** How many mutants have been handed to the queue. */
+  #queued = 0;
   #failed = false;
 
   constructor(parts: SchedulerParts) {
     this.#parts = parts;
     this.#sealer = new Sealer(parts.context, parts.store.memory);
-    let first = 0;
-    for (const source of parts.sources) {
-      this.#instrumented.set(source.file, new InstrumentedSource(source, first));
-      first += source.mutants.length;
-    }
+    this.#instrumented = InstrumentedSource.of(parts.sources);
   }
 
   /**
-   * First learns which tests reach the mutants. Then tries each mutant until a test file notices it or
-   * none is left.
+   * First learns which tests reach the mutants and statements. Then tries each mutant until a test file
+   * notices it or none is left.
    */
-  async run(mutants: readonly Mutant[]): Promise<void> {
-    const { context, coverageIndex, mutantStore } = this.#parts;
-    const loops = Array.from({ length: context.slots.jobs }, () => new RunLoop(context));
+  async run(mutants: readonly Mutant[], statements: readonly Statement[]): Promise<void> {
+    const { context, coverageIndex, mutantStore, loops, hasBudget, endless } = this.#parts;
     const onEachCore = (work: (loop: RunLoop) => Promise<void>): Promise<unknown> =>
       allEnded(loops.map((loop) => work(loop).catch((error: unknown) => this.#fail(error))));
-    try {
-      const needProbeRun = [...new Set(mutants.flatMap((mutant) => coverageIndex.of(mutant).needProbeRun))];
-      const progress = { activity: 'Finding which tests reach what', done: 0, total: needProbeRun.length };
-      await onEachCore(async (loop) => {
-        for (let next = needProbeRun.shift(); next && !this.#failed; next = needProbeRun.shift()) {
-          await this.#learnReach(next, loop);
-          context.onProgress({ ...progress, done: ++progress.done });
-        }
-      });
-      for (const mutant of mutants) {
-        const untried = untriedTestFiles(mutant, coverageIndex.of(mutant).coverages, mutantStore);
-        if (this.#queue.advance({ mutant, untried, unconfirmed: [] })) this.#progress.total++;
+    const needProbeRun = [
+      ...new Set([
+        ...mutants.flatMap((mutant) => coverageIndex.of(mutant).needProbeRun),
+        ...statements.flatMap((statement) => coverageIndex.ofStatement(statement).needProbeRun),
+      ]),
+    ];
+    const progress = { activity: 'Finding which tests reach what', done: 0, total: needProbeRun.length };
+    await onEachCore(async (loop) => {
+      for (let next = needProbeRun.shift(); next && !this.#failed; next = needProbeRun.shift()) {
+        await this.#learnReach(next, loop);
+        context.onProgress({ ...progress, done: ++progress.done });
       }
+    });
+    const open = mutants
+      .map((mutant): OpenMutant => {
+        const untried = untriedTestFiles(mutant, coverageIndex.of(mutant).coverages, mutantStore);
+        return { mutant, untried, unconfirmed: [] };
+      })
+      .filter(({ untried }) => untried.length > 0);
+    this.#progress.total = open.length;
+    // Waiting out a runaway ends a batch, and must not use up the budget before the next one.
+    for (const batch of hasBudget && endless === 'skip' ? spreadOverFunctions(open) : [open]) {
+      for (const one of batch) this.#queue.advance(one);
+      this.#queued += batch.length;
       await onEachCore((loop) => this.#runQueuedJobs(loop));
-    } finally {
-      for (const loop of loops) loop.close();
     }
   }
 
@@ -108,7 +119,7 @@ export class MutantScheduler {
   }
 
   async #runQueuedJobs(loop: RunLoop): Promise<void> {
-    while (this.#progress.done < this.#progress.total && !this.#failed) {
+    while (this.#progress.done < this.#queued && !this.#failed) {
       const first =
         this.#queue.takeFor(this.#lastFileOf.get(loop)) ??
         this.#queue.take(new Set(this.#lastFileOf.values()));
@@ -135,14 +146,17 @@ export class MutantScheduler {
   #start(job: MutantJob, file: TestedFile, loop: RunLoop): Promise<void> {
     const { context, isTestCode } = this.#parts;
     const source = job.open.mutant.file;
-    const question = questionOf(job, {
-      instrumented: this.#instrumented.get(source) as InstrumentedSource,
-      session: file.target.session,
-      assertionErrors: context.settings.assertionErrors,
-      isTestCode,
-      isolate: context.isolate,
-      switchesFailed: this.#switchesFailed.has(source),
-    });
+    const question = questionOf(
+      { ...job, mutant: job.open.mutant },
+      {
+        instrumented: this.#instrumented.get(source) as InstrumentedSource,
+        session: file.target.session,
+        assertionErrors: context.settings.assertionErrors,
+        isTestCode,
+        isolate: context.isolate,
+        switchesFailed: this.#switchesFailed.has(source),
+      },
+    );
     return loop.start(
       file,
       (runs) => judgeMutant(question, runs),

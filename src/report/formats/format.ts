@@ -21,6 +21,8 @@ export interface ReportFormat {
   extensions: readonly string[];
   /** True if the format lists every test, so that the command must include those that passed. */
   needsAllTests: boolean;
+  /** True if the command must find out which lines the tests execute. */
+  needsExecutedLines?: boolean;
   /**
    * True if only the commands that name this format offer it. Otherwise every command with results
    * or findings does.

@@ -5,10 +5,11 @@ import type { ReportFormat } from './format.ts';
 import { github } from './github.ts';
 import { html } from './html.ts';
 import { junit } from './junit.ts';
+import { lcov } from './lcov.ts';
 import { markdown } from './markdown.ts';
 import { mutationReport } from './mutation-report.ts';
 
-const LIST = [markdown, html, csv, junit, github, mutationReport];
+const LIST = [markdown, html, csv, junit, github, mutationReport, lcov];
 
 export type ReportFormatName = (typeof LIST)[number]['name'];
 

@@ -30,7 +30,7 @@ const TONES: Record<ChangeVerdict | TestVerdict, Tone> = {
 };
 const MOST_PERIODS = 12;
 
-function testCell({ file, name }: { file: string; name: string[] }): Html {
+export function testCell({ file, name }: { file: string; name: string[] }): Html {
   return html`${name.join(' › ') || 'The whole file'}<br /><code class="dim">${file}</code>`;
 }
 
@@ -80,7 +80,11 @@ export function verifySection(report: VerifyResult): Content {
       notable.map((test) => [
         badge(TONES[test.verdict], test.verdict),
         testCell(test),
-        [prose(test.reason), ...(test.notes ?? []).map(({ text }) => ` ${text}`), ` ${alikeNote(test)}`],
+        [
+          prose(test.reason),
+          ...(test.notes ?? []).map(({ text }) => prose(` ${text}`)),
+          ` ${alikeNote(test)}`,
+        ],
       ]),
     ),
     table(
@@ -100,7 +104,7 @@ export function auditSection(audit: Audit): Content {
   const rows = [...blind, ...commits.filter((commit) => !blind.includes(commit))].map((commit) => [
     badge(TONES[commit.verdict], commit.verdict),
     html`<code>${commit.sha.slice(0, 7)}</code>
-      ${commit.subject}${commit.verdict !== 'caught' && html`<p class="dim">${todayNote(commit) ?? commit.reason}</p>`}`,
+      ${commit.subject}${commit.verdict !== 'caught' && html`<p class="dim">${prose(todayNote(commit) ?? commit.reason)}</p>`}`,
     html`<span class="count">${commit.date.slice(0, 10)}</span>`,
   ]);
   return [

@@ -1,6 +1,6 @@
 // Renders an answer as Markdown for a comment on a pull request.
 import { auditMarkdown } from '../audit-documents.ts';
-import { checkHeadline } from '../terminal/check.ts';
+import { checkFindings, topicsOf, type Topic } from '../check-findings.ts';
 import { defectsHeadline } from '../terminal/defects.ts';
 import {
   blocks,
@@ -17,6 +17,13 @@ import {
 import { byFunction, mutantsHeadline, survivorsOf } from '../terminal/mutants.ts';
 import { sectionsOf, type ReportSections, type Reportable } from '../sections.ts';
 import { resultsHeadline } from '../terminal/results.ts';
+import {
+  changeCell,
+  changedTestsMarkdown,
+  lostKillsMarkdown,
+  testCell,
+  unexecutedMarkdown,
+} from './review.ts';
 import { verifyMarkdown } from './verify.ts';
 
 /** Room for the hidden mark by which a posted comment is found again. */
@@ -27,13 +34,21 @@ export function commentOf(answer: Reportable): string {
   const { results, defects, verify, mutate } = sectionsOf(answer);
   const render = (most: number): string => {
     if (answer.command === 'audit') return auditMarkdown(answer, most);
-    const sections = [
+    const [tests = '', named = '', change = '', mutants = ''] = [
       results && resultsMarkdown(results, most),
       defects && defectsMarkdown(defects, most),
       verify && verifyMarkdown(verify, most),
       mutate && mutantsMarkdown(mutate, most),
     ].map((section) => section ?? '');
-    if (answer.command !== 'check') return blocks(sections);
+    if (answer.command !== 'check') return blocks([tests, named, change, mutants]);
+    const [headline, ...others] = checkFindings(answer);
+    const topics: Record<Topic, string> = {
+      'old-code': change,
+      'lost-kills': lostKillsMarkdown(answer, most),
+      unexecuted: unexecutedMarkdown(answer, most),
+      survivors: mutants,
+      'changed-tests': changedTestsMarkdown(answer, most),
+    };
     const repeat = shellLine([
       'npx',
       'redproof',
@@ -41,16 +56,17 @@ export function commentOf(answer: Reportable): string {
       ...(answer.against === null ? [] : ['--against', answer.against]),
     ]);
     return blocks([
-      `### ${prose(checkHeadline(answer))}`,
-      ...sections,
+      `### ${prose(headline.sentence)}`,
+      others.map(({ sentence }) => `- ${prose(sentence)}`).join('\n'),
+      !results?.passing && tests,
+      !defects?.verified && named,
+      ...topicsOf(answer).map((topic) => topics[topic]),
+      results?.passing && tests,
+      defects?.verified && named,
       folded('Repeat all of this', fenced([repeat], 'sh')),
     ]);
   };
   return fitted(render, MAX_MARKDOWN_LENGTH - MARK_ROOM);
-}
-
-function testCell(file: string, name: readonly string[]): string {
-  return `${plain(name.join(' › ')) || 'The whole file'}<br>${code(file)}`;
 }
 
 function resultsMarkdown(results: NonNullable<ReportSections['results']>, most: number): string {
@@ -96,10 +112,9 @@ function defectsMarkdown(report: NonNullable<ReportSections['defects']>, most: n
 }
 
 function mutantsMarkdown(report: NonNullable<ReportSections['mutate']>, most: number): string {
-  const short = (text: string): string => code(text.replaceAll(/\s+/g, ' ').replace(/(?<=^.{80}).+/, '…'));
   const survivors = survivorsOf(report).map((one) => [
     code(`${one.file}:${one.line}`),
-    `${short(one.old)} → ${short(one.new)}`,
+    changeCell(one),
     plain(one.reason),
   ]);
   const unreached = byFunction(report.mutants.filter(({ state }) => state === 'not-reached')).map(

@@ -29,7 +29,7 @@ export function verifyMarkdown(report: VerifyResult, most: number): string {
     ...[todayNote(report), saveNote(report)].map((note) => note && prose(note)),
     table(
       ['Test', 'Before the change'],
-      shown.map((test) => [titleOf(test), `${outcomeOf(test)} ${alikeNote(test)}`.trim()]),
+      shown.map((test) => [titleOf(test), `${outcomeOf(test, report)} ${alikeNote(test)}`.trim()]),
       most,
     ),
     quiet > 0 &&
@@ -60,9 +60,12 @@ function titleOf({ file, name, occurrence, project }: VerifiedTest): string {
   return `${name.length > 0 ? plain(name.join(' › ')) : 'The whole file'}${marks && ` (${plain(marks)})`}<br>${code(file)}`;
 }
 
-function outcomeOf({ verdict, evidence, bridged, launch, reason, notes = [] }: VerifiedTest): string {
+function outcomeOf(
+  { verdict, evidence, bridged, launch, reason, notes = [] }: VerifiedTest,
+  { notAFix }: VerifyResult,
+): string {
   if (evidence)
-    return `**Fails** ${BY[evidence]}${bridged ? ', with the new declarations added' : ''}${launch ? ` (${plain(launch)})` : ''}, so it catches the bug.`;
+    return `**Fails** ${BY[evidence]}${bridged ? ', with the new declarations added' : ''}${launch ? ` (${plain(launch)})` : ''}${notAFix ? '' : ', so it catches the bug'}.`;
   if (verdict === 'non-discriminating')
     return ['Passes too.', ...notes.map(({ text }) => prose(text))].join(' ');
   return verdict === 'skipped'

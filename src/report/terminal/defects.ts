@@ -4,6 +4,13 @@ import type { DefectResult, DefectsResult, Gap } from '../../defects/result.ts';
 import { spellPlace } from '../../model/place.ts';
 import { DEFECT_STATES, type DefectState } from '../../model/verdicts.ts';
 import { codeFrame, expectedAgainstActual } from './code-frame.ts';
+import {
+  repairBlocks,
+  repairsHeadline,
+  savedLines,
+  unprovenBlocks,
+  unprovenHeadline,
+} from './defects-upkeep.ts';
 import { noteLines } from './notes.ts';
 import type { Style } from './style.ts';
 import { counted, indented, safeLine, safeLines, paragraphs, testTitle } from '../words.ts';
@@ -41,7 +48,7 @@ const STATES: Record<DefectState, Wording> = {
     glyph: '~',
     tone: 'bad',
     meaning: '`old` does not match exactly once',
-    next: 'Update each `old` to text that its file holds exactly once.',
+    next: 'Run `redproof defects --repair`, or update each `old` to text that its file holds exactly once.',
   },
   'invalid-definition': {
     glyph: '#',
@@ -63,11 +70,22 @@ const MOST_GAPS = 10;
 export function defectsText(report: Report, style: Style): string {
   const present = DEFECT_STATES.filter((state) => report.counts[state] > 0);
   const brief = report.defects.filter(isBrief);
+  const { repairs, unproven } = report.command === 'defects' ? report : {};
+  const saved = report.command === 'prove' ? report.saved : undefined;
+  const repaired = repairs ? [[style.strong(repairsHeadline(repairs))], ...repairBlocks(repairs, style)] : [];
+  if (unproven)
+    return paragraphs([
+      ...repaired,
+      [style.strong(unprovenHeadline(unproven))],
+      ...unprovenBlocks(unproven, style),
+    ]);
   return paragraphs([
+    ...repaired,
     [style.strong(defectsHeadline(report)), ...filterNote(report)],
     brief.map((defect) => row(defect, style)),
     ...report.defects.filter((defect) => !isBrief(defect)).map((defect) => details(defect, style)),
     pageNote(report),
+    saved ? savedLines(saved) : [],
     noteLines('Warnings:', report.warnings, style),
     gapLines(report, style),
     present.map(

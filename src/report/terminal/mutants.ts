@@ -1,6 +1,7 @@
 import type { MutateAnswer } from '../../commands/mutate.ts';
 import type { MutateResult } from '../../mutants/mutate.ts';
 import { MUTANT_STATES, type MutantResult, type MutantState } from '../../mutants/result.ts';
+import { spellPlace } from '../../model/place.ts';
 import { codeFrame } from './code-frame.ts';
 import { noteLines } from './notes.ts';
 import type { Style } from './style.ts';
@@ -29,7 +30,7 @@ export function mutantsHeadline({ counts, red, mutants, left, score }: Mutated):
     counts.survived > 0 && `${counts.survived} survived`,
     counts['not-reached'] > 0 && `no test reaches ${counts['not-reached']}`,
     counts.error > left && `${counts.error - left} more could not be decided`,
-    left > 0 && `${left}${score === null ? '' : ' more'} ${left === 1 ? 'is' : 'are'} left to try`,
+    left > 0 && `${left}${score === null ? '' : ' more'} ${left === 1 ? 'was' : 'were'} not tried`,
   ].filter(Boolean);
   const lead =
     score === null
@@ -38,17 +39,22 @@ export function mutantsHeadline({ counts, red, mutants, left, score }: Mutated):
   return `${lead}${rest.length > 0 ? '; ' : ''}${rest.join(', ')}.`;
 }
 
-/** At most one a line, the one that changes least. */
+/** At most one a line, unless `every` is set. */
 export function survivorsOf({ mutants }: Mutated, every = false): MutantResult[] {
   const survivors = mutants.filter(({ state }) => state === 'survived');
+  return every ? survivors : oneALine(survivors);
+}
+
+/** Of the mutants that begin on one line, keeps the one that changes least. */
+export function oneALine<One extends Pick<MutantResult, 'file' | 'line' | 'old'>>(
+  mutants: readonly One[],
+): One[] {
   const kept = new Set(
     new Map(
-      survivors
-        .toSorted((a, b) => b.old.length - a.old.length)
-        .map((one) => [`${one.file}:${one.line}`, one]),
+      mutants.toSorted((a, b) => b.old.length - a.old.length).map((one) => [`${one.file}:${one.line}`, one]),
     ).values(),
   );
-  return every ? survivors : survivors.filter((one) => kept.has(one));
+  return mutants.filter((one) => kept.has(one));
 }
 
 /** By file and function, in the order of the text. */
@@ -68,6 +74,7 @@ export function mutantsText(report: MutateAnswer, style: Style, every = false): 
     mutants.filter((mutant) => mutant.state === state && mutant.reasonCode !== 'not-tried');
   const by = [
     filter?.paths?.join(' '),
+    filter?.ids && `--ids ${filter.ids.join(',')}`,
     ...(['against', 'workspace', 'shard'] as const).map(
       (flag) => filter?.[flag] !== undefined && `--${flag} ${filter[flag]}`,
     ),
@@ -100,17 +107,10 @@ export function mutantsText(report: MutateAnswer, style: Style, every = false): 
       : [],
     listed('No test reaches:', unreached),
     listed('No verdict:', [...reasons]),
-    listed(
-      'Skipped:',
-      skipped.map(({ file, reason }) => `${safeLine(file)}${style.dim(`: ${safeLine(reason)}`)}`),
-    ),
+    skippedLines(skipped, style),
     noteLines('Not covered:', report.problems.slice(0, MOST_ROWS), style),
     noteLines('Warnings:', report.warnings, style),
-    MUTANT_STATES.filter((state) => counts[state] > 0).map((state) => {
-      const [glyph, tone, meaning] = STATES[state];
-      const untried = state === 'error' && left > 0 ? `; time ran out for ${left} of them` : '';
-      return `${style[tone](glyph)} ${counts[state]} ${state}${style.dim(`: ${meaning}${untried}`)}`;
-    }),
+    legendOf(report, style),
     red.length > 0
       ? ['Next: Mend the red tests.']
       : [
@@ -122,6 +122,45 @@ export function mutantsText(report: MutateAnswer, style: Style, every = false): 
           ...(left > 0 ? ['Next: Run `redproof mutate` again to go on where this stopped.'] : []),
         ],
   ]);
+}
+
+/** The report of `mutate --list`. */
+export function mutantListText({ mutants, skipped }: MutateAnswer, style: Style): string {
+  const row = (mutant: MutantResult): string => {
+    const { id, file, line, column, operator, state, reasonCode } = mutant;
+    const verdict = reasonCode === 'not-tried' ? 'not tried' : state;
+    return `${id} ${safeLine(spellPlace({ file, line, column }))} ${style.dim(operator)}  ${safeLine(changeOf(mutant))}  ${style.dim(verdict)}`;
+  };
+  return paragraphs([
+    [style.strong(`${counted(mutants.length, 'mutant is', 'mutants are')} in scope; none was run.`)],
+    mutants.map(row),
+    skippedLines(skipped, style),
+  ]);
+}
+
+/** A mutant's old and new text, on one short line. */
+export function changeOf({ old, new: code }: Pick<MutantResult, 'old' | 'new'>): string {
+  return `${shortCode(old)} → ${shortCode(code)}`;
+}
+
+export function shortCode(text: string): string {
+  return text.replaceAll(/\s+/g, ' ').replace(/(?<=^.{80}).+/, '…') || '(nothing)';
+}
+
+function legendOf({ counts: all, left }: Mutated, style: Style): string[] {
+  const counts = { ...all, error: all.error - left };
+  const rows = MUTANT_STATES.filter((state) => counts[state] > 0).map((state) => {
+    const [glyph, tone, meaning] = STATES[state];
+    return `${style[tone](glyph)} ${counts[state]} ${state}${style.dim(`: ${meaning}`)}`;
+  });
+  return left > 0 ? [...rows, `${style.dim('·')} ${left} not tried${style.dim(': the time ran out')}`] : rows;
+}
+
+function skippedLines(skipped: Mutated['skipped'], style: Style): string[] {
+  return listed(
+    'Skipped:',
+    skipped.map(({ file, reason }) => `${safeLine(file)}${style.dim(`: ${safeLine(reason)}`)}`),
+  );
 }
 
 function survivorLines(mutant: MutantResult, style: Style): string[] {
@@ -137,7 +176,8 @@ function survivorLines(mutant: MutantResult, style: Style): string[] {
   ];
 }
 
-function listed(heading: string, rows: readonly string[]): string[] {
+/** A heading with its rows, of which only the first are shown. Empty without rows. */
+export function listed(heading: string, rows: readonly string[]): string[] {
   const more = rows.length > MOST_ROWS ? [`… ${rows.length - MOST_ROWS} more; --json lists all`] : [];
   return rows.length > 0 ? [heading, ...indented([...rows.slice(0, MOST_ROWS), ...more])] : [];
 }

@@ -21,6 +21,14 @@ export function withWarnings(text: string, warnings: readonly Warning[], style: 
   return paragraphs([[text], noteLines('Warnings:', warnings, style)]);
 }
 
+/** A report, followed by the flags that made its findings give exit code 1. */
+export function withExitNote(text: string, flags: readonly string[]): string {
+  return paragraphs([
+    [text],
+    flags.length > 0 ? [`The exit code is 1 because of ${flags.join(' and ')}.`] : [],
+  ]);
+}
+
 /**
  * Says how many items were cut from each list of an answer. `nouns` has the singular noun for each
  * list.

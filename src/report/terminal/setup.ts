@@ -61,7 +61,7 @@ export function offerLines({ file, lines }: Offer, style: Style): string[] {
   return [style.strong(file), ...indented(lines.map((line) => style.good(`+ ${safeLine(line)}`)))];
 }
 
-export function initText({ integrations }: InitAnswer, style: Style, shown: boolean): string {
+export function initText({ integrations, installed }: InitAnswer, style: Style, shown: boolean): string {
   const named = (wanted: string): string[] => [
     ...new Set(integrations.filter(({ state }) => state === wanted).map(({ file }) => file)),
   ];
@@ -79,6 +79,11 @@ export function initText({ integrations }: InitAnswer, style: Style, shown: bool
       : [],
     integrations.some(({ name, state }) => name === 'scripts' && state === 'offered')
       ? ['Next: Add the test scripts with --scripts, which --yes does not include.']
+      : [],
+    !installed && integrations.some(({ name, state }) => name === 'workflow' && state === 'written')
+      ? [
+          'Next: Add Redproof to the project’s development packages. The workflow takes its Action from there.',
+        ]
       : [],
     integrations.some(({ name, state }) => name === 'hook' && state === 'written')
       ? ['Next: Run `redproof start`. The hook reports only what the daemon finds.']

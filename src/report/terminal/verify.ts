@@ -60,6 +60,7 @@ export function verifyText(report: VerifyResult, style: Style): string {
     ),
     hunkLines(report.hunks, style),
     [todayNote(report), saveNote(report)].flatMap((note) => (note ? safeLine(note) : [])),
+    keptLines(report),
     next ? [`Next: ${next}`] : [],
   ]);
 }
@@ -115,6 +116,13 @@ function hunkLines(hunks: VerifyResult['hunks'], style: Style): string[] {
       : []),
   ]);
   return ['Each hunk, undone alone:', ...indented(lines)];
+}
+
+function keptLines({ kept = [] }: VerifyResult): string[] {
+  const rows = kept.map(({ arm, root }) => `${arm.padEnd(8)}${safeLine(root)}`);
+  return rows.length > 0
+    ? ['The checkouts were kept. Remove them when you are done:', ...indented(rows)]
+    : [];
 }
 
 function isQuiet(verdict: TestVerdict): boolean {

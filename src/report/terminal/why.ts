@@ -3,14 +3,21 @@ import type { Dependent, ExplainedFile } from '../../freshness/why.ts';
 import type { TestFile } from '../../model/identity.ts';
 import { leftOutLines, noteLines } from './notes.ts';
 import type { Style } from './style.ts';
-import { counted, indented, safeLine, safeLines, paragraphs } from '../words.ts';
+import { counted, indented, safeLine, safeLines, paragraphs, spellLines, testTitle } from '../words.ts';
 
 const MOST_OUTPUT_LINES = 200;
 const MOST_FUNCTIONS = 10;
 
 /** The terminal report of `why`. */
 export function whyText(report: WhyAnswer, style: Style): string {
-  const { tests, dependents, unrecorded } = report;
+  const { tests, dependents, unrecorded, executedBy } = report;
+  if (executedBy)
+    return paragraphs([
+      [style.strong(linesHeadline(report.path, executedBy))],
+      executedBy.tests.map(({ file, name }) => testTitle([file, ...name])),
+      leftOutLines(executedBy.leftOut, { tests: 'test' }),
+      noteLines('Not covered:', report.problems, style),
+    ]);
   return paragraphs([
     [style.strong(headline(report))],
     ...tests.map((test) => testLines(test, style)),
@@ -28,6 +35,20 @@ export function whyText(report: WhyAnswer, style: Style): string {
       ? ['Next: Run `redproof run`.']
       : [],
   ]);
+}
+
+function linesHeadline(
+  path: string,
+  { first, last, known, tests, leftOut }: NonNullable<WhyAnswer['executedBy']>,
+): string {
+  const place = safeLine(spellLines({ file: path, line: first, endLine: last }));
+  const count = tests.length + leftOut.tests;
+  if (known === 'no-statement') return `${place} holds no statement.`;
+  if (known === 'partly')
+    return `${counted(count, 'test is', 'tests are')} seen to execute ${place}. Others may too, since not every test could be traced.`;
+  return count === 0
+    ? `No test executes ${place}.`
+    : `${counted(count, 'test executes', 'tests execute')} ${place}.`;
 }
 
 function headline({ path, tests, dependents, leftOut }: WhyAnswer): string {

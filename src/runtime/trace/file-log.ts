@@ -44,6 +44,11 @@ export class FileLog {
     if (digest !== undefined) this.#sink({ kind: 'file', path, digest });
   }
 
+  readManifest(path: string): void {
+    const digest = this.#digestIfNew('manifest', path);
+    if (digest !== undefined) this.#sink({ kind: 'file', path, digest, asManifest: true });
+  }
+
   /** A module that is loaded as it is on disk, without probes. */
   load(path: string): void {
     const digest = this.#digestIfNew('module', path);

@@ -22,6 +22,8 @@ export interface FileTracing {
    * packages are no inputs, and neither are the times and modes that it asks for.
    */
   isTool(file: string): boolean;
+  /** Matches the files of the runner's own packages. */
+  runnerFiles?: RegExp;
   /** Matches the files of a package that reads scripts in the loader's place. */
   loaderFiles?: RegExp;
   /** Whether the call under way is one that the runner makes for itself, which is then no input. */
@@ -29,6 +31,9 @@ export interface FileTracing {
 }
 
 const CALLER_DEPTH = 16;
+const MANIFEST = /[\\/]package\.json$/;
+/** Beside the runner, these read a manifest only for their own settings. For any other reader, all of it counts. */
+const COMPILERS = /[\\/]node_modules[\\/](?:@babel[\\/]core|browserslist|typescript)[\\/]/;
 /** Node's loaders, and the parts of `fs` that are built on other parts, such as `cp`. */
 const NODES_OWN = /^node:(?:fs$|internal\/(?:fs|modules)\/)/;
 /** Matches the files that only pass a call on, and so are not its real caller. */
@@ -130,6 +135,10 @@ class FileTracer {
       tracing.isRunnersOwn?.(path)
     )
       return {};
+    if (name === 'readFile' && this.#readsAsManifest(path)) {
+      log.readManifest(path);
+      return {};
+    }
     const settles = EFFECTS[name]?.(log, path, args) ?? [];
     if (name === 'stat' || name === 'lstat') return { onEnd: this.#watchStatus(log, path) };
     if (settles.length === 0 && name !== 'open') return {};
@@ -140,6 +149,12 @@ class FileTracer {
       this.#recording(() => settles.forEach((settle) => settle(outcome)));
     };
     return { onEnd };
+  }
+
+  #readsAsManifest(path: string): boolean {
+    if (!MANIFEST.test(path) || isInstalled(path)) return false;
+    const caller = callers(CALLER_DEPTH).find((file) => !GO_BETWEEN.test(file)) ?? '';
+    return COMPILERS.test(caller) || !!this.#tracing.runnerFiles?.test(caller);
   }
 
   #watchStatus(log: FileLog, path: string): OnEnd | undefined {

@@ -64,6 +64,7 @@ export class Recorder {
       log: () => this.log,
       load: (path, log) => this.#loadNatively(path, log),
       isTool: (file) => this.#diverted !== undefined || options.runnerFiles.test(file),
+      runnerFiles: options.runnerFiles,
       loaderFiles,
       isRunnersOwn,
     });

@@ -50,6 +50,7 @@ export class ExecutorRecorder {
     });
     traceFiles({
       log,
+      runnerFiles,
       isTool: (file) => file === '' || isInstalled(file),
       load: (path, files) => {
         files.load(path);

@@ -1,12 +1,13 @@
 // Which answers give exit code 1.
-import type { AuditAnswer } from '../commands/audit.ts';
-import type { MutateAnswer } from '../commands/mutate.ts';
-import type { ProveAnswer } from '../commands/prove.ts';
-import type { VerifyResult } from '../fixes/result.ts';
-import type { ChangeVerdict } from '../judge/change.ts';
-import { isOutOfReach } from '../freshness/results/problems.ts';
-import { isTestSide } from '../model/test-side.ts';
-import type { FailOnFinding } from './command.ts';
+import type { AuditAnswer } from '../audit.ts';
+import type { MutateAnswer } from '../mutate.ts';
+import type { ProveAnswer } from '../prove.ts';
+import type { VerifyResult } from '../../fixes/result.ts';
+import type { ChangeVerdict } from '../../judge/change.ts';
+import { isOutOfReach } from '../../freshness/results/problems.ts';
+import { isTestSide } from '../../model/test-side.ts';
+import type { CheckAnswer } from '../check.ts';
+import type { FailOnFinding } from './fail-on.ts';
 
 /**
  * An empty selection exits with 1, because it proves nothing. Only `--against` and `--shard` may
@@ -51,6 +52,33 @@ export function mutateGates(
     (failOn.includes('survived') && unnoticed > 0) ||
     (failOn.includes('inconclusive') && counts.error > 0)
   );
+}
+
+/** A score that is not known is too low, unless there is no mutant to decide. */
+export function isBelowScore(mutate: MutateAnswer | null, least: number | undefined): boolean {
+  if (least === undefined || !mutate) return false;
+  return mutate.score === null
+    ? mutate.counts.error > 0 || mutate.red.length > 0
+    : mutate.score < least - 1e-9;
+}
+
+export function checkGates(report: CheckAnswer, failOn: readonly FailOnFinding[]): boolean {
+  const { run, prove, verify, mutate, unexecuted, changedTests, lostKills, lostKillsInDoubt } = report;
+  const found: Partial<Record<FailOnFinding, boolean>> = {
+    unexecuted: unexecuted.length > 0,
+    'kills-nothing': changedTests.some(
+      ({ state, reasonCode }) => state === 'kills-nothing' || reasonCode === 'cannot-run',
+    ),
+    'lost-kill': lostKills.length > 0 || lostKillsInDoubt?.code === 'cannot-run',
+  };
+  return [
+    run?.gates,
+    report.unanswered.length > 0,
+    prove && proveGates(prove),
+    verify && verifyGates(verify, failOn),
+    mutate && mutateGates(mutate, failOn),
+    failOn.some((finding) => found[finding]),
+  ].includes(true);
 }
 
 /** Whether `--fail-on` names the verdict. `inconclusive` also covers `flaky`. */

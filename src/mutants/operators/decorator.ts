@@ -1,0 +1,7 @@
+import type { MutationOperator } from './operator.ts';
+
+/** A decorator is removed. */
+export const decorator = {
+  name: 'decorator',
+  propose: (node) => (node.type === 'Decorator' ? [''] : []),
+} as const satisfies MutationOperator;
