@@ -65,6 +65,64 @@ test('counts until it is full', () => {
   );
 }
 
+/** A component of 40 lines for `reactProject`, with its tests. */
+export const CART_FEATURE: Files = {
+  'src/cart.js': `import { createElement, useState } from 'react';
+
+export function totalOf(lines, voucher) {
+  const sum = lines.reduce((cents, line) => cents + line.cents * line.count, 0);
+  const discount = voucher === 'TEN' && sum >= 1000 ? Math.round(sum / 10) : 0;
+  const shipping = sum === 0 || sum > 5000 ? 0 : 500;
+  return sum - discount + shipping;
+}
+
+function Line({ line, onCount }) {
+  return createElement(
+    'li',
+    null,
+    line.name + ' x' + line.count,
+    createElement('button', { onClick: () => onCount(line.count + 1) }, 'More ' + line.name),
+    createElement('button', { onClick: () => onCount(line.count - 1) }, 'Fewer ' + line.name),
+  );
+}
+
+export function Cart({ initial }) {
+  const [lines, setLines] = useState(initial);
+  const [voucher, setVoucher] = useState('');
+  function change(name, count) {
+    const changed = lines.map((line) => (line.name === name ? { ...line, count } : line));
+    setLines(changed.filter((line) => line.count > 0));
+  }
+  if (lines.length === 0) {
+    return createElement('p', null, 'Your cart is empty');
+  }
+  const items = lines.map((line) =>
+    createElement(Line, { key: line.name, line, onCount: (count) => change(line.name, count) }),
+  );
+  return createElement(
+    'section',
+    null,
+    createElement('ul', null, items),
+    createElement('input', { value: voucher, onChange: (event) => setVoucher(event.target.value.toUpperCase()) }),
+    createElement('output', null, (totalOf(lines, voucher) / 100).toFixed(2)),
+  );
+}`,
+  'test/cart.test.js': `${HEAD}
+import { createElement } from 'react';
+import { fireEvent, render, screen } from '@testing-library/react';
+import { Cart } from '../src/cart.js';
+const show = () => render(createElement(Cart, { initial: [{ name: 'tea', cents: 1200, count: 1 }] }));
+const total = () => screen.getByRole('status').textContent;
+test('adds shipping', () => { show(); expect(total()).toBe('17.00'); });
+test('counts up', () => { show(); fireEvent.click(screen.getByText('More tea')); expect(total()).toBe('29.00'); });
+test('empties', () => { show(); fireEvent.click(screen.getByText('Fewer tea')); expect(screen.queryByText('Your cart is empty')).not.toBeNull(); });
+test('takes a voucher', () => {
+  show();
+  fireEvent.change(screen.getByRole('textbox'), { target: { value: 'ten' } });
+  expect(total()).toBe('15.80');
+});`,
+};
+
 /** Functions that use one package of ES modules and one of CommonJS. */
 export function packageProject(modules: number): Project {
   return projectOf(

@@ -148,7 +148,7 @@ test('an audit tells open gaps from repaired ones, resumes, merges its shards, a
   expect(project.snapshot()).toEqual(before);
 });
 
-test('subjects that read as a fix leave out fixes of tests', () => {
+test('subjects that read as a fix leave out fixes of tests, unless those are asked for', () => {
   const fixes = ['fix(url): keep the hash', 'Fixed a crash', 'hotfix for the bug in retry'];
   const others = [
     'feat: fixtures',
@@ -158,7 +158,8 @@ test('subjects that read as a fix leave out fixes of tests', () => {
     'Add a prefix',
     'docs: fix typo',
   ];
-  expect([...fixes, ...others].filter(readsAsFix)).toEqual(fixes);
+  expect([...fixes, ...others].filter((subject) => readsAsFix(subject))).toEqual(fixes);
+  expect(others.filter((subject) => readsAsFix(subject, true))).toEqual(others.slice(1, 4));
 });
 
 test('a draw depends on the seed alone, and an interval is Wilson’s', () => {

@@ -33,7 +33,7 @@ export interface FileTracing {
 const CALLER_DEPTH = 16;
 const MANIFEST = /[\\/]package\.json$/;
 /** Beside the runner, these read a manifest only for their own settings. For any other reader, all of it counts. */
-const COMPILERS = /[\\/]node_modules[\\/](?:@babel[\\/]core|browserslist|typescript)[\\/]/;
+const COMPILERS = /[\\/]node_modules[\\/](?:@babel[\\/]core|gensync|browserslist|typescript)[\\/]/;
 /** Node's loaders, and the parts of `fs` that are built on other parts, such as `cp`. */
 const NODES_OWN = /^node:(?:fs$|internal\/(?:fs|modules)\/)/;
 /** Matches the files that only pass a call on, and so are not its real caller. */
@@ -137,6 +137,15 @@ class FileTracer {
       return {};
     if (name === 'readFile' && this.#readsAsManifest(path)) {
       log.readManifest(path);
+      return {};
+    }
+    // A tool asks for a manifest's status only to learn whether it is there.
+    if (
+      (name === 'stat' || name === 'lstat') &&
+      MANIFEST.test(path) &&
+      this.#callerUnlessTool() === undefined
+    ) {
+      log.look('entry', path);
       return {};
     }
     const settles = EFFECTS[name]?.(log, path, args) ?? [];
