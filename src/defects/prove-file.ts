@@ -1,11 +1,10 @@
-// Proves the definitions that name tests of one file, on as many cores as are free.
+// Proves the definitions that name tests of one file.
 import type { Context } from '../experiment/context.ts';
 import type { Target } from '../experiment/engine.ts';
 import { prepareMutation } from '../experiment/mutation.ts';
-import { RunLoop } from '../experiment/run-loop.ts';
+import type { RunLoop } from '../experiment/run-loop.ts';
 import type { TestedFile } from '../experiment/tested-file.ts';
 import { judgeDefect, type DefectQuestion, type DefectVerdict } from '../judge/defect.ts';
-import { BASELINE } from '../model/experiment.ts';
 import type { RunFacts } from '../model/facts.ts';
 import { failureOf } from '../model/failure.ts';
 import { refusedInWords } from '../model/guard.ts';
@@ -21,57 +20,65 @@ export interface Proof {
   runs: RunFacts[];
 }
 
-export interface FileProof {
+export interface FileProofParts {
+  context: Context;
   target: Target;
   entries: readonly ReadableDefinition[];
   isTestCode: (file: string) => boolean;
-  onBaseline(baseline: RunFacts): void;
   /** Gets a `Refusal` if one of the definition's runs could not be made. */
   settle(entry: ReadableDefinition, baseline: RunFacts, proof: Proof | Refusal): void;
 }
 
-export function proveFile(proof: FileProof, context: Context): Promise<void> {
-  const { target, entries, isTestCode } = proof;
-  const { assertionErrors } = context.settings;
-  const file: TestedFile = { target };
-  const queue = [...entries];
-  let firstRun: Promise<RunFacts> | undefined;
+export class FileProof {
+  readonly #parts: FileProofParts;
+  readonly #file: TestedFile;
+  readonly #queue: ReadableDefinition[];
+  #baseline: RunFacts | undefined;
 
-  return context.slots.share(target.workspace, entries.length, async () => {
-    const loop = new RunLoop(context);
-    try {
-      firstRun ??= loop.run(file, BASELINE).then(({ facts }) => {
-        file.baseline = facts;
-        proof.onBaseline(facts);
-        return facts;
-      });
-      const baseline = await firstRun;
-      const prove = async (entry: ReadableDefinition): Promise<void> => {
-        const prepared = prepare(entry, baseline);
-        if (!prepared || !('mutation' in prepared))
-          return proof.settle(entry, baseline, { finding: prepared, runs: [] });
-        const rules = {
-          assertionErrors,
-          isTestCode,
-          underTest: prepared.mutation.changes.map((one) => one.file),
-        };
-        const question = { ...prepared, rules, baseline, startsFresh: context.isolate };
-        await loop.start(
-          file,
-          (runs) => judgeDefect(question, runs),
-          (result) => {
-            if (result instanceof Refusal) return proof.settle(entry, baseline, result);
-            const runs = result.runs.map(({ facts }) => facts);
-            proof.settle(entry, baseline, { finding: findingOf(result.verdict, baseline), runs });
-          },
-        );
-      };
-      for (let entry = queue.shift(); entry; entry = queue.shift()) await prove(entry);
+  constructor(parts: FileProofParts) {
+    this.#parts = parts;
+    this.#file = { target: parts.target };
+    this.#queue = [...parts.entries];
+  }
+
+  async runBaseline(loop: RunLoop): Promise<RunFacts> {
+    const { context, target } = this.#parts;
+    const baseline = await context.slots.take(target.workspace, () => loop.baseline(this.#file));
+    this.#baseline = this.#file.baseline = baseline;
+    return baseline;
+  }
+
+  /** Proves definitions until none is left. Several loops may do so at once. Does nothing without a baseline. */
+  async prove(loop: RunLoop): Promise<void> {
+    const { context, target } = this.#parts;
+    const baseline = this.#baseline;
+    if (!baseline || this.#queue.length === 0) return;
+    await context.slots.take(target.workspace, async () => {
+      for (let entry = this.#queue.shift(); entry; entry = this.#queue.shift())
+        await this.#start(entry, baseline, loop);
       await loop.finish();
-    } finally {
-      loop.close();
-    }
-  });
+    });
+  }
+
+  async #start(entry: ReadableDefinition, baseline: RunFacts, loop: RunLoop): Promise<void> {
+    const { context, isTestCode } = this.#parts;
+    const settle = (proof: Proof | Refusal): void => this.#parts.settle(entry, baseline, proof);
+    const prepared = prepare(entry, baseline);
+    if (!prepared || !('mutation' in prepared)) return settle({ finding: prepared, runs: [] });
+    const underTest = prepared.mutation.changes.map(({ file }) => file);
+    const rules = { assertionErrors: context.settings.assertionErrors, isTestCode, underTest };
+    const question = { ...prepared, rules, baseline, startsFresh: context.isolate };
+    await loop.start(
+      this.#file,
+      (runs) => judgeDefect(question, runs),
+      (result) =>
+        settle(
+          result instanceof Refusal
+            ? result
+            : { finding: findingOf(result.verdict, baseline), runs: result.runs.map(({ facts }) => facts) },
+        ),
+    );
+  }
 }
 
 /** The test and mutation to try, or the finding for a definition that needs no experiment. */

@@ -1,8 +1,8 @@
 // Proves named defects: groups them by test file, runs each group, and stores the verdicts.
 import type { DefinitionEntry } from '../definitions/definition.ts';
 import type { Context } from '../experiment/context.ts';
-import { allEnded } from '../experiment/slots.ts';
-import { Engine, type Target } from '../experiment/engine.ts';
+import type { Engine, Target } from '../experiment/engine.ts';
+import { WorkerPool } from '../experiment/worker-pool.ts';
 import { joined, Sealer } from '../freshness/record/sealer.ts';
 import { NO_RECORD, type Input, type SealedRecord } from '../model/record.ts';
 import { orRefusal, Refusal } from '../model/refusal.ts';
@@ -18,7 +18,7 @@ import {
   type ReadableDefinition,
 } from './evidence.ts';
 import { targetsFor } from './named-test.ts';
-import { proveFile } from './prove-file.ts';
+import { FileProof } from './prove-file.ts';
 import { storeKnownTests } from './known-tests.ts';
 
 /**
@@ -56,12 +56,12 @@ export async function proveDefects(
     if (part.record === NO_RECORD)
       unrecorded.set(entry, { finding: part.finding, freshness: 'current', causes: [] });
   };
-  const engine = new Engine({ ...context, record: true });
+  const pool = new WorkerPool(context);
   try {
-    await carryOut(await planRuns(entries, engine, settle), context, store, settle);
+    await carryOut(await planRuns(entries, pool.engine, settle), { context, store, pool }, settle);
     return unrecorded;
   } finally {
-    await engine.close();
+    await pool.close();
   }
 }
 
@@ -90,8 +90,7 @@ async function planRuns(
 
 async function carryOut(
   plan: Map<Target, ReadableDefinition[]>,
-  context: Context,
-  store: Store,
+  { context, store, pool }: { context: Context; store: Store; pool: WorkerPool },
   settle: (entry: ReadableDefinition, part: Part) => void,
 ): Promise<void> {
   const sealer = new Sealer(context, store.memory);
@@ -116,30 +115,33 @@ async function carryOut(
     context.onProgress({ ...progress, done: ++progress.done });
   };
 
-  const prove = async ([target, entries]: [Target, ReadableDefinition[]]): Promise<void> => {
-    const proving = proveFile(
-      {
-        target,
-        entries,
-        isTestCode,
-        onBaseline: (baseline) => storeKnownTests(store, baseline, sealer.seal(baseline)),
-        settle(entry, baseline, proof) {
-          if (proof instanceof Refusal)
-            return take(entry, target, { finding: cannotRun(entry, proof), record: NO_RECORD });
-          const { finding, runs } = proof;
-          const record = sealer.seal(baseline, runs);
-          const unparsed = finding?.reason === 'unparsable';
-          take(entry, target, { finding, record: unparsed ? joined([record, wholeFiles(entry)]) : record });
-        },
-      },
-      context,
-    );
-    const refusal = await orRefusal(proving);
-    if (!(refusal instanceof Refusal)) return;
-    for (const entry of entries)
+  const files = [...plan].map(([target, entries]) => {
+    const refuse = (entry: ReadableDefinition, refusal: Refusal): void =>
       take(entry, target, { finding: cannotRun(entry, refusal), record: NO_RECORD });
-  };
-  await allEnded([...plan].map(prove));
+    const proof = new FileProof({
+      context,
+      target,
+      entries,
+      isTestCode,
+      settle(entry, baseline, outcome) {
+        if (outcome instanceof Refusal) return refuse(entry, outcome);
+        const { finding, runs } = outcome;
+        const record = sealer.seal(baseline, runs);
+        const unparsed = finding?.reason === 'unparsable';
+        take(entry, target, { finding, record: unparsed ? joined([record, wholeFiles(entry)]) : record });
+      },
+    });
+    return { proof, entries, refuse };
+  });
+  // Baselines come first, since a process that has run changed code makes none.
+  await pool.forEach(files, async ({ proof, entries, refuse }, loop) => {
+    const baseline = await orRefusal(proof.runBaseline(loop));
+    if (baseline instanceof Refusal) for (const entry of entries) refuse(entry, baseline);
+    else storeKnownTests(store, baseline, sealer.seal(baseline));
+  });
+  // A core that finds no file left joins one that is under way.
+  const turns = pool.loops.flatMap((_, turn) => files.filter(({ entries }) => entries.length > turn));
+  await pool.forEach(turns, ({ proof }, loop) => proof.prove(loop));
 }
 
 /**

@@ -1,6 +1,7 @@
 // The one loop that makes the runs which a judge asks for. It owns the worker, the time limits
 // and the controls that experiments share, and it decides no verdict.
 import { BASELINE, type Run, type RunPlan, type Step } from '../model/experiment.ts';
+import type { RunFacts } from '../model/facts.ts';
 import { sameTest } from '../model/identity.ts';
 import { Refusal } from '../model/refusal.ts';
 import type { Limit } from '../runners/contract.ts';
@@ -146,6 +147,20 @@ export class RunLoop {
     // The baseline may have been timed in a warm process, and a new one has more to load.
     file.coldBaseline = (await this.run(file, BASELINE)).facts;
     return this.run(file, plan);
+  }
+
+  /** Makes a baseline in a clean process. One that fails there is repeated in a new one, since an earlier file may be the cause. */
+  async baseline(
+    file: TestedFile,
+    plan: Partial<Pick<RunPlan, 'variant' | 'tests'>> = {},
+  ): Promise<RunFacts> {
+    const { facts } = await this.run(file, { ...BASELINE, ...plan, process: 'clean' });
+    const hasFailed =
+      facts.ending.kind !== 'finished' || [facts, ...facts.tests].some(({ errors }) => errors.length > 0);
+    const isSound = !hasFailed && facts.tests.every(({ state }) => state === 'passed' || state === 'skipped');
+    return isSound || facts.runInProcess === 1
+      ? facts
+      : (await this.run(file, { ...BASELINE, ...plan })).facts;
   }
 
   close(): void {

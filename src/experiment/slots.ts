@@ -25,18 +25,6 @@ export class Slots {
     this.#byWorkspace.set(workspace.name, own);
     return own(() => this.#all(work));
   }
-
-  /**
-   * Has up to `most` workers take from one queue, each in a slot. All but the first wait behind
-   * the first workers of other queues, so they start only on a core that would be idle.
-   */
-  async share(workspace: Workspace, most: number, worker: () => Promise<void>): Promise<void> {
-    const workers = Array.from({ length: Math.max(1, Math.min(this.jobs, most)) }, async (_, index) => {
-      if (index > 0) await new Promise((resolve) => setImmediate(resolve));
-      await this.take(workspace, worker);
-    });
-    await allEnded(workers);
-  }
 }
 
 /** Like `Promise.all`, but it rejects only once all have ended, so that nothing goes on behind the caller's back. */

@@ -4,7 +4,6 @@ import { hadGlobalSetUp, type Engine, type Target } from '../experiment/engine.t
 import type { RunLoop } from '../experiment/run-loop.ts';
 import type { TestedFile } from '../experiment/tested-file.ts';
 import { judgeMutant, type MutantFileResult, type Way } from '../judge/mutant.ts';
-import { BASELINE } from '../model/experiment.ts';
 import type { RunFacts } from '../model/facts.ts';
 import { bareName } from '../model/identity.ts';
 import { reachOfMutant } from '../mutants/coverage.ts';
@@ -29,8 +28,9 @@ export class ProbedFile {
 
   static async run(parts: ProbedFileParts, target: Target, loop: RunLoop): Promise<ProbedFile> {
     const tested = { target };
-    const plan = { ...BASELINE, process: 'clean' as const, tests: { lines: true } };
-    const { facts } = await parts.context.slots.take(target.workspace, () => loop.run(tested, plan));
+    const facts = await parts.context.slots.take(target.workspace, () =>
+      loop.baseline(tested, { tests: { lines: true } }),
+    );
     return new ProbedFile(parts, tested, facts);
   }
 

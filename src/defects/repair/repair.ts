@@ -9,7 +9,6 @@ import { withLf } from '../../definitions/source-text.ts';
 import type { Context } from '../../experiment/context.ts';
 import { WorkerPool } from '../../experiment/worker-pool.ts';
 import { Checker } from '../../freshness/check/checker.ts';
-import { BASELINE } from '../../model/experiment.ts';
 import type { TestFacts } from '../../model/facts.ts';
 import { sameName } from '../../model/identity.ts';
 import { openRepository, type Repository } from '../../project/git/repository.ts';
@@ -86,10 +85,12 @@ async function proposalsFor(
         const targets = await pool.engine.targets(file);
         const target =
           targets.find((one) => one.file.project === entry.definition.test.project) ?? targets[0];
-        const plan = { ...BASELINE, tests: { lines: true } };
-        return target
-          ? (await context.slots.take(target.workspace, () => loop.run({ target }, plan))).facts.tests
-          : [];
+        if (!target) return [];
+        return (
+          await context.slots.take(target.workspace, () =>
+            loop.baseline({ target }, { tests: { lines: true } }),
+          )
+        ).tests;
       };
       const testsOf: TestsOf = (file) =>
         known.get(file) ?? (known.set(file, run(file)).get(file) as ReturnType<TestsOf>);

@@ -8,7 +8,7 @@ import { BASELINE } from '../../model/experiment.ts';
 import type { RunFacts } from '../../model/facts.ts';
 import { testKey } from '../../model/identity.ts';
 import { clipReason } from '../../model/reason.ts';
-import { infectionOf, textReadOf } from '../../model/variant.ts';
+import { infectionOf, textReadOf, type Variant } from '../../model/variant.ts';
 import type { TestFileReach, ReachingTest } from '../store.ts';
 import type { InstrumentedSource } from '../instrumented-source.ts';
 
@@ -21,7 +21,8 @@ interface ProbedRun {
   probed: readonly InstrumentedSource[];
 }
 
-type RunWith = (probed: readonly InstrumentedSource[], process?: 'clean' | 'fresh') => Promise<ProbedRun>;
+/** Runs the test file in a new process. */
+type RunWith = (probed: readonly InstrumentedSource[]) => Promise<ProbedRun>;
 
 export async function learnReach(
   file: TestedFile,
@@ -29,15 +30,13 @@ export async function learnReach(
   loop: RunLoop,
 ): Promise<{ reach: TestFileReach; run: RunFacts }> {
   const { target } = file;
-  const runWith: RunWith = async (probed, process = 'fresh') => {
-    const variant = probed.map((instrumented) =>
-      instrumented.probed(target.session.keepsBodiesLocal ?? false),
-    );
-    return { run: (await loop.run(file, { ...BASELINE, variant, process })).facts, probed };
-  };
-  let chosen = await runWith(all, 'clean');
-  // Repeat a failure in a new process, because an earlier test file may have left the state that caused it.
-  if (failuresIn(chosen.run) !== '' && chosen.run.runInProcess > 1) chosen = await runWith(all);
+  const variantOf = (probed: readonly InstrumentedSource[]): Variant =>
+    probed.map((instrumented) => instrumented.probed(target.session.keepsBodiesLocal ?? false));
+  const runWith: RunWith = async (probed) => ({
+    run: (await loop.run(file, { ...BASELINE, variant: variantOf(probed) })).facts,
+    probed,
+  });
+  let chosen: ProbedRun = { run: await loop.baseline(file, { variant: variantOf(all) }), probed: all };
   if (failuresIn(chosen.run) !== '') {
     const plain = await runWith([]);
     if (failuresIn(plain.run) !== failuresIn(chosen.run))
