@@ -28,6 +28,7 @@ export const ENDLESS_RULES = ['wait', 'skip'] as const;
 export type EndlessRule = (typeof ENDLESS_RULES)[number];
 
 export const TRYING_MUTANTS = 'Trying mutants';
+const MUTANTS_WORTH_A_SPARE = 20;
 
 export interface SchedulerParts {
   context: Context;
@@ -87,6 +88,10 @@ export class MutantScheduler {
         ...statements.flatMap((statement) => coverageIndex.ofStatement(statement).needProbeRun),
       ]),
     ];
+    // A core without a file to probe starts its worker meanwhile.
+    const [first] = needProbeRun;
+    if (first && needProbeRun.length < loops.length && mutants.length >= MUTANTS_WORTH_A_SPARE)
+      await this.#startSpares(first);
     const progress = { activity: 'Finding which tests reach what', done: 0, total: needProbeRun.length };
     await onEachCore(async (loop) => {
       for (let next = needProbeRun.shift(); next && !this.#failed; next = needProbeRun.shift()) {
@@ -107,6 +112,14 @@ export class MutantScheduler {
       this.#queued += batch.length;
       await onEachCore((loop) => this.#runQueuedJobs(loop));
     }
+  }
+
+  async #startSpares({ launchFiles, workspace, project, file }: TestFileState): Promise<void> {
+    const { engine, loops } = this.#parts;
+    // The run with probes meets the same refusal, and reports it.
+    const session = await orRefusal(engine.session(launchFiles.workspace, launchFiles.launch));
+    const count = Math.min(loops.length, launchFiles.workspace.jobs ?? Infinity);
+    if (!(session instanceof Refusal)) session.spare?.({ workspace, project, file }, count);
   }
 
   async #learnReach(fileState: TestFileState, loop: RunLoop): Promise<void> {

@@ -22,6 +22,8 @@ const QUOTED_SPECIFIER = /\b(?:from|import)\s*\(?\s*["'`]([\w:/]+)["'`]/g;
 export interface RenewalOptions {
   /** Matches the files of the runner's own packages, which stay. */
   runnerFiles?: RegExp;
+  /** What the runner exports to every test. */
+  runnerExports?: readonly unknown[];
   /** Renew the project's modules too, and from the first run on. Otherwise only installed packages are. */
   includesProject?: boolean;
 }
@@ -90,6 +92,7 @@ export class ModuleRenewal {
     const file = fileOf(id);
     this.hasLoaded = true;
     // A package that loads before the tests do, or under an id that names no file, stays.
+    if (file !== undefined && this.#addsNothingToRunner(file)) return load();
     if (!this.#keptModules || file === undefined || this.#keptModules.has(file)) this.#usedKeptModule();
     if (this.generation === 0 || file === undefined) return load();
     const url = id.startsWith('file:') ? id : pathToFileURL(file).href;
@@ -114,6 +117,13 @@ export class ModuleRenewal {
 
   #isRunners(file: string): boolean {
     return this.#options.runnerFiles?.test(file) ?? false;
+  }
+
+  /** Whether a module that stays exports only what a test could also import from the runner. */
+  #addsNothingToRunner(file: string): boolean {
+    const exports: unknown = this.#keptModules?.has(file) && loader._cache[file]?.exports;
+    const values = typeof exports === 'object' && exports !== null ? Object.values(exports) : [];
+    return values.length > 0 && values.every((value) => this.#options.runnerExports?.includes(value));
   }
 
   /** Whether Redproof compiles the file, in the place of Node. */

@@ -66,7 +66,10 @@ export class WarmWorker {
 
   constructor(parts: WorkerParts) {
     this.#parts = parts;
-    this.#packages = new ModuleRenewal(parts.recorder, { runnerFiles: RUNNER_FILES });
+    this.#packages = new ModuleRenewal(parts.recorder, {
+      runnerFiles: RUNNER_FILES,
+      runnerExports: Object.values(parts.driver.vitest.api),
+    });
     parts.scrub.tellTestCodeBy((file) => this.#packages.isRenewed(file));
     releaseMatchers(parts.driver.vitest);
     this.#reader = new ErrorReader(parts.driver.vitest);
