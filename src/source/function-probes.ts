@@ -1,14 +1,11 @@
 // Adds a probe to each function of a module, to record which functions a test runs.
 import { FUNCTION_PROBE_PREFIX, PROBE_GLOBAL } from '../model/variant.ts';
 import { flattened, functionTree, type FunctionNode } from './functions.ts';
-import { scriptOf } from './nodes.ts';
+import { hasDecorator, scriptOf } from './nodes.ts';
 import { functionEntry, withWraps, wrapOf, type Site, type Wrap } from './sites.ts';
 
-/**
- * Syntax that rules out probes: decorators can emit types as values, a macro can do anything, and a
- * source map would no longer fit.
- */
-const CANNOT_PROBE = /(?:^|[(,{])[ \t]*@[A-Za-z_$][\w$.]*[\s(]|[./]macro['"]|# sourceMappingURL=/m;
+/** Text that rules out probes: a macro can do anything, and a source map would no longer fit. */
+const CANNOT_PROBE = /[./]macro['"]|# sourceMappingURL=/;
 
 /**
  * Returns the text with a probe at the entry of each function, reporting under `digest`. Returns
@@ -51,7 +48,8 @@ export function functionProbes(
 
 function functionsOf(file: string, text: string): FunctionNode[] | undefined {
   const script = scriptOf(file, text);
-  return script && flattened(functionTree(script.program));
+  // A decorator can have types emitted as values, which a probe on a function would miss.
+  return script && !hasDecorator(script) ? flattened(functionTree(script.program)) : undefined;
 }
 
 function keysOf(functions: FunctionNode[] | undefined): string | undefined {

@@ -34,6 +34,12 @@ export function walk(node: Node, visit: (node: Node, parent?: Node) => boolean |
   for (const child of childrenOf(node)) walk(child, visit, node);
 }
 
+export function hasDecorator({ text, program }: Script): boolean {
+  let found = false;
+  if (text.includes('@')) walk(program, (node) => !(found ||= node.type === 'Decorator'));
+  return found;
+}
+
 /** The expression inside parentheses and type assertions. */
 export function unwrapped(node: Node): Node {
   switch (node.type) {

@@ -332,6 +332,11 @@ describe.each(SUBJECTS.filter(({ install }) => install !== null))('$title', (sub
       ]);
     });
 
+    test('stays clean beside a package that Vitest itself exports', async () => {
+      const { run } = (await renders("(await import('expect-type')).expectTypeOf(1).toBeNumber()"))();
+      expect(summaryOf([await run(1), await run(1)])).toEqual(cleanRuns(2));
+    });
+
     test('is kept, and never clean, beside a package that jsdom uses too', async () => {
       const { run } = (await renders("load('tough-cookie')"))();
       expect(summaryOf([await run(1), await run(1)])).toEqual([

@@ -127,3 +127,8 @@ test('a file past the size limit, or nested past the parser, counts as a whole',
   ];
   for (const text of hostile) expect(fingerprintOf('a.js', text)).toBeUndefined();
 });
+
+test('a decorator rules out function probes, and a comment that looks like one does not', () => {
+  const texts = ['class A { @b() c() {} }', '/** See {@link a} (@see b). */\nfunction c() {}'];
+  expect(texts.map((text) => probeFunctions('a.ts', text, 'digest') !== undefined)).toEqual([false, true]);
+});

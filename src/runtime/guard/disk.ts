@@ -4,7 +4,7 @@ import { basename, dirname, isAbsolute, join, resolve, sep } from 'node:path';
 
 export const { closeSync, copyFileSync, fstatSync, mkdirSync, openSync, readlinkSync, readSync, writeSync } =
   fs;
-const { lstatSync, readdirSync, statSync } = fs;
+const { existsSync, lstatSync, readdirSync, statSync } = fs;
 const realpath = fs.realpathSync.native;
 export const cwd = process.cwd.bind(process);
 
@@ -99,6 +99,8 @@ export function liesIn(folder: string, path: string): boolean {
 export function bytesFrom(path: string, offset: number, most = Infinity): Buffer | undefined {
   let descriptor: number;
   try {
+    // Most runs write no journal, and the error for a missing file costs more than this question.
+    if (!existsSync(path)) return undefined;
     descriptor = openSync(path, 'r');
   } catch {
     return undefined;
