@@ -55,7 +55,7 @@ export function checkFindings(report: CheckAnswer): [Finding, ...Finding[]] {
   return [first, ...others];
 }
 
-export function checkHeadline(report: CheckAnswer): string {
+function checkHeadline(report: CheckAnswer): string {
   return checkFindings(report)[0].sentence;
 }
 

@@ -1,6 +1,6 @@
 // Compares scripts as they are at run time, without their types, comments and layout.
 import type { ImportDeclaration, Node, Program } from 'oxc-parser';
-import { isPropertyName, scriptOf, TYPE_KEYS, unwrapped, walk, type Script } from './nodes.ts';
+import { hasDecorator, isPropertyName, scriptOf, TYPE_KEYS, unwrapped, walk, type Script } from './nodes.ts';
 
 const PLACE_KEYS = new Set(['start', 'end', 'range']);
 const MODIFIER_KEYS = new Set([
@@ -58,9 +58,9 @@ export function isTypeOnly(node: Node): boolean {
   }
 }
 
-function scriptShape(file: string, { text, program }: Script): string {
-  let decorated = false;
-  walk(program, (node) => void (decorated ||= node.type === 'Decorator'));
+function scriptShape(file: string, script: Script): string {
+  const { text, program } = script;
+  const decorated = hasDecorator(script);
   const body = /\.[cm]?tsx?$/.test(file) && !decorated ? withoutTypeImports(program) : program.body;
   // With decorator metadata, types are compiled into values.
   return serialize([program.hashbang?.value, text.match(PRAGMA), body], decorated);
