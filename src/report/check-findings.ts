@@ -55,10 +55,6 @@ export function checkFindings(report: CheckAnswer): [Finding, ...Finding[]] {
   return [first, ...others];
 }
 
-function checkHeadline(report: CheckAnswer): string {
-  return checkFindings(report)[0].sentence;
-}
-
 /** Joins statements that follow each other, line by line. */
 export function unexecutedRuns(statements: readonly Unexecuted[]): Unexecuted[] {
   const runs: Unexecuted[] = [];
