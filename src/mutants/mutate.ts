@@ -14,6 +14,7 @@ import { problemOf, type Problem } from '../model/problem.ts';
 import { Refusal } from '../model/refusal.ts';
 import { inShard, type Shard } from '../model/shard.ts';
 import { isUnder } from '../project/paths.ts';
+import { skipEntryOf } from '../runners/discovery/skip.ts';
 import type { Store } from '../store/store.ts';
 import { MUTANT_STATES, type MutantResult, type MutantState } from './result.ts';
 import { MutantScheduler, type EndlessRule } from './scheduling/scheduler.ts';
@@ -142,7 +143,11 @@ export async function mutateProject(
       if (mutant.undecided === 'not-tried' && deadline?.aborted) mutant.undecided = 'budget';
     const whyTestsCannotRun = obstacleFinder(problems, mutantStore);
     return {
-      result: { ...result, executed: scheduler.executed },
+      result: {
+        ...result,
+        problems: result.problems.filter((found) => skipEntryOf(context.settings.skip, found) === undefined),
+        executed: scheduler.executed,
+      },
       ids: chosen.mutants.map(({ id }) => id),
       executions: chosen.statements.map((statement) =>
         executionOf(statement, coverageIndex, whyTestsCannotRun(statement.file) === undefined),

@@ -79,7 +79,7 @@ describe.each(VITESTS)('on %s', (title) => {
     'type tests gate and do not stop check, and an unknown option is refused',
     async () => {
       const project = shopOf(subjectOf(title), {
-        'package.json': scripted({ test: 'vitest run --typecheck' }),
+        'package.json': scripted({ test: 'vitest run --typecheck', dev: 'vitest' }),
         'test/neg.test.js': null,
       });
       expect(await outcome(project, 'run')).toBe('0');
@@ -94,6 +94,11 @@ describe.each(VITESTS)('on %s', (title) => {
         },
         verify: { verdict: 'skipped' },
         mutate: { counts: { error: 0 }, score: 0 },
+      });
+      project.write({ 'redproof.json': { skip: ['**/*.test-d.ts'] } });
+      expect(await project.json<CheckAnswer>('check')).toMatchObject({
+        run: { problems: [], notFollowed: [], skippedSuites: ['**/*.test-d.ts'] },
+        mutate: { problems: [] },
       });
       project.write({ 'package.json': scripted({ test: 'vitest run --nonsense add' }) });
       expect(await project.json('run')).toMatchObject({

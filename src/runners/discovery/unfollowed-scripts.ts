@@ -26,6 +26,7 @@ const ABOUT_TESTS = /(?:^|[^a-z])(?:tests?|specs?|e2e)(?:$|[^a-z])/i;
 const SAME_TESTS =
   /^(?:run|watch|dev|-[uwi]|--(?:run|ui|ci|silent|verbose|runInBand|passWithNoTests|update\w*|(?:test-update-snapshots|(?:no-)?watch|inspect|(?:no-|experimental-test-)?coverage|(?:test-)?reporter).*))(?:=.*)?$/;
 const SAME_TESTS_WITH_VALUE = /^--(?:test-)?reporters?(?:-destination)?$/;
+const ADDS_TYPE_TESTS = '--typecheck';
 
 /** `name` is the root-relative folder of a package. */
 export function unfollowedScriptsIn(root: string, settings: Settings, name: string): UnfollowedScript[] {
@@ -76,9 +77,9 @@ function isRunBy(workspace: Workspace | undefined, { runner, launch }: Invocatio
     (runnerNamed(runner)?.argumentsOnlyFilter ?? true) &&
     !essenceOf(launch.args).some((word) => word.startsWith('-'));
   const forms: Launch[] = onlyFilters ? [launch, { ...launch, args: [] }] : [launch];
-  return launches.some((own) =>
-    forms.some((form) => keyOf({ runner, launch: form }) === keyOf({ runner, launch: own })),
-  );
+  return launches
+    .flatMap((own) => [own, { ...own, args: own.args.filter((word) => word !== ADDS_TYPE_TESTS) }])
+    .some((own) => forms.some((form) => keyOf({ runner, launch: form }) === keyOf({ runner, launch: own })));
 }
 
 function keyOf({ runner, launch }: Omit<Invocation, 'script'>): string {
