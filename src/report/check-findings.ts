@@ -106,7 +106,7 @@ const TOPICS: Record<Topic, (report: CheckAnswer) => (Finding | false | null | u
       score === 1 &&
         counts.error === 0 &&
         good(
-          `The tests notice ${noticed === 1 ? 'the one mutant' : `all ${noticed} mutants`} of the changed lines.`,
+          `The tests notice ${['the one mutant', 'both mutants'][noticed - 1] ?? `all ${noticed} mutants`} of the changed lines.`,
         ),
     ];
   },

@@ -144,7 +144,8 @@ enum Kind { One = 'one' }
 export function f(a: 'x' | 'y', b = -1) {
   g(<p title="t">{a?.length}</p>, { 'key': [a + b] }, /^x/, () => b++);
   if (a === 'x' && !b) b *= a.trim();
-}`;
+}
+class C { @required name: string }`;
   const mutants = mutantsIn(text, 'src/a.tsx');
   expect(new Set(mutants.map(({ operator }) => operator))).toEqual(
     new Set(OPERATORS.map(({ name }) => name)),
