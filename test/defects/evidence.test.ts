@@ -3,18 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import type { DefectsAnswer, ProveAnswer } from '../../src/index.ts';
 import type { Project } from '../support/project.ts';
-import {
-  ADD,
-  executed,
-  HOLD,
-  MINUS,
-  NEG,
-  replace,
-  shopOf,
-  signalled,
-  until,
-  witnessed,
-} from '../support/shop.ts';
+import { ADD, executed, MINUS, NEG, replace, shopOf, until, witnessed } from '../support/shop.ts';
 import { NODE_TEST } from '../support/subjects.ts';
 
 const SAME = {
@@ -74,11 +63,14 @@ test('what only the mutated run executes is an input too', async () => {
 test('an interrupted prove keeps each verdict that it had reached, and no other', async () => {
   const slow = witnessed(
     NEG,
-    `import { neg } from '../src/neg.js';\ntest('negates', async () => { ${HOLD} assert.equal(neg(1), -1); });`,
+    `import { neg } from '../src/neg.js';
+test('negates', async () => {
+  while (neg(1) !== -1 && !fs.existsSync(process.env.SCRATCH + '/go')) await new Promise((done) => setTimeout(done, 20));
+  assert.equal(neg(1), -1);
+});`,
   );
   const project = shopOf(NODE_TEST, { ...slow, 'a.defects.json': { defects: [MINUS, SAME] } });
-  const { child, ended } = project.start(['prove', '--jobs', '2']);
-  await signalled(project, 'began');
+  const { child, ended } = project.start(['prove', '--jobs', '1']);
   await until(async () => expect((await fileStates(project))[0]).toBe('detected current'));
   child.kill('SIGINT');
   await ended;

@@ -56,6 +56,11 @@ const CONCERNS: Record<keyof State, string[]> = {
   extra: [NEW],
 };
 
+function inputsOf(file: string, state: State): string {
+  const names = (Object.keys(CONCERNS) as (keyof State)[]).filter((name) => CONCERNS[name].includes(file));
+  return JSON.stringify([file, ...names.map((name) => state[name])]);
+}
+
 const WRITTEN: Partial<State>[] = [
   { add: 'a - b', unused: 1, readme: 1 },
   { add: 'b + a', rate: '8', extra: 2 },
@@ -90,12 +95,14 @@ async function replay(
   const ask = await begin(project);
   await ask();
   expect(executed(project)).toEqual([ADD, NEG, RATE]);
+  const tested = new Set([ADD, NEG, RATE].map((file) => inputsOf(file, state)));
   for (const edit of [...WRITTEN, ...randomEdits(seed)]) {
-    const [before, next] = [filesOf(state, subject), { ...state, ...edit }];
-    const due = (Object.keys(CONCERNS) as (keyof State)[]).flatMap((name) =>
-      next[name] === state[name] ? [] : CONCERNS[name],
-    );
-    state = next;
+    const before = filesOf(state, subject);
+    state = { ...state, ...edit };
+    const files = state.extra > 0 ? [ADD, NEG, NEW, RATE] : [ADD, NEG, RATE];
+    // The store recalls the result of a file whose inputs are as they once were.
+    const due = files.filter((file) => !tested.has(inputsOf(file, state)));
+    for (const file of due) tested.add(inputsOf(file, state));
     project.write(
       Object.fromEntries(
         Object.entries(filesOf(state, subject)).filter(([file, text]) => text !== before[file]),
@@ -103,9 +110,7 @@ async function replay(
     );
     const answer = await ask();
     const step = JSON.stringify(edit);
-    expect([...new Set(executed(project))], step).toEqual(
-      [...new Set(due)].filter((file) => file !== NEW || state.extra > 0).toSorted(),
-    );
+    expect([...new Set(executed(project))], step).toEqual(due);
     await expectAsPlain(project, subject, answer, step);
   }
 }
