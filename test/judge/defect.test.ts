@@ -106,6 +106,16 @@ test.each<[string, string, Partial<Experiment>]>([
     'unclear exception',
     failedBy(errorIn(SOURCE, { kind: 'thrown', names: ['Violation'] })),
   ],
+  [
+    'an error that a declared package made',
+    'detected assertion',
+    failedBy(errorIn(TEST_FILE, { kind: 'thrown', names: ['Error', 'TypeErrors'], madeIn: 'Violation' })),
+  ],
+  [
+    'a crash of a declared package',
+    'unclear exception',
+    failedBy(errorIn(TEST_FILE, { kind: 'thrown', names: ['TypeError', 'Error'], madeIn: 'Violation' })),
+  ],
   ['a timeout', 'unclear timeout', failedBy(errorIn(TEST_FILE, { kind: 'timeout', names: ['Violation'] }))],
   [
     'an inverted test',

@@ -43,6 +43,13 @@ test.each<[string, string, Partial<FixFacts>]>([
   ['inconclusive', 'red-on-fix', { fix: [PASSED, { kind: 'missing' }] }],
   ['inconclusive', 'red-on-fix', { fix: [PASSED, { kind: 'unhandled' }] }],
   ['non-discriminating', 'passes-on-both', { base: [PASSED], bridge: [PASSED] }],
+  ['inconclusive', 'not-fetched', { unfetched: { file: 'a.bin', alike: false } }],
+  [
+    'inconclusive',
+    'not-fetched',
+    { unfetched: { file: 'a.bin', alike: true }, fix: [{ kind: 'assertion' }] },
+  ],
+  ['caught', 'assertion', { unfetched: { file: 'a.bin', alike: true } }],
 ])('is %s for %s (%#)', (verdict, code, facts) => {
   const bridged = facts.bridged ?? code === 'passes-on-bridge';
   expect(judgeFix({ ...CATCH, ...facts }, false)).toMatchObject({ verdict, code, bridged });
