@@ -79,14 +79,21 @@ export class TestProcess {
     });
   }
 
-  /** Feeds one run's events to the collector. `begin` asks the process for the run. */
+  /**
+   * Feeds one run's events to the collector. `begin` asks the process for the run. The guard's rules
+   * apply once `loaded` has resolved, so that what the runner does as it loads is not held against the run.
+   */
   async watch(
     collector: Collector,
     { limit, rules }: RunRequest,
     begin: () => Promise<unknown>,
+    loaded?: Promise<void>,
   ): Promise<Ending> {
     this.runs++;
-    this.#guard.set(rules ?? 'off');
+    const guarded = (): Promise<unknown> => {
+      this.#guard.set(rules ?? 'off');
+      return begin();
+    };
     let timer: NodeJS.Timeout | undefined;
     const ending = await new Promise<Ending>((resolve) => {
       const crashed = (detail: string): void => {
@@ -117,7 +124,9 @@ export class TestProcess {
       };
       allow(Math.max(limit.stepMs, START_LIMIT_MS));
       this.#onClose = (how) => crashed(`The test process ${how}. ${this.owned.output()}`.trim());
-      begin().catch((error: unknown) => crashed(error instanceof Error ? error.message : String(error)));
+      (loaded?.then(guarded) ?? guarded()).catch((error: unknown) =>
+        crashed(error instanceof Error ? error.message : String(error)),
+      );
     });
     clearTimeout(timer);
     this.#listener = undefined;

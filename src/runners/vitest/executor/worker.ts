@@ -59,7 +59,7 @@ export class VitestWorker {
     const variant = request.variant.map(({ file, text }): [string, string] => [join(this.#root, file), text]);
     Object.assign(started, { job, variant: new Map(variant) });
 
-    const ending = await started.process.watch(collector, request, () =>
+    const begin = (): Promise<void> =>
       started.channel.run({
         start: recipe.start,
         run: recipe.run,
@@ -67,8 +67,10 @@ export class VitestWorker {
         ...choiceOf(request),
         poolId: job.poolId,
         checksLogs: job.project.vitest.config.onConsoleLog !== undefined,
-      }),
-    );
+      });
+    // As Vitest 3.2 loads, its Tinypool starts a shell to count the cores.
+    const loaded = request.rules && started.process.runs === 0 ? started.channel.load() : undefined;
+    const ending = await started.process.watch(collector, request, begin, loaded);
     return { ending, runInProcess: started.process.runs };
   }
 

@@ -17,6 +17,7 @@ hideRenewalFlags();
 const recorder = new Recorder({ childPreload, runnerFiles: RUNNER_FILES });
 const scrub = new Scrub(RUNNER_FILES);
 const executor = openChannel<ExecutorApi, WorkerApi>(process, {
+  load: () => ready.then(() => undefined),
   prepare: (requests) => ready.then((worker) => worker.prepareAhead(requests)),
   run: (job) => ready.then((worker) => worker.run(job)),
 });

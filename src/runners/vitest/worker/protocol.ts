@@ -60,6 +60,8 @@ export interface Served {
 }
 
 export interface WorkerApi {
+  /** Resolves once the process has loaded Vitest. */
+  load(): Promise<void>;
   /**
    * Sets the environment up and makes an empty run, ahead of the first job, which must be for the same project and
    * environment. No project code runs.
