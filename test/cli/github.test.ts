@@ -41,6 +41,21 @@ test('one comment is kept up to date past pages, rate limits and marks by others
   expect(await post('From a fork.')).toBe('read-only');
 });
 
+test('each key has a comment of its own', async () => {
+  const github = await mockGitHub();
+  const project = shopOf();
+  project.write({ 'event.json': { pull_request: { number: 7 } }, 'report.md': 'A report.' });
+  Object.assign(project.env, github.env, { GITHUB_EVENT_PATH: 'event.json' });
+  const post = async (...flags: string[]): Promise<unknown> =>
+    (await project.json('comment', 'report.md', ...flags)).outcome;
+  expect([
+    await post('--key', 'a'),
+    await post('--key', 'b'),
+    await post(),
+    await post('--key', 'a'),
+  ]).toEqual(['created', 'created', 'created', 'unchanged']);
+});
+
 test('an issue is filed once for each commit', async () => {
   const github = await mockGitHub();
   github.issues.push(...postsByOthers(150, 'Another matter.'));

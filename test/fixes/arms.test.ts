@@ -15,9 +15,11 @@ import { Arms, type Arm } from '../../src/fixes/arms/arms.ts';
 import { chooseChange } from '../../src/fixes/change/change.ts';
 import { changedFilesOf } from '../../src/fixes/change/changed-files.ts';
 import { baseRecipe, fixRecipe } from '../../src/fixes/comparison.ts';
+import type { VerifyAnswer } from '../../src/index.ts';
 import { openRepository } from '../../src/project/git/repository.ts';
 import { linkTo, type Files } from '../support/folder.ts';
 import { createProject, type Project } from '../support/project.ts';
+import { ADD, shopOf } from '../support/shop.ts';
 
 const bare = (files: Files): Project => createProject(files, { runner: null });
 const read = ({ root }: Arm, file: string): string => readFileSync(join(root, file), 'utf8');
@@ -162,4 +164,20 @@ test('a submodule is at the commit that each arm records, or as it is on disk', 
   project.git('-C', 'vendor', 'commit', '--quiet', '--all', '--message', 'Fix');
   project.commit('Update the library');
   expect(await texts()).toEqual(['new', 'old']);
+});
+
+test('--keep leaves each arm, with its code, where the answer says', async () => {
+  const project = shopOf();
+  project.commit('Subtract', { 'src/add.js': 'export const add = (a, b) => a - b;\n' });
+  project.commit('fix: add', {
+    'src/add.js': 'export const add = (a, b) => a + b;\n',
+    [ADD]: project.read(ADD).replace("'adds'", "'adds up'"),
+  });
+  const { verdict, kept = [] } = await project.json<VerifyAnswer>('verify', 'HEAD', '--keep');
+  expect(verdict).toBe('caught');
+  const signs = kept.map(({ arm, root }) => [
+    arm,
+    /a (.) b/.exec(readFileSync(join(root, 'src/add.js'), 'utf8'))?.[1],
+  ]);
+  expect(Object.fromEntries(signs)).toEqual({ fix: '+', base: '-' });
 });
