@@ -71,7 +71,11 @@ export class EditedTests {
     const others = [...withChangedSupport].filter(
       (file) => !this.#files.some(({ changed }) => changed.file === file),
     );
-    return [...edited, ...[...removed, ...others].map((file) => ({ file }))];
+    return [
+      ...edited,
+      ...[...removed].map((file) => ({ file, isRemoved: true })),
+      ...others.map((file) => ({ file })),
+    ];
   }
 
   /** A global set-up may hold a port or a database that the old tests need too. */

@@ -15,11 +15,13 @@ import { scriptOf } from '../source/nodes.ts';
 import type { LoadedSources } from './loaded-sources.ts';
 import { ProbedFile } from './probed-file.ts';
 import type { LostKill } from './result.ts';
+import { callCount, hasOtherImports } from './test-code.ts';
 
 /** A test file that may have become weaker. */
 export interface WeakenedFile {
   /** Its name before the change. */
   file: string;
+  isRemoved?: boolean;
   /** Given if only the file's own text changed: that edit, and the tests that the file has now. */
   edit?: { changed: ChangedFile; testsNow: readonly TestFacts[] };
 }
@@ -56,6 +58,12 @@ export class OldTests {
     return [...new Set(this.#files.flatMap(({ mutants }) => [...mutants]))];
   }
 
+  /** The files that were removed or have lost calls, and in which an old test fails on the present source. */
+  get redFiles(): string[] {
+    const red = this.#files.filter((old) => hasLostCalls(old.weakened) && isRed(old));
+    return [...new Set(red.map(({ weakened }) => weakened.file))].toSorted();
+  }
+
   /** Checks out the old test code beside the present `product`, and runs each file once. */
   async run(change: Change, product: readonly ChangedFile[], files: readonly WeakenedFile[]): Promise<void> {
     this.#arms = await Arms.open(this.#context, change.repository);
@@ -80,8 +88,11 @@ export class OldTests {
       if (weakened.length === 0) return;
       const reach = (old.reach = await old.probed.trace(instrumented, loop));
       const isWeakened = reach.tests.map(among(weakened));
+      const executing = new Set(mutants.flatMap((mutant) => reachOfMutant(mutant, reach)?.reached ?? []));
+      // A test that executes no mutant may assert on what an earlier test computed.
+      const last = isWeakened.findLastIndex((is, at) => is && !executing.has(at));
       const couldKill = (mutant: Mutant): boolean =>
-        !!reachOfMutant(mutant, reach)?.infected.some((at) => isWeakened[at]);
+        !!reachOfMutant(mutant, reach)?.infected.some((at) => isWeakened[at] || at < last);
       if (reach.broken === undefined) old.mutants = new Set(mutants.filter(couldKill));
     });
     if (this.files.some(({ hadGlobalSetUp }) => hadGlobalSetUp)) await this.#pool?.close();
@@ -129,7 +140,19 @@ function weakenedTests({ probed: { first }, weakened: { file, edit } }: OldFile)
   const hasEditsOutsideTests = [forward, backward].some(({ changes, liesInTests }) =>
     changes.some((change) => change.added.length > 0 && !liesInTests(change)),
   );
-  if (hasEditsOutsideTests) return first.tests;
+  if (hasEditsOutsideTests || (before.script && now.script && hasOtherImports(before.script, now.script)))
+    return first.tests;
   const passesNow = among(edit.testsNow.filter(({ state }) => state === 'passed'));
   return first.tests.filter((test) => backward.edited.has(test) || !passesNow(test));
+}
+
+function hasLostCalls({ file, isRemoved = false, edit }: WeakenedFile): boolean {
+  if (!edit) return isRemoved;
+  const { changed } = edit;
+  return callCount(scriptOf(changed.file, changed.newText)) < callCount(scriptOf(file, changed.oldText));
+}
+
+function isRed(old: OldFile): boolean {
+  const hasLoadError = old.probed.first.errors.some(({ phase }) => phase === 'load');
+  return hasLoadError || weakenedTests(old).some(({ state }) => state === 'failed');
 }

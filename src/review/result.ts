@@ -38,7 +38,10 @@ export interface Review {
   changedTests: ChangedTest[];
   lostKills: LostKill[];
   /** Why more kills may have been lost than `lostKills` lists. Null if none can have been. */
-  lostKillsInDoubt: { code: 'budget' | 'undecided-mutants' | 'cannot-run'; reason: string } | null;
+  lostKillsInDoubt: {
+    code: 'budget' | 'undecided-mutants' | 'cannot-run' | 'red-old-tests';
+    reason: string;
+  } | null;
 }
 
 export function emptyReview(): Review {

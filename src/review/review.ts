@@ -85,7 +85,7 @@ export async function reviewChange(
       lostKills: old.lostKills.toSorted(
         (a, b) => a.file.localeCompare(b.file) || a.line - b.line || a.column - b.column,
       ),
-      lostKillsInDoubt: doubt ?? doubtOf(mutated.also, old.undecided),
+      lostKillsInDoubt: doubt ?? doubtOf(mutated.also, old.undecided) ?? doubtOfRed(old.redFiles),
     };
     return { ...mutated, review };
   } finally {
@@ -128,6 +128,13 @@ function doubtOf(present: readonly MutantResult[], undecidedOnOld: number): Revi
   const count = errors.length + undecidedOnOld;
   const reason = `${count} of the mutants that the old tests execute ${count === 1 ? 'has' : 'have'} no verdict.`;
   return count > 0 ? { code: 'undecided-mutants', reason } : null;
+}
+
+function doubtOfRed([first, ...more]: readonly string[]): Review['lostKillsInDoubt'] {
+  if (first === undefined) return null;
+  const files = more.length > 0 ? `${first} and ${more.length} more` : first;
+  const reason = `Test code was removed from ${files}, and the old tests there fail on the present source, so they could not be compared.`;
+  return { code: 'red-old-tests', reason };
 }
 
 /** A statement inside another that is listed is left out. */

@@ -8,11 +8,12 @@ import { reachOfMutant } from '../mutants/coverage.ts';
 import type { Mutant } from '../mutants/mutant.ts';
 import type { TestFileReach } from '../mutants/store.ts';
 import type { Script } from '../source/nodes.ts';
-import { testSpans } from '../source/test-spans.ts';
+import { testSpans, type TestSpan } from '../source/test-spans.ts';
 import type { LoadedSources } from './loaded-sources.ts';
 import type { ProbedFile } from './probed-file.ts';
 import { changedTestReason } from './reasons.ts';
 import type { ChangedTest } from './result.ts';
+import { usesOuterVariable } from './test-code.ts';
 
 /** A test with such text gets no verdict from passing on every mutant. */
 const TYPE_ASSERTION = /\b(?:expectTypeOf|expectType|assertType|satisfies)\b|@ts-expect-error/;
@@ -29,6 +30,7 @@ interface OpenTest extends Pick<TestTrial, 'failedBy' | 'reached' | 'undecided'>
 export class TestTrials {
   readonly #file: ProbedFile;
   readonly #script: Script | undefined;
+  readonly #spans: ReadonlyMap<number, TestSpan> | undefined;
   readonly #loaded: LoadedSources;
   /** The test whose turn is next comes first. */
   readonly #tests: OpenTest[];
@@ -42,6 +44,8 @@ export class TestTrials {
   ) {
     this.#file = file;
     this.#script = script;
+    const lines = file.first.tests.flatMap(({ line }) => line ?? []);
+    this.#spans = script && testSpans(script, lines);
     this.#loaded = loaded;
     this.#tests = [...tests].map((facts) => ({
       facts,
@@ -73,12 +77,6 @@ export class TestTrials {
   results(): ChangedTest[] {
     const { file, first } = this.#file;
     const reach = this.#reach;
-    const spans =
-      this.#script &&
-      testSpans(
-        this.#script,
-        first.tests.flatMap(({ line }) => line ?? []),
-      );
     const usesUnmutatedCode =
       !!reach?.unmutated.length ||
       first.inputs.modules.some((module) => this.#loaded.withoutMutants.has(module));
@@ -87,7 +85,7 @@ export class TestTrials {
     );
     return inOrder.map(({ facts, index, untried, killed, ...trial }) => {
       const { name, occurrence, line } = facts;
-      const { start = 0, end = 0 } = spans?.get(line ?? 0)?.node ?? {};
+      const { start = 0, end = 0 } = this.#spans?.get(line ?? 0)?.node ?? {};
       const stateWithProbes = reach?.broken === undefined ? reach?.tests[index]?.state : undefined;
       const { state, code } = judgeChangedTest({
         ...trial,
@@ -113,11 +111,18 @@ export class TestTrials {
       const canKill = reach.broken === undefined && reach.tests[index]?.state === 'passed';
       test.index = index;
       test.reached = reaching.filter(({ reached }) => reached.has(index)).length;
-      test.untried = new Set(
-        reaching.flatMap(({ mutant, infected }) => (canKill && infected.has(index) ? [mutant] : [])),
-      );
+      const own = reaching.filter(({ infected }) => infected.has(index));
+      const ofEarlierTests = this.#mayBuildOnOthers(test.facts)
+        ? reaching.filter(({ infected }) => [...infected].some((at) => at < index))
+        : [];
+      test.untried = new Set(canKill ? [...own, ...ofEarlierTests].map(({ mutant }) => mutant) : []);
     }
     return reach;
+  }
+
+  #mayBuildOnOthers({ line = 0 }: TestFacts): boolean {
+    const span = this.#spans?.get(line);
+    return !!this.#script && !!span && usesOuterVariable(this.#script, span.node);
   }
 }
 

@@ -37,12 +37,14 @@ const LAYOUT = new Set(['start', 'end', 'raw', 'shorthand', 'name', 'range']);
 /**
  * Finds the code that `mutated` changes in `old` again in `present`, and gives the same change there. The
  * widest piece of code around the change that `present` holds exactly once decides where. Undefined if none does.
+ * If `present` is another file, `otherBefore` is that file as it was at the time of `old`.
  */
 export function carryEdit(
   file: string,
   old: string,
   mutated: string,
   present: Script,
+  otherBefore?: Script,
 ): CarriedEdit | undefined {
   const [before, after] = [scriptOf(file, old), scriptOf(file, mutated)];
   if (!before || !after) return undefined;
@@ -50,7 +52,7 @@ export function carryEdit(
   const around = nodesAround(before.program, change);
   const changed = around.at(-1);
   for (const outer of changed ? around : []) {
-    const match = counterpartOf(outer, before, present);
+    const match = counterpartOf(outer, before, present, otherBefore ?? before);
     const target = match?.now.nodes[match.earlier.nodes.indexOf(changed as Node)];
     if (!match || !target || !changed) continue;
     const names = new Map([
@@ -107,19 +109,26 @@ function counterpartOf(
   node: Node,
   before: Script,
   present: Script,
+  presentBefore: Script,
 ): { earlier: Shape; now: Shape } | undefined {
   const earlier = shapeOf(node);
   const name = functionNameAt(before, node);
-  const found: { now: Shape; score: number }[] = [];
-  walk(present.program, (candidate) => {
-    const now = candidate.type === node.type ? shapeOf(candidate) : undefined;
-    if (now?.key !== earlier.key) return;
-    const common = now.variables.filter((variable, at) => variable === earlier.variables[at]).length;
-    const isInSameFunction = functionNameAt(present, candidate) === name;
-    // A lone expression is too little to follow into another function.
-    if (isInSameFunction || /Statement$|Declaration$/.test(node.type) || isFunction(node))
-      found.push({ now, score: (isInSameFunction ? 1_000 : 0) + common });
-  });
+  const alikeIn = (script: Script): { now: Shape; score: number }[] => {
+    const alike: ReturnType<typeof alikeIn> = [];
+    walk(script.program, (candidate) => {
+      const now = candidate !== node && candidate.type === node.type ? shapeOf(candidate) : undefined;
+      if (now?.key !== earlier.key) return;
+      const common = now.variables.filter((variable, at) => variable === earlier.variables[at]).length;
+      const isInSameFunction = functionNameAt(script, candidate) === name;
+      // A lone expression is too little to follow into another function.
+      if (isInSameFunction || /Statement$|Declaration$/.test(node.type) || isFunction(node))
+        alike.push({ now, score: (isInSameFunction ? 1_000 : 0) + common });
+    });
+    return alike;
+  };
+  const found = alikeIn(present);
+  // Pieces that stood beside the old one are other code of the same shape.
+  if (found.length <= alikeIn(presentBefore).length) return undefined;
   const [best, second] = found.toSorted((a, b) => b.score - a.score);
   return best && best.score !== second?.score ? { earlier, now: best.now } : undefined;
 }

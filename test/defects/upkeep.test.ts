@@ -67,3 +67,22 @@ test('the gaps close as tried defects are saved, and only a detected one is', as
   expect(await project.json('prove')).toMatchObject({ verified: true, total: 1 });
   expect(await gaps()).toEqual(['negates', 'function neg:1', 'branch neg:3']);
 });
+
+test('repair moves no defect to code or a test that was already there', async () => {
+  const twin = 'export function both(a, b) {\n  return a + b;\n}\n';
+  const project = shopOf(NODE_TEST, { [FILE]: { defects: [MINUS, SAME] }, 'src/both.js': twin });
+  const [adds, negates] = [project.read(ADD), project.read(NEG)];
+  project.commit('Add twins', {
+    'src/add.js': project.read('src/add.js') + twin.replace('a + b', 'b + a').replace('a, b', 'b, a'),
+    [ADD]: `${adds}\nimport * as all from '../src/add.js';\nimport { both } from '../src/both.js';`.replace(
+      'assert.equal(',
+      'assert.equal(all.both(1, 2) + both(1, 2), 6); assert.equal(',
+    ),
+    'test/smoke.test.js': negates.replace('negates', 'smoke'),
+  });
+  replace(project, 'src/add.js', 'a + b', 'a - -b');
+  project.write({ [NEG]: null, 'src/both.js': `${twin}// Sums.` });
+  replace(project, 'test/smoke.test.js', `test('smoke'`, `// A first look.\ntest('smoke'`);
+  const { repairs } = await project.json<DefectsAnswer>('defects', '--repair');
+  expect(repairs).toMatchObject([{ repaired: false }, { repaired: false }]);
+});

@@ -54,6 +54,12 @@ test('Node says which options take a value, and which it rejects', () => {
   expect(unknownOptionIn(launchOf('node --test --test-nonsense 7'))).toContain('bad option: --test-nonsense');
 });
 
+test.each(['HISTORY_LIMIT', 'PROMPT_STYLE', 'SSH_HOST', 'npm_config_mode'])('%s counts by value', (name) => {
+  const digestOf = (value: string): string =>
+    variableDigest(name, { root: '/project', nonInputs: [] }, { [name]: value });
+  expect(digestOf('5')).not.toBe(digestOf('6'));
+});
+
 test.skipIf(process.platform === 'win32')(
   'what a package manager sets is no input, and what the user sets is',
   () => {

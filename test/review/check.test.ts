@@ -95,6 +95,37 @@ test.each<[string, Files, Files, string[]]>([
   expect([lostKills.map((lost) => lost.test.file), lostKillsInDoubt]).toEqual([expected, null]);
 });
 
+test('a looser import of the assertions loses kills', async () => {
+  const project = branchOf(NODE_TEST, {
+    'src/fee.js': 'export function fee() {\n  return null;\n}\nexport const tip = 1;\n',
+    [A]: testFile(NODE_TEST, `test('none', () => {\n  assert.equal(fee(), null);\n});`),
+  });
+  replace(project, A, 'assert/strict', 'assert');
+  expect(await project.json('check')).toMatchObject({ lostKills: [{ new: '{}' }] });
+});
+
+test('a test that asserts on what an earlier test computed kills, and can lose kills', async () => {
+  const project = branchOf(NODE_TEST);
+  const [act, assertion] = [`let sum;\ntest('acts', () => { sum = tip(1); });`, 'assert.equal(sum, 2);'];
+  project.write({ [B]: testFile(NODE_TEST, act, `test('looks', () => {\n  ${assertion}\n});`) });
+  expect(statesOf(await project.json('check'))).toContain('looks kills assertion');
+  project.commit('test: tips', {});
+  replace(project, B, assertion, '');
+  const { lostKills } = await project.json<CheckAnswer>('check', '--against', 'HEAD');
+  expect(lostKills.map((lost) => lost.new)).toContain('n - 1');
+});
+
+test.each([
+  ['keeps its assertions leaves no doubt', 'assert.equal(fee(10), 5);', undefined],
+  ['drops an assertion leaves a doubt', '', 'red-old-tests'],
+])('a change of behaviour that %s', async (_, rest, code) => {
+  const textOf = (sum: number, more: string): string =>
+    testFile(NODE_TEST, `test('both', () => {\n  assert.equal(tip(1), ${sum});\n  ${more}\n});`);
+  const project = branchOf(NODE_TEST, { [A]: textOf(2, 'assert.equal(fee(10), 5);') });
+  project.write({ 'src/fee.js': FEE.replace('n + 1', 'n + 2'), [A]: textOf(3, rest) });
+  expect((await project.json<CheckAnswer>('check')).lostKillsInDoubt?.code).toBe(code);
+});
+
 test('the report of a feature leads with unexecuted lines in every format, and never speaks of a bug', async () => {
   const project = branchOf(NODE_TEST);
   project.commit('feat: coupons', {

@@ -17,11 +17,12 @@ export async function repairedEdit(edit: Edit, repository: Repository): Promise<
   const earlier = await lastTextThat(repository, edit.file, (text) => matchesOnce(text, old));
   if (!earlier) return `No recent commit has a ${edit.file} in which \`old\` matches exactly once.`;
   const mutated = earlier.text.replace(old, () => withLf(edit.new));
-  for (const { file, text } of await successorsOf(repository, earlier)) {
+  for (const { file, text, textBefore } of await successorsOf(repository, earlier)) {
     const script = scriptOf(file, text);
-    const carried = script && carryEdit(edit.file, earlier.text, mutated, script);
+    const otherBefore = scriptOf(file, textBefore);
+    const carried = script && carryEdit(edit.file, earlier.text, mutated, script, otherBefore);
     // The user's own texts are kept wherever they still give the same change.
-    const literal = matchesOnce(text, old) ? text.indexOf(old) : undefined;
+    const literal = matchesOnce(text, old) && !textBefore?.includes(old) ? text.indexOf(old) : undefined;
     const isSamePlace =
       literal !== undefined &&
       (!script || (carried && literal < carried.end && carried.start < literal + old.length));

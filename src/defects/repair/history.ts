@@ -21,6 +21,11 @@ export interface EarlierText extends FileText {
   commit: string;
 }
 
+export interface Successor extends FileText {
+  /** Given for another file than the earlier one: its text in that commit, which is empty if it is new. */
+  textBefore?: string;
+}
+
 /** The latest committed text of a file for which `fits` holds. */
 export async function lastTextThat(
   repository: Repository,
@@ -48,7 +53,7 @@ export async function lastTextThat(
 export async function successorsOf(
   repository: Repository,
   { file, text, commit }: EarlierText,
-): Promise<FileText[]> {
+): Promise<Successor[]> {
   const read = (name: string): FileText => ({
     file: name,
     text: plainText(textOf(join(repository.root, name))),
@@ -59,7 +64,13 @@ export async function successorsOf(
     .map((one) => read(one.file))
     .map((one) => ({ ...one, likeness: likenessOf(words, wordsOf(one.text)) }))
     .toSorted((a, b) => b.likeness - a.likeness);
-  return [read(file), ...others.slice(0, MOST_SUCCESSORS)].filter((one) => one.text !== '');
+  const successors = await Promise.all(
+    others.slice(0, MOST_SUCCESSORS).map(async (one) => ({
+      ...one,
+      textBefore: plainText((await bytesAt(repository, commit, one.file))?.toString() ?? ''),
+    })),
+  );
+  return [read(file), ...successors].filter((one) => one.text !== '');
 }
 
 export function wordsOf(text: string): Set<string> {

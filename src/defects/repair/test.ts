@@ -30,8 +30,11 @@ export async function repairedTest(
   const anyText = earlier ?? (await lastTextThat(repository, test.file, () => true));
   if (!anyText) return `No recent commit has the test file ${test.file}.`;
   const oldWords = oldCall && wordsOf(bodyOf(oldCall, earlier.text));
-  for (const { file, text } of await successorsOf(repository, anyText)) {
-    const tests = await testsOf(file);
+  for (const { file, text, textBefore } of await successorsOf(repository, anyText)) {
+    // A test that another file had before is another test.
+    const tests = (await testsOf(file)).filter(
+      ({ name }) => textBefore === undefined || !callWithTitle(file, textBefore, name.at(-1) ?? ''),
+    );
     const named = tests.filter(({ name }) => sameName(name, test.name));
     if (named.length > 0) return { ...test, file };
     const script = scriptOf(file, text);
@@ -50,7 +53,8 @@ export async function repairedTest(
     });
     const [best, second] = scored.toSorted((a, b) => b.score - a.score);
     if (best && best.score >= LEAST_LIKENESS && best.score !== second?.score)
-      return { ...test, file, name: best.name, occurrence: undefined };
+      // Removing the member `occurrence` would remove the comments before it.
+      return { ...test, file, name: best.name, occurrence: test.occurrence === undefined ? undefined : 1 };
   }
   return 'No present test is clearly the one that had this name.';
 }

@@ -4,10 +4,10 @@ import { delimiter } from 'node:path';
 import { withoutPnp } from '../../project/plug-and-play.ts';
 
 const OWN_VARIABLE =
-  /^(?:npm_\w.*|pnpm_config_.*|INIT_CWD|PNPM_SCRIPT_SRC_DIR|PNPM_PACKAGE_NAME|COREPACK_ROOT|COREPACK_ENABLE_DOWNLOAD_PROMPT|BERRY_BIN_FOLDER|PROJECT_CWD|YARN_WRAP_OUTPUT)$/;
+  /^(?:npm_(?!config_)\w.*|npm_config_user_agent|INIT_CWD|PNPM_SCRIPT_SRC_DIR|PNPM_PACKAGE_NAME|COREPACK_ROOT|COREPACK_ENABLE_DOWNLOAD_PROMPT|BERRY_BIN_FOLDER|PROJECT_CWD|YARN_WRAP_OUTPUT)$/;
 
 /** A user may set these too, so they are removed only if a package manager started Redproof. */
-const OVERWRITTEN = /^(?:NODE|COLOR)$/;
+const OVERWRITTEN = /^(?:NODE|COLOR|p?npm_config_.*)$/;
 
 /** The folders that package managers put into each list of folders. */
 const OWN_FOLDERS: Record<string, RegExp> = {
