@@ -3,17 +3,17 @@ import { escapeRegex } from '../../model/regex.ts';
 import { digestOf } from '../../project/digests.ts';
 import { valueBeforeLauncher } from './launcher-variables.ts';
 
-/** Variables whose values are ignored, because they differ between shells and terminals and say nothing about the code. */
+/**
+ * Variables whose values are ignored, because they differ between shells and terminals and say
+ * nothing about the code. A prefix is listed only if a project would not use it for a variable of its own.
+ */
 const BOOKKEEPING = [
-  '_ OLDPWD PWD SHLVL COLUMNS LINES PS1 PS2 LS_COLORS LSCOLORS COLORTERM WINDOWID STY TMUX TMUX_PANE',
-  'TERM TERM_PROGRAM TERM_PROGRAM_VERSION TERMINAL_EMULATOR WT_SESSION',
-  'SSH_AUTH_SOCK SSH_CLIENT SSH_CONNECTION SSH_TTY GPG_TTY SECURITYSESSIONID SESSIONNAME',
-].flatMap((line) => line.split(' '));
-
-/** The same, but only for a test that lists all variables. A project's own variable may have such a prefix too. */
-const BOOKKEEPING_PREFIXES = [
-  'PROMPT* HIST* TERM_* TERMINAL_* TMUX* SSH_* XDG_SESSION_* DBUS_* STARSHIP_* DIRENV_* __CF*',
-  'GNOME_TERMINAL_* KONSOLE_* KITTY_* ALACRITTY_* WEZTERM_* GHOSTTY_* ITERM_* WT_* VSCODE_*',
+  '_ OLDPWD PWD SHLVL COLUMNS LINES PS1 PS2 PROMPT_COMMAND LS_COLORS LSCOLORS',
+  'HISTFILE HISTSIZE HISTFILESIZE HISTCONTROL HISTIGNORE HISTTIMEFORMAT',
+  'TERM TERM_PROGRAM* TERM_SESSION_ID TERMINAL_EMULATOR COLORTERM WINDOWID STY TMUX* WT_SESSION WT_PROFILE_ID',
+  'SSH_AUTH_SOCK SSH_AGENT_PID SSH_CLIENT SSH_CONNECTION SSH_TTY GPG_TTY SECURITYSESSIONID SESSIONNAME',
+  'XDG_SESSION_* DBUS_* GNOME_TERMINAL_* KONSOLE_* KITTY_* ALACRITTY_* WEZTERM_* GHOSTTY_* ITERM_* VSCODE_*',
+  'STARSHIP_* DIRENV_* __CF*',
 ].flatMap((line) => line.split(' '));
 
 /**
@@ -40,7 +40,7 @@ export function variableDigest(
   if (value === undefined) return 'unset';
   const matches = (pattern: string): boolean =>
     pattern.endsWith('*') ? name.startsWith(pattern.slice(0, -1)) : name === pattern;
-  return BOOKKEEPING.includes(name) || nonInputs.some(matches)
+  return BOOKKEEPING.some(matches) || nonInputs.some(matches)
     ? 'set'
     : digestOf(`${name}=${relativeTo(root, value)}`);
 }
@@ -56,9 +56,8 @@ export function variablesDigest(
       ? name.startsWith(prefix)
       : !SET_BY_START.test(name) && valueBeforeLauncher(name, env) !== undefined,
   );
-  const whenListed = { ...rules, nonInputs: [...rules.nonInputs, ...BOOKKEEPING_PREFIXES] };
   const valueOf = (name: string): string | undefined =>
-    prefix ? relativeTo(rules.root, env[name] ?? '') : variableDigest(name, whenListed, env);
+    prefix ? relativeTo(rules.root, env[name] ?? '') : variableDigest(name, rules, env);
   return digestOf(JSON.stringify(names.toSorted().map((name) => [name, valueOf(name)])));
 }
 
