@@ -6,7 +6,7 @@ export function changedTestReason(code: ChangedTestVerdict['code'], reached: num
   const words: Record<ChangedTestVerdict['code'], string> = {
     assertion: 'The test fails on a mutant by an assertion.',
     'only-exceptions':
-      'The test fails on mutants only when they throw or never end, and on none by an assertion.',
+      'The test fails on mutants only when they throw, never end or fail a hook, and on none by an assertion in its body.',
     'exceptions-so-far':
       'The test fails on a mutant that throws. The time ran out before it failed on one by an assertion.',
     'passes-on-all': `The test passes on ${reached === 1 ? 'the one mutant' : `all ${reached} mutants`} of the code that it executes.`,
