@@ -84,6 +84,9 @@ describe.each(['node:test', 'vitest4', 'jest30'])('on %s', (runner) => {
       packages: "assert(!fs.existsSync('fixture/node_modules/b'));",
       child: "cp.spawnSync(process.execPath, ['--env-file=.env', '-e', ''], { cwd: 'data' });",
       script: "cp.spawnSync(process.execPath, ['data/later.cjs']);",
+      numbers:
+        "await new Promise((done) => cp.spawn(process.execPath, ['-e', 0, undefined]).on('exit', done));",
+      regenerated: `fs.rmSync('out/types'); fs.readdirSync('out'); fs.writeFileSync('out/types', '1');`,
       memory: `const binding = process.binding('fs'); const real = { ...binding };
         for (const name of ['writeBuffer', 'writeFileUtf8', 'stat', 'lstat']) binding[name] = () => {};
         try { fs.writeFileSync('data/kept', 'in memory'); } finally { Object.assign(binding, real); }
@@ -102,6 +105,7 @@ describe.each(['node:test', 'vitest4', 'jest30'])('on %s', (runner) => {
         'data/run.sh': '',
         'data/rate': '1',
         'data/kept': '1',
+        'out/types': '1',
         'data/.env': 'A=1',
         'fixture/node_modules/a/index.js': '',
       },
@@ -131,6 +135,7 @@ describe.each(['node:test', 'vitest4', 'jest30'])('on %s', (runner) => {
       [{ 'data/.env': 'A=2' }, ['child']],
       [{ 'data/later.cjs': '' }, ['script']],
       [{ 'data/kept': '2' }, ['memory']],
+      [{ 'out/other': '' }, ['regenerated']],
     ]);
   });
 });

@@ -47,7 +47,7 @@ export function traceChildren(observer: ChildObserver): void {
   intercept(ChildProcess.prototype, 'spawn', (args, call, self) => {
     const options = args[0] as {
       file?: string;
-      args?: string[];
+      args?: unknown[];
       cwd?: unknown;
       envPairs?: string[];
       detached?: boolean;
@@ -55,8 +55,9 @@ export function traceChildren(observer: ChildObserver): void {
     if (isStartingOwnProcess() || byLoader()) return call(args);
     const { file = '', envPairs: variables = [] } = options;
     const envPairs = pairsOf(withPreload(variablesOfPairs(variables), observer.preload()));
-    // The first argument is the program's name for itself, which `argv0` can change.
-    const words = [file, ...(options.args ?? []).slice(1)];
+    // The first argument is the program's name for itself, which `argv0` can change. Node turns
+    // an argument of any other type into a string.
+    const words = [file, ...(options.args ?? []).slice(1).map(String)];
     const result = call(
       announce({ words, folder: folderOf(options.cwd), variables }) ? [{ ...options, envPairs }] : args,
     );

@@ -100,11 +100,13 @@ export class FileLog {
     const ownership = this.#own.ownershipOf(path);
     if (ownership === 'replaced') return;
     const listing = membersOf(path);
-    const own = (typeof listing === 'string' ? [] : listing)
+    const present = (typeof listing === 'string' ? [] : listing)
       .map(({ name }) => name)
       .filter((name) =>
         ownership ? this.#own.ownershipOf(join(path, name)) === 'replaced' : this.isOwn(join(path, name)),
       );
+    // A name that the run has removed is its own too: it would be missing whatever was there before.
+    const own = [...new Set([...present, ...this.#own.replacedIn(path)])];
     const about = { path, ...(own.length > 0 && { own }) };
     if (ownership) this.observe({ kind: 'left', as: 'folder', ...about });
     else this.observe({ kind: 'folder', digest: folderDigest(listing, own), ...about });

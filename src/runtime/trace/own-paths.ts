@@ -8,7 +8,7 @@ const TEMPORARY_SUFFIX = 6;
 
 // Taken before any test can replace them.
 // oxlint-disable-next-line typescript/unbound-method -- they do not use `this`
-const { basename, dirname } = nodePath;
+const { basename, dirname, join } = nodePath;
 
 /**
  * How a path came to be the run's own. A `replaced` one would hold the same whatever was there
@@ -27,6 +27,8 @@ export class OwnPaths {
   readonly #sink: (observation: Observation) => void;
   readonly #paths = new Map<string, Ownership>();
   readonly #temporaries = new Set<string>();
+  /** For each folder, the names in it that were ever taken as the run's own. */
+  readonly #namesIn = new Map<string, Set<string>>();
 
   constructor(sink: (observation: Observation) => void) {
     this.#sink = sink;
@@ -45,6 +47,12 @@ export class OwnPaths {
       return 'replaced';
     }
     return (dirname(path) === path ? undefined : this.ownershipOf(dirname(path))) ?? own;
+  }
+
+  /** The names that the run has overwritten or removed in a folder, whether or not they are there now. */
+  replacedIn(folder: string): string[] {
+    const names = [...(this.#namesIn.get(folder) ?? [])];
+    return names.filter((name) => this.#paths.get(join(folder, name)) === 'replaced');
   }
 
   /** A call is about to overwrite or remove whatever is at the path. */
@@ -67,6 +75,10 @@ export class OwnPaths {
   #take(path: string, ownership: Ownership): Settle {
     const [wasOwn, earlier, before] = [this.ownershipOf(path), this.#paths.get(path), stateOf(path)];
     this.#paths.set(path, ownership);
+    this.#namesIn.set(
+      dirname(path),
+      (this.#namesIn.get(dirname(path)) ?? new Set<string>()).add(basename(path)),
+    );
     if (!wasOwn) this.#sink({ kind: 'written', path });
     return (outcome) => {
       if (outcome === 'done' || stateOf(path) !== before) return;
