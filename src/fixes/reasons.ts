@@ -124,3 +124,6 @@ export function changeReason(result: Omit<VerifyResult, 'reason'>, inDoubt: read
   const slow = result.slowWays.map((sentence) => ` ${sentence}`).join('');
   return `${words[reasonCode]}${weak}${old}${slow}${workspace === null ? '' : ` Only the workspace ${workspace} was looked at.`}`;
 }
+
+export const RUNNER_REPLACED_HINT =
+  'If the project has moved to another runner since this commit, check the commit out and install its dependencies, because `verify` uses the packages that are installed now.';

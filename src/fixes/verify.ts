@@ -16,7 +16,7 @@ import type { FollowedUp, FollowUps } from './follow-ups.ts';
 import { judgeChange, type ChangeJudgement } from '../judge/change.ts';
 import { absentIgnored } from './arms/working-tree.ts';
 import { wantsNote } from './notes.ts';
-import { changeReason, prepareHint } from './reasons.ts';
+import { changeReason, prepareHint, RUNNER_REPLACED_HINT } from './reasons.ts';
 import { References } from './change/references.ts';
 import type { VerifiedTest, VerifyResult } from './result.ts';
 import type { DeclineCode } from '../judge/change.ts';
@@ -84,7 +84,7 @@ async function compare(
     ({ workspace }) => workspace === (context.workspace ?? workspace),
   );
   if (selection.length === 0) return declined('no-tests', files);
-  refuseUnlessRunnable(selection, context, arms, fix);
+  refuseUnlessRunnable(selection, context, change, arms, fix);
   const sameSides = files.every(({ role }, index) => (role === 'test') === (byName[index]?.role === 'test'));
   const base = await ((sameSides && early) || startBase(arms, change, files));
   const comparison = comparisonOf(context, change, sides, { arms, fix, base });
@@ -140,6 +140,7 @@ function startBase(arms: Arms, change: Change, files: readonly ChangedFile[]): P
 function refuseUnlessRunnable(
   selection: readonly SelectedFile[],
   context: Context,
+  change: Change,
   arms: Arms,
   fix: Arm,
 ): void {
@@ -148,6 +149,8 @@ function refuseUnlessRunnable(
   // An unsupported runner gives an inconclusive verdict. A supported runner that is broken gives a
   // refusal.
   if (!first || refusals.some((refusal) => !refusal || refusal.code === 'unsupported-runner')) return;
+  if (first.code === 'runner-not-installed' && change.fix !== undefined)
+    throw new Refusal(first.code, first.message, `${first.next} ${RUNNER_REPLACED_HINT}`);
   const [file] = absentIgnored(arms.live, context.root, fix.root);
   const hint = prepareHint(file === undefined ? undefined : { file, certain: false });
   throw new Refusal(first.code, first.message, first.next + hint);

@@ -18,7 +18,10 @@ const OUT_OF_REACH = new Set([
 ]);
 
 const FAULTS: Record<Fault['kind'], { what: string; next: string }> = {
-  'load-failed': { what: 'did not load', next: 'Mend the file or what it imports.' },
+  'load-failed': {
+    what: 'did not load',
+    next: 'Mend the file or what it imports. If it imports a build, run that build first.',
+  },
   'hook-failed': { what: 'has a hook that failed', next: 'Mend the hook, or the code that it calls.' },
   'unhandled-error': { what: 'raised an error that no test caught', next: 'Await or catch what raises it.' },
   crashed: {
