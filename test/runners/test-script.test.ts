@@ -107,3 +107,24 @@ test.each([
   const folder = folderWith({ '.env': 'SHOP_DB=dev', '.env.test': 'SHOP_DB=test\nSHOP_URL="db/${SHOP_DB}"' });
   expect(invocationsOf(folder, new Map([['test', line]])).map(({ launch }) => launch.env)).toEqual([env]);
 });
+
+test.each([
+  ['node --conditions development test/a.js', [[['--conditions', 'development'], ['test/a.js']]]],
+  ['c8 node test/index.js', [[[], ['test/a.js', 'test/b.cjs']]]],
+  ['tsx ./test/a.js', [[['--import', 'tsx'], ['test/a.js']]]],
+  ['node test/with-setup.js', []],
+  ['node tools/wrapper.js test/a.js', []],
+  ['node tools/wrapper.js', []],
+  ['node test/absent.js', []],
+])('%s starts node:test only on files that declare its tests', (line, expected) => {
+  const folder = folderWith({
+    'test/a.js': "import test from 'node:test';\nawait test('a', () => {});",
+    'test/b.cjs': "const { describe } = require('node:test');\ndescribe('b', () => {});",
+    'test/index.js': "/* All tests. */\nimport './a.js' // first\nimport './b.cjs';\n",
+    'test/setup.js': 'globalThis.rate = 1;',
+    'test/with-setup.js': "import './setup.js';\nimport './a.js';",
+    'tools/wrapper.js': "import { run } from 'node:test';\nrun({ files: ['a.test.js'] });",
+  });
+  const invocations = invocationsOf(folder, new Map([['test', line]]));
+  expect(invocations.map(({ launch }) => [launch.nodeOptions, launch.args])).toEqual(expected);
+});

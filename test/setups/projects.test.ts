@@ -39,6 +39,35 @@ test('starts', () => new Promise((done) => new Worker('./src/add.js').on('exit',
   expect(executed(project)).toEqual(['test/seed.js']);
 });
 
+test('a guessed launch leaves out the tests of another tool, and names them', async () => {
+  const project = shopOf(NODE_TEST, {
+    ...scripted('turbo test'),
+    'e2e/fixtures.js': "export { test } from '@playwright/test';",
+    'e2e/a.test.js': "import { test } from '@playwright/test';",
+    'e2e/b.test.js': "import { expect, test } from './fixtures.js';",
+  });
+  expect(await project.json('run')).toMatchObject({
+    passing: true,
+    notCollected: ['e2e/a.test.js', 'e2e/b.test.js'],
+  });
+  project.write({ 'e2e/fixtures.js': "export { test, test as expect } from 'node:test';" });
+  expect(await project.json('run')).toMatchObject({ passing: true, notCollected: ['e2e/a.test.js'] });
+});
+
+test('verify names the cause for a commit whose runner the project no longer has', async () => {
+  const project = shopOf(NODE_TEST, scripted('jest'));
+  project.write({
+    'src/add.js': 'export const add = (a, b) => b + a;',
+    ...witnessed(ADD, "test('new', () => {});"),
+  });
+  const fix = project.commit('fix: add');
+  project.write(scripted('node --test'));
+  expect(await project.json('verify', fix)).toMatchObject({
+    code: 'runner-not-installed',
+    next: expect.stringContaining('moved to another runner'),
+  });
+});
+
 test('mutants and defects apply in a Node child, with the reach of each test', async () => {
   const project = createProject(
     {

@@ -74,6 +74,11 @@ export function installedRunners(manifest: Manifest): string[] {
   );
 }
 
+/** Whether a package is a test tool other than this runner. */
+export function isPackageOfOtherTool(name: string, runner: string): boolean {
+  return TOOLS.some((tool) => tool.package === name && tool.name !== runner);
+}
+
 /** The runner that a config file is for, judged by the file's name. */
 export function runnerOfConfig(file: string): string | undefined {
   return TOOLS.find(({ customConfig }) => customConfig?.test(posix.basename(file)))?.name;

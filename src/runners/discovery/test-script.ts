@@ -1,10 +1,11 @@
 // Follows a package's test script through wrappers and other scripts to the runners that it starts.
 import type { Launch } from '../../model/workspace.ts';
 import { variablesLoadedBy } from './env-files.ts';
+import { testFilesRunBy } from './evident-tests.ts';
 import { commandWrappedBy, runnerStartedBy } from './markers.ts';
 import { readNodeCommand, wordsOf } from './node-command.ts';
 import { stepsOf, type Step } from './package-commands.ts';
-import { DEFAULT_RUNNER } from '../registry.ts';
+import { DEFAULT_RUNNER, runnerNamed } from '../registry.ts';
 import { scriptEnvironment } from '../shared/environment.ts';
 import { expand, parseCommands } from './shell-line.ts';
 
@@ -104,12 +105,17 @@ function inCommand([first, ...words]: string[], scope: ShellState): Invocation[]
 function inNode(words: string[], scope: ShellState): Invocation[] {
   const [first, script, ...args] = words;
   if (first === '--run' && script) return inStep({ script, args: args.slice(1) }, scope);
+  const runner = runnerNamed(DEFAULT_RUNNER);
+  const testFiles = runner ? testFilesRunBy(scope.folder, words.at(-1) ?? '', runner) : [];
   // Reading the options may cost a process, and most `node` commands run no tests.
-  if (!words.some((word) => word === '--test' || word.includes('node_modules'))) return [];
+  if (testFiles.length === 0 && !words.some((word) => word === '--test' || word.includes('node_modules')))
+    return [];
   const { runsTests, testOptions, nodeOptions, rest } = readNodeCommand(words);
   const inner = { ...scope, nodeOptions: [...scope.nodeOptions, ...wordsOf(nodeOptions)] };
   if (runsTests)
     return [invocation({ runner: DEFAULT_RUNNER, args: [...wordsOf(testOptions), ...rest] }, inner)];
+  if (testFiles.length > 0 && rest.length === 1)
+    return [invocation({ runner: DEFAULT_RUNNER, args: [...wordsOf(testOptions), ...testFiles] }, inner)];
   // A script of the project's own may be called `jest.js` and do anything.
   return rest[0]?.includes('node_modules') ? inCommand(rest, inner) : [];
 }
