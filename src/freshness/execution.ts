@@ -17,6 +17,8 @@ export interface Batch {
   allLaunchFiles: readonly LaunchFiles[];
   /** Asked again once the launch has been listed anew. */
   dueIn(launchFiles: LaunchFiles): TestFileState[];
+  /** Whether the file must run with no other beside it. */
+  runsAlone(fileState: TestFileState): boolean;
   /** Whether this run may write snapshots. */
   update(fileState: TestFileState): boolean;
   onStored(fileState: TestFileState): void;
@@ -84,8 +86,11 @@ class Execution {
       };
       const session = listed ? await engine.session(launchFiles.workspace, launchFiles.launch) : undefined;
       const runOrFail = (fileState: TestFileState): Promise<void> => run(fileState).catch(this.#fail);
-      if (session?.sharesProcesses) await runPaced(due, this.#context.slots.jobs, runOrFail);
-      else await Promise.all(due.map(runOrFail));
+      const alone = due.filter((fileState) => this.#batch.runsAlone(fileState));
+      const together = due.filter((fileState) => !alone.includes(fileState));
+      if (session?.sharesProcesses) await runPaced(together, this.#context.slots.jobs, runOrFail);
+      else await Promise.all(together.map(runOrFail));
+      for (const fileState of alone) await runOrFail(fileState);
     } catch (error) {
       this.#fail(error);
     } finally {

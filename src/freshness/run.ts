@@ -102,6 +102,10 @@ export async function runTests(
       snapshot,
       allLaunchFiles,
       dueIn,
+      // Unless a module was edited, what voided the run may be a path that another test file made meanwhile.
+      runsAlone: (fileState) =>
+        attempts.has(fileState.key) &&
+        snapshot.check(fileState).changes.every(({ input }) => input.kind !== 'module'),
       update: ({ key }) => request.update === true && !attempts.has(key),
       onRefused: ({ key }) => refused.add(key),
       onStored: ({ key, file }) => {

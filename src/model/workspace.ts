@@ -16,6 +16,8 @@ export interface Launch {
   runner?: string;
   /** No script, config or setting says which files are tests, so only those that show it are run. */
   isGuessed?: true;
+  /** The folder has a config of the runner, and its test script starts only programs that Redproof does not know. */
+  isWrapped?: true;
 }
 
 /** A folder with its own runner config or test script. */

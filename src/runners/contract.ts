@@ -25,6 +25,8 @@ export interface Runner extends TestTool {
   module?: string;
   /** How to start it where no script, config or setting says so. By default, without arguments. */
   guessedLaunch?(manifest: Manifest): Pick<Launch, 'args' | 'nodeOptions'>;
+  /** What a wrapper may pass that keeps a file without tests from failing. A launch behind an unknown wrapper gets it. */
+  wrappedArguments?: string[];
   /** The paths and patterns that a launch names as tests, and that match nothing in the workspace's folder. */
   missingPaths?(folder: string, launch: Launch): string[];
   /** Finds the install that a folder would use. Throws a `Refusal` if there is none, or it is unsupported. */

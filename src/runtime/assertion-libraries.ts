@@ -4,6 +4,7 @@ import { framesOf } from './stack.ts';
 /** The errors with which each library says that an expectation failed. It throws others when it is misused. */
 const LIBRARIES: readonly { place: RegExp; name: RegExp }[] = [
   { place: /^(?:should|chai|[\w-]+-chai|(?:chai|should)-[\w-]+)\//, name: /^AssertionError$/ },
+  { place: /^(?:eslint\/lib|@typescript-eslint)\/rule-tester\//, name: /^AssertionError$/ },
   { place: /^sinon\//, name: /^(?:Assert|Expectation)Error$/ },
   { place: /^@testing-library\/dom\/.*\/wait-for[\w-]*\.js$/, name: /^Error$/ },
 ];

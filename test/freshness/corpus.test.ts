@@ -135,3 +135,16 @@ test('a test that keeps changing its own input is tried three times, and from th
     expect(executed(project)).toHaveLength(times);
   }
 });
+
+test('test files that see the temporary folders of each other become current', async () => {
+  // Each holds its folder until it has seen the other's, or has waited long enough to be alone.
+  const body = (own: string, other: string): string => `test('works in a folder', async () => {
+    fs.mkdirSync('${own}');
+    for (let tries = 0; tries < 40 && !fs.existsSync('${other}'); tries++) await new Promise((done) => setTimeout(done, 10));
+    fs.readdirSync('.');
+    await new Promise((done) => setTimeout(done, 50));
+    fs.rmdirSync('${own}');
+  });`;
+  const project = shopOf(undefined, { ...witnessed(ADD, body('a', 'b')), ...witnessed(NEG, body('b', 'a')) });
+  expect(await project.json('run', '--jobs', '2')).toMatchObject({ exit: 0, passing: true });
+});

@@ -39,6 +39,16 @@ test.each([
   ],
   ['a plugin of chai', 'assertion', errorAt('AssertionError', installed('chai-as-promised/lib/a.js'), TEST)],
   ['sinon', 'assertion', errorAt('AssertError', installed('.pnpm/sinon@1/node_modules/sinon/a.js'), TEST)],
+  [
+    'a case of ESLint',
+    'assertion',
+    errorAt('AssertionError', installed('eslint/lib/rule-tester/rule-tester.js')),
+  ],
+  [
+    'an invariant of ESLint',
+    'exception',
+    errorAt('AssertionError', installed('eslint/lib/linter/linter.js')),
+  ],
   ['a stub of sinon that throws', 'exception', errorAt('Error', installed('sinon/a.js'), TEST)],
   ['waitFor', 'assertion', errorAt('Error', installed('@testing-library/dom/dist/wait-for.js'), TEST)],
   [

@@ -54,6 +54,15 @@ test('a guessed launch leaves out the tests of another tool, and names them', as
   expect(await project.json('run')).toMatchObject({ passing: true, notCollected: ['e2e/a.test.js'] });
 });
 
+test('behind an unknown wrapper a Vitest file without tests does not fail, and the wrapper is named', async () => {
+  const project = shopOf(subjectOf('vitest4'), {
+    ...scripted('house-scripts test'),
+    'vitest.config.js': 'export default {};',
+    'test/cases.spec.js': 'export const cases = [];',
+  });
+  expect(await project.json('run')).toMatchObject({ passing: true, warnings: [{ kind: 'unknown-wrapper' }] });
+});
+
 test('verify names the cause for a commit whose runner the project no longer has', async () => {
   const project = shopOf(NODE_TEST, scripted('jest'));
   project.write({

@@ -19,6 +19,8 @@ export type Omissions = {
   skippedSuites?: string[];
   /** The runner that was taken to be behind a test script which Redproof cannot read. */
   guessedRunner?: string;
+  /** The workspaces whose runner is started by its config alone, because the test script hides how it starts it. */
+  wrappedWorkspaces?: string[];
 };
 
 /** What the workspaces collect. */
@@ -61,6 +63,9 @@ export async function omissionsOf(
       .filter((found) => isOpen(found.script, found.tool, found.workspace)),
     skippedSuites: settings.skip.filter((entry) => used.has(entry)),
     guessedRunner: hasUnknownWrapper && workspace === '.' ? workspaces[0]?.runner : undefined,
+    wrappedWorkspaces: workspaces
+      .filter(({ name, launches }) => isUnder(workspace, name) && launches.some(({ isWrapped }) => isWrapped))
+      .map(({ name }) => name),
   };
 }
 
@@ -85,7 +90,7 @@ export function uncollectedFiles(
 
 /** Puts the omissions into words, each with the setting that would include the tests. */
 export function omissionNotes(omissions: Omissions): (Warning & { workspace: string })[] {
-  const { notCollected, notFollowed, skippedSuites = [], guessedRunner } = omissions;
+  const { notCollected, notFollowed, skippedSuites = [], guessedRunner, wrappedWorkspaces = [] } = omissions;
   const more = notCollected.length - MOST_NAMED;
   const files = {
     kind: 'not-collected' as const,
@@ -111,17 +116,20 @@ export function omissionNotes(omissions: Omissions): (Warning & { workspace: str
     next: 'Run those tests yourself.',
     workspace: '.',
   };
-  const wrapper = {
-    kind: 'unknown-wrapper' as const,
-    reason: `The test script starts no runner that Redproof knows, so only the files that show themselves to be tests are run, with ${guessedRunner}.`,
+  const wrapper = (workspace: string, effect: string): Warning & { workspace: string } => ({
+    kind: 'unknown-wrapper',
+    reason: `The test script${workspace === '.' ? '' : ` of ${workspace}`} starts no runner that Redproof knows, so ${effect}.`,
     next: 'If the script sets more than that, give "runner", "tests", "env" and "nodeOptions" under "workspaces" in redproof.json.',
-    workspace: '.',
-  };
+    workspace,
+  });
   return [
     ...(notCollected.length > 0 ? [files] : []),
     ...scripts,
     ...(skippedSuites.length > 0 ? [skipped] : []),
-    ...(guessedRunner === undefined ? [] : [wrapper]),
+    ...(guessedRunner === undefined
+      ? []
+      : [wrapper('.', `only the files that show themselves to be tests are run, with ${guessedRunner}`)]),
+    ...wrappedWorkspaces.map((name) => wrapper(name, 'the runner is started with its config alone')),
   ];
 }
 

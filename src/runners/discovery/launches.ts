@@ -5,6 +5,7 @@ import type { WorkspaceEntry } from '../../project/settings.ts';
 import { runnerNamed } from '../registry.ts';
 import { SCRIPT_NAME } from '../shared/environment.ts';
 import { isSupported } from './markers.ts';
+import { otherCommandsOf } from './other-tools.ts';
 import type { Invocation } from './test-script.ts';
 
 /** What one entry of the settings stands for, or the `test` script where there is none. */
@@ -39,8 +40,14 @@ function startsOf({ runner, entry, invocations, isConfigured }: Suite, manifest:
   if (scripted.length > 0) return scripted;
   const bare: Launch = { args: [], env: {}, nodeOptions: [] };
   const isTold = isConfigured || (entry?.config ?? entry?.tests) !== undefined;
-  const guessed: Launch = { ...bare, ...runnerNamed(runner)?.guessedLaunch?.(manifest), isGuessed: true };
-  return [{ runner, launch: isTold ? bare : guessed, script: 'test' }];
+  const isWrapped =
+    !entry && invocations.length === 0 && otherCommandsOf(manifest.scripts, 'test').length > 0;
+  const own = runnerNamed(runner);
+  const base = isWrapped ? { ...bare, args: own?.wrappedArguments ?? [] } : bare;
+  const launch: Launch = isTold
+    ? { ...base, ...(isWrapped && { isWrapped }) }
+    : { ...base, ...own?.guessedLaunch?.(manifest), isGuessed: true };
+  return [{ runner, launch, script: 'test' }];
 }
 
 function overridden(launch: Launch, entry: WorkspaceEntry | undefined): Launch {

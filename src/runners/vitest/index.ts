@@ -18,6 +18,7 @@ export const vitest: Runner = {
     configuresTests: (text) => TEST_MEMBER.test(text.replace(COMMENT_LINES, '')),
   },
   argumentsOnlyFilter: true,
+  wrappedArguments: ['--passWithNoTests'],
   buildEntries: {
     'vitest-executor': 'src/runners/vitest/executor/main.ts',
     'vitest-worker': 'src/runners/vitest/worker/main.ts',
