@@ -1,5 +1,6 @@
 import { execSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
@@ -37,6 +38,19 @@ test('a sparse, partial clone is told to fetch only the old source, and then ver
   expect(command).toBe(`git fetch --no-tags origin ${project.git('rev-parse', 'HEAD~:src/fee.js')}`);
   execSync(command, { cwd: root, stdio: 'ignore' });
   expect(rows(await project.json<VerifyAnswer>('verify', '--root', root))).toEqual(['charges assertion']);
+});
+
+test('a clone that is not marked as partial verifies without a lost picture, and not without lost code', async () => {
+  const project = fixed({ 'demo.gif': 'GIF89a' }, { 'test/fee.test.js': HEAD + CHARGES });
+  const lose = (name: string): void =>
+    rmSync(join(project.root, '.git/objects', project.git('rev-parse', name).replace(/^../, '$&/')));
+  lose('HEAD:demo.gif');
+  expect(rows(await project.json<VerifyAnswer>('verify'))).toEqual(['charges assertion']);
+  lose('HEAD~:src/fee.js');
+  expect(await project.json('verify')).toMatchObject({
+    exit: 3,
+    reason: expect.stringContaining('lacks src/fee.js'),
+  });
 });
 
 test('a file that a sparse checkout leaves out is not taken for deleted', async () => {

@@ -3,7 +3,7 @@ import { cpSync, existsSync, lstatSync, mkdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { differencesFrom, type Difference } from '../../project/git/differences.ts';
 import { fetchLfsFile, lfsObjectsOf, replacePointer } from '../../project/git/lfs.ts';
-import { fetchBlobs, missingBlobsOf, promisorOf } from '../../project/git/partial-clone.ts';
+import { fetchBlobs, missingBlobsOf, remoteToFetchFrom } from '../../project/git/partial-clone.ts';
 import { fields, git } from '../../project/git/program.ts';
 import { findCommit } from '../../project/git/repository.ts';
 
@@ -38,18 +38,14 @@ export async function checkOut(
   const onDisk = overlay.filter(({ after, newId }) => after && !newId);
   mkdirSync(folder, { recursive: true });
 
-  const [remote, lfsObjects, gitDir] = await Promise.all([
-    promisorOf(top),
+  const [absent, lfsObjects, gitDir] = await Promise.all([
+    missingBlobsOf(top, sha),
     lfsObjectsOf(top),
     git(top, ['rev-parse', '--absolute-git-dir']),
   ]);
-  const missing = (remote === undefined ? [] : await missingBlobsOf(top, sha)).filter(
-    ({ path }) => !overlay.some(({ file }) => file === path),
-  );
-  const lacking = missing.map((blob) => ({
-    file: blob.path,
-    fetch: fetchBlobs(remote ?? '', [blob], [sha]),
-  }));
+  const missing = absent.filter(({ path }) => !overlay.some(({ file }) => file === path));
+  const remote = missing.length > 0 ? await remoteToFetchFrom(top) : '';
+  const lacking = missing.map((blob) => ({ file: blob.path, fetch: fetchBlobs(remote, [blob], [sha]) }));
   const changes = [...overlay, ...lacking];
   if (changes.length === 0) {
     await inArm(['read-tree', '--reset', '-u', sha]);

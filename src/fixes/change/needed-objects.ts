@@ -1,7 +1,12 @@
-// Refuses a change whose code a partial clone lacks. Any other missing file is only left out of the arms.
+// Refuses a change whose code the clone lacks. Any other missing file is only left out of the arms.
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { fetchBlobs, lacksObjects, missingBlobsOf, promisorOf } from '../../project/git/partial-clone.ts';
+import {
+  fetchBlobs,
+  lacksObjects,
+  missingBlobsOf,
+  remoteToFetchFrom,
+} from '../../project/git/partial-clone.ts';
 import { askGit, fields, git } from '../../project/git/program.ts';
 import { rootRelative } from '../../project/paths.ts';
 import { roleByName } from '../../roles/names.ts';
@@ -14,8 +19,13 @@ const MOST_NAMED = 3;
 
 export async function refuseIfCodeIsMissing({ repository, base, fix, differences }: Change): Promise<void> {
   const { root, top } = repository;
-  const remote = await promisorOf(top);
-  if (remote === undefined) return;
+  const missing = await Promise.all(
+    [base, ...(fix === undefined ? [] : [fix])].map(async (sha) => ({
+      sha,
+      blobs: await missingBlobsOf(top, sha),
+    })),
+  );
+  if (missing.every(({ blobs }) => blobs.length === 0)) return;
   const changed = new Set(differences.map(({ file }) => file));
   const isLeftOut = await sparseRuleOf(top);
   const isNeeded = (path: string): boolean => {
@@ -24,13 +34,9 @@ export async function refuseIfCodeIsMissing({ repository, base, fix, differences
     if (!changed.has(file)) return isCode && !isLeftOut(path);
     return isCode || changeRoleOf({ file }, roleByName(file)) !== 'docs';
   };
-  const byCommit = await Promise.all(
-    [base, ...(fix === undefined ? [] : [fix])].map(async (sha) => ({
-      sha,
-      blobs: (await missingBlobsOf(top, sha)).filter(({ path }) => isNeeded(path)),
-    })),
-  );
-  const lacking = byCommit.filter(({ blobs }) => blobs.length > 0);
+  const lacking = missing
+    .map(({ sha, blobs }) => ({ sha, blobs: blobs.filter(({ path }) => isNeeded(path)) }))
+    .filter(({ blobs }) => blobs.length > 0);
   if (lacking.length === 0) return;
   const blobs = lacking.flatMap((commit) => commit.blobs);
   const paths = [...new Set(blobs.map(({ path }) => path))];
@@ -38,7 +44,7 @@ export async function refuseIfCodeIsMissing({ repository, base, fix, differences
   const commits = lacking.map(({ sha }) => sha);
   throw lacksObjects(
     `${paths.slice(0, MOST_NAMED).join(', ')}${more} as of ${commits.map((sha) => sha.slice(0, 7)).join(' and ')}`,
-    fetchBlobs(remote, blobs, commits),
+    fetchBlobs(await remoteToFetchFrom(top), blobs, commits),
   );
 }
 

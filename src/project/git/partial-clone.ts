@@ -1,4 +1,4 @@
-// What a partial clone lacks of a commit, and the command that fetches no more than that.
+// What a partial or damaged clone lacks of a commit, and the command that fetches no more than that.
 import { Refusal } from '../../model/refusal.ts';
 import { askGit, fields, git } from './program.ts';
 
@@ -18,6 +18,11 @@ export async function promisorOf(top: string): Promise<string | undefined> {
   const lines = (await askGit(top, ['config', '--get-regexp', pattern])).stdout.toString();
   const [, promising, named] = /^remote\.(.*)\.promisor true$|^extensions\.\w+ (.*)$/m.exec(lines) ?? [];
   return promising ?? named;
+}
+
+/** A mirror may lack its largest files without being marked as partial, and then has no promising remote. */
+export async function remoteToFetchFrom(top: string): Promise<string> {
+  return (await promisorOf(top)) ?? 'origin';
 }
 
 /** Throws a `Refusal` if the clone lacks the commit's trees too. */
@@ -51,7 +56,7 @@ export function fetchCommits(commits: readonly string[]): string {
 export function lacksObjects(what: string, command: string): Refusal {
   return new Refusal(
     'git-failed',
-    `This partial clone lacks ${what}, and Redproof fetches nothing.`,
+    `This clone lacks ${what}, and Redproof fetches nothing.`,
     `Run \`${command}\`, which fetches only that, and try again.`,
   );
 }
