@@ -120,7 +120,8 @@ test.each([
   const folder = folderWith({
     'test/a.js': "import test from 'node:test';\nawait test('a', () => {});",
     'test/b.cjs': "const { describe } = require('node:test');\ndescribe('b', () => {});",
-    'test/index.js': "/* All tests. */\nimport './a.js' // first\nimport './b.cjs';\n",
+    'test/index.js': "/* All tests. */\nimport './a.js' // first\nimport './more.js';\n",
+    'test/more.js': "import './b.cjs';\nimport './index.js';",
     'test/setup.js': 'globalThis.rate = 1;',
     'test/with-setup.js': "import './setup.js';\nimport './a.js';",
     'tools/wrapper.js': "import { run } from 'node:test';\nrun({ files: ['a.test.js'] });",

@@ -33,20 +33,21 @@ function importsIn(text: string): string[] {
 
 /**
  * The test files that `node SCRIPT` runs, relative to the folder: the script itself if it declares tests of
- * the runner, or the files that it loads if it does nothing else and each of them declares such tests.
+ * the runner, or those of the files that it loads if it does nothing else. Empty if any loaded file is of another kind.
  */
 export function testFilesRunBy(folder: string, script: string, runner: Runner): string[] {
-  const declaresTests = (path: string): boolean => {
+  const testFiles: string[] = [];
+  // The set grows during the loop, and holds each file once even if two of them load each other.
+  const paths = new Set([resolve(folder, script)]);
+  for (const path of paths) {
     const text = textOf(path);
-    return importsRunner(text, runner) && DECLARES_TEST.test(text);
-  };
-  const entry = resolve(folder, script);
-  const code = textOf(entry).replaceAll(COMMENT, '');
-  const onlyLoads = code.replaceAll(LOAD_OF_MODULE, '').trim() === '';
-  const paths = onlyLoads
-    ? [...code.matchAll(LOAD_OF_MODULE)].map(([, specifier = '']) => resolve(dirname(entry), specifier))
-    : [entry];
-  return paths.every(declaresTests) ? paths.map((path) => rootRelative(folder, path)) : [];
+    const code = text.replaceAll(COMMENT, '');
+    const loaded = [...code.matchAll(LOAD_OF_MODULE)].map(([, name = '']) => resolve(dirname(path), name));
+    if (importsRunner(text, runner) && DECLARES_TEST.test(text)) testFiles.push(rootRelative(folder, path));
+    else if (loaded.length === 0 || code.replaceAll(LOAD_OF_MODULE, '').trim() !== '') return [];
+    else for (const other of loaded) paths.add(other);
+  }
+  return testFiles;
 }
 
 /** The runner that most of these test files import. A wrapper may bring one that no manifest names. */
