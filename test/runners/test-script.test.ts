@@ -57,6 +57,7 @@ test.each([
 test.each([
   'pnpm -r test',
   'pnpm --filter web exec vitest',
+  'pnpm --workspace-root unit',
   'npm test --workspaces',
   'npm run unit -w web',
   'yarn workspaces foreach run unit',

@@ -8,7 +8,8 @@ type Scripts = ReadonlyMap<string, string>;
 type Reader = (words: string[], scripts: Scripts) => Step[];
 
 /** Options that send a command to other packages, whose own scripts then count. */
-const ELSEWHERE = /^(?:-r|--recursive|-F|--filter|-C|--dir|--prefix|--cwd|-w|-ws|--workspaces?)(?:=|$)/;
+const ELSEWHERE =
+  /^(?:-r|--recursive|-F|--filter|-C|--dir|--prefix|--cwd|-w|-ws|--workspace(?:s|-root)?)(?:=|$)/;
 const OWN_OPTION = /^(?:-s|--silent|--if-present|--parallel|--sequential|--stream|--bun|--)$/;
 
 const READERS = new Map<string, Reader>([
