@@ -29,6 +29,12 @@ export const STATUS_MEMBERS = [
 
 export type StatusMember = (typeof STATUS_MEMBERS)[number];
 
+/** One entry of a folder. */
+export interface Member {
+  name: string;
+  kind: 'folder' | 'link' | 'other';
+}
+
 /** The ways in which a run can use a path that it created. */
 export type LeftKind = 'file' | 'entry' | 'size' | 'folder' | 'names' | 'tree';
 
@@ -39,7 +45,8 @@ export type Observation = { by?: Actor } &
     | { kind: 'module'; path: string; stamp?: ModuleStamp; replaced?: true }
     /** `asManifest`: the runner or a compiler read this `package.json` for its own settings. */
     | { kind: 'file' | 'entry' | 'size'; path: string; digest: string; asManifest?: true }
-    | { kind: 'folder'; path: string; digest: string; own?: string[] }
+    /** A child also gives the `members` that it found, since it cannot tell which of them its parent made. */
+    | { kind: 'folder'; path: string; digest: string; own?: string[]; members?: Member[] }
     | { kind: 'status'; path: string; member: StatusMember; digest: string }
     /** The outcome of a write depended on whether this path exists. */
     | { kind: 'needed'; path: string }
@@ -52,7 +59,8 @@ export type Observation = { by?: Actor } &
     | { kind: 'names' | 'tree'; path: string }
     /** The run read a file of an installed package. */
     | { kind: 'installed'; path: string }
-    | { kind: 'written' | 'appended'; path: string }
+    /** `wasAbsent`: nothing was at the path before the call. */
+    | { kind: 'written' | 'appended'; path: string; wasAbsent?: true }
     /** The call for which the path was reported as `written` has left it as it was. */
     | { kind: 'unchanged'; path: string }
     /** The module at `path` imported something that its text may not spell out. */

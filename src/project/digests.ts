@@ -2,16 +2,10 @@
 import { hash } from 'node:crypto';
 import fs, { type BigIntStats } from 'node:fs';
 import { dirname, isAbsolute, relative, sep } from 'node:path';
-import { ABSENT, type StatusMember } from '../model/inputs.ts';
+import { ABSENT, type Member, type StatusMember } from '../model/inputs.ts';
 
 /** The digest of a path that exists and may not be read. */
 export const UNREADABLE = 'unreadable';
-
-/** A name in a folder. */
-export interface Member {
-  name: string;
-  kind: 'folder' | 'link' | 'other';
-}
 
 const MAX_HASHED_BYTES = 256n * 1024n * 1024n;
 /** Redproof's state, version control, the runners' caches and Vite's bundled configs come and go by themselves. */

@@ -87,6 +87,7 @@ describe.each(['node:test', 'vitest4', 'jest30'])('on %s', (runner) => {
       numbers:
         "await new Promise((done) => cp.spawn(process.execPath, ['-e', 0, undefined]).on('exit', done));",
       regenerated: `fs.rmSync('out/types'); fs.readdirSync('out'); fs.writeFileSync('out/types', '1');`,
+      listed: `fs.mkdirSync('work/temp'); cp.execFileSync(process.execPath, ['-e', 'fs.readdirSync("work")']); fs.rmdirSync('work/temp');`,
       memory: `const binding = process.binding('fs'); const real = { ...binding };
         for (const name of ['writeBuffer', 'writeFileUtf8', 'stat', 'lstat']) binding[name] = () => {};
         try { fs.writeFileSync('data/kept', 'in memory'); } finally { Object.assign(binding, real); }
@@ -106,6 +107,7 @@ describe.each(['node:test', 'vitest4', 'jest30'])('on %s', (runner) => {
         'data/rate': '1',
         'data/kept': '1',
         'out/types': '1',
+        'work/a': '1',
         'data/.env': 'A=1',
         'fixture/node_modules/a/index.js': '',
       },
@@ -136,6 +138,7 @@ describe.each(['node:test', 'vitest4', 'jest30'])('on %s', (runner) => {
       [{ 'data/later.cjs': '' }, ['script']],
       [{ 'data/kept': '2' }, ['memory']],
       [{ 'out/other': '' }, ['regenerated']],
+      [{ 'work/b': '' }, ['listed']],
     ]);
   });
 });

@@ -1,6 +1,7 @@
 // Lists what a walk of a folder finds, for the inputs that stand for all that lies below it.
 import { join, posix } from 'node:path';
-import { membersOf, type Member } from '../../project/digests.ts';
+import type { Member } from '../../model/inputs.ts';
+import { membersOf } from '../../project/digests.ts';
 import { isInstalled, isUnder, rootRelative } from '../../project/paths.ts';
 import { kindOf, realFile } from '../../project/real-file.ts';
 

@@ -3,6 +3,7 @@ import { posix } from 'node:path';
 import type { Actor, Observation } from '../../model/inputs.ts';
 import type { Seen, Widening } from '../../model/record.ts';
 import { isTestSide } from '../../model/test-side.ts';
+import { folderDigest } from '../../project/digests.ts';
 import { isScript } from '../../source/parse.ts';
 import { inputsOfCommand, type RunPlace } from './command-inputs.ts';
 import { inputKeyOfMock } from './resolution.ts';
@@ -26,6 +27,9 @@ export function inputsSeen(
 ): Seen[] {
   const inStacks = new Set(observations.flatMap((seen) => (seen.kind === 'stack' ? [seen.path] : [])));
   const byPlugin = observations.some(({ kind }) => kind === 'comments-read') ? 'comments-read' : undefined;
+  const made = new Set(
+    observations.flatMap((seen) => (seen.kind === 'written' && seen.wasAbsent ? seen.path : [])),
+  );
   const ran = new Map<string, Set<number>>();
   const sourceRead = new Set<string>();
   for (const seen of observations) {
@@ -61,7 +65,7 @@ export function inputsSeen(
           return [{ kind: 'manifest', key: seen.path, ...about }];
         return [{ kind: seen.kind, key: seen.path, digest: seen.digest, ...about }];
       case 'folder':
-        return [{ kind: 'folder', key: seen.path, digest: seen.digest, own: seen.own, ...about }];
+        return [{ kind: 'folder', key: seen.path, ...withoutMembersMade(seen, made), ...about }];
       case 'names':
       case 'tree':
         return [{ kind: seen.kind, key: seen.path, ...about }];
@@ -81,6 +85,17 @@ export function inputsSeen(
         return [];
     }
   });
+}
+
+/** A listing by a child does not depend on the members that another process of the run had `made`. */
+function withoutMembersMade(
+  { path, digest, own, members = [] }: Extract<Observation, { kind: 'folder' }>,
+  made: ReadonlySet<string>,
+): Pick<Seen, 'digest' | 'own'> {
+  const names = members.map(({ name }) => name).filter((name) => made.has(posix.join(path, name)));
+  if (names.length === 0) return { digest, own };
+  const all = [...new Set([...(own ?? []), ...names])];
+  return { digest: folderDigest(members, all), own: all };
 }
 
 function whyWhole(file: string): Widening {

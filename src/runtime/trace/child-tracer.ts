@@ -44,7 +44,7 @@ export function trace(log: string, preload: string): void {
     if (pathsIn(observation).some((path) => path.startsWith(folder) || isOwnFile(path))) return;
     writing(() => append(log, `${stringify({ ...observation, by: 'child' })}\n`));
   };
-  const files = new FileLog(send);
+  const files = new FileLog(send, { isChild: true });
   const replaced = new FileLog((seen) => send(seen.kind === 'module' ? { ...seen, replaced: true } : seen));
 
   hidePreload(preload);

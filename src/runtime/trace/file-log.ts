@@ -23,13 +23,15 @@ const { dirname, join } = nodePath;
 export class FileLog {
   readonly #sink: (observation: Observation) => void;
   readonly #own: OwnPaths;
+  readonly #isChild: boolean;
   readonly #seen = new Set<string>();
   /** The paths whose mode, owner or times the run has set. */
   readonly #altered = new Set<string>();
   /** The folders that the run would have made if they had been missing. */
   readonly #ensured = new Set<string>();
 
-  constructor(sink: (observation: Observation) => void) {
+  constructor(sink: (observation: Observation) => void, { isChild = false } = {}) {
+    this.#isChild = isChild;
     this.#sink = sink;
     this.#own = new OwnPaths(sink);
   }
@@ -108,8 +110,9 @@ export class FileLog {
     // A name that the run has removed is its own too: it would be missing whatever was there before.
     const own = [...new Set([...present, ...this.#own.replacedIn(path)])];
     const about = { path, ...(own.length > 0 && { own }) };
+    const members = this.#isChild && typeof listing !== 'string' && { members: listing };
     if (ownership) this.observe({ kind: 'left', as: 'folder', ...about });
-    else this.observe({ kind: 'folder', digest: folderDigest(listing, own), ...about });
+    else this.observe({ kind: 'folder', digest: folderDigest(listing, own), ...about, ...members });
   }
 
   /** A call overwrites or removes whatever is at the path. */

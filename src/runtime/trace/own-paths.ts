@@ -43,7 +43,7 @@ export class OwnPaths {
       this.#temporaries.has(path.slice(0, -TEMPORARY_SUFFIX))
     ) {
       this.#paths.set(path, 'replaced');
-      this.#sink({ kind: 'written', path });
+      this.#sink({ kind: 'written', path, wasAbsent: true });
       return 'replaced';
     }
     return (dirname(path) === path ? undefined : this.ownershipOf(dirname(path))) ?? own;
@@ -79,7 +79,7 @@ export class OwnPaths {
       dirname(path),
       (this.#namesIn.get(dirname(path)) ?? new Set<string>()).add(basename(path)),
     );
-    if (!wasOwn) this.#sink({ kind: 'written', path });
+    if (!wasOwn) this.#sink({ kind: 'written', path, ...(before === ABSENT && { wasAbsent: true }) });
     return (outcome) => {
       if (outcome === 'done' || stateOf(path) !== before) return;
       if (earlier) this.#paths.set(path, earlier);
