@@ -88,6 +88,7 @@ describe.each(['node:test', 'vitest4', 'jest30'])('on %s', (runner) => {
         "await new Promise((done) => cp.spawn(process.execPath, ['-e', 0, undefined]).on('exit', done));",
       regenerated: `fs.rmSync('out/types'); fs.readdirSync('out'); fs.writeFileSync('out/types', '1');`,
       listed: `fs.mkdirSync('work/temp'); cp.execFileSync(process.execPath, ['-e', 'fs.readdirSync("work")']); fs.rmdirSync('work/temp');`,
+      inherited: "process.env.hasOwnProperty('SHOP_RATE');",
       memory: `const binding = process.binding('fs'); const real = { ...binding };
         for (const name of ['writeBuffer', 'writeFileUtf8', 'stat', 'lstat']) binding[name] = () => {};
         try { fs.writeFileSync('data/kept', 'in memory'); } finally { Object.assign(binding, real); }

@@ -17,7 +17,8 @@ const OWN_FOLDERS: Record<string, RegExp> = {
 
 /** The value that a variable had before a package manager started Redproof, as far as that can be told. */
 export function valueBeforeLauncher(name: string, env: NodeJS.ProcessEnv): string | undefined {
-  const value = env[name];
+  // A test may have read an inherited member, such as `hasOwnProperty`.
+  const value = Object.hasOwn(env, name) ? env[name] : undefined;
   if (value === undefined || OWN_VARIABLE.test(name)) return undefined;
   const isLaunched = ['npm_execpath', 'npm_command', 'npm_lifecycle_event'].some((mark) => mark in env);
   if (isLaunched && OVERWRITTEN.test(name)) return undefined;
