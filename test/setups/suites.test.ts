@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { init } from '../../src/commands/init.ts';
 import { textOf } from '../../src/project/files.ts';
 import { readSettings } from '../../src/project/settings.ts';
-import { markedWorkspace } from '../../src/runners/discovery/discovery.ts';
+import { markedWorkspace, workspacesAbove } from '../../src/runners/discovery/discovery.ts';
 import { missingPaths } from '../../src/runners/node-test/script-paths.ts';
 import { scriptEnvironment } from '../../src/runners/shared/environment.ts';
 import { folderWith } from '../support/folder.ts';
@@ -65,4 +65,15 @@ test("a script gets its own package's variables, and none of the script that sta
     npm_lifecycle_event: 'ui',
     npm_lifecycle_script: 'cypress run',
   });
+});
+
+test('a root without a test script or a config follows the first script that starts its runner', () => {
+  const root = folderWith({
+    'package.json': {
+      devDependencies: { jest: '30' },
+      scripts: { 'test:lint': 'eslint .', 'test:e2e': 'jest --config e2e.json', 'test:all': 'jest' },
+    },
+  });
+  const [workspace] = workspacesAbove(root, readSettings(root), 'a.test.js');
+  expect(workspace?.launches.map(({ args }) => args)).toEqual([['--config', 'e2e.json']]);
 });

@@ -63,7 +63,13 @@ function unmarkedRoot(root: string, settings: Settings): Workspace {
     isTestSide(file) && markedFrom(root, settings, posix.dirname(file)).length === 0;
   const runner =
     installedRunners(manifest)[0] ?? importedRunner(root, projectFiles(root).filter(isOwn)) ?? DEFAULT_RUNNER;
-  const launches = launchesOf([{ runner, invocations: [], isConfigured: false }], manifest);
+  // Without a `test` script, the first one such as `test:integration` says more than a guess could.
+  const others = manifest.scripts.has('test') ? [] : [...manifest.scripts.keys()];
+  const invocations = others
+    .filter((script) => script.startsWith('test:'))
+    .map((script) => invocationsOf(root, manifest.scripts, script).filter((found) => found.runner === runner))
+    .find((found) => found.length > 0);
+  const launches = launchesOf([{ runner, invocations: invocations ?? [], isConfigured: false }], manifest);
   return { name: '.', runner, launches, configOnly: false };
 }
 
