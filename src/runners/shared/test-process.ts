@@ -155,6 +155,8 @@ export class TestProcess {
       event = JSON.parse(line) as RunEvent;
     } catch {
       // Something else wrote to the descriptor, so no later event can be trusted to be whole.
+      // Those may be waiting to be read already, so ending the process is not enough.
+      this.#listener = undefined;
       return this.close();
     }
     if (event.type === 'detached') this.owned.adopt(event.pid);
