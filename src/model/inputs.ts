@@ -1,5 +1,6 @@
 // What a run was seen to read, load and write. `freshness/record/` turns this into the stored form in
 // `record.ts`.
+import type { TestPatterns } from './record.ts';
 
 /** How a module was loaded: the digest of its bytes on disk, and whether its functions had probes. */
 export interface ModuleStamp {
@@ -57,6 +58,8 @@ export type Observation = { by?: Actor } &
     | { kind: 'left'; as: LeftKind; path: string; own?: string[] }
     /** The run listed, or read, everything below a folder. */
     | { kind: 'names' | 'tree'; path: string }
+    /** The run's process held every test file that these patterns choose. */
+    | { kind: 'collected'; patterns: TestPatterns }
     /** The run read a file of an installed package. */
     | { kind: 'installed'; path: string }
     /** `wasAbsent`: nothing was at the path before the call. */

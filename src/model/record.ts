@@ -26,6 +26,8 @@ export type InputKind =
    * it.
    */
   | 'tree'
+  /** The test files that share a process. The key is their `TestPatterns` as JSON. */
+  | 'collected'
   /** The files that an import of this path could mean. */
   | 'import'
   /** The project's files of this name, any of which an alias could mean. */

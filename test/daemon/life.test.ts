@@ -330,6 +330,10 @@ export default { define: { LIMIT: JSON.parse(readFileSync('node_modules/limit.js
   });
   await startDaemon(project);
   await settled(project);
+  // A scan that is under way could see the second edit and miss the first.
+  await until(async () =>
+    expect(await project.json('summary')).toMatchObject({ daemon: { activity: 'idle' } }),
+  );
   // The watcher does not look into node_modules.
   project.write(config(4));
   replace(project, 'src/add.js', 'a + b', 'a + b + 1');

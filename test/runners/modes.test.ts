@@ -3,7 +3,7 @@ import type { ProveAnswer, RunAnswer } from '../../src/index.ts';
 import { definition, edit, SHOP } from '../support/definitions.ts';
 import { PATIENT, statesOf } from '../support/facts.ts';
 import { createProject } from '../support/project.ts';
-import { engineOn, targetOf } from '../support/subjects.ts';
+import { engineOn, SUBJECTS, targetOf } from '../support/subjects.ts';
 
 const NODE_MAJOR = Number.parseInt(process.versions.node);
 
@@ -37,11 +37,73 @@ test('what fails the plain command after its last test is named as not checked',
   const project = createProject({
     ...SHOP,
     'setup.js': `export function teardown() { throw new Error('no'); }`,
-    'vitest.config.js': `export default { test: { isolate: false, globalSetup: 'setup.js', coverage: { enabled: true, thresholds: { lines: 100 } } } };`,
+    'vitest.config.js': `export default { test: { isolate: false, maxWorkers: 2, globalSetup: 'setup.js', coverage: { enabled: true, thresholds: { lines: 100 } } } };`,
   });
   const reason = expect.stringMatching(/coverage thresholds; .*global teardown.*share a process/);
   expect(await project.json<RunAnswer>('run')).toMatchObject({ warnings: [{ kind: 'not-checked', reason }] });
 });
+
+describe.each(SUBJECTS.filter(({ runner, usable }) => runner === 'vitest' && usable))(
+  'with isolate: false and one worker, $title',
+  (subject) => {
+    const HEAD = `import { expect, test } from 'vitest'; import { items, rate } from './src/state.js';\n`;
+    /** Without a cache, Vitest runs the larger file first. */
+    const ranked = (rank: number, text: string): string => `${HEAD}${text}\n`.padEnd(2000 - rank * 100, '/');
+    const projectWith = (files: Record<string, string>) =>
+      createProject(
+        {
+          'vitest.config.js': `export default { test: { isolate: false, fileParallelism: false, cache: false } };`,
+          'src/state.js': `export const items = [];
+let cached;
+function compute() { return 1; }
+export const rate = () => (cached ??= compute());`,
+          ...files,
+        },
+        { runner: subject.install },
+      );
+    const failedIn = ({ failures }: RunAnswer): string[] =>
+      failures.map(({ file, name }) => [file, ...name].join(' ')).toSorted();
+
+    test('a file sees what earlier files left, and depends on them', async () => {
+      const project = projectWith({
+        'z.test.js': ranked(1, `test('leaves', () => { items.push(rate()); });`),
+        'broken.test.js': ranked(2, `throw new Error('no');`),
+        'a.test.js': ranked(
+          3,
+          `test('needs it', () => expect(items).toEqual([1]));
+test('is disturbed', () => expect(items).toEqual([]));`,
+        ),
+      });
+      const plain = await subject.plainRun(project);
+      expect(plain.filter(({ file }) => file === 'a.test.js')).toMatchObject([
+        { state: 'passed' },
+        { state: 'failed' },
+      ]);
+      const first = await project.json<RunAnswer>('run');
+      expect(failedIn(first)).toEqual(['a.test.js is disturbed', 'broken.test.js']);
+      expect(first.problems).toMatchObject([{ kind: 'load-failed', file: 'broken.test.js' }]);
+      expect(JSON.stringify(first.warnings)).not.toContain('share a process');
+      project.write({ 'notes.md': '' });
+      expect(await project.json<RunAnswer>('run')).toMatchObject({ executed: 0 });
+
+      project.write({
+        'more/new.test.js': ranked(0, `test('adds', () => { items.push(0); });`).replace('./', '../'),
+      });
+      expect(failedIn(await project.json<RunAnswer>('run'))).toContain('a.test.js needs it');
+    });
+
+    test.skipIf(subject.isOlder)('an update writes the snapshots of the named file alone', async () => {
+      const snapshot = `test('rate', () => expect(rate()).toMatchInlineSnapshot(\`7\`));`;
+      const project = projectWith({ 'a.test.js': HEAD + snapshot, 'b.test.js': HEAD + snapshot });
+      expect(await project.json<RunAnswer>('run', '--update', 'a.test.js')).toMatchObject({ passing: true });
+      expect([project.read('a.test.js'), project.read('b.test.js')]).toEqual([
+        HEAD + snapshot.replace('7', '1'),
+        HEAD + snapshot,
+      ]);
+      expect(await project.json<RunAnswer>('run', '--update')).toMatchObject({ passing: true });
+    });
+  },
+);
 
 describe.skipIf(NODE_MAJOR < 24)('node:test', () => {
   const HEAD = `import assert from 'node:assert'; import test from 'node:test'; import { fee } from '../src/fee.js';\n`;
@@ -73,6 +135,8 @@ test('is disturbed', () => assert.equal(globalThis.items, undefined));`,
     ]);
     expect(await project.json<RunAnswer>('run')).toMatchObject({ executed: 0 });
     expect((await project.json<ProveAnswer>('prove')).defects).toMatchObject([{ state: 'detected' }]);
+    project.write({ 'test/b.test.js': `${HEAD}test('clears', () => { delete globalThis.items; });` });
+    expect(failuresOf(await project.json<RunAnswer>('run'))).toContain('charges');
   });
 
   test('a global set-up runs once, gives the tests its variables, and is torn down', async () => {

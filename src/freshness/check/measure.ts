@@ -2,7 +2,7 @@
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
 import { ABSENT } from '../../model/inputs.ts';
-import type { Input } from '../../model/record.ts';
+import type { Input, TestPatterns } from '../../model/record.ts';
 import { buildDigest } from '../../process/entry.ts';
 import {
   digestOf,
@@ -20,6 +20,7 @@ import type { Disk } from './disk.ts';
 import { gitDigest } from './git-state.ts';
 import { manifestDigest } from './manifest-digest.ts';
 import { importDigest, namesakesDigest, packageDigest } from '../record/resolution.ts';
+import { matcherOf } from '../results/patterns.ts';
 import { variableDigest, variablesDigest } from './variables.ts';
 import type { Found } from './walk.ts';
 
@@ -53,6 +54,11 @@ export function measure(
       const trimmed = matching(widened === 'unrecorded-process' ? settings.nonInputs : []);
       const found = disk.walk(key).filter(({ path }) => !trimmed(path));
       return walkDigest(disk, key, found, (file) => disk.digest(file) + (disk.isExecutable(file) ? '*' : ''));
+    }
+    case 'collected': {
+      const files = disk.files().filter(matcherOf(disk.root, JSON.parse(key) as TestPatterns));
+      for (const file of files) disk.consult(file);
+      return digestOf(JSON.stringify(files));
     }
     case 'import':
       return importDigest(disk, key);

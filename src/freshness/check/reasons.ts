@@ -17,6 +17,7 @@ const CHANGES: Record<InputKind, (key: string) => string> = {
   git: (key) => `HEAD, a ref or the index of the repository${key === '.' ? '' : ` at ${key}`} changed`,
   names: (key) => `a file below ${key} appeared or was removed`,
   tree: (key) => `a file ${key === '.' ? 'in the project' : `below ${key}`} changed`,
+  collected: () => 'a test file that shares its process appeared or was removed',
   import: (key) => `an import of ${key} may now mean another file`,
   namesakes: (key) => `a file named ${key}, which an import could mean, appeared or was removed`,
   package: (key) => `the installed package ${key.slice(key.lastIndexOf(' ') + 1)} changed`,

@@ -69,6 +69,8 @@ export function inputsSeen(
       case 'names':
       case 'tree':
         return [{ kind: seen.kind, key: seen.path, ...about }];
+      case 'collected':
+        return [{ kind: 'collected', key: JSON.stringify(seen.patterns) }];
       case 'installed':
         return [{ kind: 'file', key: seen.path, ...about }];
       case 'mockable':

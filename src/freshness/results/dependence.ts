@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { Input } from '../../model/record.ts';
+import type { Input, TestPatterns } from '../../model/record.ts';
 import { isUnder } from '../../project/paths.ts';
 import type { Settings } from '../../project/settings.ts';
 import type { InputGroup } from '../../store/input-pool.ts';
@@ -7,6 +7,7 @@ import type { StoredRecord } from '../../store/store.ts';
 import type { Checker } from '../check/checker.ts';
 import { stemOf } from '../check/disk.ts';
 import { declaredFor, matching } from '../check/measure.ts';
+import { matcherOf } from './patterns.ts';
 
 /**
  * Returns a function that lists a record's inputs which depend on the files at or under a
@@ -43,6 +44,8 @@ export function dependenceOn(
       case 'folder':
       case 'names':
         return isUnder(path, key) || (isUnder(key, path) && hasChanged(input));
+      case 'collected':
+        return matcherOf(checker.disk.root, JSON.parse(key) as TestPatterns)(path) && hasChanged(input);
       case 'import':
         return (
           (isUnder(path, key) || path.startsWith(`${key}.`) || posix.dirname(path) === key) &&

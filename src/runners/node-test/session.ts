@@ -1,18 +1,17 @@
 // A session of node:test. It has no config to load, and so needs no executor process.
 import { join, resolve } from 'node:path';
 import pLimit from 'p-limit';
-import type { RunFacts } from '../../model/facts.ts';
 import { Refusal } from '../../model/refusal.ts';
 import { rootRelative, staysInside } from '../../project/paths.ts';
-import type { RunRequest, Session, SessionOptions, Worker } from '../contract.ts';
+import type { Session, SessionOptions, Worker } from '../contract.ts';
 import { inputRecord } from '../shared/input-record.ts';
+import { SharedProcess } from '../shared/shared-process.ts';
 import { readArguments, unknownOptionIn } from './arguments.ts';
 import { GlobalSetup } from './global-setup.ts';
 import { preloadsOf } from './preloads.ts';
 import { ProbedModules } from './probed-modules.ts';
 import { filesMatching, patternsOf } from './test-files.ts';
 import { launchEnvironment, runFile, type Setting } from './run-file.ts';
-import { SharedProcess } from './shared-process.ts';
 import { allowsWarmProcess, WarmProcess } from './warm-process.ts';
 
 export async function openSession(options: SessionOptions): Promise<Session> {
@@ -58,9 +57,20 @@ export async function openSession(options: SessionOptions): Promise<Session> {
     ...(setupPath && { globalSetup: startSetup(setupPath) }),
     ...(isShared && { sharedPaths: isChosenHere ? files.map(({ file }) => join(root, file)) : args.paths }),
   };
-  const runAlone = (request: RunRequest, ended: AbortSignal): Promise<RunFacts> =>
-    runFile(setting, request, ended);
-  const shared = isShared ? new SharedProcess(root, folder, runAlone) : undefined;
+  const globs = (list: string[]): { glob: string }[] => list.map((glob) => ({ glob }));
+  const { include, exclude } = patterns;
+  const testPatterns = [
+    { project: '', folder: workspace.name, include: globs(include), exclude: globs(exclude), filters: [] },
+  ];
+  const shared = isShared
+    ? new SharedProcess({
+        root,
+        patterns: testPatterns,
+        runAll: (request, ended) => runFile(setting, request, ended),
+        runAlone: (request, ended) =>
+          runFile({ ...setting, sharedPaths: [join(root, request.file.file)] }, request, ended),
+      })
+    : undefined;
 
   const mayBeWarm = allowsWarmProcess(setting);
   const turn = pLimit(isShared ? 1 : args.concurrency);
@@ -78,7 +88,7 @@ export async function openSession(options: SessionOptions): Promise<Session> {
           signal.throwIfAborted();
           const facts = await (shared?.run(request, closed.signal, closing.signal) ??
             warm?.run(request) ??
-            runAlone(request, closed.signal));
+            runFile(setting, request, closed.signal));
           signal.throwIfAborted();
           return facts;
         }),
@@ -89,15 +99,11 @@ export async function openSession(options: SessionOptions): Promise<Session> {
     };
   };
 
-  const globs = (list: string[]): { glob: string }[] => list.map((glob) => ({ glob }));
-  const { include, exclude } = patterns;
   return {
     testFiles: files.map((file) => ({ ...file, projectFolder: workspace.name })),
     unsupported: [],
     setupFiles,
-    patterns: [
-      { project: '', folder: workspace.name, include: globs(include), exclude: globs(exclude), filters: [] },
-    ],
+    patterns: testPatterns,
     inputs: inputRecord(root, []),
     keepsBodiesLocal: preloads.transform !== 'other',
     worker,

@@ -6,6 +6,7 @@ import { ExecutorRecorder, type Recording } from '../../shared/executor/recorder
 import { versionOf } from '../../shared/packages.ts';
 import { narrowConfigSearch } from './config-search.ts';
 import { parseCommonOptions } from './common-options.ts';
+import { isUnisolated } from './shared-files.ts';
 import { rejectUnknownOptions } from './unknown-options.ts';
 
 export interface Instance {
@@ -15,8 +16,8 @@ export interface Instance {
   filters: string[];
   /** The test script or the config turns coverage on, which is off here. */
   wantsCoverage: boolean;
-  /** The config lets a test file see what an earlier one left. */
-  sharesProcess: boolean;
+  /** The projects whose config lets a test file see what an earlier one left. */
+  unisolated: VitestNode.TestProject[];
 }
 
 /** Options of a test script that choose among files or results, write something, or wait for a person. */
@@ -74,14 +75,8 @@ export async function createInstance(install: string, launch: Launch, shared: Re
     vitest,
     filters: launch.patterns ? [] : filter,
     wantsCoverage: wantsCoverage === true,
-    sharesProcess: vitest.projects.some(isUnisolated),
+    unisolated: vitest.projects.filter(isUnisolated),
   };
-}
-
-/** Before Vitest 4, each pool has an option of its own for this. */
-function isUnisolated({ config }: VitestNode.TestProject): boolean {
-  const byPool = Reflect.get(config, 'poolOptions') as Record<string, { isolate?: boolean }> | undefined;
-  return !config.pool.startsWith('vm') && !(byPool?.[config.pool]?.isolate ?? config.isolate ?? true);
 }
 
 /** In Vitest 4 a project's own `fsModuleCache` outranks the option, but a module without a path is never cached. */

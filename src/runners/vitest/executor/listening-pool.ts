@@ -9,6 +9,8 @@ export interface Recipe {
   execArgv: string[];
   start: PoolRequest;
   run: PoolRequest;
+  /** Set if `run` names several files, which share the process. */
+  isShared?: true;
 }
 
 /** Puts projects on a pool that runs nothing, and tells what it is asked for. */

@@ -15,11 +15,13 @@ import type { Instance } from './instance.ts';
 import { hasOnlyKnownPlugins } from './plugins.ts';
 import { unmetNeed } from './recipes.ts';
 
+/** `sharing` are the projects whose plain runs put their files in one process. */
 export function listingOf(
   request: OpenRequest,
   instance: Instance,
   found: TestSpecification[],
   shared: RecordingScope,
+  sharing: readonly TestProject[] = [],
 ): Listing {
   const { root, workspace } = request;
   const { vitest, filters } = instance;
@@ -48,14 +50,15 @@ export function listingOf(
       })),
     ),
     inputs: inputRecord(root, [...shared.observations, ...vitest.projects.flatMap(inSourceInputs)]),
-    unchecked: uncheckedBy(instance, projects),
+    unchecked: uncheckedBy(instance, projects, sharing),
     keepsBodiesLocal: vitest.projects.every(({ vite }) => hasOnlyKnownPlugins(vite)),
   };
 }
 
 function uncheckedBy(
-  { vitest, wantsCoverage, sharesProcess }: Instance,
+  { vitest, wantsCoverage, unisolated }: Instance,
   projects: TestProject[],
+  sharing: readonly TestProject[],
 ): Unchecked[] {
   const { thresholds } = vitest.config.coverage as { thresholds?: object };
   const applies: Partial<Record<Unchecked, boolean>> = {
@@ -63,7 +66,7 @@ function uncheckedBy(
     'obsolete-snapshots-in-ci': true,
     // Only running a global set-up tells whether it has a teardown.
     'global-teardown': projects.some(({ config }) => [config.globalSetup ?? []].flat().length > 0),
-    'shared-process': sharesProcess,
+    'shared-process': unisolated.some((project) => !sharing.includes(project)),
   };
   return UNCHECKED.filter((code) => applies[code]);
 }

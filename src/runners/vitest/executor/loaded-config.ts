@@ -12,15 +12,20 @@ import type { RunRequest } from '../../contract.ts';
 import type { ExecutorRecorder } from '../../shared/executor/recorder.ts';
 import type { LoadedConfig, Listing, OpenRequest } from '../../shared/executor/protocol.ts';
 import { WorkerIds } from '../../shared/executor/worker-ids.ts';
+import { SharedProcess } from '../../shared/shared-process.ts';
 import { GroupQueue } from './group-queue.ts';
 import { createInstance, executorRecorder, type Instance } from './instance.ts';
 import { Launcher } from './launcher.ts';
-import { listenAsPool } from './listening-pool.ts';
+import { listenAsPool, type Recipe } from './listening-pool.ts';
 import { isTypeTest, listingOf } from './listing.ts';
 import { ModuleServer, type Instrument, type Wanted } from './module-server.ts';
 import { Recipes } from './recipes.ts';
+import { environmentKey, hasOneWorker, sharedRecipe } from './shared-files.ts';
 import { fetchFromViteNode, listenOnTinypool } from './vite-node.ts';
 import { VitestWorker, type Assignment, type VitestJob } from './worker.ts';
+
+/** An executor ends a run by closing its worker, and not with a signal. */
+const NEVER_ABORTED = new AbortController().signal;
 
 export class LoadedVitestConfig implements LoadedConfig {
   readonly listing: Listing;
@@ -34,6 +39,12 @@ export class LoadedVitestConfig implements LoadedConfig {
   readonly #queue = new GroupQueue();
   readonly #workerIds = new WorkerIds();
   readonly #workers = new Map<number, VitestWorker>();
+  /** The projects whose files plain Vitest would run in one process for each environment. */
+  readonly #sharing: TestProject[];
+  /** By project and environment. */
+  readonly #sharedProcesses = new Map<string, SharedProcess>();
+  /** The workers of shared processes count down from here, since a session numbers its own from 1. */
+  #lastSharedId = 0;
   /** Spare workers whose environment is set up. */
   #prepared: VitestWorker[] = [];
   /** True once a file has needed another project or environment than the spare workers had. */
@@ -62,7 +73,8 @@ export class LoadedVitestConfig implements LoadedConfig {
       runnable.map((one) => [`${one.project.name}\0${rootRelative(request.root, one.moduleId)}`, one]),
     );
     this.#testPaths = new Set(runnable.map(({ moduleId }) => normalize(moduleId)));
-    this.listing = listingOf(request, parts.instance, found, parts.recorder.shared);
+    this.#sharing = parts.instance.unisolated.filter(hasOneWorker);
+    this.listing = listingOf(request, parts.instance, found, parts.recorder.shared, this.#sharing);
   }
 
   run(id: number, request: RunRequest): Promise<RunFacts> {
@@ -100,6 +112,7 @@ export class LoadedVitestConfig implements LoadedConfig {
 
   async refresh(): Promise<boolean> {
     this.#parts.recipes.forgetEdited();
+    this.#sharedProcesses.clear();
     await Promise.all([...this.#servers.values()].map((modules) => modules.refresh()));
     return true;
   }
@@ -123,9 +136,42 @@ export class LoadedVitestConfig implements LoadedConfig {
   }
 
   async #run(id: number, request: RunRequest, specification: TestSpecification): Promise<RunFacts> {
-    const { root } = this.#request;
     const { project } = specification;
     const recipe = await this.#parts.recipes.of(specification).catch((error: unknown) => ({ error }));
+    // An experiment is on one file, and so gets the answer of `vitest run FILE`.
+    const isShared = request.plain && request.variant.length === 0 && this.#sharing.includes(project);
+    if (!isShared || 'error' in recipe) return this.#runRecipe(id, request, project, recipe);
+    return this.#sharedProcessOf(project, environmentKey(recipe)).run(request, NEVER_ABORTED, NEVER_ABORTED);
+  }
+
+  #sharedProcessOf(project: TestProject, environment: string): SharedProcess {
+    const key = `${project.name}\0${environment}`;
+    const { instance, recipes } = this.#parts;
+    const files = [...this.#specifications.values()].filter((one) => one.project === project);
+    const runOnce = async (request: RunRequest, learning: Promise<Recipe>): Promise<RunFacts> => {
+      const recipe = await learning.catch((error: unknown) => ({ error }));
+      const id = --this.#lastSharedId;
+      return this.#runRecipe(id, request, project, recipe).finally(() => this.release(id));
+    };
+    const shared =
+      this.#sharedProcesses.get(key) ??
+      new SharedProcess({
+        root: this.#request.root,
+        patterns: this.listing.patterns.filter((patterns) => patterns.project === project.name),
+        runAll: (request) => runOnce(request, sharedRecipe(instance.vitest, recipes, files, environment)),
+        runAlone: (request) => runOnce(request, recipes.of(this.#specificationOf(request.file))),
+      });
+    this.#sharedProcesses.set(key, shared);
+    return shared;
+  }
+
+  async #runRecipe(
+    id: number,
+    request: RunRequest,
+    project: TestProject,
+    recipe: Recipe | { error: unknown },
+  ): Promise<RunFacts> {
+    const { root } = this.#request;
     const collector = new Collector(root);
     let ran: Pick<RunFacts, 'ending' | 'runInProcess'> = { ending: { kind: 'finished' }, runInProcess: 1 };
     if ('error' in recipe) {

@@ -63,6 +63,7 @@ export class VitestWorker {
       started.channel.run({
         start: recipe.start,
         run: recipe.run,
+        isShared: recipe.isShared,
         variant,
         ...choiceOf(request),
         poolId: job.poolId,
@@ -92,6 +93,8 @@ export class VitestWorker {
 function isFitFor({ process: { reuse }, job: last }: Started, job: Assignment): boolean {
   if (reuse === 'none') return false;
   if (last.recipe === job.recipe) return true;
+  // A process that has started keeps the config that it was given, which isolates its files.
+  if (job.recipe.isShared) return false;
   const [had, wanted] = [last, job].map(({ recipe }) => JSON.stringify(environmentOf(recipe.start)));
   return reuse === 'any-file' && last.project === job.project && had === wanted;
 }

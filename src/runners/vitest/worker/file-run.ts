@@ -6,7 +6,7 @@ import type { Recorder } from '../../../runtime/trace/recorder.ts';
 import { describeReported, type ErrorReader } from './errors.ts';
 import type { Suite, Task, Test } from './internals.ts';
 import type { WorkerJob } from './protocol.ts';
-import { bailAfter, leaveOut, nameOf, suitesAbove, testsUnder, willRun } from './tasks.ts';
+import { bailAfter, leaveOut, nameOf, pathOf, suitesAbove, testsUnder, willRun } from './tasks.ts';
 
 interface Running {
   /** Parallel to the errors of Vitest's result, as far as they have been read. */
@@ -42,11 +42,11 @@ export class FileRun {
     this.#hookTimeout = hookTimeout;
 
     leaveOut(file, this.job);
-    const tests = testsUnder(file).map((test, index) => {
-      this.#indexes.set(test, index);
+    const tests = testsUnder(file).map((test) => {
+      this.#indexes.set(test, this.#indexes.size);
       if (!this.job.plain) test.retry = 0;
       return {
-        name: nameOf(test),
+        name: [...(this.job.isShared ? [pathOf(file)] : []), ...nameOf(test)],
         inverted: test.fails === true,
         line: test.location?.line,
         skipped: !willRun(test),
@@ -60,7 +60,7 @@ export class FileRun {
     if (suite === suite.file) {
       this.#failedToLoad = suite.result?.state === 'fail';
       for (const error of suite.result?.errors ?? [])
-        emit({ type: 'error', error: describeReported(error, 'load') });
+        emit({ type: 'error', error: describeReported(error, 'load'), tests: this.#wholeFile(suite) });
     }
     this.#step('hook');
     this.reach.enterSuite(suite);
@@ -71,9 +71,10 @@ export class FileRun {
     this.reach.enterSuite(suitesAbove(suite).at(-1));
     const under = testsUnder(suite).map((test) => this.#indexOf(test));
     // A plain run fails for an empty suite too, but that says nothing about any test.
-    const tests = under.length === 0 && this.job.plain ? undefined : under;
+    const isOfFile = under.length === 0 && this.job.plain;
     if (suite === suite.file && under.length === 0 && this.#failedToLoad) return;
     for (const error of suite.result?.errors ?? []) {
+      const tests = isOfFile ? this.#wholeFile(suite) : under;
       emit({ type: 'error', error: describeReported(error, 'hook'), tests });
     }
   }
@@ -164,6 +165,20 @@ export class FileRun {
     }
   }
 
+  /**
+   * The tests that get an error of the file as a whole. None is needed unless files share the run: then a test
+   * that is named after the file stands in for it.
+   */
+  #wholeFile({ file }: Suite): number[] | undefined {
+    if (!this.job.isShared) return undefined;
+    if (!this.#indexes.has(file)) {
+      this.#indexes.set(file, this.#indexes.size);
+      const path = pathOf(file);
+      emit({ type: 'declared', tests: [{ name: [path, path], inverted: false, skipped: true }] });
+    }
+    return [this.#indexOf(file)];
+  }
+
   #step(step: Step, test?: Test): void {
     // Nor does it announce one for a test that skipped itself.
     for (const other of this.#running.keys()) if (!willRun(other)) this.testEnded(other);
@@ -187,7 +202,7 @@ export class FileRun {
     return running;
   }
 
-  #indexOf(test: Test): number {
-    return this.#indexes.get(test) ?? -1;
+  #indexOf(task: Task): number {
+    return this.#indexes.get(task) ?? -1;
   }
 }

@@ -16,6 +16,8 @@ export interface Task {
 
 export interface Suite extends Task {
   tasks: Task[];
+  /** Given for a file. */
+  filepath?: string;
 }
 
 export interface Test extends Task {

@@ -32,7 +32,8 @@ export interface WorkerJob extends Choice {
   start: PoolRequest;
   run: PoolRequest;
   variant: [path: string, text: string][];
-
+  /** Set if `run` names several files. Each test's name then begins with the path of its file. */
+  isShared?: true;
   poolId: number;
   /** The config has an `onConsoleLog`, which may throw to forbid a log. */
   checksLogs: boolean;

@@ -1,3 +1,4 @@
+import { normalize } from 'node:path';
 import { among, sameTest, withOccurrences } from '../../../model/identity.ts';
 import type { Suite, Task, Test } from './internals.ts';
 import type { WorkerJob } from './protocol.ts';
@@ -14,6 +15,10 @@ export function suitesAbove(task: Task): Suite[] {
 export function nameOf(test: Test): string[] {
   const suites = suitesAbove(test).filter((suite) => suite !== test.file && suite.name !== '');
   return [...suites.map((suite) => suite.name), test.name];
+}
+
+export function pathOf({ filepath = '' }: Suite): string {
+  return normalize(filepath);
 }
 
 export function willRun(task: Task): boolean {

@@ -1,0 +1,83 @@
+// Where a runner puts several test files in one process, each file's facts are a part of that one run.
+import { join, resolve } from 'node:path';
+import type { RunFacts } from '../../model/facts.ts';
+import { sameTest, type TestName } from '../../model/identity.ts';
+import type { TestPatterns } from '../../model/record.ts';
+import type { RunRequest } from '../contract.ts';
+
+type Run = (request: RunRequest, signal: AbortSignal) => Promise<RunFacts>;
+
+export interface SharedFiles {
+  root: string;
+  /** The patterns that choose the files. A file that joins them may change the result of any other. */
+  patterns: readonly TestPatterns[];
+  /** Runs all the files. Each test's name begins with the absolute path of its file. */
+  runAll: Run;
+  /** Runs the requested file and no other. */
+  runAlone: Run;
+}
+
+export class SharedProcess {
+  readonly #files: SharedFiles;
+  /** The last plain run, with the files that have had their part of it. */
+  #plain: { facts: Promise<RunFacts>; served: Set<string> } | undefined;
+
+  constructor(files: SharedFiles) {
+    this.#files = files;
+  }
+
+  /** A plain run serves other files too, so only `sessionSignal` ends it. */
+  async run(request: RunRequest, signal: AbortSignal, sessionSignal: AbortSignal): Promise<RunFacts> {
+    const { root, runAll, runAlone } = this.#files;
+    const path = join(root, request.file.file);
+    const inFile = (test: TestName): TestName => ({ ...test, name: [path, ...test.name] });
+    const { upTo, skip, plain, variant } = request;
+    // A run of all files would also write the snapshots of those that were not asked for.
+    if (plain?.update) await runAlone(request, signal);
+    const asked = {
+      ...request,
+      plain: plain && { update: false },
+      // A failure in another file must not end the run.
+      bail: undefined,
+      upTo: upTo && inFile(upTo),
+      skip: skip?.map(inFile),
+    };
+    if (!plain || variant.length > 0) return this.#partOf(await runAll(asked, signal), request, path);
+
+    if (!this.#plain || this.#plain.served.has(path))
+      this.#plain = { facts: runAll(asked, sessionSignal), served: new Set() };
+    this.#plain.served.add(path);
+    return this.#partOf(await this.#plain.facts, request, path);
+  }
+
+  /** Keeps a plain run that was made before an edit from serving any more files. */
+  forget(): void {
+    this.#plain = undefined;
+  }
+
+  #partOf(all: RunFacts, { file }: RunRequest, path: string): RunFacts {
+    const { root, patterns } = this.#files;
+    const own = all.tests
+      .filter(({ name }) => name[0] === path)
+      .map((test) => ({ ...test, name: test.name.slice(1) }));
+    // A test that is named after the file stands in for a file that declares none, or does not load.
+    const standIn = own.find(
+      ({ name }) => name.length === 1 && resolve(root, file.workspace, ...name) === path,
+    );
+    const loadErrors = (standIn?.errors ?? []).map((error) => ({ ...error, phase: 'load' as const }));
+    const refusedIn = all.refusedIn && { ...all.refusedIn, name: all.refusedIn.name.slice(1) };
+    const tests = own.filter((test) => test !== standIn);
+    // What another file's tests execute may decide this file's results.
+    const elsewhere = all.tests.flatMap(({ name, reached }) => (name[0] === path ? [] : reached));
+    const collected = patterns.map((one) => ({ kind: 'collected' as const, patterns: one }));
+    return {
+      ...all,
+      file,
+      inputs: { ...all.inputs, observations: [...all.inputs.observations, ...collected] },
+      tests,
+      errors: [...loadErrors, ...all.errors],
+      reachedOutsideTests: [...new Set([...(all.reachedOutsideTests ?? []), ...elsewhere])],
+      refusedIn: refusedIn && tests.some((test) => sameTest(test, refusedIn)) ? refusedIn : undefined,
+    };
+  }
+}
