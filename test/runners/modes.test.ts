@@ -92,6 +92,27 @@ test('is disturbed', () => expect(items).toEqual([]));`,
       expect(failedIn(await project.json<RunAnswer>('run'))).toContain('a.test.js needs it');
     });
 
+    test('a refresh keeps the shared run until a module of it is edited', async () => {
+      const noting = `${HEAD}import fs from 'node:fs';
+test('rate', () => { fs.appendFileSync(process.env.SCRATCH + '/rates', String(rate())); });`;
+      const project = projectWith({ 'a.test.js': noting, 'b.test.js': noting, 'c.test.js': noting });
+      const engine = engineOn(project, undefined, true);
+      const ratesAfter = async (file: string): Promise<string> => {
+        await engine.run(await targetOf(engine, file), {
+          variant: [],
+          limit: PATIENT,
+          plain: { update: false },
+        });
+        return project.read('../rates');
+      };
+      expect(await ratesAfter('a.test.js')).toBe('111');
+      await engine.refresh(Date.now());
+      expect(await ratesAfter('b.test.js')).toBe('111');
+      project.write({ 'src/state.js': project.read('src/state.js').replace('return 1', 'return 2') });
+      await engine.refresh(Date.now());
+      expect(await ratesAfter('c.test.js')).toBe('111222');
+    });
+
     test.skipIf(subject.isOlder)('an update writes the snapshots of the named file alone', async () => {
       const snapshot = `test('rate', () => expect(rate()).toMatchInlineSnapshot(\`7\`));`;
       const project = projectWith({ 'a.test.js': HEAD + snapshot, 'b.test.js': HEAD + snapshot });

@@ -112,7 +112,7 @@ export async function openSession(options: SessionOptions): Promise<Session> {
       ...(setupPath ? ['global-teardown' as const] : []),
     ],
     refresh: async () => {
-      shared?.forget();
+      shared?.expectEdits();
       return true;
     },
     close: async () => {

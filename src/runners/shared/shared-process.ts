@@ -3,6 +3,7 @@ import { join, resolve } from 'node:path';
 import type { RunFacts } from '../../model/facts.ts';
 import { sameTest, type TestName } from '../../model/identity.ts';
 import type { TestPatterns } from '../../model/record.ts';
+import { fileDigest } from '../../project/digests.ts';
 import type { RunRequest } from '../contract.ts';
 
 type Run = (request: RunRequest, signal: AbortSignal) => Promise<RunFacts>;
@@ -17,10 +18,12 @@ export interface SharedFiles {
   runAlone: Run;
 }
 
+/** The caller makes one run at a time. */
 export class SharedProcess {
   readonly #files: SharedFiles;
   /** The last plain run, with the files that have had their part of it. */
   #plain: { facts: Promise<RunFacts>; served: Set<string> } | undefined;
+  #mayBeEdited = false;
 
   constructor(files: SharedFiles) {
     this.#files = files;
@@ -44,15 +47,26 @@ export class SharedProcess {
     };
     if (!plain || variant.length > 0) return this.#partOf(await runAll(asked, signal), request, path);
 
+    const mayBeEdited = this.#mayBeEdited;
+    this.#mayBeEdited = false;
+    if (mayBeEdited && this.#plain && this.#isEdited(await this.#plain.facts)) this.#plain = undefined;
     if (!this.#plain || this.#plain.served.has(path))
       this.#plain = { facts: runAll(asked, sessionSignal), served: new Set() };
     this.#plain.served.add(path);
     return this.#partOf(await this.#plain.facts, request, path);
   }
 
-  /** Keeps a plain run that was made before an edit from serving any more files. */
-  forget(): void {
-    this.#plain = undefined;
+  /** Has the last plain run compared with the disk before it serves another file. */
+  expectEdits(): void {
+    this.#mayBeEdited = true;
+  }
+
+  #isEdited({ inputs }: RunFacts): boolean {
+    return inputs.observations.some((seen) => {
+      if (seen.kind !== 'module' && seen.kind !== 'file') return false;
+      const digest = seen.kind === 'module' ? seen.stamp?.digest : seen.digest;
+      return digest !== undefined && digest !== fileDigest(resolve(this.#files.root, seen.path));
+    });
   }
 
   #partOf(all: RunFacts, { file }: RunRequest, path: string): RunFacts {

@@ -83,7 +83,9 @@ export class LoadedVitestConfig implements LoadedConfig {
     const { maxWorkers, sequence } = specification.project.config;
     const group = {
       order: sequence.groupOrder,
-      maxWorkers: maxWorkers || this.#parts.instance.vitest.config.maxWorkers || Infinity,
+      maxWorkers: this.#isShared(request, specification.project)
+        ? 1
+        : maxWorkers || this.#parts.instance.vitest.config.maxWorkers || Infinity,
     };
     return this.#queue.run(group, () => this.#run(id, request, specification));
   }
@@ -112,7 +114,7 @@ export class LoadedVitestConfig implements LoadedConfig {
 
   async refresh(): Promise<boolean> {
     this.#parts.recipes.forgetEdited();
-    this.#sharedProcesses.clear();
+    for (const shared of this.#sharedProcesses.values()) shared.expectEdits();
     await Promise.all([...this.#servers.values()].map((modules) => modules.refresh()));
     return true;
   }
@@ -138,10 +140,14 @@ export class LoadedVitestConfig implements LoadedConfig {
   async #run(id: number, request: RunRequest, specification: TestSpecification): Promise<RunFacts> {
     const { project } = specification;
     const recipe = await this.#parts.recipes.of(specification).catch((error: unknown) => ({ error }));
-    // An experiment is on one file, and so gets the answer of `vitest run FILE`.
-    const isShared = request.plain && request.variant.length === 0 && this.#sharing.includes(project);
-    if (!isShared || 'error' in recipe) return this.#runRecipe(id, request, project, recipe);
+    if (!this.#isShared(request, project) || 'error' in recipe)
+      return this.#runRecipe(id, request, project, recipe);
     return this.#sharedProcessOf(project, environmentKey(recipe)).run(request, NEVER_ABORTED, NEVER_ABORTED);
+  }
+
+  /** An experiment is on one file, and so gets the answer of `vitest run FILE`. */
+  #isShared({ plain, variant }: RunRequest, project: TestProject): boolean {
+    return plain !== undefined && variant.length === 0 && this.#sharing.includes(project);
   }
 
   #sharedProcessOf(project: TestProject, environment: string): SharedProcess {
