@@ -1,7 +1,8 @@
-import { readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import type { RunAnswer, SummaryAnswer } from '../../src/index.ts';
+import { MOST_EARLIER } from '../../src/store/earlier-entries.ts';
 import { migrate, MIGRATIONS, versionOf } from '../../src/store/schema.ts';
 import { openDatabase } from '../../src/store/sqlite.ts';
 import { startNode } from '../support/child.ts';
@@ -17,6 +18,16 @@ function execute(project: Project, sql: string): void {
   const database = openDatabase(storeOf(project));
   database.exec(sql);
   database.close();
+}
+
+/** The size of each table that an edit adds to. The file's own size moves by whole pages, up and down. */
+function rowCounts(project: Project): unknown[] {
+  const database = openDatabase(storeOf(project));
+  const counts = ['inputs', 'input_groups', 'entries', 'earlier_entries', 'fingerprints'].map((table) =>
+    database.prepare(`SELECT count(*) AS ${table} FROM ${table}`).get(),
+  );
+  database.close();
+  return counts;
 }
 
 test('a kill loses only the run in progress, and its lock dies with it', async () => {
@@ -87,21 +98,21 @@ test('a disk without room is named, and costs no stored result', async () => {
   });
 });
 
-test('a link loop is no false current, and the store does not grow with use', async () => {
-  const project = shopOf(NODE_TEST, { 'src/loop': linkTo('src/loop') });
-  await project.run('run');
-  const sizes = [];
-  for (let edit = 0; edit < 4; edit++) {
-    project.write({
-      'src/add.js': `export function add(a, b) {\n  return a + b + 0 * ${edit};\n}\n`.padEnd(
-        50_000,
-        `// ${edit}\n`,
-      ),
-    });
+test('the store stops growing once it holds as many earlier trees as it keeps', async () => {
+  const project = shopOf(NODE_TEST, {});
+  const counts = [];
+  for (let edit = 0; edit < MOST_EARLIER.ofOneKey + 3; edit++) {
+    project.write({ 'src/add.js': `export function add(a, b) {\n  return a + b + 0 * ${edit};\n}\n` });
     await project.run('run');
-    sizes.push(statSync(storeOf(project)).size);
+    counts.push(rowCounts(project));
   }
-  expect(sizes[3]).toBeLessThanOrEqual(sizes[1]!);
+  expect(counts.at(-1)).toEqual(counts.at(-2));
+  expect(counts[1]).not.toEqual(counts[0]);
+});
+
+test('a link loop is no false current', async () => {
+  const project = shopOf(NODE_TEST, { 'src/loop': linkTo('src/loop') });
+  expect(await project.json('run')).toMatchObject({ passing: true });
   rmSync(join(project.root, 'src/neg.js'));
   project.write({ 'src/neg.js': linkTo('src/neg.js') });
   expect(await project.json('summary')).toMatchObject({
