@@ -18,6 +18,11 @@ export interface SharedFiles {
   runAlone: Run;
 }
 
+/** Whether a request is for a plain run of the code on disk, which can serve other files too. */
+export function isShareable({ plain, variant }: RunRequest): boolean {
+  return plain !== undefined && variant.length === 0;
+}
+
 /** The caller makes one run at a time. */
 export class SharedProcess {
   readonly #files: SharedFiles;
@@ -34,7 +39,7 @@ export class SharedProcess {
     const { root, runAll, runAlone } = this.#files;
     const path = join(root, request.file.file);
     const inFile = (test: TestName): TestName => ({ ...test, name: [path, ...test.name] });
-    const { upTo, skip, plain, variant } = request;
+    const { upTo, skip, plain } = request;
     // A run of all files would also write the snapshots of those that were not asked for.
     if (plain?.update) await runAlone(request, signal);
     const asked = {
@@ -45,7 +50,7 @@ export class SharedProcess {
       upTo: upTo && inFile(upTo),
       skip: skip?.map(inFile),
     };
-    if (!plain || variant.length > 0) return this.#partOf(await runAll(asked, signal), request, path);
+    if (!isShareable(request)) return this.#partOf(await runAll(asked, signal), request, path);
 
     const mayBeEdited = this.#mayBeEdited;
     this.#mayBeEdited = false;

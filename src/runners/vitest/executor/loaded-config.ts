@@ -12,7 +12,7 @@ import type { RunRequest } from '../../contract.ts';
 import type { ExecutorRecorder } from '../../shared/executor/recorder.ts';
 import type { LoadedConfig, Listing, OpenRequest } from '../../shared/executor/protocol.ts';
 import { WorkerIds } from '../../shared/executor/worker-ids.ts';
-import { SharedProcess } from '../../shared/shared-process.ts';
+import { isShareable, SharedProcess } from '../../shared/shared-process.ts';
 import { GroupQueue } from './group-queue.ts';
 import { createInstance, executorRecorder, type Instance } from './instance.ts';
 import { Launcher } from './launcher.ts';
@@ -20,7 +20,7 @@ import { listenAsPool, type Recipe } from './listening-pool.ts';
 import { isTypeTest, listingOf } from './listing.ts';
 import { ModuleServer, type Instrument, type Wanted } from './module-server.ts';
 import { Recipes } from './recipes.ts';
-import { environmentKey, hasOneWorker, sharedRecipe } from './shared-files.ts';
+import { environmentKey, hasOneWorker, sharedRecipe, workerLimitOf } from './shared-files.ts';
 import { fetchFromViteNode, listenOnTinypool } from './vite-node.ts';
 import { VitestWorker, type Assignment, type VitestJob } from './worker.ts';
 
@@ -80,12 +80,10 @@ export class LoadedVitestConfig implements LoadedConfig {
   run(id: number, request: RunRequest): Promise<RunFacts> {
     const specification = this.#specificationOf(request.file);
     // A config that limits or groups its files often does so because they share something, such as a database.
-    const { maxWorkers, sequence } = specification.project.config;
+    const { project } = specification;
     const group = {
-      order: sequence.groupOrder,
-      maxWorkers: this.#isShared(request, specification.project)
-        ? 1
-        : maxWorkers || this.#parts.instance.vitest.config.maxWorkers || Infinity,
+      order: project.config.sequence.groupOrder,
+      maxWorkers: this.#isShared(request, project) ? 1 : (workerLimitOf(project) ?? Infinity),
     };
     return this.#queue.run(group, () => this.#run(id, request, specification));
   }
@@ -146,12 +144,14 @@ export class LoadedVitestConfig implements LoadedConfig {
   }
 
   /** An experiment is on one file, and so gets the answer of `vitest run FILE`. */
-  #isShared({ plain, variant }: RunRequest, project: TestProject): boolean {
-    return plain !== undefined && variant.length === 0 && this.#sharing.includes(project);
+  #isShared(request: RunRequest, project: TestProject): boolean {
+    return isShareable(request) && this.#sharing.includes(project);
   }
 
   #sharedProcessOf(project: TestProject, environment: string): SharedProcess {
     const key = `${project.name}\0${environment}`;
+    const known = this.#sharedProcesses.get(key);
+    if (known) return known;
     const { instance, recipes } = this.#parts;
     const files = [...this.#specifications.values()].filter((one) => one.project === project);
     const runOnce = async (request: RunRequest, learning: Promise<Recipe>): Promise<RunFacts> => {
@@ -159,14 +159,12 @@ export class LoadedVitestConfig implements LoadedConfig {
       const id = --this.#lastSharedId;
       return this.#runRecipe(id, request, project, recipe).finally(() => this.release(id));
     };
-    const shared =
-      this.#sharedProcesses.get(key) ??
-      new SharedProcess({
-        root: this.#request.root,
-        patterns: this.listing.patterns.filter((patterns) => patterns.project === project.name),
-        runAll: (request) => runOnce(request, sharedRecipe(instance.vitest, recipes, files, environment)),
-        runAlone: (request) => runOnce(request, recipes.of(this.#specificationOf(request.file))),
-      });
+    const shared = new SharedProcess({
+      root: this.#request.root,
+      patterns: this.listing.patterns.filter((patterns) => patterns.project === project.name),
+      runAll: (request) => runOnce(request, sharedRecipe(instance.vitest, recipes, files, environment)),
+      runAlone: (request) => runOnce(request, recipes.of(this.#specificationOf(request.file))),
+    });
     this.#sharedProcesses.set(key, shared);
     return shared;
   }

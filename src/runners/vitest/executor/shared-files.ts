@@ -12,9 +12,14 @@ export function isUnisolated({ config }: TestProject): boolean {
   return !config.pool.startsWith('vm') && !(byPool?.[config.pool]?.isolate ?? config.isolate ?? true);
 }
 
+/** The most workers that the config allows a project, if it sets a limit. */
+export function workerLimitOf({ config, vitest }: TestProject): number | undefined {
+  return config.maxWorkers || vitest.config.maxWorkers || undefined;
+}
+
 /** With several workers, which files share one differs from one plain run to the next. */
-export function hasOneWorker({ config, vitest }: TestProject): boolean {
-  return (config.maxWorkers || vitest.config.maxWorkers || Math.max(availableParallelism() - 1, 1)) === 1;
+export function hasOneWorker(project: TestProject): boolean {
+  return (workerLimitOf(project) ?? Math.max(availableParallelism() - 1, 1)) === 1;
 }
 
 /** Vitest gives files with different environments a worker each. */

@@ -3,12 +3,13 @@ import type { TestProject } from 'vitest/node';
 import { choiceOf } from '../../../model/choice.ts';
 import type { Ending } from '../../../model/facts.ts';
 import { openChannel, type Channel } from '../../../process/channel.ts';
-import { environmentOf, type ExecutorApi, type WorkerApi } from '../worker/protocol.ts';
+import type { ExecutorApi, WorkerApi } from '../worker/protocol.ts';
 import type { Collector } from '../../shared/collector.ts';
 import type { RunRequest } from '../../contract.ts';
 import type { TestProcess } from '../../shared/test-process.ts';
 import type { Launcher } from './launcher.ts';
 import type { Recipe } from './listening-pool.ts';
+import { environmentKey } from './shared-files.ts';
 
 /** What a process is started for. */
 export interface Assignment {
@@ -95,6 +96,6 @@ function isFitFor({ process: { reuse }, job: last }: Started, job: Assignment): 
   if (last.recipe === job.recipe) return true;
   // A process that has started keeps the config that it was given, which isolates its files.
   if (job.recipe.isShared) return false;
-  const [had, wanted] = [last, job].map(({ recipe }) => JSON.stringify(environmentOf(recipe.start)));
+  const [had, wanted] = [last, job].map(({ recipe }) => environmentKey(recipe));
   return reuse === 'any-file' && last.project === job.project && had === wanted;
 }
