@@ -20,7 +20,7 @@ function execute(project: Project, sql: string): void {
   database.close();
 }
 
-/** The size of each table that an edit adds to. The file's own size moves by whole pages, up and down. */
+/** The rows of each table that an edit adds to. The store's size in bytes moves by whole pages, up and down. */
 function rowCounts(project: Project): unknown[] {
   const database = openDatabase(storeOf(project));
   const counts = ['inputs', 'input_groups', 'entries', 'earlier_entries', 'fingerprints'].map((table) =>
@@ -28,6 +28,16 @@ function rowCounts(project: Project): unknown[] {
   );
   database.close();
   return counts;
+}
+
+/** Asks SQLite, because the file's size leaves out the pages that are still in the write-ahead log. */
+function bytesStored(project: Project): number {
+  const database = openDatabase(storeOf(project));
+  const { bytes } = database
+    .prepare('SELECT page_count * page_size AS bytes FROM pragma_page_count, pragma_page_size')
+    .get() as { bytes: number };
+  database.close();
+  return bytes;
 }
 
 test('a kill loses only the run in progress, and its lock dies with it', async () => {
@@ -99,15 +109,25 @@ test('a disk without room is named, and costs no stored result', async () => {
 });
 
 test('the store stops growing once it holds as many earlier trees as it keeps', async () => {
-  const project = shopOf(NODE_TEST, {});
+  const project = shopOf(NODE_TEST, { 'src/loop': linkTo('src/loop') });
+  const sourceSize = 50_000;
   const counts = [];
+  const sizes = [];
   for (let edit = 0; edit < MOST_EARLIER.ofOneKey + 3; edit++) {
-    project.write({ 'src/add.js': `export function add(a, b) {\n  return a + b + 0 * ${edit};\n}\n` });
+    project.write({
+      'src/add.js': `export function add(a, b) {\n  return a + b + 0 * ${edit};\n}\n`.padEnd(
+        sourceSize,
+        `// ${edit}\n`,
+      ),
+    });
     await project.run('run');
     counts.push(rowCounts(project));
+    sizes.push(bytesStored(project));
   }
   expect(counts.at(-1)).toEqual(counts.at(-2));
   expect(counts[1]).not.toEqual(counts[0]);
+  // All the earlier trees together take less room than one copy of the edited file.
+  expect(sizes.at(-1)! - sizes[0]!).toBeLessThan(sourceSize);
 });
 
 test('a link loop is no false current', async () => {
