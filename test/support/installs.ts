@@ -8,6 +8,10 @@ export const INSTALLS = {
   vitest3: { leastNode: 20 },
   vitest4: { leastNode: 20 },
   vitest5: { leastNode: 22 },
+  /** Vitest with its Playwright provider, and TypeScript 5. */
+  browser4: { leastNode: 20 },
+  /** The same with TypeScript 7. */
+  browser5: { leastNode: 22 },
   jest29: { leastNode: 20 },
   /** With ts-jest and @swc/jest. */
   jest30: { leastNode: 20 },
