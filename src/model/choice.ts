@@ -1,4 +1,4 @@
-import type { TestName } from './identity.ts';
+import { among, type TestName } from './identity.ts';
 
 export interface StepLimits {
   most: number;
@@ -12,6 +12,8 @@ export interface Choice {
   upTo?: TestName;
   /** Leave these tests out, such as one that is known to hang the process. */
   skip?: readonly TestName[];
+  /** Run only the tests whose name, after those of its suites, matches this regular expression. */
+  matching?: string;
   /** Skip the rest once a test has failed, unless it is one of these. */
   bail?: { except: readonly TestName[] };
   /** The one mutant that the variant's switches turn on. */
@@ -30,6 +32,27 @@ export interface Choice {
 }
 
 /** The choice alone, out of a request that holds more. */
-export function choiceOf({ upTo, skip, bail, active, steps, isLast, lines, plain }: Choice): Choice {
-  return { upTo, skip, bail, active, steps, isLast, lines, plain };
+export function choiceOf({
+  upTo,
+  skip,
+  matching,
+  bail,
+  active,
+  steps,
+  isLast,
+  lines,
+  plain,
+}: Choice): Choice {
+  return { upTo, skip, matching, bail, active, steps, isLast, lines, plain };
+}
+
+/** Runners part the titles of a name with a space or with `>`, and Redproof's reports with `›`. */
+const TITLE_SEPARATORS = [' ', ' > ', ' › '];
+
+/** Tells whether `skip` or `matching` leaves a test out. */
+export function leftOutBy({ skip, matching }: Choice): (test: TestName) => boolean {
+  const isSkipped = among(skip);
+  if (matching === undefined) return isSkipped;
+  const pattern = new RegExp(matching);
+  return (test) => isSkipped(test) || !TITLE_SEPARATORS.some((part) => pattern.test(test.name.join(part)));
 }

@@ -62,6 +62,8 @@ export interface TestFacts extends TestName {
   /** The probes that the test executed, with those executed at load or in a `beforeAll` above it. */
   reached: number[];
   durationMs: number;
+  /** What the test and its own hooks printed in a plain run, where the runner tells that apart. */
+  output?: string;
   /** Where the test file declares it. Known when the request asked for `lines`. */
   line?: number;
   /**

@@ -1,11 +1,18 @@
 // Describes a thrown value in the terms that all runners share.
-import { stripVTControlCharacters } from 'node:util';
+import { inspect, stripVTControlCharacters } from 'node:util';
 import type { ErrorFacts, ErrorKind, Frame } from '../model/facts.ts';
 import { isLibraryAssertion, packageOf, placeOf } from './assertion-libraries.ts';
 import { isRecord } from './intercept.ts';
 import { framesOf } from './stack.ts';
 
 const MAX_TEXT = 2_000;
+const INSPECTION = {
+  depth: 6,
+  customInspect: false,
+  sorted: true,
+  maxArrayLength: 10_000,
+  maxStringLength: 1_000_000,
+};
 const DOM_MATCHERS = /[\\/]@testing-library[\\/]jest-dom[\\/]/;
 
 /** The causes that say by themselves that a property or a polled matcher has failed. */
@@ -71,6 +78,22 @@ function namesOf(error: Record<string, unknown>): string[] {
   return [...names].filter(
     (name): name is string => typeof name === 'string' && name !== '' && name !== 'Object',
   );
+}
+
+/** Two values in print, or nothing if they are equal. Long ones keep the place at which they begin to differ. */
+export function comparedValues(expected: string, actual: string): Pick<ErrorFacts, 'expected' | 'actual'> {
+  if (expected === actual) return {};
+  let same = 0;
+  while (expected[same] === actual[same]) same++;
+  const from = same > MAX_TEXT / 2 ? same - MAX_TEXT / 4 : 0;
+  const cut = (text: string): string => shorten(from > 0 ? `…${text.slice(from)}` : text);
+  return { expected: cut(expected), actual: cut(actual) };
+}
+
+/** The same for two values. Runs none of their own code, which could reach a probe or throw. */
+export function inspectedValues(expected: unknown, actual: unknown): ReturnType<typeof comparedValues> {
+  const print = (value: unknown): string => inspect(value, INSPECTION);
+  return comparedValues(print(expected), print(actual));
 }
 
 export function shorten(text: string): string {

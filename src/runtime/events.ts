@@ -27,6 +27,8 @@ export type RunEvent =
   /** What the run has used. The paths are absolute. */
   | { type: 'inputs'; inputs: Observation[] }
   | { type: 'output'; text: string }
+  /** The test that runs now has printed this. It reaches the file's output by another way. */
+  | { type: 'printed'; text: string }
   | { type: 'applied'; path: string }
   /** A child executed these probes since the last step. It reports each only once, and if it `lives` may run it again. */
   | { type: 'child-reached'; probes: number[]; lives: boolean }

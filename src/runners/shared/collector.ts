@@ -7,6 +7,7 @@ import { ChildReach } from './child-reach.ts';
 import { inputRecord } from './input-record.ts';
 
 const MAX_OUTPUT = 1024 * 1024;
+const MAX_OUTPUT_OF_TEST = 4_000;
 
 /** Builds one run's facts from its events, so that a run which is cut short keeps all that it had said. */
 export class Collector {
@@ -84,6 +85,8 @@ export class Collector {
       const kept = event.text.slice(0, MAX_OUTPUT - this.#output.length);
       this.#output += kept;
       this.#outputLeftOut += event.text.length - kept.length;
+    } else if (event.type === 'printed') {
+      this.#printed(event.text);
     } else if (event.type === 'refused') {
       this.#refusedIn ??= this.#innermostTest();
     } else if (event.type === 'applied') {
@@ -110,6 +113,15 @@ export class Collector {
       leftClean: this.#leftClean,
       ...more,
     };
+  }
+
+  /** Keeps the end of a test's output, which is nearest to a failure. Of concurrent tests, none gets any. */
+  #printed(text: string): void {
+    const test = [...this.running].at(-1);
+    const isAround = ({ name }: TestFacts): boolean => name.every((title, at) => title === test?.name[at]);
+    if (!test || ![...this.running].every(isAround)) return;
+    const output = (test.output ?? '') + text;
+    test.output = output.length > MAX_OUTPUT_OF_TEST ? `…${output.slice(-MAX_OUTPUT_OF_TEST)}` : output;
   }
 
   #innermostTest(): TestName | undefined {

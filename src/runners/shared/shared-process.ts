@@ -37,6 +37,7 @@ export class SharedProcess {
   /** A plain run serves other files too, so only `sessionSignal` ends it. */
   async run(request: RunRequest, signal: AbortSignal, sessionSignal: AbortSignal): Promise<RunFacts> {
     const { root, runAll, runAlone } = this.#files;
+    if (request.matching !== undefined) return runAlone(request, signal);
     const path = join(root, request.file.file);
     const inFile = (test: TestName): TestName => ({ ...test, name: [path, ...test.name] });
     const { upTo, skip, plain } = request;

@@ -1,6 +1,5 @@
-import { inspect } from 'node:util';
 import type { ErrorFacts, Phase } from '../../../model/facts.ts';
-import { describeThrown, shorten, withoutWrapper } from '../../../runtime/errors.ts';
+import { describeThrown, inspectedValues, withoutWrapper } from '../../../runtime/errors.ts';
 import { isRecord } from '../../../runtime/intercept.ts';
 import { RUNNER_FILES } from './protocol.ts';
 
@@ -31,11 +30,5 @@ export function describeDeferred(entry: unknown): ErrorFacts {
 
 function valuesOf(result: unknown): Pick<ErrorFacts, 'expected' | 'actual'> {
   if (!isRecord(result) || !('expected' in result && 'actual' in result)) return {};
-  const [expected, actual] = [print(result['expected']), print(result['actual'])];
-  return expected === actual ? {} : { expected, actual };
-}
-
-/** Runs none of the value's own code, which could reach a probe or throw. */
-function print(value: unknown): string {
-  return shorten(inspect(value, { depth: 6, customInspect: false }));
+  return inspectedValues(result['expected'], result['actual']);
 }

@@ -69,6 +69,7 @@ export class FileRun {
           this.#mayRetry = () =>
             Boolean(Reflect.get(environment.global, RETRY_TIMES) ?? state.describeRetryOptions);
         else forbidRetries(environment, state);
+        if (this.job.plain) reportConsole(environment);
         return this.#declare(state);
       case 'run_describe_start':
         return this.reach.enterSuite(event.describeBlock);
@@ -233,4 +234,14 @@ export class FileRun {
 function forbidRetries({ global }: Environment, state: CircusState): void {
   Object.defineProperty(global, RETRY_TIMES, { get: () => 0, set: () => {}, configurable: true });
   state.describeRetryOptions &&= new WeakMap();
+}
+
+/** Each of Jest's consoles hands its formatted lines to these methods. */
+function reportConsole({ global }: Environment): void {
+  for (const method of ['_log', '_logError']) {
+    intercept(global.console, method, (args, call) => {
+      emit({ type: 'printed', text: `${String(args[1])}\n` });
+      return call(args);
+    });
+  }
 }

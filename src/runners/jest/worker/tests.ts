@@ -1,3 +1,4 @@
+import { leftOutBy } from '../../../model/choice.ts';
 import { among, sameTest, withOccurrences } from '../../../model/identity.ts';
 import { framesOf } from '../../../runtime/stack.ts';
 import type { Block, CircusState, Test } from './internals.ts';
@@ -27,9 +28,10 @@ export function willRun(test: Test, { hasFocusedTests, testNamePattern }: Circus
 }
 
 /** Marks the tests that the job leaves out as skipped. Jest runs no hook of a suite that is left empty. */
-export function leaveOut(tests: Test[], { upTo, skip }: WorkerJob): void {
+export function leaveOut(tests: Test[], job: WorkerJob): void {
+  const { upTo } = job;
   const named = withOccurrences(tests.map((test) => ({ test, name: nameOf(test) })));
-  const isSkipped = among(skip);
+  const isSkipped = leftOutBy(job);
   const last = upTo ? named.findIndex((entry) => sameTest(entry, upTo)) : -1;
   for (const [index, entry] of named.entries()) {
     // A concurrent test may start before tests that are declared above it.

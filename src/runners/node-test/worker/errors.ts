@@ -1,6 +1,5 @@
-import { inspect } from 'node:util';
 import type { ErrorFacts, ErrorKind, Phase } from '../../../model/facts.ts';
-import { describeThrown, shorten, withoutWrapper } from '../../../runtime/errors.ts';
+import { describeThrown, inspectedValues, withoutWrapper } from '../../../runtime/errors.ts';
 import { isRecord } from '../../../runtime/intercept.ts';
 import type { Failure } from './internals.ts';
 import { RUNNER_FILES } from './protocol.ts';
@@ -17,7 +16,12 @@ export function describeError(given: unknown, phase: Phase): ErrorFacts {
   const facts = describeThrown(thrown, RUNNER_FILES);
   if (!isRecord(thrown)) return { ...facts, phase };
   const kind = 'matcherResult' in thrown ? 'matcher' : facts.kind;
-  return { ...facts, ...(kind === 'assert' && valuesOf(thrown)), kind, phase };
+  return {
+    ...facts,
+    ...(kind === 'assert' && inspectedValues(thrown['expected'], thrown['actual'])),
+    kind,
+    phase,
+  };
 }
 
 /** What node:test failed a task with. It wraps what was thrown, and makes up the rest. */
@@ -38,11 +42,4 @@ export function madeUp(kind: ErrorKind, phase: Phase, message: string): ErrorFac
 
 export function messageOf(failure: unknown): string {
   return describeThrown(failure, RUNNER_FILES).message;
-}
-
-function valuesOf({ expected, actual }: Record<string, unknown>): Pick<ErrorFacts, 'expected' | 'actual'> {
-  const [wanted = '', got = ''] = [expected, actual].map((value) =>
-    shorten(inspect(value, { depth: 6, customInspect: false, sorted: true })),
-  );
-  return wanted === got ? {} : { expected: wanted, actual: got };
 }

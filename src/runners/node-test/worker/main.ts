@@ -1,5 +1,6 @@
 // Loaded first by the process that runs one node:test file, and by its threads.
 import { isMainThread } from 'node:worker_threads';
+import { reportPrinting } from '../../../runtime/printing.ts';
 import { Probes } from '../../../runtime/probes.ts';
 import { Recorder } from '../../../runtime/trace/recorder.ts';
 import { TSX_FILES } from '../../../runtime/trace/loaders.ts';
@@ -30,6 +31,7 @@ export function start(job: NodeTestJob, childPreload: string, ownPreload: string
 
   // `fork` hands these on, and its child is no test process.
   process.execArgv.splice(process.execArgv.indexOf(ownPreload) - 1, 2);
+  if (job.plain) reportPrinting();
   const run = new FileRun(job, recorder);
   const ending = new Ending(job, run, recorder);
   const probes = new Probes(recorder.functions, (probe) => run.reach.hit(probe));

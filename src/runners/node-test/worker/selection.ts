@@ -1,3 +1,4 @@
+import { leftOutBy } from '../../../model/choice.ts';
 import { among, Namesakes, sameTest, type TestName } from '../../../model/identity.ts';
 import { isSuite, nameOf, tasksAbove, testsUnder, type Task } from './internals.ts';
 import type { NodeTestJob } from './protocol.ts';
@@ -18,7 +19,7 @@ export class Selection {
 
   constructor(job: NodeTestJob) {
     this.#job = job;
-    this.#isSkipped = among(job.skip);
+    this.#isSkipped = leftOutBy(job);
     this.#isTolerated = among(job.bail?.except);
   }
 

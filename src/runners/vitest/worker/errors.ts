@@ -1,5 +1,5 @@
 import type { ErrorFacts, ErrorKind, Phase } from '../../../model/facts.ts';
-import { describeThrown, shorten, withoutWrapper } from '../../../runtime/errors.ts';
+import { comparedValues, describeThrown, withoutWrapper } from '../../../runtime/errors.ts';
 import { intercept, isRecord } from '../../../runtime/intercept.ts';
 import type { Test, Vitest } from './internals.ts';
 import { RUNNER_FILES } from './protocol.ts';
@@ -63,6 +63,5 @@ function isSnapshotMismatch(error: Reported, { frames }: ErrorFacts): boolean {
 }
 
 function valuesOf({ expected, actual }: Reported): Pick<ErrorFacts, 'expected' | 'actual'> {
-  if (typeof expected !== 'string' || typeof actual !== 'string' || expected === actual) return {};
-  return { expected: shorten(expected), actual: shorten(actual) };
+  return typeof expected === 'string' && typeof actual === 'string' ? comparedValues(expected, actual) : {};
 }

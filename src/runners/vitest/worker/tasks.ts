@@ -1,4 +1,5 @@
 import { normalize } from 'node:path';
+import { leftOutBy } from '../../../model/choice.ts';
 import { among, sameTest, withOccurrences } from '../../../model/identity.ts';
 import type { Suite, Task, Test } from './internals.ts';
 import type { WorkerJob } from './protocol.ts';
@@ -26,9 +27,10 @@ export function willRun(task: Task): boolean {
 }
 
 /** Marks the tests that the job leaves out as skipped, and the suites that then have nothing to run. */
-export function leaveOut(file: Suite, { upTo, skip }: WorkerJob): void {
+export function leaveOut(file: Suite, job: WorkerJob): void {
+  const { upTo } = job;
   const named = withOccurrences(testsUnder(file).map((test) => ({ test, name: nameOf(test) })));
-  const isSkipped = among(skip);
+  const isSkipped = leftOutBy(job);
   let last = upTo ? named.findIndex((entry) => sameTest(entry, upTo)) : -1;
   // Tests that run beside the last one are part of its place in the file.
   while (named[last]?.test.concurrent && named[last + 1]?.test.concurrent) last++;

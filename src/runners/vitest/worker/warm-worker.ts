@@ -76,7 +76,10 @@ export class WarmWorker {
     this.#calls = new PoolCalls(parts.executor, {
       observe: (observation) => parts.recorder.observe(observation),
       fetched: (module, forEnvironment) => (forEnvironment || !this.#observing) && this.#loadedOnce(module),
-      printed: (text) => this.#current().job.plain && emit({ type: 'output', text }),
+      printed: (text) => {
+        if (this.#current().job.plain)
+          for (const type of ['output', 'printed'] as const) emit({ type, text });
+      },
       checksLogs: () => this.#current().job.checksLogs,
       unhandled: (error) => emit({ type: 'error', error: describeReported(error, 'unhandled') }),
     });
