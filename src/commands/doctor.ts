@@ -168,9 +168,9 @@ async function examine(
   const unskipped = unrun.filter(
     ({ file }) => skipEntryFor(context.settings.skip, [file, name]) === undefined,
   );
-  const typeTest = unskipped.find(({ needs }) => needs === NEEDS_TYPE_CHECK);
+  const typeTest = unskipped.find(({ needs }) => needs.startsWith(NEEDS_TYPE_CHECK));
   if (typeTest) problems.push(unsupportedFile(name, typeTest.file, typeTest.needs));
-  const [unsupported, ...more] = unskipped.filter(({ needs }) => needs !== NEEDS_TYPE_CHECK);
+  const [unsupported, ...more] = unskipped.filter(({ needs }) => !needs.startsWith(NEEDS_TYPE_CHECK));
   const [{ readsReportOf, slowWay } = {}] = sessions;
   if (readsReportOf)
     note(

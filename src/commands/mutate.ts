@@ -11,6 +11,7 @@ import { mutateProject, type Mutated, type MutateRequest, type MutateResult } fr
 import { ENDLESS_RULES, TRYING_MUTANTS, type EndlessRule } from '../mutants/scheduling/scheduler.ts';
 import { executedLines, type ExecutedLines } from '../mutants/execution.ts';
 import { mutatedFiles } from '../mutants/store.ts';
+import { withTypeErrors } from '../mutants/type-errors.ts';
 import { isUnder } from '../project/paths.ts';
 import type { Review } from '../review/result.ts';
 import { readStore, writeStore, type StoreWork } from '../store/access.ts';
@@ -166,6 +167,12 @@ async function mutateIn(
           endless,
           runs: list ? 'nothing' : 'mutants',
         });
+  const mutants = await withTypeErrors(found.result.mutants, {
+    context,
+    store,
+    snapshot,
+    deadline: list ? AbortSignal.abort() : budget?.signal,
+  });
   const spelled = paths?.map((path, at) => {
     const { first, last } = places[at]?.lines ?? {};
     return first === undefined ? path : `${path}:${first}${last === first ? '' : `-${last}`}`;
@@ -174,6 +181,7 @@ async function mutateIn(
   const filtered = Object.values(filter).some((value) => value !== undefined);
   return answer('mutate', {
     ...found.result,
+    mutants,
     ...(ids && { skipped: [] }),
     warnings: [
       ...warnings,

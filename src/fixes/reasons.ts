@@ -43,6 +43,7 @@ export function testReason({ code, bridged, error, detail }: TestJudgement, abou
   const because = (text = cause): string => (text ? `: ${text.replace(/(?<![.?!])$/, '.')}` : '.');
   const words: Record<TestReasonCode, string> = {
     assertion: `The test passes on the fix and fails by an assertion on ${old}.`,
+    type: `The type test passes on the fix, and does not type-check on ${old}${because()}`,
     exception: `The test passes on the fix, and on ${old} that code throws${because()}`,
     hang: `The test is quick on the fix and does not end on ${old}.`,
     'passes-on-both': 'The test passes on the fix and on the old code.',
@@ -96,7 +97,8 @@ export function changeReason(result: Omit<VerifyResult, 'reason'>, inDoubt: read
     'no-tests': 'The change adds or edits no tests.',
     'only-tests': 'Only tests changed, so there is no older code to run them on.',
     'only-docs-or-build': 'No code changed: only docs, build files or tests did.',
-    'only-types': 'Nothing changed at run time: only types, comments or layout did.',
+    'only-types':
+      'Nothing changed at run time: only types, comments or layout did. Only a type test that the runner checks can catch that.',
     caught: `The tests would have caught the bug: ${some(counts.caught)} ${counts.caught === 1 ? 'fails' : 'fail'} on the code before the change and not after it.`,
     flaky: `Repeated runs of ${some(counts.flaky)} disagree, and no other test fails on the old code.`,
     blind:

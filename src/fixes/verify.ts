@@ -20,9 +20,9 @@ import { changeReason, prepareHint, RUNNER_REPLACED_HINT } from './reasons.ts';
 import { References } from './change/references.ts';
 import type { VerifiedTest, VerifyResult } from './result.ts';
 import type { DeclineCode } from '../judge/change.ts';
-import { declineOf, isNewCode, isNoFix } from './change/change-kind.ts';
+import { changesTypes, declineOf, isNewCode, isNoFix } from './change/change-kind.ts';
 import { refuseIfCodeIsMissing } from './change/needed-objects.ts';
-import { selectTests, type SelectedFile } from './change/selection.ts';
+import { selectTests, typeTestsAmong, type SelectedFile } from './change/selection.ts';
 import { isUnsettled, settleSides } from './change/settle-roles.ts';
 import { withOtherZones } from './time-zones.ts';
 
@@ -78,12 +78,13 @@ async function compare(
   if (decline === 'only-tests' && roleInDoubt)
     return { verdict: 'inconclusive', code: 'role-in-doubt', files, tests: [] };
   // Tests may stand in a source file, which only the selection finds.
-  if (decline && decline !== 'no-tests') return declined(decline, files);
+  if (decline && decline !== 'no-tests' && decline !== 'only-types') return declined(decline, files);
 
-  const selection = (await selectTests(files, fix, references)).filter(
+  const selected = (await selectTests(files, fix, references)).filter(
     ({ workspace }) => workspace === (context.workspace ?? workspace),
   );
-  if (selection.length === 0) return declined('no-tests', files);
+  const selection = decline === 'only-types' ? typeTestsAmong(selected) : selected;
+  if (selection.length === 0) return declined(decline ?? 'no-tests', files);
   refuseUnlessRunnable(selection, context, change, arms, fix);
   const sameSides = files.every(({ role }, index) => (role === 'test') === (byName[index]?.role === 'test'));
   const base = await ((sameSides && early) || startBase(arms, change, files));
@@ -98,6 +99,10 @@ async function compare(
     tests,
     dependencyChanged: has('dependency'),
     sourceChanged: has('source'),
+    // An edited test that the runner only executes may still guard the types, through a check of the project's own.
+    ...(decline === 'only-types' && {
+      typesAreTested: selection.length === selected.length && files.some(changesTypes),
+    }),
     roleInDoubt,
   });
   const reportOnly = selection.flatMap(({ targets }) =>
@@ -122,6 +127,7 @@ function inOrder(tests: readonly VerifiedTest[]): VerifiedTest[] {
  */
 function certainDecline(files: readonly ChangedFile[]): DeclineCode | undefined {
   const decline = declineOf(files);
+  if (decline === 'only-types' && testSideOf(files).length > 0) return undefined;
   const open = files.filter((file) => isUnsettled(file) && (file.role === 'test' || decline === 'no-tests'));
   return open.length === 0 ? decline : undefined;
 }

@@ -22,6 +22,8 @@ export interface ChangeFacts {
   dependencyChanged: boolean;
   /** False if only tests, build files and docs changed. */
   sourceChanged: boolean;
+  /** Given if only types, comments or layout changed. True if types did, and all the tests of the change are type tests. */
+  typesAreTested?: boolean;
   /** A changed file could be test code as well as source, so the base arm may have the wrong version of it. */
   roleInDoubt?: boolean;
 }
@@ -36,6 +38,7 @@ export function judgeChange({
   tests,
   dependencyChanged,
   sourceChanged,
+  typesAreTested,
   roleInDoubt,
 }: ChangeFacts): ChangeJudgement {
   const any = (verdict: TestVerdict): boolean => tests.some((test) => test.verdict === verdict);
@@ -44,7 +47,8 @@ export function judgeChange({
 
   if (any('caught')) return { verdict: 'caught', code: 'caught' };
   if (any('flaky')) return { verdict: 'flaky', code: 'flaky' };
-  if (!sourceChanged && !dependencyChanged && !roleInDoubt)
+  if (typesAreTested === false) return { verdict: 'skipped', code: 'only-types' };
+  if (!sourceChanged && !typesAreTested && !dependencyChanged && !roleInDoubt)
     return { verdict: 'skipped', code: 'only-docs-or-build' };
   if (tests.some(({ reasonCode }) => reasonCode === 'identity-unproven'))
     return inconclusive('identity-unproven');

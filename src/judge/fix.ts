@@ -8,7 +8,7 @@ export const TEST_VERDICTS = ['caught', 'flaky', 'inconclusive', 'non-discrimina
 export type TestVerdict = (typeof TEST_VERDICTS)[number];
 
 /** The ways in which a test can fail on the old code, the strongest evidence first. */
-export const EVIDENCE = ['assertion', 'exception', 'hang'] as const;
+export const EVIDENCE = ['assertion', 'type', 'exception', 'hang'] as const;
 
 export type Evidence = (typeof EVIDENCE)[number];
 
@@ -108,7 +108,7 @@ export function readOldRun(run: RunFacts, onFix: TestFacts, rules: Rules, code: 
     case 'passed':
       return { kind };
     case 'assertion':
-      return { kind: 'failed', evidence: 'assertion', error };
+      return { kind: 'failed', evidence: error?.kind === 'type' ? 'type' : 'assertion', error };
     case 'exception':
       return readException(run, error, rules, code);
     case 'timeout': {

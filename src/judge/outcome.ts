@@ -97,6 +97,8 @@ function isOwnAssertion(error: ErrorFacts, run: RunFacts, rules: Rules): boolean
   const origin = error.frames.find((frame) => frame.owner === 'project');
   const declared = isDeclared(error, rules);
   if (error.kind === 'timeout') return false;
+  // A type test asserts that each of its lines type-checks.
+  if (error.kind === 'type') return true;
   // The runner's `expect` counts in a helper wherever that lies, unless the code under test called it.
   if (error.kind === 'matcher') {
     const byTest = !origin || origin.file === run.file.file || isTestCode(origin, run, rules);

@@ -22,6 +22,8 @@ export type ErrorKind =
   | 'assert'
   /** A failed Testing Library query. */
   | 'query'
+  /** An error that a type checker reports. */
+  | 'type'
   | 'timeout'
   /** Any other thrown value. */
   | 'thrown'
@@ -115,6 +117,8 @@ export interface RunFacts {
   effects?: SideEffects;
   /** The test that was running when the guard first refused something in the test process. */
   refusedIn?: TestName;
+  /** The file holds type tests, which a variant can fail although nothing executes it. */
+  checksTypes?: boolean;
   /** Counts the runs of this operating-system process, from 1. A first run inherits no state. */
   runInProcess: number;
   /** A used process gave the run up, so these facts say nothing. The run loop hands no such run to a judge. */

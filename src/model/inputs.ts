@@ -60,6 +60,8 @@ export type Observation = { by?: Actor } &
     | { kind: 'names' | 'tree'; path: string }
     /** The run's process held every test file that these patterns choose. */
     | { kind: 'collected'; patterns: TestPatterns }
+    /** A compiler read this `tsconfig` file, with those that it extends and refers to. */
+    | { kind: 'compiler-config'; path: string }
     /** The run read a file of an installed package. */
     | { kind: 'installed'; path: string }
     /** `wasAbsent`: nothing was at the path before the call. */

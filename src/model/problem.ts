@@ -38,7 +38,7 @@ export interface Problem {
   skip?: string;
 }
 
-/** What a file of type tests needs, where a runner lists it among the files that Redproof cannot run. */
+/** Begins what a file of type tests needs, where a runner lists it among the files that Redproof cannot run. */
 export const NEEDS_TYPE_CHECK = 'a type check';
 
 export function problemOf({ code, message, next }: Refusal, workspace: string): Problem {

@@ -35,6 +35,8 @@ export interface MutantResult {
   /** For a survivor: the first few tests that reached it, and how many did. */
   reachedBy?: { file: string; name: string[] }[];
   reachedByCount?: number;
+  /** For a survivor: the project's TypeScript rejects it, so the types guard against it where the tests do not. */
+  typeError?: true;
   /** For a survivor: the whole lines that it touches, without and with the mutation. */
   lines?: { before: string[]; after: string[] };
 }

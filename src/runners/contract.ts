@@ -80,12 +80,14 @@ export interface SessionOptions {
 export interface CollectedFile extends TestFile {
   /** The root-relative folder of the runner project that collects it. */
   projectFolder: string;
+  /** A type checker judges its tests, and nothing executes them. */
+  isTypeTest?: true;
 }
 
 export interface Session {
   /** The files that this launch would run, once for each runner project that collects them. */
   readonly testFiles: readonly CollectedFile[];
-  /** Files that the runner collects and Redproof cannot run, such as those of a browser project. */
+  /** Files that the runner collects and Redproof cannot run, such as those of a custom pool. */
   readonly unsupported: readonly UnsupportedFile[];
   /** The root-relative set-up files of all its runner projects, global set-up included. */
   readonly setupFiles: readonly string[];
@@ -124,7 +126,7 @@ export interface Session {
 }
 
 export interface UnsupportedFile extends TestFile {
-  /** What it needs, such as `browser mode`. */
+  /** What it needs, such as `the custom pool workers`. */
   needs: string;
 }
 

@@ -18,6 +18,16 @@ export function declineOf(files: readonly ChangedFile[]): DeclineCode | undefine
   return has('docs', 'build') ? 'only-docs-or-build' : 'only-tests';
 }
 
+/** Whether an edit that changes nothing at run time is more than one of comments and layout. */
+export function changesTypes({ file, role, oldText, newText }: ChangedFile): boolean {
+  const [old, now] = [oldText, newText].map((text) =>
+    JSON.stringify(scriptOf(file, text)?.program.body, (key, value: unknown) =>
+      /^(?:start|end|raw)$/.test(key) || typeof value === 'bigint' ? undefined : value,
+    ),
+  );
+  return role === 'types' && old !== now;
+}
+
 export function readsAsFeature(subject: string): boolean {
   return FEATURE.test(subject);
 }

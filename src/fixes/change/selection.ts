@@ -76,6 +76,19 @@ export async function selectTests(
   return [...selected.values()].toSorted((a, b) => (a.file < b.file ? -1 : 1));
 }
 
+/** The files that a type checker judges, each with only those ways to run it. */
+export function typeTestsAmong(selection: readonly SelectedFile[]): SelectedFile[] {
+  return selection
+    .map((selected) => ({ ...selected, targets: selected.targets.filter(isTypeTest) }))
+    .filter(({ targets }) => targets.length > 0);
+}
+
+function isTypeTest({ session, file: { project, file } }: Target): boolean {
+  return session.testFiles.some(
+    (found) => found.isTypeTest && found.project === project && found.file === file,
+  );
+}
+
 /** The test files that reach a file through imports, and failing that those that may read it. */
 async function usersOf(file: string, fix: Arm, references: References): Promise<User[]> {
   const certain = (await testsReaching([file], fix, references)).filter((user) => user !== file);

@@ -39,13 +39,21 @@ export function questionsOfWorkspace(workspace: string, top: string): InputKey[]
   ];
 }
 
-/** The manifests and compiler settings that decide how modules in these folders are resolved and transformed. */
-export function questionsOfFolders(folders: Iterable<string>, top: string, disk: Disk): InputKey[] {
+/**
+ * The manifests and compiler settings that decide how modules in these folders are resolved and transformed.
+ * `named` are further `tsconfig` files, which a compiler was given.
+ */
+export function questionsOfFolders(
+  folders: Iterable<string>,
+  named: readonly string[],
+  top: string,
+  disk: Disk,
+): InputKey[] {
   const above = new Set([...folders].flatMap((folder) => foldersUpFrom(folder, top)));
   const configs = new Set(
-    [...above].flatMap((folder) =>
-      ['tsconfig.json', 'jsconfig.json'].map((name) => posix.join(folder, name)),
-    ),
+    [...above]
+      .flatMap((folder) => ['tsconfig.json', 'jsconfig.json'].map((name) => posix.join(folder, name)))
+      .concat(named),
   );
   // The loop also visits the configs that it adds. The set holds each once, so configs that extend
   // each other cannot loop for ever.

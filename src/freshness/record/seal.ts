@@ -104,6 +104,15 @@ export function sealListing(
   return new Sealing([session.inputs], workspace, context, memory).seal([], {});
 }
 
+/** What a finding depends on that comes from no run of tests, such as that of a type check. */
+export function sealInputs(
+  inputs: InputRecord,
+  context: CheckerContext,
+  memory: CheckerMemory,
+): SealedRecord {
+  return new Sealing([inputs], '.', context, memory).seal([], {});
+}
+
 /** What a verdict on committed code depends on: the settings, the installed packages and the versions. */
 export function sealSurroundings(context: CheckerContext, memory: CheckerMemory): SealedRecord {
   return new Sealing([], '.', context, memory).seal([{ kind: 'file', key: SETTINGS_FILE }], {});
@@ -146,9 +155,10 @@ class Sealing {
     for (const seen of withTypesNarrowed(observed, this.#disk)) this.#add(seen);
     const modules = [...this.#inputs.values()].filter(({ kind }) => kind === 'module');
     const folders = new Set([this.#workspace, ...modules.map(({ key }) => posix.dirname(key))]);
+    const configs = this.#observations.flatMap((seen) => (seen.kind === 'compiler-config' ? seen.path : []));
     const shared = [
       ...questionsOfWorkspace(this.#workspace, this.#top),
-      ...questionsOfFolders(folders, this.#top, this.#disk),
+      ...questionsOfFolders(folders, configs, this.#top, this.#disk),
     ];
     const imports = this.#importsOf(modules);
     const asked = [

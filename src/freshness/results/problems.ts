@@ -40,7 +40,7 @@ export function isOutOfReach({ kind }: Problem): boolean {
 
 /** A file that a runner collects and Redproof cannot run. */
 export function unsupportedFile(workspace: string, file: string, needs: string): Problem {
-  if (needs !== NEEDS_TYPE_CHECK) {
+  if (!needs.startsWith(NEEDS_TYPE_CHECK)) {
     const reason = `${file} needs ${needs}, which Redproof cannot run.`;
     return {
       kind: 'unsupported-file',
@@ -53,8 +53,8 @@ export function unsupportedFile(workspace: string, file: string, needs: string):
   }
   return {
     kind: 'type-tests',
-    reason: `${file} holds type tests, which the config or the test script turns on and Redproof does not run.`,
-    next: `Run them with the test script. ${howToSkip(file)}`,
+    reason: `${file} holds type tests, which were not run. They need ${needs}.`,
+    next: `Add what is missing, or run them with the test script. ${howToSkip(file)}`,
     workspace,
     file,
     skip: file,

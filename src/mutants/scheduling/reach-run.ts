@@ -143,7 +143,7 @@ function reachOf(
     idleInBuilds: run.idleInBuilds,
     unmutated: all.map(({ source }) => source.file).filter((file) => usedUnmutated(file, inputs)),
     unmutatedAmong: inputs.commands.length > 0 ? all.map(({ source }) => source.file) : undefined,
-    checksTypes: session.checksTypes,
+    checksTypes: run.checksTypes ?? session.checksTypes,
     broken: faultOf(run),
     leavesTraces: run.effects?.keepsState ?? false,
     endsProcess: !run.leftClean,

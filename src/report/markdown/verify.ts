@@ -9,6 +9,7 @@ const HOW = `Redproof ran the change's tests twice: on the change, and on the co
 const OF_A_FIX = `A test that passes on the first and fails on the second would have caught the bug. One that passes on both is fine if it protects other behaviour.`;
 const BY = {
   assertion: 'by an assertion',
+  type: 'by a type check',
   exception: 'as the old code throws',
   hang: 'as the old code hangs',
 };

@@ -45,13 +45,15 @@ export function survivorsOf({ mutants }: Mutated, every = false): MutantResult[]
   return every ? survivors : oneALine(survivors);
 }
 
-/** Of the mutants that begin on one line, keeps the one that changes least. */
-export function oneALine<One extends Pick<MutantResult, 'file' | 'line' | 'old'>>(
+/** Of the mutants that begin on one line, keeps the one that changes least, and one that type-checks before any other. */
+export function oneALine<One extends Pick<MutantResult, 'file' | 'line' | 'old' | 'typeError'>>(
   mutants: readonly One[],
 ): One[] {
   const kept = new Set(
     new Map(
-      mutants.toSorted((a, b) => b.old.length - a.old.length).map((one) => [`${one.file}:${one.line}`, one]),
+      mutants
+        .toSorted((a, b) => Number(!!b.typeError) - Number(!!a.typeError) || b.old.length - a.old.length)
+        .map((one) => [`${one.file}:${one.line}`, one]),
     ).values(),
   );
   return mutants.filter((one) => kept.has(one));
@@ -98,10 +100,12 @@ export function mutantsText(report: MutateAnswer, style: Style, every = false): 
           `${testTitle([file, ...name])}${style.dim(`: ${safeLine(message.split('\n')[0]?.slice(0, 200) ?? '')}`)}`,
       ),
     ),
-    ...byFunction(shown).map(([title, list]) => [
-      style.strong(safeLine(title)),
-      ...indented(list.flatMap((mutant) => survivorLines(mutant, style))),
-    ]),
+    ...[shown.filter(({ typeError }) => !typeError), shown.filter(({ typeError }) => typeError)]
+      .flatMap(byFunction)
+      .map(([title, list]) => [
+        style.strong(safeLine(title)),
+        ...indented(list.flatMap((mutant) => survivorLines(mutant, style))),
+      ]),
     counts.survived > shown.length
       ? [style.dim(`Not shown: ${counted(counts.survived - shown.length, 'survivor')}. --every shows all.`)]
       : [],

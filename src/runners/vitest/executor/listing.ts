@@ -4,7 +4,6 @@ import { basename, join, normalize } from 'node:path';
 import { globSync } from 'tinyglobby';
 import type { TestProject, TestSpecification } from 'vitest/node';
 import { ABSENT, type Observation } from '../../../model/inputs.ts';
-import { NEEDS_TYPE_CHECK } from '../../../model/problem.ts';
 import { UNCHECKED, type Unchecked } from '../../../model/unchecked.ts';
 import { fileDigest } from '../../../project/digests.ts';
 import { isInstalled, rootRelative } from '../../../project/paths.ts';
@@ -13,7 +12,9 @@ import { inputRecord } from '../../shared/input-record.ts';
 import type { Listing, OpenRequest } from '../../shared/executor/protocol.ts';
 import type { Instance } from './instance.ts';
 import { hasOnlyKnownPlugins } from './plugins.ts';
-import { unmetNeed } from './recipes.ts';
+
+/** What a file needs that the session lacks, if anything. */
+export type NeedOf = (file: TestSpecification) => string | undefined;
 
 /** `sharing` are the projects whose plain runs put their files in one process. */
 export function listingOf(
@@ -21,23 +22,26 @@ export function listingOf(
   instance: Instance,
   found: TestSpecification[],
   shared: RecordingScope,
-  sharing: readonly TestProject[] = [],
+  { needOf, sharing = [] }: { needOf: NeedOf; sharing?: readonly TestProject[] },
 ): Listing {
   const { root, workspace } = request;
   const { vitest, filters } = instance;
   const projects = [...new Set([...vitest.projects, vitest.getRootProject()])];
   const relative = (path: string): string => rootRelative(root, path);
   const files = found.map((one) => ({
-    file: { workspace, project: one.project.name, file: relative(one.moduleId) },
-    projectFolder: relative(one.project.config.root),
-    needs: isTypeTest(one) ? NEEDS_TYPE_CHECK : unmetNeed(one.project),
+    file: { workspace, project: projectNameOf(one, found), file: relative(one.moduleId) },
+    about: {
+      projectFolder: relative(one.project.config.root),
+      ...(isTypeTest(one) && { isTypeTest: true as const }),
+    },
+    needs: needOf(one),
   }));
   const setup = projects.flatMap(({ config }) => [config.setupFiles, config.globalSetup].flat());
 
   shared.log.read(join(request.install, 'package.json'));
   for (const project of projects) recordConfig(project, shared);
   return {
-    testFiles: files.flatMap(({ file, projectFolder, needs }) => (needs ? [] : [{ ...file, projectFolder }])),
+    testFiles: files.flatMap(({ file, about, needs }) => (needs ? [] : [{ ...file, ...about }])),
     unsupported: files.flatMap(({ file, needs }) => (needs ? [{ ...file, needs }] : [])),
     setupFiles: [...new Set(setup.filter((path) => !isInstalled(path)).map(relative))],
     patterns: vitest.projects.flatMap(({ name, config }) =>
@@ -74,6 +78,15 @@ function uncheckedBy(
 /** Vitest hands such a file to a type checker, and does not execute it. */
 export function isTypeTest({ pool }: TestSpecification): boolean {
   return pool === 'typescript';
+}
+
+/** A file that Vitest both executes and hands to the type checker has two results, which need two names. */
+export function projectNameOf(file: TestSpecification, all: readonly TestSpecification[]): string {
+  const { project, moduleId } = file;
+  const isAlsoExecuted =
+    isTypeTest(file) &&
+    all.some((other) => other !== file && other.project === project && other.moduleId === moduleId);
+  return isAlsoExecuted ? `${project.name} types`.trim() : project.name;
 }
 
 /** The inputs that Vite reads in ways which the recorder does not see. */

@@ -17,10 +17,12 @@ import { GroupQueue } from './group-queue.ts';
 import { createInstance, executorRecorder, type Instance } from './instance.ts';
 import { Launcher } from './launcher.ts';
 import { listenAsPool, type Recipe } from './listening-pool.ts';
-import { isTypeTest, listingOf } from './listing.ts';
+import { isTypeTest, listingOf, projectNameOf, type NeedOf } from './listing.ts';
 import { ModuleServer, type Instrument, type Wanted } from './module-server.ts';
-import { Recipes } from './recipes.ts';
+import { Recipes, unmetNeed } from './recipes.ts';
 import { environmentKey, hasOneWorker, sharedRecipe, workerLimitOf } from './shared-files.ts';
+import { needOfTypeTests } from './types/command.ts';
+import { TypeTests } from './types/type-tests.ts';
 import { fetchFromViteNode, listenOnTinypool } from './vite-node.ts';
 import { VitestWorker, type Assignment, type VitestJob } from './worker.ts';
 
@@ -36,6 +38,7 @@ export class LoadedVitestConfig implements LoadedConfig {
   readonly #testPaths: Set<string>;
   readonly #answers = new Map<TestProject, VitestJob['answer']>();
   readonly #servers = new Map<TestProject['vite'], ModuleServer>();
+  readonly #typeTests = new Map<TestProject, TypeTests>();
   readonly #queue = new GroupQueue();
   readonly #workerIds = new WorkerIds();
   readonly #workers = new Map<number, VitestWorker>();
@@ -68,19 +71,24 @@ export class LoadedVitestConfig implements LoadedConfig {
     this.#request = request;
     this.#parts = parts;
     this.#launcher = new Launcher(request.install);
-    const runnable = found.filter((one) => !isTypeTest(one));
     this.#specifications = new Map(
-      runnable.map((one) => [`${one.project.name}\0${rootRelative(request.root, one.moduleId)}`, one]),
+      found.map((one) => [`${projectNameOf(one, found)}\0${rootRelative(request.root, one.moduleId)}`, one]),
     );
-    this.#testPaths = new Set(runnable.map(({ moduleId }) => normalize(moduleId)));
+    this.#testPaths = new Set(found.map(({ moduleId }) => normalize(moduleId)));
     this.#sharing = parts.instance.unisolated.filter(hasOneWorker);
-    this.listing = listingOf(request, parts.instance, found, parts.recorder.shared, this.#sharing);
+    const needOf: NeedOf = (file) =>
+      isTypeTest(file) ? needOfTypeTests(file.project, parts.recorder.shared.log) : unmetNeed(file.project);
+    this.listing = listingOf(request, parts.instance, found, parts.recorder.shared, {
+      needOf,
+      sharing: this.#sharing,
+    });
   }
 
   run(id: number, request: RunRequest): Promise<RunFacts> {
     const specification = this.#specificationOf(request.file);
-    // A config that limits or groups its files often does so because they share something, such as a database.
     const { project } = specification;
+    if (isTypeTest(specification)) return this.#typeTestsOf(project).run(request, specification);
+    // A config that limits or groups its files often does so because they share something, such as a database.
     const group = {
       order: project.config.sequence.groupOrder,
       maxWorkers: this.#isShared(request, project) ? 1 : (workerLimitOf(project) ?? Infinity),
@@ -91,7 +99,7 @@ export class LoadedVitestConfig implements LoadedConfig {
   async spare(file: TestFile, count: number): Promise<void> {
     const specification = this.#specificationOf(file);
     const { recipes } = this.#parts;
-    if (recipes.setsUp(specification)) return;
+    if (isTypeTest(specification) || recipes.setsUp(specification)) return;
     const { project } = specification;
     const recipe = await recipes.of(specification);
     // A prepared process serves only one project and environment. For a DOM that is always worth it.
@@ -112,6 +120,7 @@ export class LoadedVitestConfig implements LoadedConfig {
 
   async refresh(): Promise<boolean> {
     this.#parts.recipes.forgetEdited();
+    for (const typeTests of this.#typeTests.values()) typeTests.refresh();
     for (const shared of this.#sharedProcesses.values()) shared.expectEdits();
     await Promise.all([...this.#servers.values()].map((modules) => modules.refresh()));
     return true;
@@ -125,6 +134,7 @@ export class LoadedVitestConfig implements LoadedConfig {
   async close(): Promise<void> {
     for (const id of this.#workers.keys()) this.release(id);
     for (const worker of this.#prepared) worker.close();
+    for (const typeTests of this.#typeTests.values()) typeTests.close();
     this.#launcher.close();
     await this.#parts.instance.vitest.close();
   }
@@ -133,6 +143,25 @@ export class LoadedVitestConfig implements LoadedConfig {
     const specification = this.#specifications.get(`${project}\0${file}`);
     if (!specification) throw new Error(`Vitest does not collect ${file}.`);
     return specification;
+  }
+
+  #filesOf(project: TestProject): TestSpecification[] {
+    return [...this.#specifications.values()].filter((one) => one.project === project);
+  }
+
+  #typeTestsOf(project: TestProject): TypeTests {
+    const known = this.#typeTests.get(project);
+    if (known) return known;
+    const { recorder, recipes } = this.#parts;
+    const files = this.#filesOf(project).filter(isTypeTest);
+    const typeTests = new TypeTests(project, {
+      root: this.#request.root,
+      recorder,
+      files,
+      inTurn: recipes.inTurn,
+    });
+    this.#typeTests.set(project, typeTests);
+    return typeTests;
   }
 
   async #run(id: number, request: RunRequest, specification: TestSpecification): Promise<RunFacts> {
@@ -153,7 +182,7 @@ export class LoadedVitestConfig implements LoadedConfig {
     const known = this.#sharedProcesses.get(key);
     if (known) return known;
     const { instance, recipes } = this.#parts;
-    const files = [...this.#specifications.values()].filter((one) => one.project === project);
+    const files = this.#filesOf(project).filter((one) => !isTypeTest(one));
     const runOnce = async (request: RunRequest, learning: Promise<Recipe>): Promise<RunFacts> => {
       const recipe = await learning.catch((error: unknown) => ({ error }));
       const id = --this.#lastSharedId;

@@ -21,13 +21,14 @@ export function unmetNeed({ config }: TestProject): string | undefined {
  * options, environment and global set-up are whatever this version of Vitest makes of the config.
  */
 export class Recipes {
+  /** Vitest makes one run at a time, so all other work with its pools takes its turn here too. */
+  readonly inTurn = pLimit(1);
   readonly #vitest: Vitest;
   readonly #shared: Recording;
   readonly #known = new Map<
     TestSpecification,
     { digest: string; hasFailed: boolean; recipe: Promise<Recipe> }
   >();
-  readonly #oneAtATime = pLimit(1);
   #heard: Partial<Recipe> = {};
 
   /** Made before any file is listed, since a specification keeps its project's pool. */
@@ -55,7 +56,7 @@ export class Recipes {
     const known = this.#known.get(specification);
     if (known) return known.recipe;
     const digest = fileDigest(specification.moduleId);
-    const learnt = { digest, hasFailed: false, recipe: this.#oneAtATime(() => this.#learn(specification)) };
+    const learnt = { digest, hasFailed: false, recipe: this.inTurn(() => this.#learn(specification)) };
     learnt.recipe.catch(() => (learnt.hasFailed = true));
     this.#known.set(specification, learnt);
     return learnt.recipe;

@@ -5,6 +5,7 @@ import type { TestProject, TestSpecification } from 'vitest/node';
 import { choiceOf } from '../../../model/choice.ts';
 import type { Ending, RunFacts } from '../../../model/facts.ts';
 import { entryPath } from '../../../process/entry.ts';
+import { NEEDS_TYPE_CHECK } from '../../../model/problem.ts';
 import { scratchFolder } from '../../../process/scratch.ts';
 import { rootRelative } from '../../../project/paths.ts';
 import { intercept } from '../../../runtime/intercept.ts';
@@ -52,7 +53,10 @@ export class SlowVitestConfig implements LoadedConfig {
       vitest.projects.filter((project) => !unmetNeed(project)),
     );
     const found = await vitest.globTestSpecifications(filters);
-    const listing = listingOf(request, instance, found, recorder.shared);
+    const listing = listingOf(request, instance, found, recorder.shared, {
+      needOf: (one) =>
+        isTypeTest(one) ? `${NEEDS_TYPE_CHECK}, which the slow way lacks` : unmetNeed(one.project),
+    });
     const runnable = found.filter((one) => !isTypeTest(one));
     return new SlowVitestConfig(
       { ...listing, keepsBodiesLocal: false, mostAtOnce: limit },

@@ -1,8 +1,7 @@
 import { normalize } from 'node:path';
-import { leftOutBy } from '../../../model/choice.ts';
+import { leftOutBy, type Choice } from '../../../model/choice.ts';
 import { among, sameTest, withOccurrences } from '../../../model/identity.ts';
 import type { Suite, Task, Test } from './internals.ts';
-import type { WorkerJob } from './protocol.ts';
 
 export function testsUnder(task: Task): Test[] {
   return task.type === 'test' ? [task as Test] : (task as Suite).tasks.flatMap(testsUnder);
@@ -27,7 +26,7 @@ export function willRun(task: Task): boolean {
 }
 
 /** Marks the tests that the job leaves out as skipped, and the suites that then have nothing to run. */
-export function leaveOut(file: Suite, job: WorkerJob): void {
+export function leaveOut(file: Suite, job: Choice): void {
   const { upTo } = job;
   const named = withOccurrences(testsUnder(file).map((test) => ({ test, name: nameOf(test) })));
   const isSkipped = leftOutBy(job);
@@ -43,7 +42,7 @@ export function leaveOut(file: Suite, job: WorkerJob): void {
 }
 
 /** After a failure that the job does not expect, marks the tests that have not begun as skipped. */
-export function bailAfter(failed: Test, { bail }: WorkerJob): void {
+export function bailAfter(failed: Test, { bail }: Choice): void {
   if (!bail) return;
   const named = withOccurrences(testsUnder(failed.file).map((test) => ({ test, name: nameOf(test) })));
   const isTolerated = among(bail.except);
