@@ -2,7 +2,7 @@ import type { KnipConfig } from 'knip';
 import { entries, standalone } from './rolldown.config.ts';
 
 export default {
-  entry: [...Object.values({ ...entries, ...standalone }), 'bench/*.ts'],
+  entry: [...Object.values({ ...entries, ...standalone }), 'bench/*.ts', 'src/**/stand-ins/*.ts'],
   project: ['src/**', 'test/**/*.ts', 'scripts/**', 'bench/**'],
   ignoreDependencies: [
     // Read as files, or called by `.ci/package`.

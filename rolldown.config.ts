@@ -1,17 +1,18 @@
-import { rmSync } from 'node:fs';
-import { isAbsolute } from 'node:path';
+import { existsSync, rmSync } from 'node:fs';
+import { basename, dirname, isAbsolute, resolve } from 'node:path';
 import { defineConfig, type Plugin, type RolldownOptions } from 'rolldown';
 import { RUNNERS } from './src/runners/registry.ts';
 
 /**
  * Entries that load in other processes. Each is built alone into `dist/<name>.js`, or into
- * `dist/<name>` as CommonJS if the name ends in `.cjs`.
+ * `dist/<name>` as CommonJS if the name ends in `.cjs`. A name that ends in `-page` is a script for a browser.
  */
 export const standalone: Record<string, string> = {
   'bin.cjs': 'src/cli/bin.ts',
   'child-tracer.cjs': 'src/runtime/trace/child-tracer.ts',
   'guard.cjs': 'src/runtime/guard/main.ts',
   'recover.cjs': 'src/runtime/guard/recover-main.ts',
+  'type-checker': 'src/source/types/main.ts',
   ...Object.fromEntries(RUNNERS.flatMap(({ buildEntries }) => Object.entries(buildEntries))),
 };
 
@@ -34,7 +35,26 @@ const freshDist: Plugin = {
   renderStart: () => rmSync('dist', { recursive: true, force: true }),
 };
 
+/** A page runs the code of the workers. Each file in `stand-ins/` beside its entry replaces the module of that name. */
+function forPage(name: string, input: string): RolldownOptions {
+  const standIn = (id: string): string =>
+    resolve(dirname(input), 'stand-ins', `${basename(id.replace(/^node:/, ''), '.ts')}.ts`);
+  const resolveId = (id: string): string | null =>
+    /^node:|\/runtime\/|^\.\/events/.test(id) && existsSync(standIn(id)) ? standIn(id) : null;
+  return {
+    input,
+    plugins: [{ name: 'stand-ins', resolveId }],
+    transform: { inject: { process: [standIn('process'), 'process'] } },
+    output: { file: `dist/${name}.js`, format: 'iife' },
+    // An import of Node that has no stand-in is only a warning otherwise.
+    onwarn: (warning) => {
+      throw new Error(warning.message);
+    },
+  };
+}
+
 function alone([name, input]: [string, string]): RolldownOptions {
+  if (name.endsWith('-page')) return forPage(name, input);
   const commonJs = name.endsWith('.cjs');
   const file = commonJs ? `dist/${name}` : `dist/${name}.js`;
   return { ...shared, input, output: { file, format: commonJs ? 'cjs' : 'esm', codeSplitting: false } };

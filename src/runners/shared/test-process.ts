@@ -15,7 +15,7 @@ import { GuardFiles, type RunnerExemptions } from './guard-files.ts';
 const TIMEOUT_FACTOR = 1.05;
 const TIMEOUT_GRACE_MS = 500;
 /** Starting the runner runs none of the code under test, so being slow at it is never a hang. */
-const START_LIMIT_MS = 120_000;
+export const START_LIMIT_MS = 120_000;
 
 /** The signals with which a person, a service manager or the kernel ends a process. */
 const ENDING_SIGNALS = new Set(['SIGKILL', 'SIGTERM', 'SIGINT', 'SIGHUP']);
@@ -168,7 +168,8 @@ export class TestProcess {
   }
 }
 
-function allowance(
+/** How long the step that has just begun may take. */
+export function allowance(
   { stepMs, bodyMs, honourTimeouts }: Limit,
   timeoutMs: number,
   { step, running }: Collector,
