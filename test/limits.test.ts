@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import type { ChangesAnswer, RunAnswer, SummaryAnswer } from '../src/index.ts';
 import { PLAIN } from '../src/report/terminal/style.ts';
-import { watchLines } from '../src/report/terminal/watch.ts';
+import { watchScreen } from '../src/report/terminal/watch.ts';
 import { Collector } from '../src/runners/shared/collector.ts';
 import { CLI } from './support/project.ts';
 import { settled, startDaemon } from './support/daemon.ts';
@@ -24,9 +24,9 @@ test('the screen of watch keeps the daemon’s work in view, however many tests 
   const project = shopOf(NODE_TEST, failing(30));
   await startDaemon(project);
   await settled(project);
-  const lines = watchLines(await project.json<SummaryAnswer>('summary'), PLAIN, 12);
+  const { lines } = watchScreen(await project.json<SummaryAnswer>('summary'), PLAIN, 12);
   expect(lines.length).toBeLessThanOrEqual(12);
-  expect(lines.join('\n')).toMatch(/^30 tests failed[^]*case 1\n[^]*… 28 more[^]*The daemon, process/);
+  expect(lines.join('\n')).toMatch(/^30 tests failed[^]*case 1\n[^]*… 55 more lines[^]*The daemon, process/);
 });
 
 test('an answer lists 20 changes, counts the rest, and pages on', async () => {

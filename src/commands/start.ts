@@ -54,13 +54,35 @@ export async function start(options: StartOptions = {}): Promise<StartAnswer> {
   });
 }
 
+/** A daemon that a long command, such as `watch`, works with. */
+export interface DaemonInUse {
+  /** False if it was running already. */
+  started: boolean;
+  /** Resolves once a daemon that was started for this use is gone. Any other is left running. */
+  release(): Promise<void>;
+}
+
+/** Like `start`, but a daemon that this starts ends with the calling process, even if that is killed. */
+export async function startForNow(options: StartOptions): Promise<DaemonInUse> {
+  const { pid, started, listing } = await start(options);
+  const owner = started ? await Client.connect(listing.root) : undefined;
+  const isOwned = owner?.pid === pid;
+  if (isOwned) await owner.ask('own', {});
+  else owner?.close();
+  return { started, release: async () => (isOwned ? stopDaemonOf(owner) : undefined) };
+}
+
 /** Resolves once the daemon and all its processes are gone. It works whatever the settings say. */
 export async function stop({ cwd = '.', root, signal }: CommonOptions = {}): Promise<StopAnswer> {
   const client = await Client.connect(findRoot(cwd, root), signal);
   if (!client) return answer('stop', { pid: null });
+  await stopDaemonOf(client, signal);
+  return answer('stop', { pid: client.pid });
+}
+
+async function stopDaemonOf(client: Client, signal?: AbortSignal): Promise<void> {
   // The daemon sends no answer to `stop`: it exits, which closes the connection.
   await orRefusal(client.ask('stop', {}, { signal }));
   signal?.throwIfAborted();
   for (const end = Date.now() + GONE_LIMIT_MS; isAlive(client.pid) && Date.now() < end;) await sleep(10);
-  return answer('stop', { pid: client.pid });
 }

@@ -47,9 +47,15 @@ export function storedResults<Command extends string>(
     const snapshot = await ProjectSnapshot.take(context, store);
     const filter = selectionOf(options.paths, snapshot, context, daemon);
     const scope = new TestScope(snapshot, filter, context.settings);
-    return answer(
-      command,
-      await resultsData(snapshot, scope, { context, page, filter, warnings, daemon, tests: options.tests }),
-    );
+    const asked = {
+      context,
+      page,
+      filter,
+      warnings,
+      daemon,
+      tests: options.tests,
+      byFolder: command === 'status',
+    };
+    return answer(command, await resultsData(snapshot, scope, asked));
   });
 }

@@ -12,8 +12,13 @@ import type { SummaryAnswer } from './status.ts';
 const REST_FACTOR = 4;
 const LEAST_REST_MS = 100;
 
+export interface WatchOptions extends CommonOptions {
+  /** Asked before each summary: whether it is to list every test. */
+  listsTests?: () => boolean;
+}
+
 /** Gives the daemon's summary now, and again whenever it may have changed, until the signal aborts. */
-export async function* watch(options: CommonOptions = {}): AsyncGenerator<SummaryAnswer, never> {
+export async function* watch(options: WatchOptions = {}): AsyncGenerator<SummaryAnswer, never> {
   const { root, workspace, signal } = contextOf(options);
   const [asker, listener] = await Promise.all([
     Client.connect<DaemonMethods>(root, signal),
@@ -25,8 +30,9 @@ export async function* watch(options: CommonOptions = {}): AsyncGenerator<Summar
       const changed = listener.ask('next', {}, { signal });
       changed.catch(() => undefined);
       const began = performance.now();
+      const tests = options.listsTests?.();
       // The answer is null only for a request that names another state folder, and this one names none.
-      const answer = (await asker.ask('summary', { workspace }, { signal })) as SummaryAnswer;
+      const answer = (await asker.ask('summary', { workspace, tests }, { signal })) as SummaryAnswer;
       const rest = Math.max(LEAST_REST_MS, REST_FACTOR * (performance.now() - began));
       yield answer;
       await Promise.all([

@@ -21,6 +21,8 @@ export interface Batch {
   runsAlone(fileState: TestFileState): boolean;
   /** Whether this run may write snapshots. */
   update(fileState: TestFileState): boolean;
+  /** Chooses tests by their names. */
+  matching?: string;
   onStored(fileState: TestFileState): void;
   /** Called if the launch's workspace did not load. The launch's listing says why. */
   onRefused(launchFiles: LaunchFiles): void;
@@ -79,7 +81,8 @@ class Execution {
       this.#expected.set(launchFiles, due.length);
       this.#showProgress();
       const run = async (fileState: TestFileState): Promise<void> => {
-        await runFile(fileState, resources, { update: this.#batch.update(fileState) });
+        const { matching } = this.#batch;
+        await runFile(fileState, resources, { update: this.#batch.update(fileState), matching });
         this.#batch.onStored(fileState);
         this.#done++;
         this.#showProgress();

@@ -19,6 +19,8 @@ export interface RunRequest extends Selection {
    * snapshot.
    */
   update?: boolean;
+  /** Run only the tests whose names match. Such results must not reach the project's store. */
+  matching?: string;
 }
 
 export interface CompletedTestRun {
@@ -102,6 +104,7 @@ export async function runTests(
       snapshot,
       allLaunchFiles,
       dueIn,
+      matching: request.matching,
       // Unless a module was edited, what voided the run may be a path that another test file made meanwhile.
       runsAlone: (fileState) =>
         attempts.has(fileState.key) &&

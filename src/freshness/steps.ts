@@ -22,6 +22,8 @@ export interface RunResources {
 interface RunOptions {
   /** Lets the run write snapshots. */
   update?: boolean;
+  /** Runs only the tests whose names match. */
+  matching?: string;
   /** Ends the run, and keeps its result from being stored. */
   interrupt?: AbortSignal;
   storeAfter?: Promise<unknown>;
@@ -66,10 +68,15 @@ export async function listLaunch(
 export async function runFile(
   { key, launchFiles, workspace, project, file }: TestFileState,
   { context, store, engine }: RunResources,
-  { update = false, interrupt, storeAfter }: RunOptions,
+  { update = false, matching, interrupt, storeAfter }: RunOptions,
 ): Promise<StoredRun> {
   const { timeoutMs } = context;
-  const request = { variant: [], plain: { update }, limit: { stepMs: timeoutMs, honourTimeouts: false } };
+  const request = {
+    variant: [],
+    matching,
+    plain: { update },
+    limit: { stepMs: timeoutMs, honourTimeouts: false },
+  };
   const runIn = (session: Session): Promise<RunFacts> =>
     engine.run(
       {

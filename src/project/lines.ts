@@ -19,3 +19,8 @@ export class Lines {
     return { line, column: Math.max(1, offset - (this.#starts[line - 1] ?? 0) + 1) };
   }
 }
+
+/** The lines of a text, as `Lines` counts them. */
+export function textLines(text: string): string[] {
+  return text.replace(/^\uFEFF/, '').split(/\r\n?|\n/);
+}

@@ -9,7 +9,11 @@ export const reports = usualReports();
 
 export function define(command: Command): void {
   command
-    .argument('[path...]', 'run only the test files that are under a path or depend on it')
+    .argument(
+      '[path...]',
+      'run only the test files that are under a path or depend on it, or whose path holds a word',
+    )
+    .option('-t, --test-name-pattern <pattern>', 'run only the tests whose name matches, and store nothing')
     .option('--all', 'run current files too')
     .option('--failed', 'run the files that failed last time, and no others')
     .option('--update', 'run every file in scope, and write snapshots');

@@ -1,45 +1,44 @@
 import type { Command } from 'commander';
+import { startForNow } from '../../commands/start.ts';
 import type { SummaryAnswer } from '../../commands/status.ts';
-import { watch } from '../../commands/watch.ts';
+import { watch, type WatchOptions } from '../../commands/watch.ts';
 import { resultsHeadline, resultsText } from '../../report/terminal/results.ts';
-import { styleFor } from '../../report/terminal/style.ts';
-import { watchLines } from '../../report/terminal/watch.ts';
 import type { Reply, SharedOptions } from '../command.ts';
+import { trustOf } from '../trust.ts';
+import { WatchScreen } from '../watch-screen.ts';
 
-/** The alternate screen, with no cursor and no wrapping of long lines. */
-const ENTER = '\u001B[?1049h\u001B[?25l\u001B[?7l';
-const LEAVE = '\u001B[?7h\u001B[?25h\u001B[?1049l';
-const QUIT = new Set(['q', '\u0003', '\u0004']);
+export { defineTrust as define } from '../trust.ts';
 
-/** Draws the live view on stderr, so that stdout holds only the final summary. */
-export async function run(_command: Command, { options }: SharedOptions): Promise<Reply> {
-  const { stdin, stderr } = process;
-  const quit = new AbortController();
-  const signal = AbortSignal.any([quit.signal, ...(options.signal ? [options.signal] : [])]);
-  let [last, logged] = [undefined as SummaryAnswer | undefined, ''];
-  const draw = (): void => {
-    if (!last) return;
-    const lines = watchLines(last, styleFor(stderr), stderr.rows || 24);
-    stderr.write(`\u001B[H${lines.join('\u001B[K\r\n')}\u001B[J`);
-  };
-  const log = (summary: SummaryAnswer): void => {
-    const headline = resultsHeadline(summary);
-    if (headline !== logged) stderr.write(`${(logged = headline)}\n`);
-  };
-  if (stdin.isTTY) stdin.setRawMode(true).on('data', (keys) => QUIT.has(String(keys)) && quit.abort());
-  if (stderr.isTTY) stderr.on('resize', draw).write(ENTER);
-  try {
-    for await (last of watch({ ...options, signal })) (stderr.isTTY ? draw : log)(last);
-  } catch (error) {
-    if (!quit.signal.aborted || !last) throw error;
-  } finally {
-    if (stdin.isTTY) stdin.setRawMode(false);
-    if (stderr.isTTY) stderr.write(LEAVE);
-  }
-  const document = last as SummaryAnswer;
+export async function run(command: Command, { options }: SharedOptions): Promise<Reply> {
+  const trust = trustOf(command, options.signal);
+  // Where nobody can be asked, `watch` only joins a daemon.
+  const daemon = trust === true || process.stdin.isTTY ? await startForNow({ ...options, trust }) : undefined;
+  const last = await untilLeft(options).finally(() => daemon?.release());
+  const document = { ...last, tests: undefined, daemon: daemon?.started ? null : last.daemon };
   return {
     document: { ...document, command: 'watch' },
     text: (style) => resultsText(document, style),
     gates: false,
   };
+}
+
+/** Shows each summary, and gives the last. Without a terminal, logs each new headline. */
+async function untilLeft(options: WatchOptions): Promise<SummaryAnswer> {
+  const quit = new AbortController();
+  const signal = AbortSignal.any([quit.signal, ...(options.signal ? [options.signal] : [])]);
+  const screen = process.stderr.isTTY ? new WatchScreen(options, () => quit.abort()) : undefined;
+  let last: SummaryAnswer | undefined;
+  try {
+    for await (const summary of watch({ ...options, signal, listsTests: () => !!screen?.listsTests })) {
+      const headline = resultsHeadline(summary);
+      if (screen) screen.show(summary);
+      else if (!last || headline !== resultsHeadline(last)) process.stderr.write(`${headline}\n`);
+      last = summary;
+    }
+  } catch (error) {
+    if (!quit.signal.aborted || !last) throw error;
+  } finally {
+    screen?.close();
+  }
+  return last as SummaryAnswer;
 }

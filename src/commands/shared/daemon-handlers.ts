@@ -26,6 +26,10 @@ type Handlers = {
 const HANDLERS: Handlers = {
   ping: async () => ({}),
   stop: (_params, daemon) => daemon.stop('it was asked to'),
+  async own(_params, daemon, { signal }) {
+    signal.addEventListener('abort', () => void daemon.stop('the command that started it has ended'));
+    return {};
+  },
   next: (_params, { scheduler }, { signal }) => scheduler.changed.next(signal).then(() => ({})),
   async idle(_params, { scheduler }, { signal }) {
     scheduler.wake();

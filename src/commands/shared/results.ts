@@ -5,6 +5,8 @@ import type { Daemon, DaemonState } from '../../daemon/daemon.ts';
 import type { Context } from '../../experiment/context.ts';
 import { slowWayWarnings, uncheckedWarnings } from '../../freshness/results/caveats.ts';
 import { dependenceOn } from '../../freshness/results/dependence.ts';
+import { withCode } from '../../freshness/results/failure-places.ts';
+import { resultsByFolder, type FolderResults } from '../../freshness/results/folders.ts';
 import { omissionNotes, omissionsOf, type Omissions } from '../../freshness/results/omissions.ts';
 import type { TestScope } from '../../freshness/results/scope.ts';
 import { staleBuilds } from '../../freshness/results/stale-build.ts';
@@ -14,6 +16,7 @@ import { Refusal } from '../../model/refusal.ts';
 import type { Warning } from '../../model/warning.ts';
 import { spellingsOf } from '../../project/given-path.ts';
 import { staysInside } from '../../project/paths.ts';
+import { kindOf } from '../../project/real-file.ts';
 import { nearestWord } from '../../project/suggestion.ts';
 import type { LeftOut } from '../../runners/discovery/workspaces.ts';
 import type { Paged, PageOptions, Pager } from './paging.ts';
@@ -23,6 +26,7 @@ export interface ResultsFilter {
   workspace?: string;
   failed?: true;
   shard?: string;
+  testNamePattern?: string;
 }
 
 /** What `run`, `summary` and `status` all answer. */
@@ -36,6 +40,8 @@ export type ResultsData = Pick<Results, 'passing' | 'gates' | 'counts'> &
     warnings: Warning[];
     /** Every test in scope, if that was asked for. */
     tests?: ListedTest[];
+    /** Given by `status` for folders: each of them, and those below that concern a test. */
+    folders?: FolderResults[];
     /** Null unless a daemon answered. */
     daemon: DaemonState | null;
     filtered: boolean;
@@ -54,12 +60,14 @@ export interface Asked extends Pick<ResultsOptions, 'tests'> {
   warnings: Warning[];
   /** Given if the daemon is the one that answers. */
   daemon?: Daemon;
+  /** Count the results by subfolder, for those paths of the filter that are folders. */
+  byFolder?: boolean;
 }
 
 export async function resultsData(
   snapshot: ProjectSnapshot,
   scope: TestScope,
-  { context, page, filter, warnings, daemon, tests }: Asked,
+  { context, page, filter, warnings, daemon, tests, byFolder }: Asked,
 ): Promise<ResultsData> {
   const { passing, gates, counts, ...lists } = tally(
     snapshot,
@@ -69,16 +77,18 @@ export async function resultsData(
   const omissions = await omissionsOf(snapshot, context);
   const { notCollected, notFollowed, skippedSuites } = omissions;
   const filtered = Object.values(filter).some((value) => value !== undefined);
+  const notWorkspaces = filtered ? [] : snapshot.discovery.leftOut;
+  const paged = page({ ...lists, notCollected, notFollowed, notWorkspaces });
+  const folders = byFolder
+    ? filter.paths?.filter((path) => kindOf(join(context.root, path)) === 'folder')
+    : [];
   return {
     passing,
     gates,
     counts,
-    ...page({
-      ...lists,
-      notCollected,
-      notFollowed,
-      notWorkspaces: filtered ? [] : snapshot.discovery.leftOut,
-    }),
+    ...paged,
+    failures: withCode(paged.failures, snapshot.fileStates(), snapshot.checker),
+    folders: folders?.length ? resultsByFolder(folders, snapshot, scope) : undefined,
     skippedSuites,
     warnings: [
       ...warnings,

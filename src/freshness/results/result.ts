@@ -2,6 +2,7 @@
 import type { ErrorFacts, RunFacts, TestFacts } from '../../model/facts.ts';
 import { failureOf, type Failure } from '../../model/failure.ts';
 import type { TestName } from '../../model/identity.ts';
+import type { Place } from '../../model/place.ts';
 import type { Shelf, Store } from '../../store/store.ts';
 
 /** Worst first. Where several launches run a test, the first of these that any gives is its state. */
@@ -9,9 +10,18 @@ export const TEST_STATES = ['failed', 'crashed', 'interrupted', 'not-run', 'pass
 
 export type TestState = (typeof TEST_STATES)[number];
 
+export interface TestFailure extends Failure {
+  /** The innermost place in the test file, if `place` lies in another file. */
+  calledFrom?: Place;
+  /** The end of what the test printed. */
+  output?: string;
+  /** The end of what the whole file printed, where no test's part is known. Only its first failure has it. */
+  fileOutput?: string;
+}
+
 export interface TestResult extends TestName {
   state: TestState;
-  failure?: Failure;
+  failure?: TestFailure;
 }
 
 /** What went wrong with a file apart from its tests. */
@@ -31,6 +41,8 @@ export interface FileResult {
   durationMs: number;
 }
 
+const MOST_FILE_OUTPUT = 4_000;
+
 export function resultShelf(store: Store): Shelf<FileResult> {
   return store.shelf('results');
 }
@@ -45,13 +57,16 @@ export function hasFailed({ tests, faults }: FileResult): boolean {
  */
 export function resultOf(facts: RunFacts, limitMs: number): FileResult {
   const crash = crashOf(facts, limitMs);
-  const tests = facts.tests.map((test) => testResultOf(test, crash));
+  const tests = facts.tests.map((test) => testResultOf(test, facts.file.file, crash));
   const beside = facts.tests.flatMap(({ state, errors }) => (state === 'failed' ? [] : errors));
   const faults = distinct([...[...facts.errors, ...beside].map(faultOf), ...(crash ? [crash] : [])]);
 
   const unloaded = faults.find(({ kind }) => kind === 'load-failed');
   if (unloaded) tests.push(wholeFile('failed', unloaded));
   else if (crash && !tests.some(({ state }) => state === 'crashed')) tests.push(wholeFile('crashed', crash));
+  const first = tests.find(({ failure }) => failure)?.failure;
+  if (first && facts.output && facts.tests.every(({ output }) => output === undefined))
+    first.fileOutput = facts.output.slice(-MOST_FILE_OUTPUT);
   const remoteHosts = facts.inputs.observations.flatMap(
     (seen) => (seen.kind === 'trace' && seen.remoteHost) || [],
   );
@@ -70,15 +85,25 @@ export function lostResult(message: string): FileResult {
   return { tests: [wholeFile('crashed', crash)], faults: [crash], durationMs: 0 };
 }
 
-function testResultOf({ name, occurrence, state, errors: [error] }: TestFacts, crash?: Fault): TestResult {
+function testResultOf(test: TestFacts, file: string, crash?: Fault): TestResult {
+  const {
+    name,
+    occurrence,
+    state,
+    output,
+    errors: [error],
+  } = test;
   if (state === 'interrupted' && crash)
-    return { name, occurrence, state: 'crashed', failure: { message: crash.message } };
+    return { name, occurrence, state: 'crashed', failure: { message: crash.message, output } };
   if (state !== 'failed') return { name, occurrence, state };
+  if (!error) return { name, occurrence, state, failure: { message: 'The runner gave no error.', output } };
+  const failure = failureOf(error);
+  const frames = failure.place?.file === file ? [] : error.frames.filter((frame) => frame.file === file);
   return {
     name,
     occurrence,
     state,
-    failure: error ? failureOf(error) : { message: 'The runner gave no error.' },
+    failure: { ...failure, calledFrom: failureOf({ ...error, frames }).place, output },
   };
 }
 

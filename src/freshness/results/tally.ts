@@ -1,17 +1,19 @@
 // Counts the results of the test files in scope, and lists their failures and problems.
-import type { Failure } from '../../model/failure.ts';
 import { testKey, type TestFile, type TestName } from '../../model/identity.ts';
 import type { Problem } from '../../model/problem.ts';
 import type { Freshness } from '../../model/verdicts.ts';
 import { worstFreshness } from '../check/checker.ts';
 import { causesOf } from '../check/reasons.ts';
+import type { CodeAround } from './failure-places.ts';
 import { problemsOfNoTests } from './no-tests.ts';
 import { problemsOfFile, problemsOfProject } from './problems.ts';
-import { TEST_STATES, type TestResult, type TestState } from './result.ts';
+import { TEST_STATES, type TestFailure, type TestResult, type TestState } from './result.ts';
 import type { TestScope } from './scope.ts';
 import type { TestFileState, ProjectSnapshot } from './project-snapshot.ts';
 
-export interface FailedTest extends TestFile, TestName, Failure {
+export interface FailedTest extends TestFile, TestName, TestFailure {
+  /** The code around `place`, if that file is as it was in the run. */
+  code?: CodeAround;
   state: 'failed' | 'crashed';
   freshness: Freshness;
   /**

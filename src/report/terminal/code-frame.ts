@@ -1,10 +1,12 @@
+// Shows code in the terminal: an edit, the lines around a failure, and a difference.
 import type { AnchoredEdit } from '../../definitions/definition.ts';
+import type { CodeAround } from '../../freshness/results/failure-places.ts';
 import { spellPlace } from '../../model/place.ts';
+import { difference, excerpt, type DiffLine } from '../difference.ts';
 import type { Style } from './style.ts';
-import { counted, safeLine, safeLines } from '../words.ts';
+import { counted, safeLine } from '../words.ts';
 
 const MOST_LINES = 12;
-const MOST_COLUMNS = 160;
 
 /**
  * Shows an edit as a diff below its file and line. Lines that the edit does not change are shown
@@ -32,26 +34,37 @@ export function codeFrame(edit: AnchoredEdit, style: Style): string[] {
   ];
 }
 
-export function expectedAgainstActual(
-  { expected, actual }: { expected?: string; actual?: string },
+/** Shows the lines around a place, and points at its column if that is given. */
+export function codeAt(
+  { line, column }: { line: number; column?: number },
+  { firstLine, lines }: CodeAround,
   style: Style,
 ): string[] {
-  if (expected === undefined || actual === undefined) return [];
-  const side = (label: string, value: string, paint: Style['dim']): string[] =>
-    safeLines(value, MOST_LINES).map(
-      (text, index) => (index === 0 ? label : '').padEnd(10) + paint(excerpt(text, 1)),
-    );
-  return [...side('expected', expected, style.good), ...side('actual', actual, style.bad)];
+  const width = String(firstLine + lines.length - 1).length;
+  return lines.flatMap((text, index) => {
+    const number = String(firstLine + index).padStart(width);
+    if (firstLine + index !== line) return style.dim(`  ${number} │ ${safeLine(excerpt(text, 1))}`.trimEnd());
+    const shown = excerpt(text, column ?? 1);
+    const row = `${style.bad('>')} ${number} │ ${safeLine(shown)}`;
+    if (column === undefined || shown !== text || column > text.length) return row;
+    const lead = ' '.repeat(safeLine(text.slice(0, column - 1)).length);
+    return [row, `${style.dim(`  ${' '.repeat(width)} │`)} ${lead}${style.bad('^')}`];
+  });
+}
+
+export function expectedAgainstActual(
+  values: { expected?: string; actual?: string },
+  style: Style,
+): string[] {
+  return paintedDiff(difference(values), style);
+}
+
+export function paintedDiff(lines: readonly DiffLine[], style: Style): string[] {
+  const paints = { same: String, removed: style.good, added: style.bad, note: style.dim };
+  return lines.map(({ kind, text }) => paints[kind](safeLine(text)));
 }
 
 function sharedLines(a: string[], b: string[]): number {
   const differing = a.findIndex((text, index) => text !== b[index]);
   return differing === -1 ? a.length : differing;
-}
-
-/** The part of a long line around a column. */
-function excerpt(text: string, column: number): string {
-  const from = column > MOST_COLUMNS / 2 && text.length > MOST_COLUMNS ? column - MOST_COLUMNS / 4 : 0;
-  const to = from + MOST_COLUMNS;
-  return `${from > 0 ? '…' : ''}${text.slice(from, to)}${to < text.length ? '…' : ''}`;
 }

@@ -16,7 +16,12 @@ const KINDS: Record<TestChange['kind'], [glyph: string, tone: keyof Style]> = {
 };
 const MOST_QUEUED = 5;
 
-export function listingLines(listing: TrustListing, style: Style): string[] {
+/** What a person reads before the question of trust. */
+export function trustLines(listing: TrustListing, style: Style): string[] {
+  return ['The daemon will run the tests of this project at every save:', ...listingLines(listing, style)];
+}
+
+function listingLines(listing: TrustListing, style: Style): string[] {
   const fact = (label: string, text: string): string => style.dim(label.padEnd(12)) + safeLine(text);
   return indented([
     fact('root', listing.root),

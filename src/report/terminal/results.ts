@@ -2,14 +2,14 @@ import type { ResultsData } from '../../commands/shared/results.ts';
 import type { RunAnswer } from '../../commands/run.ts';
 import type { StatusAnswer, SummaryAnswer } from '../../commands/status.ts';
 import type { WaitAnswer } from '../../commands/wait.ts';
-import type { FailedTest, FileStanding } from '../../freshness/results/tally.ts';
-import { spellPlace } from '../../model/place.ts';
+import type { FileStanding } from '../../freshness/results/tally.ts';
 import type { LeftOut } from '../../runners/discovery/workspaces.ts';
-import { expectedAgainstActual } from './code-frame.ts';
 import { daemonLines } from './daemon.ts';
+import { failureLines } from './failure.ts';
+import { folderTreeLines } from './folder-tree.ts';
 import { leftOutLines, noteLines } from './notes.ts';
 import type { Style } from './style.ts';
-import { counted, indented, safeLine, safeLines, paragraphs, testTitle } from '../words.ts';
+import { counted, indented, safeLine, paragraphs } from '../words.ts';
 
 type Report = RunAnswer | SummaryAnswer | StatusAnswer | WaitAnswer;
 
@@ -21,7 +21,6 @@ const OUTCOMES: Record<WaitAnswer['outcome'], string> = {
 
 const MOST_FILES = 20;
 const MOST_FOLDERS = 5;
-const MOST_MESSAGE_LINES = 12;
 
 const CAUSES: Record<LeftOut['cause'], string> = {
   sample: 'a fixture, example or copy',
@@ -44,6 +43,7 @@ export function resultsText(report: Report, style: Style): string {
       style.strong((report.command === 'wait' ? OUTCOMES[report.outcome] : '') + resultsHeadline(report)),
       ...filterNote(report),
     ],
+    folderTreeLines(report.folders ?? [], style),
     ...report.failures.map((failure) => failureLines(failure, style)),
     noteLines('Not covered:', problems, style),
     notCurrentLines(report.notCurrent, style),
@@ -111,28 +111,14 @@ function filterNote({ filter }: Report): string[] {
   if (!filter) return [];
   const by = [
     filter.paths?.join(' '),
+    filter.testNamePattern !== undefined && `-t ${filter.testNamePattern}`,
     filter.failed && '--failed',
     filter.shard !== undefined && `--shard ${filter.shard}`,
     filter.workspace !== undefined && `--workspace ${filter.workspace}`,
   ];
-  return [`Filtered by ${safeLine(by.filter(Boolean).join(' '))}, so this says nothing of other tests.`];
-}
-
-function failureLines(failure: FailedTest, style: Style): string[] {
-  const { file, project, name, state, freshness, launches, message, place } = failure;
-  const notes = [
-    state === 'crashed' ? state : name.length === 0 ? 'failed as a whole' : 'failed',
-    project && `in project ${safeLine(project)}`,
-    launches && `under launch ${launches.join(', ')} of the test script`,
-    freshness !== 'current' && `(${freshness})`,
-  ];
+  const partly = filter.testNamePattern === undefined ? '' : ' No result was stored.';
   return [
-    `${style.bad('✗')} ${style.strong(testTitle([file, ...name]))} ${style.bad(notes.filter(Boolean).join(' '))}`,
-    ...indented([
-      ...safeLines(message.trim(), MOST_MESSAGE_LINES),
-      ...expectedAgainstActual(failure, style),
-      ...(place ? [style.dim('at'.padEnd(10)) + safeLine(spellPlace(place))] : []),
-    ]),
+    `Filtered by ${safeLine(by.filter(Boolean).join(' '))}, so this says nothing of other tests.${partly}`,
   ];
 }
 
