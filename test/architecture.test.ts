@@ -7,7 +7,7 @@ import { expect, test } from 'vitest';
 const LAYERS = [
   ['index.ts'],
   ['cli'],
-  ['agents'],
+  ['agents', 'lsp'],
   ['report'],
   ['commands'],
   ['daemon'],

@@ -40,13 +40,18 @@ const COMMANDS: [name: string, summary: string, load: () => Promise<CommandModul
   ['stop', 'end the daemon', () => import('./commands/stop.ts')],
   ['wait', 'wait until the daemon has current results', () => import('./commands/wait.ts')],
   ['changes', 'ask the daemon what newly failed or recovered', () => import('./commands/changes.ts')],
-  ['watch', 'show the daemon’s results live', () => import('./commands/watch.ts')],
+  [
+    'watch',
+    'show results live, with keys, and start the daemon if need be',
+    () => import('./commands/watch.ts'),
+  ],
   ['merge', 'join the answers of shards', () => import('./commands/merge.ts')],
   ['report', 'write the HTML report of what is stored', () => import('./commands/report.ts')],
   ['comment', 'post a report as the one comment of a pull request', () => import('./commands/comment.ts')],
   ['doctor', 'say what can be measured here, and what to mend', () => import('./commands/doctor.ts')],
   ['init', 'set up the hook, the MCP server, a workflow and AGENTS.md', () => import('./commands/init.ts')],
   ['mcp', 'serve a coding agent over stdio', () => import('./commands/mcp.ts')],
+  ['lsp', 'serve an editor as a language server', () => import('./commands/lsp.ts')],
   ['hook', 'tell a coding agent what newly fails', () => import('./commands/hook.ts')],
 ];
 

@@ -15,8 +15,12 @@ import { definitionsFor, type DefectsAnswer, type DefectsOptions } from './defec
 import { pagerOf } from './shared/paging.ts';
 import { selectionOf } from './shared/results.ts';
 
-export async function repairHere(options: DefectsOptions, context: Context): Promise<Repair[]> {
-  const entries = await inScope(definitionsFor(options, context), context, { paths: options.paths });
+export async function repairHere(
+  options: DefectsOptions & { ids?: string[] },
+  context: Context,
+): Promise<Repair[]> {
+  const { paths, ids } = options;
+  const entries = await inScope(definitionsFor(options, context), context, { paths, ids });
   return writeStore(context, (store) => repairDefinitions(entries, context, store));
 }
 

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Client } from '../daemon/socket/client.ts';
 import { launchDaemon } from '../daemon/launch.ts';
 import { trustListing, type TrustListing } from '../daemon/trust.ts';
+import type { Context } from '../experiment/context.ts';
 import { orRefusal, Refusal } from '../model/refusal.ts';
 import { isAlive } from '../process/alive.ts';
 import { projectFiles } from '../project/files.ts';
@@ -28,11 +29,8 @@ const GONE_LIMIT_MS = 2_000;
  */
 export async function start(options: StartOptions = {}): Promise<StartAnswer> {
   const context = contextOf(options);
-  const { root, stateDir, settings, signal, slots, timeoutMs, isolate } = context;
-  const listing = trustListing(
-    context,
-    await discoverWorkspaces(root, settings, projectFiles(root, stateDir)),
-  );
+  const { root, signal, slots, timeoutMs, isolate } = context;
+  const listing = await listingOf(context);
   const running = await orRefusal(Client.connect(root, signal));
   if (running instanceof Client) {
     await running.ask('ping').finally(() => running.close());
@@ -52,6 +50,16 @@ export async function start(options: StartOptions = {}): Promise<StartAnswer> {
     ...(await launchDaemon({ trusted: listing, jobs: slots.jobs, timeoutMs, isolate }, signal)),
     listing,
   });
+}
+
+/** What `start` would ask the user to trust. Executes no project code. */
+export async function trustListingOf(options: CommonOptions): Promise<TrustListing> {
+  return listingOf(contextOf(options));
+}
+
+async function listingOf(context: Context): Promise<TrustListing> {
+  const { root, stateDir, settings } = context;
+  return trustListing(context, await discoverWorkspaces(root, settings, projectFiles(root, stateDir)));
 }
 
 /** A daemon that a long command, such as `watch`, works with. */

@@ -83,6 +83,6 @@ function shelfOf(store: Store): Shelf<Listed[]> {
   return store.shelf('rosters');
 }
 
-function isNamed({ name, occurrence }: Definition['test'], test: TestName): boolean {
+export function isNamed({ name, occurrence }: Definition['test'], test: TestName): boolean {
   return sameName(name, test.name) && (occurrence ?? test.occurrence) === test.occurrence;
 }

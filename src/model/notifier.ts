@@ -6,6 +6,11 @@ export class Notifier {
     for (const listener of Array.from(this.#listeners)) listener();
   }
 
+  /** Calls the listener at every notification from now on. */
+  listen(listener: () => void): void {
+    this.#listeners.add(listener);
+  }
+
   /** Also resolves when the signal aborts, and leaves nothing behind either way. */
   next(signal?: AbortSignal): Promise<void> {
     return new Promise((resolve) => {

@@ -38,18 +38,25 @@ export function isUnexecuted({ tests, isComplete }: Execution): boolean {
   return isComplete && tests.length === 0;
 }
 
-/** A line counts as its first statement does. A line of which nothing is known is left out. */
+/** Of one file's executions. A line counts as its first statement does, and is left out if nothing is known of that. */
+export function firstOnEachLine(executions: readonly Execution[]): Execution[] {
+  const byLine = new Map<number, Execution>();
+  for (const execution of executions.filter(({ statement }) => !statement.isArm))
+    if (!byLine.has(execution.statement.line)) byLine.set(execution.statement.line, execution);
+  return [...byLine.values()].filter(({ tests, isComplete }) => isComplete || tests.length > 0);
+}
+
 export function executedLines(executions: readonly Execution[]): ExecutedLines[] {
-  const byFile = new Map<string, Map<number, Execution>>();
-  for (const execution of executions.filter(({ statement }) => !statement.isArm)) {
-    const { file, line } = execution.statement;
-    const lines = byFile.get(file) ?? new Map<number, Execution>();
-    byFile.set(file, lines.set(line, lines.get(line) ?? execution));
+  const byFile = new Map<string, Execution[]>();
+  for (const execution of executions) {
+    const { file } = execution.statement;
+    if (!byFile.get(file)?.push(execution)) byFile.set(file, [execution]);
   }
-  return [...byFile].map(([file, lines]) => ({
+  return [...byFile].map(([file, inFile]) => ({
     file,
-    lines: [...lines]
-      .filter(([, { tests, isComplete }]) => isComplete || tests.length > 0)
-      .map(([line, { tests }]) => ({ line, tests: tests.length })),
+    lines: firstOnEachLine(inFile).map(({ statement, tests }) => ({
+      line: statement.line,
+      tests: tests.length,
+    })),
   }));
 }

@@ -41,7 +41,7 @@ export interface MutateRequest extends MutantScope {
   /** Further mutants to try, which are no part of the result. */
   also?: Pick<Chosen, 'sources' | 'mutants'>;
   /** Sessions and workers that the caller keeps open. `deadline` must end their runs too. */
-  pool?: WorkerPool;
+  pool?: Pick<WorkerPool, 'engine' | 'loops'>;
 }
 
 export interface RedTest extends TestFile {
@@ -90,7 +90,8 @@ export async function mutateProject(
   const signal = AbortSignal.any([given.signal, ...(deadline ? [deadline] : [])]);
   setMaxListeners(0, signal);
   const context = { ...given, signal };
-  const pool = request.pool ?? new WorkerPool(context);
+  const ownPool = request.pool ? undefined : new WorkerPool(context);
+  const pool = (request.pool ?? ownPool) as NonNullable<MutateRequest['pool']>;
   try {
     let chosen = await chooseMutants(context, snapshot, request, also.sources);
     const hasWork = chosen.sources.length + also.mutants.length > 0;
@@ -149,17 +150,39 @@ export async function mutateProject(
         executed: scheduler.executed,
       },
       ids: chosen.mutants.map(({ id }) => id),
-      executions: chosen.statements.map((statement) =>
-        executionOf(statement, coverageIndex, whyTestsCannotRun(statement.file) === undefined),
-      ),
+      executions: executionsOf(chosen, coverageIndex, whyTestsCannotRun),
       onChosenLines: chosen.onChosenLines,
       also: also.mutants.map((mutant) =>
         resultOf(mutant, mutantStore, coverageIndex, whyTestsCannotRun(mutant.file)),
       ),
     };
   } finally {
-    if (!request.pool) await pool.close();
+    await ownPool?.close();
   }
+}
+
+/** What the store alone says of the chosen mutants and statements. */
+export function storedMutants(
+  { settings: { allowPrograms }, isolate }: Context,
+  store: Store,
+  snapshot: ProjectSnapshot,
+  chosen: Chosen,
+): { mutants: MutantResult[]; executions: Execution[] } {
+  const mutantStore = new MutantStore(store, snapshot, chosen.sources, { isolate, allowPrograms });
+  const coverageIndex = new CoverageIndex(mutantStore, snapshot, chosen.sources);
+  const problems = problemsOfProject(snapshot);
+  return {
+    mutants: resultsOf(chosen, mutantStore, coverageIndex, problems).mutants,
+    executions: executionsOf(chosen, coverageIndex, obstacleFinder(problems, mutantStore)),
+  };
+}
+
+function executionsOf(
+  { statements }: Chosen,
+  coverageIndex: CoverageIndex,
+  whyTestsCannotRun: ReturnType<typeof obstacleFinder>,
+): Execution[] {
+  return statements.map((one) => executionOf(one, coverageIndex, whyTestsCannotRun(one.file) === undefined));
 }
 
 /** Gives a function that says why tests which may execute a source file could not be run, if that is so. */

@@ -3,6 +3,7 @@ import { agreesWith, type Environment } from '../../daemon/environment.ts';
 import type { Daemon } from '../../daemon/daemon.ts';
 import type { Caller } from '../../daemon/socket/server.ts';
 import type { Context } from '../../experiment/context.ts';
+import { memoized } from '../../model/memoized.ts';
 import { Refusal } from '../../model/refusal.ts';
 import { readStore } from '../../store/access.ts';
 import { changesHere } from '../changes.ts';
@@ -31,11 +32,7 @@ const HANDLERS: Handlers = {
     return {};
   },
   next: (_params, { scheduler }, { signal }) => scheduler.changed.next(signal).then(() => ({})),
-  async idle(_params, { scheduler }, { signal }) {
-    scheduler.wake();
-    while (!scheduler.idle && !signal.aborted) await scheduler.changed.next(signal);
-    return {};
-  },
+  idle: (_params, { scheduler }, { signal }) => scheduler.untilIdle(signal).then(() => ({})),
   wait: (params, daemon, caller) => waitHere(params, contextFor(params, daemon, caller), daemon),
   changes: (params, daemon, caller) => changesHere(params, contextFor(params, daemon, caller), daemon),
   summary: onSameStore((params, context, daemon) =>
@@ -64,7 +61,34 @@ const HANDLERS: Handlers = {
   prove: onSameStore((params, context, daemon) =>
     takeOver(daemon, params.environment, context, () => proveHere(params, context)),
   ),
+  async 'editor-open'({ files, saved }, daemon, { signal }) {
+    const editors = await editorsOf(daemon);
+    signal.throwIfAborted();
+    editors.open(signal, files, saved);
+    return {};
+  },
+  'editor-tests': async (_params, daemon, { signal }) => (await editorsOf(daemon)).nextTests(signal),
+  'editor-evidence': async (_params, daemon, { signal }) => (await editorsOf(daemon)).nextEvidence(signal),
+  'editor-line': async (params, daemon) => (await editorsOf(daemon)).line(params),
+  async 'editor-run'({ paths }, daemon, caller) {
+    await daemon.scheduler.pause(caller.signal);
+    await runHere({ paths, all: true }, contextFor({}, daemon, caller));
+    return {};
+  },
+  async accept(params, { root, stateDir }, { signal }) {
+    return (await import('../accept.ts')).accept({ ...params, root, stateDir, signal });
+  },
+  async repair(params, daemon, caller) {
+    await daemon.scheduler.pause(caller.signal);
+    return (await import('../defects-upkeep.ts')).repairHere(params, contextFor({}, daemon, caller));
+  },
 };
+
+/** A daemon that no editor joins never loads this code. */
+const editorsOf = memoized(async (daemon: Daemon) => {
+  const { Editors } = await import('../../daemon/editors/editors.ts');
+  return new Editors(daemon);
+});
 
 /** Answers a request as it came over the socket. The client has the same build, so its parameters fit the name. */
 export async function serve(

@@ -1,6 +1,9 @@
 // Every request that the daemon answers, with the types of its parameters and its answer.
+import type { EvidenceEntry, LineFacts, TestsEntry, ViewUpdate } from '../../daemon/editors/view.ts';
 import type { Environment } from '../../daemon/environment.ts';
 import type { ControlMethods, Method } from '../../daemon/socket/methods.ts';
+import type { Repair } from '../../defects/repair/repair.ts';
+import type { AcceptAnswer, AcceptOptions } from '../accept.ts';
 import type { ChangesAnswer, ChangesOptions } from '../changes.ts';
 import type { DefectsAnswer, DefectsOptions } from '../defects.ts';
 import type { MutatedOrReviewed, MutateOrReview } from '../mutate.ts';
@@ -24,6 +27,16 @@ export type DaemonMethods = ControlMethods & {
   prove: Method<ProveOptions & { environment: Environment }, ProveAnswer | null>;
   /** The daemon starts no work until the client disconnects. */
   pause: Method<CommonOptions, null>;
+  /** All the files that an editor has open, the latest first, until it disconnects. It may have just `saved` the first. */
+  'editor-open': Method<{ files: string[]; saved: boolean }, object>;
+  /** Each of these two answers once its view differs from what this connection was last told. */
+  'editor-tests': Method<object, ViewUpdate<TestsEntry>>;
+  'editor-evidence': Method<object, ViewUpdate<EvidenceEntry>>;
+  'editor-line': Method<{ file: string; digest: string; line: number }, LineFacts | null>;
+  /** The daemon does these for an editor, whose language server stays small that way. */
+  'editor-run': Method<Pick<RunOptions, 'paths'>, object>;
+  accept: Method<AcceptOptions, AcceptAnswer>;
+  repair: Method<{ ids: string[] }, Repair[]>;
 };
 
 export type ParamsOf<Name extends keyof DaemonMethods> = DaemonMethods[Name]['params'];

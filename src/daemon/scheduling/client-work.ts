@@ -12,6 +12,8 @@ export interface Turn {
   signal: AbortSignal;
   /** The daemon's open sessions, and the slots that their guard uses. Absent if they cannot serve every launch. */
   kept?: Required<Pick<Context, 'lender' | 'slots'>>;
+  /** Replaces the spare workers that the job has used up. Given with `kept`. */
+  startSpares?(): void;
 }
 
 /**
@@ -28,18 +30,21 @@ const MOST_FRUITLESS_TURNS = 3;
 export class ClientWork {
   /** Absent until the work has come to its end, or failed. */
   outcome: { error?: unknown } | undefined;
+  /** No command waits for the work. It comes after that of commands, and is given up rather than hold up a test. */
+  readonly isOptional: boolean;
   readonly #work: Resumable;
   readonly #client: AbortSignal;
   #fruitlessTurns = 0;
 
   /** `client` aborts when the client has gone. */
-  constructor(work: Resumable, client: AbortSignal) {
+  constructor(work: Resumable, client: AbortSignal, isOptional: boolean) {
+    this.isOptional = isOptional;
     this.#work = work;
     this.#client = client;
   }
 
   get givesWay(): boolean {
-    return this.#fruitlessTurns <= MOST_FRUITLESS_TURNS;
+    return this.isOptional || this.#fruitlessTurns <= MOST_FRUITLESS_TURNS;
   }
 
   /** Works until the end, or until `stop` aborts. `inTurn` prepares a turn that the given signal stops. */
@@ -52,6 +57,7 @@ export class ClientWork {
       this.outcome = {};
     } catch (error) {
       if (!stop.aborted) this.outcome = { error };
+      else if (this.isOptional && this.#fruitlessTurns > MOST_FRUITLESS_TURNS) this.outcome = {};
     }
   }
 }

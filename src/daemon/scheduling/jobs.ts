@@ -15,6 +15,7 @@ import type { Attempts } from './attempts.ts';
 import type { ClientWork, InTurn } from './client-work.ts';
 import type { KeptEngines } from './kept-engines.ts';
 import type { Log } from '../log.ts';
+import { loadedAmong } from './planner.ts';
 import type { Queued } from './queue.ts';
 
 /** A job that ended without a result. */
@@ -138,7 +139,12 @@ export class Jobs {
     const stop = new AbortController();
     this.background = { stop, work, activity: 'trying mutants' };
     const turn = work.takeTurn(stop.signal, this.#inTurn(plan, store));
-    void this.#finish('a command', turn, stop.signal, () => (this.background = undefined));
+    void this.#finish(
+      work.isOptional ? 'the mutants of the open files' : 'a command',
+      turn,
+      stop.signal,
+      () => (this.background = undefined),
+    );
   }
 
   /** Waits out these runaways under their tests' own timeouts. Calls `onTried` unless it is interrupted. */
@@ -195,8 +201,9 @@ export class Jobs {
       // The daemon's sessions cannot run `prepare`, and it keeps none for a launch that it may not run.
       if (context.settings.prepare !== undefined || allLaunchFiles.length < snapshot.allLaunchFiles().length)
         return work({ store, snapshot, signal });
+      const startSpares = (): void => engines.prepare(loadedAmong(allLaunchFiles, snapshot), context);
       return engines.lend(allLaunchFiles, context, (lender) =>
-        work({ store, snapshot, signal, kept: { lender, slots: context.slots } }),
+        work({ store, snapshot, signal, kept: { lender, slots: context.slots }, startSpares }),
       );
     };
   }

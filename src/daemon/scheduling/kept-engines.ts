@@ -47,6 +47,8 @@ interface Kept {
 
 /** Keeps each launch's config loaded between edits, for as long as a new session would see the same. */
 export class KeptEngines {
+  /** How many spare workers each prepared session gets. */
+  spares = 1;
   /** The most recently used last. */
   readonly #kept = new Map<string, Kept>();
   readonly #retired = new Set<Kept>();
@@ -105,7 +107,7 @@ export class KeptEngines {
       return lentSession(session, signal, {
         onRunStarted: ({ file }) => {
           kept.uses++;
-          lacksSetUp.set(file.project, lacksSetUp.get(file.project) ?? false);
+          lacksSetUp.set(file.project, lacksSetUp.get(file.project) ?? this.#lacksSetUp(launchFiles, file));
         },
         onRunEnded: (facts) =>
           signal.aborted || lacksSetUp.set(facts.file.project, !hadGlobalSetUp(session, facts)),
@@ -124,6 +126,11 @@ export class KeptEngines {
         this.#leave(kept);
       }
     }
+  }
+
+  /** Whether an earlier plain run has shown that the file's runner project has no global set-up. */
+  #lacksSetUp({ key }: LaunchFiles, { project }: TestFile): boolean {
+    return this.#lastRun.get(key)?.project === project && !this.#holding.has(key);
   }
 
   #enter(launchFiles: LaunchFiles, context: Context): Kept {
@@ -181,7 +188,7 @@ export class KeptEngines {
         const file =
           session.testFiles.find((one) => one.file === last?.file && one.project === last.project) ??
           session.testFiles[0];
-        if (file && !this.#holding.has(launchFiles.key)) session.spare?.(file, 1);
+        if (file && !this.#holding.has(launchFiles.key)) session.spare?.(file, this.spares);
       }).catch(() => this.retire(launchFiles.key));
     }
   }

@@ -39,7 +39,7 @@ export function dueProofs(
  * Returns no definitions if they cannot be loaded. A project need not have any, and the `defects`
  * command reports mistakes in them.
  */
-function definitionsOf({ root, settings, stateDir }: Context): DefinitionEntry[] {
+export function definitionsOf({ root, settings, stateDir }: Context): DefinitionEntry[] {
   try {
     return loadDefinitions(root, settings, stateDir);
   } catch (error) {

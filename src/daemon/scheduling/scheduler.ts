@@ -80,6 +80,8 @@ export class Scheduler {
   #mayHaveRunaways = true;
   #stopped = false;
   #pauses = 0;
+  /** While a client waits for the scheduler to be idle, optional work rests. */
+  #idleWaits = 0;
 
   /** `context` reads the settings anew each time. */
   constructor(context: () => Context, trusted: TrustListing, log: Log) {
@@ -140,17 +142,37 @@ export class Scheduler {
    * Does a client's work whenever no test file is due. A save stops it, and it goes on once the tests have run.
    * False if the scheduler cannot do it, as when the project cannot be scanned.
    */
-  async workFor(resumable: Resumable, signal: AbortSignal): Promise<boolean> {
-    const work = new ClientWork(resumable, signal);
+  async workFor(resumable: Resumable, signal: AbortSignal, { isOptional = false } = {}): Promise<boolean> {
+    const work = new ClientWork(resumable, signal, isOptional);
     this.#clientWork.add(work);
-    if (!this.#jobs.background?.work) this.#jobs.makeWay('A command came first.');
+    if (!isOptional && this.#jobs.background?.work?.isOptional !== false)
+      this.#jobs.makeWay('A command came first.');
     this.wake();
-    const isStuck = (): boolean => this.#stopped || (this.idle && this.#pauses === 0);
+    const isStuck = (): boolean => this.#stopped || (this.idle && this.#pauses + this.#idleWaits === 0);
     while (!work.outcome && !signal.aborted && !isStuck()) await this.changed.next(signal);
     this.#clientWork.delete(work);
     signal.throwIfAborted();
     if (work.outcome && 'error' in work.outcome) throw work.outcome.error;
     return work.outcome !== undefined;
+  }
+
+  /** Stops a proof, or the wait for runaways. It begins again once no client has work. */
+  interruptOwnWork(reason: string): void {
+    if (!this.#jobs.background?.work) this.#jobs.makeWay(reason);
+  }
+
+  keepSpares(count: number): void {
+    this.#engines.spares = count;
+  }
+
+  /** Scans the project, and resolves once nothing but optional work is left. */
+  async untilIdle(signal: AbortSignal): Promise<void> {
+    this.#idleWaits++;
+    if (this.#jobs.background?.work?.isOptional) this.#jobs.makeWay('A command came first.');
+    this.wake();
+    while (!this.idle && !signal.aborted) await this.changed.next(signal);
+    this.#idleWaits--;
+    if (this.#clientWork.size > 0) this.wake();
   }
 
   /** Lets the runs under way end, and starts no more until the signal aborts. */
@@ -327,8 +349,10 @@ export class Scheduler {
   #startBackground(plan: Plan, store: Store): void {
     const { context, snapshot, allLaunchFiles } = plan;
     const jobs = this.#jobs;
-    const work = [...this.#clientWork].find(({ outcome }) => !outcome);
-    this.#mayHaveRunaways ||= work !== undefined;
+    const open = [...this.#clientWork].filter(({ outcome }) => !outcome);
+    const asked = open.find(({ isOptional }) => !isOptional);
+    this.#mayHaveRunaways ||= asked !== undefined;
+    const work = asked ?? (this.#idleWaits === 0 ? open[0] : undefined);
     if (work) return jobs.startClientWork(work, plan, store);
     const allowed = new Set(snapshot.fileStates(allLaunchFiles).map(({ file }) => file));
     const due = dueProofs(context, store, snapshot, allowed).filter(({ id }) => !this.#triedProofs.has(id));

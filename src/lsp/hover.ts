@@ -1,0 +1,40 @@
+// The hover on a line of source: the diff of each survivor there, and the tests that execute it.
+import type { Hover } from 'vscode-languageserver';
+import type { LineFacts, ShownMutant, TestAt } from '../daemon/editors/view.ts';
+import { counted, safeLine, testTitle } from '../report/words.ts';
+import type { LineView } from './actions.ts';
+
+const MOST_DIFF_LINES = 12;
+
+export function hoverOf({ view, mutants, facts }: LineView): Hover | null {
+  const blocks = [...mutants.flatMap(survivorBlock), ...(facts ? testsBlock(facts) : [])];
+  if (blocks.length === 0) return null;
+  const note = view.evidence?.placement.isEdited ? ['Stale: the file was edited after this was found.'] : [];
+  return { contents: { kind: 'markdown', value: [...note, ...blocks].join('\n\n') } };
+}
+
+function survivorBlock({ state, lines, id }: ShownMutant): string[] {
+  if (state !== 'survived' || !lines) return [];
+  const side = (sign: string, texts: string[]): string[] =>
+    texts.slice(0, MOST_DIFF_LINES).map((text) => `${sign} ${safeLine(text)}`);
+  return [
+    `No test notices this change (mutant ${id}):`,
+    fenced('diff', [...side('-', lines.before), ...side('+', lines.after)]),
+  ];
+}
+
+function testsBlock({ tests, total, known }: LineFacts): string[] {
+  if (total === 0) return known === 'wholly' ? ['No test executes this line.'] : [];
+  const row = ({ file, name, state }: TestAt): string =>
+    `${state === 'passed' ? '✓' : state === 'failed' ? '✗' : '·'} ${testTitle([file, ...name])}`;
+  const more = total > tests.length ? [`… ${counted(total - tests.length, 'more test')}`] : [];
+  return [
+    `${known === 'partly' ? 'At least ' : ''}${counted(total, 'test executes', 'tests execute')} this line:`,
+    fenced('text', [...tests.map(row), ...more]),
+  ];
+}
+
+/** Users' text stays text here, because each line begins with a sign and so cannot close the fence. */
+function fenced(language: string, lines: string[]): string {
+  return ['```' + language, ...lines, '```'].join('\n');
+}
