@@ -90,11 +90,11 @@ export class WatchScreen {
       else if (name === 'backspace') view.filter = view.filter?.replace(/.$/u, '');
       else view.filter += text?.replaceAll(/\p{Cc}/gu, '') ?? '';
     } else {
-      this.#command(text);
+      this.#command(text ?? '');
     }
   }
 
-  #command(key: string | undefined): void {
+  #command(key: string): void {
     const { filter, page } = this.#view;
     const toggle = (to: WatchView['page']): void =>
       void (this.#view = { filter, page: page === to ? undefined : to });

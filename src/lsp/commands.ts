@@ -20,8 +20,9 @@ const NO_REASON = 'Marked as equivalent in the editor.';
 
 const HANDLERS: Handlers = {
   'redproof.start': (_argument, { link }) => link.start(),
-  'redproof.run': async ({ testFiles }, { link }) =>
-    void (await link.askApart('editor-run', { paths: testFiles })),
+  async 'redproof.run'({ testFiles }, { link }) {
+    await link.askApart('editor-run', { paths: testFiles });
+  },
   async 'redproof.accept'({ id, test }, { link }) {
     const [one] = (await link.askApart('accept', { ids: [id], test })).accepted;
     return `${one?.added ? 'Wrote' : 'There is already'} the named defect ${one?.defect} in ${one?.file}.`;

@@ -82,7 +82,7 @@ function mutantFinding(mutant: ShownMutant): Finding[] {
     return [{ span, code: 'mutant-survived', severity: DiagnosticSeverity.Warning, message, data: { id } }];
   }
   if (state !== 'not-reached') return [];
-  const message = 'No test executes this code.';
+  const message = `No test executes ${mutant.operator === 'block' ? 'the block that begins here' : 'this code'}.`;
   return [{ span, code: 'not-reached', severity: DiagnosticSeverity.Information, message, data: { id } }];
 }
 

@@ -27,11 +27,13 @@ export function testFinder(program: Program): (test: TestName) => number | undef
   return ({ name, occurrence }) => {
     const scores = declarations.map(({ titles }) => scoreOf(titles, name));
     const best = scores.reduce((most, score) => Math.max(most, score), -1);
-    // A helper function may declare a test outside its suites.
+    const fitting = best < 0 ? [] : declarations.filter((_, at) => scores[at] === best);
+    // A helper function declares a test outside its suites. Its equal title counts for more than a computed one.
+    const inHelpers = declarations.filter(
+      ({ titles }) => titles.length < name.length && titles.at(-1)?.literal === name.at(-1),
+    );
     const found =
-      best >= 0
-        ? declarations.filter((_, at) => scores[at] === best)
-        : declarations.filter(({ titles }) => titles.at(-1)?.literal === name.at(-1));
+      inHelpers.length === 0 || fitting.some(({ titles }) => titles.at(-1)?.pattern) ? fitting : inHelpers;
     const areNamesakes = best === 2 * name.length;
     return found.length === 1 ? found[0]?.start : areNamesakes ? found[occurrence - 1]?.start : undefined;
   };

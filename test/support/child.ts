@@ -17,9 +17,13 @@ export interface Started {
 const OURS =
   /^(?:VITEST|npm_|(?:NODE_ENV|NODE_PATH|TEST|MODE|DEV|PROD|SSR|BASE_URL|FORCE_COLOR|FORCE_TTY|NO_COLOR|NODE|COLOR|CLAUDE_PROJECT_DIR)$)/;
 
+/** The variables of a user's shell, with these on top. */
+export function usersEnvironment(env: Record<string, string>): NodeJS.ProcessEnv {
+  return { ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !OURS.test(name))), ...env };
+}
+
 export function startNode(args: string[], cwd: string, env: Record<string, string>): Started {
-  const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => !OURS.test(name)));
-  const child = spawn(process.execPath, args, { cwd, env: { ...inherited, ...env } });
+  const child = spawn(process.execPath, args, { cwd, env: usersEnvironment(env) });
   const output = { stdout: '', stderr: '' };
   child.stdout.setEncoding('utf8').on('data', (text: string) => (output.stdout += text));
   child.stderr.setEncoding('utf8').on('data', (text: string) => (output.stderr += text));

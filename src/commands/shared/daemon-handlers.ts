@@ -72,6 +72,7 @@ const HANDLERS: Handlers = {
   'editor-line': async (params, daemon) => (await editorsOf(daemon)).line(params),
   async 'editor-run'({ paths }, daemon, caller) {
     await daemon.scheduler.pause(caller.signal);
+    daemon.log('Doing the work of a command');
     await runHere({ paths, all: true }, contextFor({}, daemon, caller));
     return {};
   },

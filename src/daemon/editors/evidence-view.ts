@@ -74,7 +74,8 @@ function shownDefect({ id, state, reason, reasonCode, freshness, defect, test }:
   return { id, state, reason, reasonCode, freshness, defect, test };
 }
 
-function shownMutants({ mutants }: Source, results: ReadonlyMap<string, MutantResult>): ShownMutant[] {
+function shownMutants({ mutants, text }: Source, results: ReadonlyMap<string, MutantResult>): ShownMutant[] {
+  const spanOf = lineSpans(text);
   let unreached = { line: 0, end: 0 };
   return mutants.flatMap(({ id, line, column, old, end }) => {
     const result = results.get(id);
@@ -85,7 +86,9 @@ function shownMutants({ mutants }: Source, results: ReadonlyMap<string, MutantRe
     } else if (result?.state !== 'survived' && result?.state !== 'killed') {
       return [];
     }
-    const span = { line, column, endColumn: column + old.search(/[\r\n]|$/) };
+    // The brace that opens a block is too small to be seen.
+    const [code = ''] = old.split(/[\r\n]/);
+    const span = code.trim() === '{' ? spanOf(line) : { line, column, endColumn: column + code.length };
     return { ...result, failure: undefined, span };
   });
 }

@@ -13,7 +13,7 @@ export interface OpenMutantsParts {
   /** The one that was saved or opened last comes first. */
   open: readonly string[];
   /** Called when the changed functions, or a whole file, have their verdicts. */
-  onStageEnded(): void;
+  onStageEnded: () => void;
 }
 
 export async function tryOpenMutants(

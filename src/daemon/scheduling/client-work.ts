@@ -13,7 +13,7 @@ export interface Turn {
   /** The daemon's open sessions, and the slots that their guard uses. Absent if they cannot serve every launch. */
   kept?: Required<Pick<Context, 'lender' | 'slots'>>;
   /** Replaces the spare workers that the job has used up. Given with `kept`. */
-  startSpares?(): void;
+  startSpares?: () => void;
 }
 
 /**
