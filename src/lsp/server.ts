@@ -135,8 +135,9 @@ function answerRequests(connection: Connection, project: ProjectView, link: Daem
       const message = await execute(command, argument, { window: connection.window, link, project });
       if (message) say(connection, MessageType.Info, message);
     } catch (error) {
-      const { message, next } = refusalOf(error);
-      say(connection, MessageType.Error, `${message} ${next}`);
+      const { code, message, next } = refusalOf(error);
+      // The link has said so already.
+      if (code !== 'daemon-lost') say(connection, MessageType.Error, `${message} ${next}`);
     }
     return null;
   });
