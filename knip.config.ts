@@ -21,6 +21,7 @@ export default {
     /^@jest\//,
     /^jest-/,
   ],
+  ignoreBinaries: ['wine', 'wineserver'],
   ignoreExportsUsedInFile: true,
   // `#dist/*` is resolved at run time, by a name that knip cannot see.
   exclude: ['subpaths'],

@@ -11,6 +11,7 @@ export const standalone: Record<string, string> = {
   'bin.cjs': 'src/cli/bin.ts',
   'child-tracer.cjs': 'src/runtime/trace/child-tracer.ts',
   'guard.cjs': 'src/runtime/guard/main.ts',
+  'windows-reaper.cjs': 'src/process/windows-reaper.ts',
   'recover.cjs': 'src/runtime/guard/recover-main.ts',
   'type-checker': 'src/source/types/main.ts',
   ...Object.fromEntries(RUNNERS.flatMap(({ buildEntries }) => Object.entries(buildEntries))),

@@ -5,7 +5,7 @@ export const OTHER_VERSIONS = /\b(?:vitest3|vitest5|jest29|ts-jest|Jest 27|Vites
 
 export const COMMON = {
   include: ['test/**/*.test.ts'],
-  exclude: ['**/node_modules/**', 'test/browser/**'],
+  exclude: ['**/node_modules/**', 'test/browser/**', 'test/windows/**'],
   globalSetup: 'test/support/global-setup.ts',
   // Most of a test's time goes to waiting for the processes that it starts.
   maxWorkers: '100%',

@@ -29,7 +29,9 @@ function importsOf(file: string): string[] {
 
 export default defineConfig({
   test: {
-    include: globSync('test/**/*.test.ts', { ignore: '**/node_modules/**' }).filter(isQuick),
+    include: globSync('test/**/*.test.ts', { ignore: ['**/node_modules/**', 'test/windows/**'] }).filter(
+      isQuick,
+    ),
     setupFiles: 'test/support/no-runner.ts',
     maxWorkers: '100%',
     testTimeout: 180_000,

@@ -1,5 +1,6 @@
-import { readdirSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { readdirSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { discard } from '../process/held-files.ts';
 import { digestOf } from '../project/digests.ts';
 
 const KEPT_MS = 7 * 24 * 3_600_000;
@@ -31,13 +32,13 @@ export class Cursor {
   }
 
   forget(): void {
-    rmSync(this.#path, { force: true });
+    discard(this.#path);
   }
 
   #removeOldCursors(): void {
     mkdirSync(this.#folder, { recursive: true });
     for (const path of readdirSync(this.#folder).map((name) => join(this.#folder, name))) {
-      if (statSync(path).mtimeMs < Date.now() - KEPT_MS) rmSync(path, { force: true });
+      if (statSync(path).mtimeMs < Date.now() - KEPT_MS) discard(path);
     }
   }
 }

@@ -1,6 +1,6 @@
-import { existsSync, realpathSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { rootRelative } from '../project/paths.ts';
+import { realPath, rootRelative } from '../project/paths.ts';
 import { findRoot } from '../project/root.ts';
 import type { SharedOptions } from './command.ts';
 
@@ -9,7 +9,7 @@ import type { SharedOptions } from './command.ts';
  * from there.
  */
 export function checkoutFolder({ options }: SharedOptions): string {
-  const root = realpathSync(findRoot(resolve(options.cwd ?? '.'), options.root));
+  const root = realPath(findRoot(resolve(options.cwd ?? '.'), options.root));
   for (let top = root; top !== dirname(top); top = dirname(top))
     if (existsSync(join(top, '.git'))) return rootRelative(top, root);
   return '.';

@@ -1,6 +1,7 @@
 // The `merge` command: joins the answers of shards into the answer for the whole work.
-import { readFileSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { existsSync, readFileSync } from 'node:fs';
+import { resolve, sep } from 'node:path';
+import { globSync } from 'tinyglobby';
 import * as v from 'valibot';
 import { totalsOf as defectTotals } from '../defects/tally.ts';
 import { tallyAudit } from '../fixes/audit/tally.ts';
@@ -14,7 +15,7 @@ import type { ProveAnswer } from './prove.ts';
 import type { RunAnswer } from './run.ts';
 
 export interface MergeOptions {
-  /** The JSON that each shard wrote with `--out`. */
+  /** The JSON that each shard wrote with `--out`. A name may be a pattern, since cmd and PowerShell expand none. */
   files: string[];
   cwd?: string;
 }
@@ -49,7 +50,9 @@ const shape = v.variant('command', [
 
 /** Joins the answers of all the shards of one command. Throws a `Refusal` for one that is missing, repeated or of other work. */
 export async function merge({ files, cwd = '.' }: MergeOptions): Promise<MergeAnswer> {
-  const shards = files.map((file) => ({ file, answer: readShard(file, cwd) }));
+  const shards = files
+    .flatMap((given) => matching(given, cwd))
+    .map((file) => ({ file, answer: readShard(file, cwd) }));
   const [first] = shards;
   if (!first) throw new Refusal('usage', 'No file was given.', 'Name the --out file of each shard.');
   const workOf = ({ command, shard }: Sharded): string =>
@@ -84,6 +87,12 @@ export async function merge({ files, cwd = '.' }: MergeOptions): Promise<MergeAn
 /** The same document under the name of the command that was sharded. */
 export function unmerged({ merged, ...answer }: MergeAnswer): Sharded {
   return { ...answer, command: merged } as Sharded;
+}
+
+function matching(given: string, cwd: string): string[] {
+  if (existsSync(resolve(cwd, given))) return [given];
+  const found = globSync(given.replaceAll(sep, '/'), { cwd, expandDirectories: false }).toSorted();
+  return found.length > 0 ? found : [given];
 }
 
 function readShard(file: string, cwd: string): Sharded {

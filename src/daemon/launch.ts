@@ -25,7 +25,6 @@ export async function launchDaemon(
     // unmounted.
     cwd: parse(root).root,
     detached: true,
-    windowsHide: true,
     stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
   });
   try {

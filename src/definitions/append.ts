@@ -1,7 +1,8 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { applyEdits, createScanner, findNodeAtLocation, parseTree } from 'jsonc-parser';
 import { Refusal } from '../model/refusal.ts';
+import { discard, rename } from '../process/held-files.ts';
 import { errorCode } from '../project/json/mistake.ts';
 import { realFile } from '../project/real-file.ts';
 import { savedAs, savedText } from '../project/json/saved-text.ts';
@@ -25,9 +26,9 @@ export function editJsonFile(
     const text = edited(savedText(file, bytes));
     mkdirSync(dirname(path), { recursive: true });
     writeFileSync(draft, savedAs(bytes, text), { mode: statSync(path, { throwIfNoEntry: false })?.mode });
-    renameSync(draft, path);
+    rename(draft, path);
   } catch (error) {
-    if (existsSync(draft)) rmSync(draft);
+    discard(draft);
     throw new Refusal(
       'cannot-save',
       `${file} cannot be written (${errorCode(error)}).`,

@@ -4,8 +4,7 @@ import type { RunFacts } from '../model/facts.ts';
 import { NO_PERMITS, type SideEffects } from '../model/guard.ts';
 import type { InputRecord, Observation } from '../model/inputs.ts';
 import { ignoredAmong } from '../project/git/ignored.ts';
-import { isUnder, rootRelative } from '../project/paths.ts';
-import { liesIn } from '../runtime/guard/disk.ts';
+import { isUnder, liesIn, rootRelative } from '../project/paths.ts';
 import { spelt } from '../runtime/guard/file-rules.ts';
 import type { Journal } from '../runtime/guard/journal.ts';
 

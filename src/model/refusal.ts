@@ -56,6 +56,7 @@ export type RefusalCode =
   | 'daemon-lost'
   | 'daemon-silent'
   | 'daemon-version'
+  | 'socket-path-too-long'
   | 'unsafe-socket-folder'
   // The store, the machine and Redproof itself
   | 'bad-state-dir'

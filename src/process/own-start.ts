@@ -1,4 +1,5 @@
 // Starts processes of Redproof's own, which the tracing of the project's children leaves alone.
+// None opens a console window on Windows.
 import {
   spawn,
   spawnSync,
@@ -15,7 +16,7 @@ export function startOwnProcess(
   args: readonly string[],
   options: SpawnOptions,
 ): ChildProcess {
-  return asOwn(() => spawn(command, args, options));
+  return asOwn(() => spawn(command, args, { ...options, windowsHide: true }));
 }
 
 /** Waits for it, and gives it none of this process's variables. */
@@ -24,7 +25,7 @@ export function runOwnProcess(
   args: readonly string[],
   options: SpawnSyncOptions,
 ): SpawnSyncReturns<unknown> {
-  return asOwn(() => spawnSync(command, args, { ...options, env: {} }));
+  return asOwn(() => spawnSync(command, args, { ...options, env: {}, windowsHide: true }));
 }
 
 export function isStartingOwnProcess(): boolean {

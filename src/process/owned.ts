@@ -1,7 +1,7 @@
 import type { ChildProcess, SpawnOptions } from 'node:child_process';
 import { stripVTControlCharacters } from 'node:util';
 import { startOwnProcess } from './own-start.ts';
-import { HAS_PROCESS_GROUPS, killTree, ownTree } from './reaper.ts';
+import { ownTree, system } from './ownership.ts';
 
 const TAIL_CHARACTERS = 4_000;
 
@@ -10,7 +10,7 @@ export interface Owned {
   child: ChildProcess;
   /** Ends it and all that it started. */
   kill(): void;
-  /** Makes a process group that it started apart from its own end with it too. */
+  /** Makes a process that it started with `detached` end with it too. */
   adopt(pid: number): void;
   /** Settles when it has ended or failed to start, with words for how. */
   ended: Promise<string>;
@@ -19,23 +19,12 @@ export interface Owned {
 }
 
 export function spawnOwned(command: string, args: readonly string[], options: SpawnOptions): Owned {
-  const child = startOwnProcess(command, args, {
-    ...options,
-    detached: HAS_PROCESS_GROUPS,
-    windowsHide: true,
-  });
-  const groups = new Set<number>();
-  const adopt = (pid: number): void => {
-    // As a group, 1 would stand for every process of the user, and 0 for this one's own.
-    if (!Number.isInteger(pid) || pid <= 1) return;
-    groups.add(pid);
-    ownTree(pid);
-  };
+  const child = startOwnProcess(command, args, { ...options, detached: system.detachesChildren });
+  const trees = child.pid === undefined ? [] : [ownTree(system.ownChild(child.pid))];
+  const adopt = (pid: number): void => void trees.push(ownTree(system.ownDetached(pid)));
   const kill = (): void => {
-    for (const pid of groups) killTree(pid);
-    groups.clear();
+    for (const end of trees.splice(0)) end();
   };
-  if (child.pid !== undefined) adopt(child.pid);
 
   let tail = '';
   for (const stream of [child.stdout, child.stderr]) {

@@ -1,7 +1,8 @@
 import { hash } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { discard } from './held-files.ts';
 
 /** A cache starts afresh at this age, which bounds what it holds of files that are gone. */
 const MOST_AGE_MS = 14 * 24 * 3_600_000;
@@ -27,7 +28,7 @@ export function lastingCache(purpose: string, owner: string): string | undefined
   try {
     mkdirSync(parent, { recursive: true, mode: 0o700 });
     for (const other of readdirSync(parent).map((name) => join(parent, name)))
-      if (!isWanted(other)) rmSync(other, { recursive: true, force: true });
+      if (!isWanted(other)) discard(other);
     mkdirSync(folder, { recursive: true });
     writeFileSync(join(folder, OWNER_FILE), owner);
     return folder;

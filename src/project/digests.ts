@@ -8,8 +8,8 @@ import { ABSENT, type Member, type StatusMember } from '../model/inputs.ts';
 export const UNREADABLE = 'unreadable';
 
 const MAX_HASHED_BYTES = 256n * 1024n * 1024n;
-/** Redproof's state, version control, the runners' caches and Vite's bundled configs come and go by themselves. */
-export const TRANSIENT = /^\.(?:redproof|git|vite|vite-temp)$|\.timestamp-\d+-\w+\.[cm]js$/;
+/** Redproof's state, version control, the runners' caches, Vite's bundled configs and the Finder's notes come and go by themselves. */
+export const TRANSIENT = /^\.(?:redproof|git|vite|vite-temp|DS_Store)$|\.timestamp-\d+-\w+\.[cm]js$/;
 
 // Taken before they are traced, or replaced by a test.
 const { closeSync, fstatSync, lstatSync, openSync, readdirSync, readlinkSync, readSync, statSync } = fs;

@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync, type Dirent } from 'node:fs';
-import { join, posix } from 'node:path';
+import { join } from 'node:path';
+import { memberOf } from './paths.ts';
 import { kindOf } from './real-file.ts';
 
 const SKIPPED = new Set(['node_modules', '.git', '.redproof']);
@@ -17,7 +18,7 @@ export function projectFiles(root: string, stateDir?: string, start = '.'): stri
     // A submodule or a nested worktree has a root of its own.
     if (folder !== start && entries.some(({ name }) => name === '.git')) continue;
     for (const entry of entries.filter(({ name }) => !SKIPPED.has(name))) {
-      const file = posix.join(folder, entry.name);
+      const file = memberOf(root, folder, entry.name);
       if (entry.isDirectory()) {
         if (join(root, file) !== stateDir) folders.push(file);
       } else if (!entry.isSymbolicLink() || kindOf(join(root, file)) !== 'folder') {

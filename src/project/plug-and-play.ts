@@ -1,7 +1,8 @@
 // Yarn's Plug'n'Play: packages stay in archives, and a generated file that Node loads first says where each one is.
-import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join, posix } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { remove } from '../process/held-files.ts';
 import { rootRelative } from './paths.ts';
 
 export const PNP_FILE = '.pnp.cjs';
@@ -49,7 +50,7 @@ export function lendPnp(from: string, to: string): void {
     location.startsWith('../') || location.includes('/node_modules/') ? posix.join(way, location) : location;
   for (const name of [PNP_FILE, LOADER_FILE, DATA_FILE].filter((one) => existsSync(join(from, one)))) {
     // The commit may have a link there.
-    rmSync(join(to, name), { force: true });
+    remove(join(to, name));
     writeFileSync(join(to, name), readFileSync(join(from, name), 'utf8').replaceAll(LOCATION, relocated));
   }
 }

@@ -1,11 +1,11 @@
-import { realpathSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { rootRelative } from './paths.ts';
+import { realPath, rootRelative } from './paths.ts';
 
 /** Where a root-relative path leads through its links, relative to a real root. Nothing if it leads nowhere. */
 export function realFile(root: string, file: string): string | undefined {
   try {
-    return rootRelative(root, realpathSync.native(resolve(root, file)));
+    return rootRelative(root, realPath(resolve(root, file)));
   } catch {
     return undefined;
   }

@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import type { ResolverFactory } from 'oxc-resolver';
-import { isInstalled, rootRelative } from './paths.ts';
+import { isInstalled, rootRelative, spelledOnDisk } from './paths.ts';
 
 export type Resolution =
   | { kind: 'project'; file: string }
@@ -39,7 +39,7 @@ export class Resolver {
         join(this.#root, from),
         specifier.replace(/\?.*$/, ''),
       );
-      const file = path && rootRelative(this.#root, path);
+      const file = path && rootRelative(this.#root, spelledOnDisk(path));
       if (builtin || (file && isInstalled(file))) return { kind: 'foreign' };
       if (file) return { kind: 'project', file };
     }

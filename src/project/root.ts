@@ -1,7 +1,8 @@
 // Finds the project's root folder.
-import { existsSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { Refusal } from '../model/refusal.ts';
+import { realPath } from './paths.ts';
 
 export const SETTINGS_FILE = 'redproof.json';
 
@@ -28,6 +29,6 @@ function nearestWith(folder: string, marker: string): string | undefined {
 }
 
 function realFolder(path: string): string {
-  if (existsSync(path) && statSync(path).isDirectory()) return realpathSync.native(path);
+  if (existsSync(path) && statSync(path).isDirectory()) return realPath(path);
   throw new Refusal('no-project', `There is no folder ${path}.`, 'Give --root the folder of your project.');
 }

@@ -41,7 +41,7 @@ export type RunEvent =
   | { type: 'wanted'; path: string }
   /** The guard has refused something that the code which runs now tried. */
   | { type: 'refused' }
-  /** The test process is about to send a signal to itself. */
+  /** The test process is about to send a signal to itself, or to exit in a way that looks like a kill. */
   | { type: 'signalling' }
   /** The probes that were executed while no test ran, such as in an `afterAll`, and the count of all executions. */
   | { type: 'reached'; probes: number[]; steps: number }

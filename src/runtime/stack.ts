@@ -6,7 +6,7 @@ import { pathOf } from './paths.ts';
 
 // A path may hold spaces and brackets, so a frame is split where an absolute path begins.
 const FRAME =
-  /^\s+at (?:async )?(?:.*? \()??((?:file:\/|\/|[A-Za-z]:[\\/]).*?)(?:\?[^/\\]*)?:(\d+):(\d+)\)?$/;
+  /^\s+at (?:async )?(?:.*? \()??((?:file:\/|\/|\\\\|[A-Za-z]:[\\/]).*?)(?:\?[^/\\]*)?:(\d+):(\d+)\)?$/;
 
 /** An error's frames, with absolute paths. `runnerFiles` matches the runner's own packages. */
 export function framesOf(stack: unknown, message: string, runnerFiles: RegExp): Frame[] {

@@ -1,9 +1,10 @@
 // Opens the store for reading or writing, and recovers from a damaged one.
-import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { ProgressListener } from '../model/progress.ts';
 import { Refusal } from '../model/refusal.ts';
 import type { Warning } from '../model/warning.ts';
+import { remove, rename } from '../process/held-files.ts';
 import { takeLock } from './lock.ts';
 import { migrate, MIGRATIONS, versionOf } from './schema.ts';
 import { openDatabase, RESULT, resultOf, type Database } from './sqlite.ts';
@@ -185,8 +186,8 @@ function setAside(stateDir: string): Warning {
   try {
     // Delete the journals first, so that a kill between the two steps cannot leave old journals
     // beside a new store.
-    for (const suffix of ['-wal', '-shm', '-journal']) rmSync(path + suffix, { force: true });
-    renameSync(path, join(stateDir, SET_ASIDE));
+    for (const suffix of ['-wal', '-shm', '-journal']) remove(path + suffix);
+    rename(path, join(stateDir, SET_ASIDE));
   } catch (error) {
     throw unusable(stateDir, error);
   }

@@ -1,8 +1,9 @@
 // Finds and prepares the folder in which Redproof keeps its state.
 import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative, sep } from 'node:path';
 import { Refusal } from '../model/refusal.ts';
+import { remove } from '../process/held-files.ts';
 import { userCacheFolder } from '../process/user-cache.ts';
 
 export const STORE_FILE = 'store.db';
@@ -57,7 +58,7 @@ function pointerOf(root: string): string {
 function remember(root: string, folder: string | undefined): void {
   const pointer = pointerOf(root);
   try {
-    if (folder === undefined) return rmSync(pointer, { force: true });
+    if (folder === undefined) return remove(pointer);
     mkdirSync(dirname(pointer), { recursive: true });
     writeFileSync(pointer, folder);
   } catch {

@@ -3,6 +3,7 @@ import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { expect, onTestFinished, test } from 'vitest';
 import type { BriefPage } from '../../src/agents/brief-pages.ts';
 import { processesOf, settled, startDaemon } from '../support/daemon.ts';
+import { IS_WINDOWS } from '../support/platform.ts';
 import { CLI, type Project } from '../support/project.ts';
 import { ADD, HOLD, MINUS, replace, shopOf, signalled, until, witnessed } from '../support/shop.ts';
 import { NODE_TEST } from '../support/subjects.ts';
@@ -186,7 +187,8 @@ test('the MCP server answers within its schemas, reports progress, and ends a ca
   await signalled(project, 'began');
   cancel.abort();
   await expect(checking).rejects.toThrow(/abort/i);
-  await until(() => expect(processesOf(project)).toHaveLength(1));
+  // The server itself goes on.
+  await until(() => expect(processesOf(project)).toHaveLength(process.platform === 'linux' ? 1 : 0));
 });
 
 test('init shows what it would write, merges into what is there, and is safe to repeat', async () => {
@@ -201,7 +203,11 @@ test('init shows what it would write, merges into what is there, and is safe to 
   expect(project.read('.claude/settings.json')).toMatch(/\/\/ mine\r\n[^]*say done[^]*claude-code --gate/);
   expect(project.read('AGENTS.md')).toMatch(/^# Mine\n\n<!-- redproof -->/);
   expect(JSON.parse(project.read('.mcp.json'))).toEqual({
-    mcpServers: { redproof: { command: 'redproof', args: ['mcp', '--brief'] } },
+    mcpServers: {
+      redproof: IS_WINDOWS
+        ? { command: 'cmd', args: ['/c', 'redproof', 'mcp', '--brief'] }
+        : { command: 'redproof', args: ['mcp', '--brief'] },
+    },
   });
   const written = project.snapshot();
   expect(await project.json('init', '--yes', '--gate')).toMatchObject({

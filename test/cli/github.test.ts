@@ -6,6 +6,7 @@ import { parse } from 'yaml';
 import { fileIssues } from '../../src/commands/comment.ts';
 import { GitHub } from '../../src/project/git/github.ts';
 import { mockGitHub, postsByOthers } from '../support/github.ts';
+import { posixTest } from '../support/platform.ts';
 import { ADD, NEG, replace, shopOf } from '../support/shop.ts';
 
 const CHECKOUT = join(import.meta.dirname, '../..');
@@ -67,7 +68,7 @@ test('an issue is filed once for each commit', async () => {
   ]);
 });
 
-test('the Action writes the summary and its verdict, and takes no input for shell', async () => {
+posixTest('the Action writes the summary and its verdict, and takes no input for shell', async () => {
   const project = shopOf();
   replace(project, 'src/add.js', 'a + b', 'b + a');
   replace(project, ADD, `'adds'`, `'adds up'`);

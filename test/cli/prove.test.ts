@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { definition, edit, SHOP } from '../support/definitions.ts';
+import { posixTest } from '../support/platform.ts';
 import { createProject, type Project } from '../support/project.ts';
 
 const DEFECTS = {
@@ -44,7 +45,7 @@ test('charges', () => new Promise(() => writeFileSync(process.env.SCRATCH + '/st
   });
 }
 
-test.each([
+posixTest.each([
   ['SIGINT', 130],
   ['SIGTERM', 143],
 ] as const)('%s gives one document and no verdict', async (signal, code) => {

@@ -150,7 +150,7 @@ test('a test that rewrites its own input is held after three runs, until someone
 
 test('a held test whose program may read any file runs again after an edit to any', async () => {
   const body = `import { execSync } from 'node:child_process';
-test('counts', () => { fs.readFileSync('count.txt'); execSync('grep -q stop order.txt || echo more >> count.txt'); });`;
+test('counts', () => { fs.readFileSync('count.txt'); execSync('git grep -q stop order.txt || echo more >> count.txt'); });`;
   const project = shopOf(NODE_TEST, { 'count.txt': '', 'order.txt': 'go', ...witnessed(ADD, body) });
   await startDaemon(project);
   expect(await project.json('wait')).toMatchObject({ outcome: 'unsettled', problems: [{ kind: 'held' }] });

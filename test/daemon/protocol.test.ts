@@ -4,7 +4,13 @@ import { connect, createServer, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { addressOf, makePrivate, readDaemonInfo, type Address } from '../../src/daemon/socket/address.ts';
+import {
+  addressOf,
+  checkLength,
+  makePrivate,
+  readDaemonInfo,
+  type Address,
+} from '../../src/daemon/socket/address.ts';
 import { Journal } from '../../src/daemon/journal.ts';
 import {
   MAX_REQUEST_BYTES,
@@ -17,6 +23,7 @@ import type { TestResult } from '../../src/freshness/results/result.ts';
 import { buildDigest } from '../../src/process/entry.ts';
 import { ownSockets, settled, startDaemon } from '../support/daemon.ts';
 import { folderWith } from '../support/folder.ts';
+import { posixTest } from '../support/platform.ts';
 import type { Project } from '../support/project.ts';
 import { refusalOf } from '../support/refusal.ts';
 import { shopOf } from '../support/shop.ts';
@@ -119,13 +126,18 @@ test('an impostor on the socket is told nothing and is not believed', async () =
   await settled(project);
 });
 
-test('a folder for sockets that others can enter, or that is a link, is refused', () => {
+posixTest('a folder for sockets that others can enter, or that is a link, is refused', () => {
   const folder = folderWith();
   makePrivate(join(folder, 'own'));
   symlinkSync(join(folder, 'own'), join(folder, 'link'));
   expect(refusalOf(() => makePrivate(join(folder, 'link'))).code).toBe('unsafe-socket-folder');
   chmodSync(join(folder, 'own'), 0o750);
   expect(refusalOf(() => makePrivate(join(folder, 'own'))).code).toBe('unsafe-socket-folder');
+});
+
+test('a socket whose path the system would cut short is refused', () => {
+  const socket = `/${'deep/'.repeat(21)}a.sock`;
+  expect(refusalOf(() => checkLength({ ...addressOf('/shop'), socket })).code).toBe('socket-path-too-long');
 });
 
 test('an address is short for any root, and under Windows rules ignores case', () => {

@@ -98,7 +98,7 @@ test.each([
     'a socket',
     "import net from 'node:net';\nnet.connect(process.env.SCRATCH + '/absent').on('error', () => {});",
   ],
-  ['another program', "import { execSync } from 'node:child_process';\nexecSync('true');"],
+  ['another program', "import { execSync } from 'node:child_process';\nexecSync('git --version');"],
 ])('failures of a test that uses %s share no control', async (_what, line) => {
   const { controls } = await answers(NODE_TEST, [line, ...PLAIN], { a: ['1', '0'], b: ['2', '0'] });
   expect(controls).toBe(2);
@@ -123,7 +123,7 @@ test('c', () => { if (fs.existsSync(left)) fs.rmSync(left); assert.equal(shop.c(
 
 test('what one mutation leaves through another program is no detection of the next', async () => {
   const tests = `import { execSync } from 'node:child_process';
-const [mark, clear, look] = ['touch $SCRATCH/left', 'rm -f $SCRATCH/left', 'ls $SCRATCH'].map((line) => () => String(execSync(line)));
+const [mark, clear, look] = ['git tag --force left', 'git update-ref -d refs/tags/left', 'git tag'].map((line) => () => String(execSync(line)));
 afterEach(({ name }) => { if (name === 'b') clear(); });
 test('a', () => { mark(); assert.equal(shop.a(), 1); clear(); });`;
   const other = `test('b', () => { shop.b(); assert.ok(!wasLeft); });`;

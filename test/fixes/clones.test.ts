@@ -76,12 +76,12 @@ test('an old LFS file that was never fetched makes no catch, and the command tha
   );
   const verified = await project.json<VerifyAnswer>('verify');
   expect(rows(verified)).toEqual(['reads not-fetched']);
-  expect(verified.reason).toContain(`git lfs fetch origin ${verified.base} --include='src/rates.bin'`);
+  expect(verified.reason).toContain(`git lfs fetch origin ${verified.base} --include="src/rates.bin"`);
 });
 
 test('tests that ask git, or have another title in each run, get their verdicts', async () => {
   const tests = `test('asks git', () => {
-  assert.match(String(execSync('git tag made-by-test; git ls-files src; git log --format=%s')), /fee.js[^]*Start/);
+  assert.match(String(execSync('git tag --force made-by-test && git ls-files src && git log --oneline')), /fee.js[^]*Start/);
   assert.equal(fee, 5);
 });
 test('at ' + Math.random(), () => assert.equal(fee, 5));`;

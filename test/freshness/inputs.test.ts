@@ -204,7 +204,7 @@ export default { plugins: [stamp], test: { globalSetup: 'global.js', env: { MODE
         },
         {
           plugin: ["import stamp from '../src/stamped.js';", 'stamp'],
-          shell: "execSync('echo a | cat')",
+          shell: "execSync('echo a | sort')",
           plain: "inject('seed')",
         },
       );

@@ -3,6 +3,7 @@ import { chmodSync, mkdirSync, rmSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { linkTo, type Files } from '../support/folder.ts';
+import { posixTest } from '../support/platform.ts';
 import { createProject, type Project } from '../support/project.ts';
 import { recordsOf, type Records } from '../support/records.ts';
 import { subjectOf } from '../support/subjects.ts';
@@ -240,7 +241,7 @@ test('each way of reading through `fs` counts, and a write hides only what it re
   ]);
 });
 
-test.skipIf(process.platform === 'win32')('git counts for the tests whose programs may ask it', async () => {
+posixTest('git counts for the tests whose programs may ask it', async () => {
   const bodies: Bodies = {
     direct: "cp.execFileSync('git', ['status']);",
     script: "cp.execSync('sh version.sh');",
@@ -267,7 +268,7 @@ test.skipIf(process.platform === 'win32')('git counts for the tests whose progra
   expect(records.notCurrent()).toEqual(Object.keys(bodies).toSorted());
 });
 
-test.skipIf(process.platform === 'win32')('recording changes nothing that a test can see', async () => {
+posixTest('recording changes nothing that a test can see', async () => {
   const print = (expression: string, options = '{}', flags = ''): string =>
     `String(cp.spawnSync(process.execPath, [${flags} '-p', "${expression}"], ${options}).stdout).trim()`;
   const bodies: Bodies = {

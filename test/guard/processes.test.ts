@@ -1,10 +1,11 @@
-import { spawn } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { isAlive } from '../../src/process/alive.ts';
 import { linkTo } from '../support/folder.ts';
 import { installFolder } from '../support/installs.ts';
+import { IS_WINDOWS, posixTest } from '../support/platform.ts';
 import { eachRefused, faultsOf, guardedProject } from './support.ts';
 
 const REMOVE = `require('node:fs').writeFileSync('made-' + process.pid + Math.random(), ''); require('node:fs').rmSync('keep.txt');`;
@@ -13,16 +14,19 @@ test('a child of Node and a thread are under the same guard, however they are st
   const { project, tree, changed } = guardedProject('', { 'remove.cjs': `#!/usr/bin/env node\n${REMOVE}` });
   chmodSync(join(project.root, 'remove.cjs'), 0o755);
   const before = tree();
+  // Windows and macOS add variables of their own.
+  const listing = ['-p', 'Object.keys(process.env).join()'];
+  const exactVariables = String(execFileSync(process.execPath, listing, { env: { ONLY: '1' } })).trim();
   const run = await changed(`
 const said = (...args) => String(cp.spawnSync(...args).stderr);
 for (const text of [
-  said(process.execPath, ['remove.cjs']), said(process.execPath, ['remove.cjs'], { env: {} }), said('./remove.cjs'), said('node remove.cjs', { shell: true }),
+  said(process.execPath, ['remove.cjs']), said(process.execPath, ['remove.cjs'], { env: {} }), ${IS_WINDOWS ? '' : "said('./remove.cjs'),"} said('node remove.cjs', { shell: true }),
   said('node', ['-e', 'require("node:child_process").execFileSync(process.execPath, ["remove.cjs"])']),
   await promisify(cp.exec)('node remove.cjs').catch((error) => error.stderr),
   String((await once(cp.fork('remove.cjs', { silent: true }).stderr, 'data'))[0]),
   ...(await Promise.all([{}, { env: {} }, { env: (await import('node:worker_threads')).SHARE_ENV }].map(async (options) => (await once(new Worker('./remove.cjs', options), 'error'))[0].message))),
 ]) assert.match(text, /does not let changed code delete keep.txt/);
-assert.equal(String(cp.execFileSync(process.execPath, ['-p', 'JSON.stringify(process.env)'], { env: { ONLY: '1' } })), '{"ONLY":"1"}\\n');`);
+assert.equal(String(cp.execFileSync(process.execPath, ['-p', 'Object.keys(process.env).join()'], { env: { ONLY: '1' } })).trim(), ${JSON.stringify(exactVariables)});`);
   expect(faultsOf(run)).toEqual([]);
   expect(run.effects).toMatchObject({
     refused: { action: 'delete', subject: 'keep.txt' },
@@ -38,7 +42,7 @@ const server = net.createServer().listen(0); await once(server, 'listening'); cp
 cp.execSync('rm -f ./$NAME', { env: { ...process.env, NAME: 'absent' } }); cp.execFileSync('sh', { input: 'true' });
 const shell = cp.spawn('bash'); shell.stdin.write('rm -rf ./'); shell.stdin.end('absent'); await once(shell, 'exit');`;
 
-test('another program starts only as in the unmutated run, or by the setting', async () => {
+posixTest('another program starts only as in the unmutated run, or by the setting', async () => {
   const { tree, baseline, changed } = guardedProject(AS_UNMUTATED, {
     'redproof.json': { allowPrograms: ['uname'] },
   });
@@ -85,6 +89,8 @@ const child = cp.spawn(process.execPath, ['-e', 'setInterval(() => {}, 1000)']);
   expect(isAlive(bystander.pid!)).toBe(true);
 });
 
+const NAMED_SOCKET = join(IS_WINDOWS ? '\\\\.\\pipe' : '/tmp', `redproof-test-${process.pid}.sock`);
+
 test('a run shares a fixed port and a connection, but no port or folder that is its own', async () => {
   const serving = (
     port: string,
@@ -93,29 +99,32 @@ await once(net.connect(${port === '0' ? 'server.address().port' : port}).resume(
   const sharing = async (body: string) => (await guardedProject(body).baseline()).effects?.shares;
   expect({
     own: await sharing(`${serving('0')} fs.writeFileSync(fs.mkdtempSync('own-') + '/x', '');`),
-    named: await sharing(serving(`'\\0' + outside`)),
+    named: await sharing(serving(JSON.stringify(NAMED_SOCKET))),
     connection: await sharing(`await once(net.connect(outside + '/absent'), 'error');`),
   }).toEqual({ own: false, named: true, connection: true });
 });
 
-test('what another program does to the paths that it is given is undone, and loses no file', async () => {
-  const body = `assert.ok(!fs.existsSync('packed.tar')); cp.execSync('tar cf packed.tar data && cp keep.txt data/ && rm data/a.txt');
+posixTest(
+  'what another program does to the paths that it is given is undone, and loses no file',
+  async () => {
+    const body = `assert.ok(!fs.existsSync('packed.tar')); cp.execSync('tar cf packed.tar data && cp keep.txt data/ && rm data/a.txt');
 const kept = fs.readFileSync('keep.txt'); cp.execFileSync('sed', ['-i', 's/kept/edited/', 'keep.txt']); fs.appendFileSync('keep.txt', kept);
 cp.execFileSync('echo', ['more'], { stdio: ['ignore', fs.openSync('handed.txt', 'w'), 'ignore'] });
 cp.execSync('sh remove.sh'); for (let n = 0; n < 600; n++) fs.writeFileSync('made' + n, ''); fs.writeFileSync('tracked.txt', 'tracked');`;
-  const { tree, baseline, changed } = guardedProject(body, {
-    'remove.sh': 'rm tracked.txt',
-    'tracked.txt': 'tracked',
-    'handed.txt': 'handed',
-  });
-  const before = tree();
-  for (const run of [baseline, () => changed(body)]) {
-    expect(faultsOf(await run())).toEqual([]);
-    expect(tree()).toEqual(before);
-  }
-});
+    const { tree, baseline, changed } = guardedProject(body, {
+      'remove.sh': 'rm tracked.txt',
+      'tracked.txt': 'tracked',
+      'handed.txt': 'handed',
+    });
+    const before = tree();
+    for (const run of [baseline, () => changed(body)]) {
+      expect(faultsOf(await run())).toEqual([]);
+      expect(tree()).toEqual(before);
+    }
+  },
+);
 
-test('a script that the run writes counts as a command, and tsx starts a guarded child', async () => {
+posixTest('a script that the run writes counts as a command, and tsx starts a guarded child', async () => {
   const script = (folder: string): string =>
     `const path = fs.mkdtempSync(os.tmpdir() + '/s-') + '/clean.sh'; fs.writeFileSync(path, 'rm -rf ${folder}'); cp.execFileSync('sh', [path]);`;
   const { tree, baseline, changed } = guardedProject(script('data/out'), {

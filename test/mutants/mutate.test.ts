@@ -92,7 +92,7 @@ exports.getCacheKey = (code) => { Atomics.wait(new Int32Array(new SharedArrayBuf
 });
 
 test('a passing mutant of a file that another program read is no survivor, and a budget says what is left', async () => {
-  const tests = `import { execFileSync } from 'node:child_process';\ntest('spawns', () => { shop.f(1); execFileSync('cat', ['src/index.js']); });`;
+  const tests = `import { execFileSync } from 'node:child_process';\ntest('spawns', () => { shop.f(1); execFileSync('git', ['hash-object', 'src/index.js']); });`;
   const project = feeShop('export const f = (n) => n + 1;', tests, only('arithmetic'));
   expect(await mutated(project, '--budget', '0')).toMatchObject({
     exit: 0,
@@ -106,7 +106,7 @@ test('a passing mutant of a file that another program read is no survivor, and a
 });
 
 test('a program that may read any source also keeps a later call from saying that a file is not reached', async () => {
-  const tests = `import { execSync } from 'node:child_process';\ntest('shows', () => { execSync('cat src/index.js'); });`;
+  const tests = `import { execSync } from 'node:child_process';\ntest('shows', () => { execSync('git hash-object src/index.js'); });`;
   const project = feeShop('export const one = 0 + 1;', tests, {
     ...only('arithmetic'),
     'src/other.js': 'export const two = 1 + 1;',

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
+import { isAlive } from '../../src/process/alive.ts';
 import { definition, SHOP } from '../support/definitions.ts';
 import { createProject, type Project } from '../support/project.ts';
 
@@ -31,15 +32,7 @@ function recorded({ scratch }: Project): string[] {
 function stillRunning(project: Project): string[] {
   const pids = recorded(project);
   expect(pids.length).toBeGreaterThanOrEqual(4);
-  return pids.filter((pid) => {
-    try {
-      process.kill(Number(pid), 0);
-      // An orphan that has died waits here until the first process of the machine collects it.
-      return !existsSync('/proc') || !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8'));
-    } catch {
-      return false;
-    }
-  });
+  return pids.filter((pid) => isAlive(Number(pid)));
 }
 
 async function expectNothingLeft(project: Project): Promise<void> {

@@ -1,5 +1,8 @@
+import { win32 } from 'node:path';
+import { fileURLToPath, pathToFileURL } from 'node:url';
+import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
-import { isInstalled, isUnder, rootRelative, staysInside } from '../../src/project/paths.ts';
+import { isInstalled, isUnder, liesIn, rootRelative, staysInside } from '../../src/project/paths.ts';
 import { framesOf } from '../../src/runtime/stack.ts';
 
 vi.mock('node:path', async (original) => {
@@ -36,4 +39,46 @@ test('frames and packages are known by their Windows paths', () => {
     { owner: 'package', file: 'C:\\my shop\\node_modules\\x\\i.js', line: 4, column: 5 },
   ]);
   expect(isInstalled('C:\\shop\\my_node_modules\\x.js')).toBe(false);
+});
+
+const name = fc.stringMatching(/^[a-zA-Z\d][\w éÖ#%~.-]{0,6}[a-zA-Z\d]$/);
+const names = fc.array(name, { minLength: 1, maxLength: 3 });
+const volume = fc.constantFrom('C:', 'd:', '\\\\host\\share');
+const rootPath = fc.tuple(volume, names).map(([start, rest]) => [start, ...rest].join('\\'));
+
+/** The ways in which Node, Vite, git and the system spell one folder. */
+const respelling = fc.constantFrom<(path: string) => string>(
+  (path) => path,
+  (path) => path.toUpperCase(),
+  (path) => path.toLowerCase(),
+  (path) => path.replaceAll('\\', '/'),
+  (path) => win32.toNamespacedPath(path),
+  (path) => fileURLToPath(pathToFileURL(path, { windows: true }), { windows: true }),
+);
+
+test('a file has one root-relative path, however the root is spelled in front of it', () => {
+  fc.assert(
+    fc.property(rootPath, names, respelling, respelling, (root, below, one, other) => {
+      const file = rootRelative(one(root), [other(root), ...below].join('\\'));
+      expect([file, staysInside(file)]).toEqual([below.join('/'), true]);
+    }),
+    { seed: 18 },
+  );
+});
+
+test('the two rules for whether a path lies in a folder agree', () => {
+  const short = fc.array(fc.constantFrom('a', 'ab', 'b'), { maxLength: 3 });
+  const path = fc.tuple(volume, short).map(([start, rest]) => `${start}\\${rest.join('\\')}`);
+  fc.assert(
+    fc.property(path, path, (folder, inner) => {
+      expect(liesIn(folder, inner)).toBe(staysInside(rootRelative(folder, inner)));
+    }),
+    { seed: 18, numRuns: 500 },
+  );
+});
+
+test('a frame on a share is read', () => {
+  expect(framesOf('Error\n    at fee (\\\\host\\share\\fee.ts:2:3)', '', /runner/)).toMatchObject([
+    { file: '\\\\host\\share\\fee.ts', line: 2 },
+  ]);
 });

@@ -10,6 +10,7 @@ import { csv } from '../../src/report/formats/renderers/csv.ts';
 import { junit } from '../../src/report/formats/renderers/junit.ts';
 import { code, fenced, fitted, plain, prose, shellLine, table } from '../../src/report/markdown/markup.ts';
 import { safeLine } from '../../src/report/words.ts';
+import { posixTest } from '../support/platform.ts';
 
 const PIECES = [
   ...'\\`*_[]()<>|~$#@:!&;"\'=+-,.% \t\n\r\0\u001B\u202E\uFFFFé😀a1'.split(/(?:)/u),
@@ -74,7 +75,7 @@ test('a report is cut to the size of a comment, and says by how much', () => {
   expect(cut).toContain(`${400 - (cut.match(/^\| 😀/gm) ?? []).length} more rows left out`);
 });
 
-test('a shell reads a command line back as its words', () => {
+posixTest('a shell reads a command line back as its words', () => {
   const words = fc.sample(text, { seed: 1, numRuns: 200 }).map((word) => word.replaceAll('\0', ''));
   const printed = execFileSync('sh', ['-c', shellLine(['printf', '%s\\0', ...words])], { encoding: 'utf8' });
   expect(printed.split('\0').slice(0, -1)).toEqual(words);

@@ -47,7 +47,7 @@ test.each([
   ['A="${REDPROOF_UNSET:-$PWD/a}" vitest ${PWD:+--bail}', ['A=/shop/a vitest --bail']],
   ['node --test test/**/*.@(js|ts) test/{a,b}/[cd].js', ['node-test test/**/*.@(js|ts) test/{a,b}/[cd].js']],
   ['$(npm bin)/jest --ci', ['jest --ci']],
-  ['set A=1&& time jest', ['A=1 jest']],
+  ['SET A=1&& time jest', ['A=1 jest']],
   ['bun test', ['bun']],
   ['deno test -A && playwright test', ['deno -A', 'playwright']],
 ])('%s', (line, expected) => {

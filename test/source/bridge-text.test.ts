@@ -4,6 +4,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { additionsOf, onlyAddsDeclarations } from '../../src/source/additions.ts';
 import { bridgeText } from '../../src/source/bridge-text.ts';
+import { forwardingText } from '../../src/source/forwarding-text.ts';
 import { scriptOf, type Script } from '../../src/source/nodes.ts';
 import { folderWith } from '../support/folder.ts';
 
@@ -145,4 +146,16 @@ test.each([
   [false, 'another source for an import', "import { a } from 'x'; a()", "import { a } from 'y'; a()"],
 ])('new code is %s for %s', (expected, _, before, after) => {
   expect(onlyAddsDeclarations(script(before), script(after))).toBe(expected);
+});
+
+test.each([
+  ['export const a = 1;', `export * from "./old.js";\n`],
+  ['export default 1;', `export * from "./old.js";\nexport { default } from "./old.js";\n`],
+  [
+    'const a = 1; export { a as default };',
+    `export * from "./old.js";\nexport { default } from "./old.js";\n`,
+  ],
+  ['exports.a = 1;', `module.exports = require("./old.js");\n`],
+])('a module that stands for a link hands on the exports of `%s`', (text, forwarding) => {
+  expect(forwardingText('old.js', text, './old.js')).toBe(forwarding);
 });

@@ -7,6 +7,7 @@ import { migrate, MIGRATIONS, versionOf } from '../../src/store/schema.ts';
 import { openDatabase } from '../../src/store/sqlite.ts';
 import { startNode } from '../support/child.ts';
 import { linkTo } from '../support/folder.ts';
+import { posixTest } from '../support/platform.ts';
 import { CLI, type Project } from '../support/project.ts';
 import { ADD, executed, HOLD, NEG, replace, shopOf, signalled, until, witnessed } from '../support/shop.ts';
 import { NODE_TEST } from '../support/subjects.ts';
@@ -88,7 +89,7 @@ test('a damaged record reads unknown, a damaged store is rebuilt, and a newer on
   expect(readFileSync(storeOf(project)).equals(bytes)).toBe(true);
 });
 
-test('a disk without room is named, and costs no stored result', async () => {
+posixTest('a disk without room is named, and costs no stored result', async () => {
   const project = shopOf();
   await project.run('run');
   replace(project, 'src/add.js', 'a + b', 'a - b');

@@ -1,13 +1,18 @@
 import { mkdtempSync, readdirSync, readFileSync, readlinkSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import type { StartAnswer, WaitAnswer } from '../../src/index.ts';
 import { isAlive } from '../../src/process/alive.ts';
+import { textOf } from '../../src/project/files.ts';
+import { IS_WINDOWS } from './platform.ts';
 import type { Project } from './project.ts';
 
 /** Gives the project a folder of its own for sockets, on a path that is short enough for them. */
 export function ownSockets(project: Project): string {
   if (!project.env.REDPROOF_SOCKET_DIR) {
-    const folder = (project.env.REDPROOF_SOCKET_DIR = mkdtempSync('/tmp/redproof-test-'));
+    const folder = (project.env.REDPROOF_SOCKET_DIR = mkdtempSync(
+      join(IS_WINDOWS ? project.scratch : '/tmp', 'redproof-test-'),
+    ));
     onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
   }
   return project.env.REDPROOF_SOCKET_DIR;
@@ -31,7 +36,7 @@ export async function settled(project: Project, ...files: string[]): Promise<Wai
   return answer;
 }
 
-/** The living processes that work in the project's own folder, or name it. */
+/** The living processes in which a test was held. Linux also tells which others work in the project's folder, or name it. */
 export function processesOf({ scratch }: Project): number[] {
   const mentions = (pid: string): boolean => {
     try {
@@ -42,7 +47,7 @@ export function processesOf({ scratch }: Project): number[] {
       return false;
     }
   };
-  return readdirSync('/proc')
-    .filter((pid) => /^\d+$/.test(pid) && mentions(pid))
-    .map(Number);
+  const held = textOf(join(scratch, 'began')).match(/\d+/g) ?? [];
+  const all = process.platform === 'linux' ? readdirSync('/proc').filter((pid) => /^\d+$/.test(pid)) : [];
+  return [...new Set([...held, ...all.filter(mentions)])].map(Number).filter(isAlive);
 }

@@ -1,7 +1,8 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, relative, resolve } from 'node:path';
 import { onTestFinished } from 'vitest';
+import { link } from '../../src/project/links.ts';
 
 class Link {
   readonly target: string;
@@ -25,8 +26,7 @@ export function writeFiles(root: string, files: Files): void {
     rmSync(path, { recursive: true, force: true });
     if (content === null) continue;
     mkdirSync(dirname(path), { recursive: true });
-    if (content instanceof Link)
-      symlinkSync(relative(dirname(path), resolve(root, content.target)) || '.', path);
+    if (content instanceof Link) link(relative(dirname(path), resolve(root, content.target)) || '.', path);
     else if (typeof content === 'string' || content instanceof Uint8Array) writeFileSync(path, content);
     else writeFileSync(path, `${JSON.stringify(content, null, 2)}\n`);
   }
@@ -34,7 +34,7 @@ export function writeFiles(root: string, files: Files): void {
 
 /** Writes files into a new folder that is removed when the test ends, and gives its real path. */
 export function folderWith(files: Files = {}, finished: typeof onTestFinished = onTestFinished): string {
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'redproof-test-')));
+  const folder = realpathSync.native(mkdtempSync(join(tmpdir(), 'redproof-test-')));
   finished(() => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
   writeFiles(folder, files);
   return folder;

@@ -1,11 +1,13 @@
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { lstatSync, mkdirSync, readdirSync, readFileSync, readlinkSync, rmSync, symlinkSync } from 'node:fs';
-import { join, relative } from 'node:path';
+import { lstatSync, mkdirSync, readdirSync, readFileSync, readlinkSync, rmSync } from 'node:fs';
+import { join, relative, sep } from 'node:path';
 import { onTestFinished } from 'vitest';
+import { link } from '../../src/project/links.ts';
 import { startNode, type Ended, type Started } from './child.ts';
 import { folderWith, writeFiles, type Files } from './folder.ts';
 import { installFolder, type InstallName } from './installs.ts';
+import { temporaryFolderAt } from './platform.ts';
 
 export const CLI = join(import.meta.dirname, '../../dist/bin.cjs');
 
@@ -59,9 +61,9 @@ export class Project {
   }: ProjectOptions) {
     this.scratch = folderWith({}, finished);
     this.root = join(this.scratch, folder);
-    this.env = { SCRATCH: this.scratch, TMPDIR: join(this.scratch, 'tmp') };
+    this.env = { SCRATCH: this.scratch, ...temporaryFolderAt(join(this.scratch, 'tmp')) };
     for (const path of [this.root, join(this.scratch, 'tmp')]) mkdirSync(path, { recursive: true });
-    if (runner) linkInstall(runner, this.root);
+    if (runner) linkPackages(join(installFolder(runner), 'node_modules'), this.root);
     this.git('init', '--quiet', '--initial-branch=main');
     finished(async () => {
       for (const { child } of this.#started) child.kill('SIGTERM');
@@ -75,6 +77,11 @@ export class Project {
 
   read(file: string): string {
     return readFileSync(join(this.root, file), 'utf8');
+  }
+
+  /** The root-relative name of a path that a runner printed. */
+  fileAt(path: string): string {
+    return relative(this.root, path).replaceAll(sep, '/');
   }
 
   git(...args: string[]): string {
@@ -140,7 +147,7 @@ export class Project {
     await this.node([...args, `--outputFile=${out}`]).ended;
     const { testResults } = JSON.parse(readFileSync(out, 'utf8')) as JsonReport;
     return testResults.flatMap(({ name: path, status, assertionResults }): PlainRow[] => {
-      const file = relative(this.root, path);
+      const file = this.fileAt(path);
       if (assertionResults.length === 0 && status === 'failed') return [{ file, name: [], state: 'failed' }];
       return assertionResults.map((test) => ({
         file,
@@ -162,11 +169,10 @@ export class Project {
 }
 
 /** Links each package, so that a project can add its own and the runner's caches stay in the project. */
-function linkInstall(runner: InstallName, root: string): void {
-  const modules = join(installFolder(runner), 'node_modules');
+export function linkPackages(modules: string, root: string): void {
   mkdirSync(join(root, 'node_modules'));
   for (const name of readdirSync(modules).filter((entry) => entry === '.bin' || !entry.startsWith('.'))) {
-    symlinkSync(join(modules, name), join(root, 'node_modules', name), 'junction');
+    link(join(modules, name), join(root, 'node_modules', name));
   }
 }
 

@@ -87,8 +87,8 @@ export function signalled({ scratch }: Project, name: string): Promise<void> {
   return until(() => expect(existsSync(join(scratch, name))).toBe(true));
 }
 
-/** Code for a test that says that it has begun, and goes on only once `SCRATCH/go` exists. */
-export const HOLD = `fs.appendFileSync(process.env.SCRATCH + '/began', '');
+/** Code for a test that says that it has begun, with the id of its process, and goes on only once `SCRATCH/go` exists. */
+export const HOLD = `fs.appendFileSync(process.env.SCRATCH + '/began', process.pid + ' ');
   while (!fs.existsSync(process.env.SCRATCH + '/go')) await new Promise((done) => setTimeout(done, 20));`;
 
 export const MINUS = {

@@ -1,4 +1,4 @@
-import { join, relative } from 'node:path';
+import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { onTestFinished } from 'vitest';
 import { Engine, type Target } from '../../src/experiment/engine.ts';
@@ -44,7 +44,7 @@ export const NODE_TEST: Subject = {
     const { stdout } = await project.node(['--test', `--test-reporter=${REPORTER}`, ...args]).ended;
     return (JSON.parse(stdout) as PlainRow[]).map((row) => ({
       ...row,
-      file: relative(project.root, row.file),
+      file: project.fileAt(row.file),
     }));
   },
 };

@@ -1,4 +1,4 @@
-import { existsSync, realpathSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { posix, resolve } from 'node:path';
 import type { Rebuilder } from '../../experiment/builds/built-variant.ts';
 import type { Context } from '../../experiment/context.ts';
@@ -6,7 +6,7 @@ import { DEFAULT_TIMEOUT_MS } from '../../experiment/limits.ts';
 import { Slots } from '../../experiment/slots.ts';
 import type { ProgressListener } from '../../model/progress.ts';
 import { Refusal } from '../../model/refusal.ts';
-import { rootRelative, staysInside } from '../../project/paths.ts';
+import { realPath, rootRelative, staysInside } from '../../project/paths.ts';
 import { findRoot } from '../../project/root.ts';
 import { readSettings, type Settings } from '../../project/settings.ts';
 import { workspacesAbove } from '../../runners/discovery/discovery.ts';
@@ -47,7 +47,7 @@ export function contextOf(options: CommonOptions): Context {
   recoverAbandoned();
   const start = resolve(options.cwd ?? '.');
   const root = findRoot(start, options.root);
-  const cwd = existsSync(start) ? realpathSync.native(start) : root;
+  const cwd = existsSync(start) ? realPath(start) : root;
   const settings = readSettings(root);
   const context: Context = {
     root,

@@ -30,6 +30,10 @@ interface Integration {
   merged(text: string, file: string, circumstances: Circumstances): string;
 }
 
+/** sh, cmd and PowerShell each spell a variable in their own way, so Node reads it. The next word stands for the script. */
+const LOAD_FROM_PROJECT =
+  "require(require.resolve('redproof/bin', { paths: [process.env.CLAUDE_PROJECT_DIR] }))";
+
 const [OPEN, CLOSE] = ['<!-- redproof -->', '<!-- /redproof -->'];
 const PARAGRAPH = `${OPEN}
 ## Tests
@@ -41,10 +45,10 @@ export const BY_NAME: Record<IntegrationName, Integration> = {
   hook: {
     filesIn: () => ['.claude/settings.json'],
     merged(text, file, { installed, gate, failOn }) {
-      const command = `${installed ? '"$CLAUDE_PROJECT_DIR"/node_modules/.bin/' : ''}redproof hook claude-code`;
+      const command = `${installed ? `node -e "${LOAD_FROM_PROJECT}" ` : ''}redproof hook claude-code`;
       const gating = `${command} --gate${failOn.length > 0 ? ` --fail-on ${failOn.join(',')}` : ''}`;
       const afterTools = {
-        matcher: 'Edit|MultiEdit|Write|NotebookEdit|Bash',
+        matcher: 'Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell',
         hooks: [{ type: 'command', command }],
       };
       const events = {
@@ -74,12 +78,13 @@ export const BY_NAME: Record<IntegrationName, Integration> = {
   mcp: {
     filesIn: () => ['.mcp.json'],
     merged(text, file, { installed }) {
-      const server = installed
-        ? { command: 'npx', args: ['--no', '--', 'redproof', 'mcp', '--brief'] }
-        : { command: 'redproof', args: ['mcp', '--brief'] };
+      // On Windows, `npx` and a global `redproof` are scripts that only cmd can start.
+      const global = process.platform === 'win32' ? ['cmd', '/c'] : [];
+      const start = installed ? ['node', '-e', "require('redproof/bin')"] : global;
+      const [command, ...args] = [...start, 'redproof', 'mcp', '--brief'];
       return memberOf(text, file, 'mcpServers', 'redproof')
         ? text
-        : withValue(text, ['mcpServers', 'redproof'], server);
+        : withValue(text, ['mcpServers', 'redproof'], { command, args });
     },
   },
   workflow: {

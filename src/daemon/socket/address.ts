@@ -4,6 +4,8 @@ import { lstatSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Refusal } from '../../model/refusal.ts';
 
+const MOST_SOCKET_BYTES = process.platform === 'linux' ? 107 : 103;
+
 /** Where the daemon of one root is found. */
 export interface Address {
   /** The folder of the socket and the info file. Only this user can enter it. */
@@ -25,20 +27,31 @@ export interface DaemonInfo {
  */
 export function addressOf(root: string, platform: string = process.platform): Address {
   const windows = platform === 'win32';
-  const name = createHash('sha256')
-    .update(windows ? root.toLowerCase() : root)
-    .digest('hex')
-    .slice(0, 24);
   const folder =
     process.env['REDPROOF_SOCKET_DIR'] ||
     (windows
       ? join(process.env['LOCALAPPDATA'] ?? '', 'redproof', 'daemons')
       : `/tmp/redproof-${process.getuid?.()}`);
+  // All users share the names of pipes, so the user's own folder is part of the name.
+  const name = createHash('sha256')
+    .update(windows ? `${folder} ${root}`.toLowerCase() : root)
+    .digest('hex')
+    .slice(0, 24);
   return {
     folder,
     socket: windows ? `\\\\.\\pipe\\redproof-${name}` : join(folder, `${name}.sock`),
     daemonInfo: join(folder, `${name}.json`),
   };
+}
+
+/** Throws a `Refusal` for a socket's path that the system would cut short. */
+export function checkLength({ socket }: Address): void {
+  if (Buffer.byteLength(socket) <= MOST_SOCKET_BYTES) return;
+  throw new Refusal(
+    'socket-path-too-long',
+    `The path of the daemon's socket, ${socket}, is longer than the ${MOST_SOCKET_BYTES} bytes that this system allows.`,
+    'Set REDPROOF_SOCKET_DIR to a folder with a shorter path.',
+  );
 }
 
 /**

@@ -1,13 +1,14 @@
 // The daemon's end of its socket: checks each client's key and answers its requests in order.
 import { once } from 'node:events';
-import { rmSync, utimesSync, writeFileSync } from 'node:fs';
+import { utimesSync, writeFileSync } from 'node:fs';
 import { createServer, type Server as Listener, type Socket } from 'node:net';
 import { join } from 'node:path';
 import type { ProgressListener } from '../../model/progress.ts';
 import { orRefusal, Refusal, refusalOf } from '../../model/refusal.ts';
 import { buildDigest } from '../../process/entry.ts';
+import { discard, remove } from '../../process/held-files.ts';
 import { takeLock } from '../../store/lock.ts';
-import { addressOf, makePrivate, readDaemonInfo, type Address } from './address.ts';
+import { addressOf, checkLength, makePrivate, readDaemonInfo, type Address } from './address.ts';
 import { Client } from './client.ts';
 import {
   MAX_REQUEST_BYTES,
@@ -46,6 +47,7 @@ export class Server {
    */
   static async claim(root: string, handle: Handler, signal: AbortSignal): Promise<Server | number> {
     const address = addressOf(root);
+    checkLength(address);
     makePrivate(address.folder);
     const lock = await takeLock(join(address.folder, 'starting'), signal, () => undefined);
     try {
@@ -53,7 +55,7 @@ export class Server {
       if (other instanceof Client) return (other.close(), other.pid);
       if (other?.code === 'daemon-silent') throw other;
       const server = new Server(address, handle);
-      if (process.platform !== 'win32') rmSync(address.socket, { force: true });
+      if (process.platform !== 'win32') remove(address.socket);
       await once(server.#listener.listen(address.socket), 'listening');
       writeFileSync(address.daemonInfo, JSON.stringify({ pid: process.pid, key: server.#key }), {
         mode: 0o600,
@@ -91,7 +93,7 @@ export class Server {
    */
   close(): void {
     if (!this.renew()) return;
-    rmSync(this.#address.daemonInfo, { force: true });
+    discard(this.#address.daemonInfo);
     this.#listener.close();
   }
 

@@ -1,16 +1,17 @@
 // Builds the arms of `verify`. An arm is a temporary checkout of one version of the code, ready to
 // run tests in.
-import { existsSync, lstatSync, realpathSync } from 'node:fs';
+import { copyFileSync, existsSync, lstatSync } from 'node:fs';
 import { basename, delimiter, dirname, isAbsolute, join, sep } from 'node:path';
 import type { Context } from '../../experiment/context.ts';
 import { Engine } from '../../experiment/engine.ts';
 import { lastingFolder, scratchFolder, type Scratch } from '../../process/scratch.ts';
 import type { Difference } from '../../project/git/differences.ts';
 import type { Repository } from '../../project/git/repository.ts';
-import { rootRelative, staysInside } from '../../project/paths.ts';
+import { link } from '../../project/links.ts';
+import { realPath, rootRelative, staysInside } from '../../project/paths.ts';
 import { lendPnp, pnpFolderOf } from '../../project/plug-and-play.ts';
 import { checkOut, isReachable, makeFolder, type LackingFile } from './checkout.ts';
-import { InstallLinks, link } from './install-links.ts';
+import { InstallLinks } from './install-links.ts';
 import { dependentsOnRepository } from './dependent-packages.ts';
 import { readWorkingTree, type WorkingTree } from './working-tree.ts';
 import { Modules } from './modules.ts';
@@ -166,7 +167,7 @@ export class Arms {
       ...installs
         .filter((path) => isReachable(top, dirname(path)))
         .map((path) => ({ live: join(liveTop, path), arm: join(top, path) })),
-    ].map(({ live, arm }) => ({ live: realpathSync(live), arm }));
+    ].map(({ live, arm }) => ({ live: realPath(live), arm }));
     new InstallLinks(this.live, top, pairs, this.#dependents).create();
   }
 
@@ -178,14 +179,14 @@ export class Arms {
 
   /**
    * Links env files instead of copying them, because they may hold secrets that must not stay in a
-   * temporary folder.
+   * temporary folder. They are copied only where Windows makes no link.
    */
   #linkEnvFiles(top: string): void {
     for (const file of this.live.envFiles) {
-      const path = join(top, file);
+      const [live, path] = [join(this.live.top, file), join(top, file)];
       if (!existsSync(dirname(path))) makeFolder(top, dirname(file));
       if (isReachable(top, dirname(file)) && !lstatSync(path, { throwIfNoEntry: false }))
-        link(join(this.live.top, file), path);
+        link(live, path, () => copyFileSync(live, path));
     }
   }
 }

@@ -1,11 +1,13 @@
 // Writes a commit, with some changed files over it, into a temporary folder.
-import { cpSync, existsSync, lstatSync, mkdirSync, rmSync } from 'node:fs';
+import { copyFileSync, cpSync, existsSync, lstatSync, mkdirSync, readlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { remove } from '../../process/held-files.ts';
 import { differencesFrom, type Difference } from '../../project/git/differences.ts';
 import { fetchLfsFile, lfsObjectsOf, replacePointer } from '../../project/git/lfs.ts';
 import { fetchBlobs, missingBlobsOf, remoteToFetchFrom } from '../../project/git/partial-clone.ts';
 import { fields, git } from '../../project/git/program.ts';
 import { findCommit } from '../../project/git/repository.ts';
+import { link } from '../../project/links.ts';
 
 export interface Destination {
   folder: string;
@@ -79,10 +81,11 @@ export async function checkOut(
   for (const [position, { file, after }] of onDisk.entries()) {
     const [source, path] = [join(top, file), join(folder, file)];
     makeFolder(folder, dirname(file));
-    rmSync(path, { recursive: true, force: true });
+    remove(path);
     if (after === 'submodule')
       await checkOutSubmodule(source, undefined, { folder: path, index: `${index}+${position}` });
-    else cpSync(source, path, { verbatimSymlinks: true });
+    else if (after === 'link') link(readlinkSync(source), path, () => copyFileSync(source, path));
+    else cpSync(source, path);
   }
   return lacking;
 }
@@ -96,7 +99,7 @@ export function makeFolder(root: string, folder: string): void {
   for (const part of folder.split('/')) {
     path = join(path, part);
     if (lstatSync(path, { throwIfNoEntry: false })?.isDirectory()) continue;
-    rmSync(path, { force: true });
+    remove(path);
     mkdirSync(path);
   }
 }

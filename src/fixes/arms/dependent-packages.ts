@@ -1,8 +1,9 @@
 // Finds the installed packages that depend on the repository's own packages.
-import { existsSync, readdirSync, readFileSync, readlinkSync, realpathSync, type Dirent } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, readlinkSync, type Dirent } from 'node:fs';
 import { dirname, join, resolve, sep } from 'node:path';
 import { isObject } from '../../project/json/shape.ts';
 import { membersOf } from '../change/dependencies.ts';
+import { realPath } from '../../project/paths.ts';
 import { placeInRepository, type WorkingTree } from './working-tree.ts';
 
 /** Folders of `node_modules` in which pnpm, Yarn, Bun and Deno keep each package beside links to its dependencies. */
@@ -23,7 +24,7 @@ interface Installed {
  */
 export function dependentsOnRepository(live: WorkingTree): string[] {
   const installs = [...live.outerInstalls, ...live.installs.map((path) => join(live.top, path))].map((path) =>
-    realpathSync(path),
+    realPath(path),
   );
   const packages = installs.flatMap(packagesIn);
   const own = ({ target }: Installed): boolean =>

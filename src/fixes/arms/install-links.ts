@@ -6,16 +6,15 @@ import {
   mkdirSync,
   readFileSync,
   readlinkSync,
-  realpathSync,
-  rmSync,
   statSync,
-  symlinkSync,
   writeFileSync,
   type Dirent,
 } from 'node:fs';
 import { basename, dirname, join, resolve, sep } from 'node:path';
 import { globSync } from 'tinyglobby';
-import { rootRelative, staysInside } from '../../project/paths.ts';
+import { remove } from '../../process/held-files.ts';
+import { link } from '../../project/links.ts';
+import { liesIn, realPath, rootRelative, staysInside } from '../../project/paths.ts';
 import { dependenciesOf, entriesOf, manifestIn, RUNTIME_MEMBERS, STORES } from './dependent-packages.ts';
 import { placeInRepository, type WorkingTree } from './working-tree.ts';
 
@@ -58,7 +57,7 @@ export class InstallLinks {
 
   #mirror(live: string, arm: string): void {
     // A commit may hold a link of this name, and writing through it would reach the user's install.
-    if (lstatSync(arm, { throwIfNoEntry: false })?.isDirectory() === false) rmSync(arm);
+    if (lstatSync(arm, { throwIfNoEntry: false })?.isDirectory() === false) remove(arm);
     mkdirSync(arm, { recursive: true });
     const tracked = new Set(entriesOf(arm).map(({ name }) => name));
     for (const entry of entriesOf(live).filter(({ name }) => !tracked.has(name)))
@@ -78,7 +77,8 @@ export class InstallLinks {
     } else if (cache) {
       return;
     } else if (entry.isSymbolicLink() && (!listing || placeInRepository(this.#live, targetOf(live)))) {
-      link(this.#repointed(targetOf(live)), arm);
+      const target = this.#repointed(targetOf(live));
+      link(target, arm, () => copyFileSync(target, arm));
     } else if (listing || copying || (STORES.includes(folder) && name === 'node_modules')) {
       this.#mirror(live, arm);
     } else {
@@ -87,7 +87,7 @@ export class InstallLinks {
   }
 
   #isCopied(path: string): boolean {
-    return this.#dependents.some((dependent) => path === dependent || path.startsWith(dependent + sep));
+    return this.#dependents.some((dependent) => liesIn(dependent, path));
   }
 
   #repointed(target: string): string {
@@ -113,10 +113,10 @@ export class InstallLinks {
     for (const [name, range] of dependenciesOf(folder, [...RUNTIME_MEMBERS, 'devDependencies'])) {
       const [, protocol, path = ''] = /^(file|workspace):(.*)$/.exec(String(range)) ?? [];
       const installed = protocol && this.#installedFor(folder, name);
-      if (!installed || this.#isOwn(realpathSync(installed))) continue;
+      if (!installed || this.#isOwn(realPath(installed))) continue;
       const source = protocol === 'file' ? resolve(folder, path) : this.#packageNamed(name);
       if (!source || !this.#isOwn(source) || !existsSync(join(source, 'package.json'))) continue;
-      rmSync(installed, { recursive: true });
+      remove(installed);
       link(source, installed);
     }
   }
@@ -124,7 +124,7 @@ export class InstallLinks {
   #installedFor(folder: string, name: string): string | undefined {
     const plain = /^(?:@[^./][^/]*\/)?[^./][^/]*$/.test(name);
     const paths = plain ? [folder, this.#armTop].map((owner) => join(owner, 'node_modules', name)) : [];
-    return paths.find((path) => existsSync(path) && this.#isOwn(realpathSync(dirname(path)), true));
+    return paths.find((path) => existsSync(path) && this.#isOwn(realPath(dirname(path)), true));
   }
 
   #packageNamed(name: string): string | undefined {
@@ -145,21 +145,14 @@ export class InstallLinks {
   }
 }
 
-/** Links a file or a folder, which need not exist yet. */
-export function link(target: string, path: string): void {
-  // Windows needs a privilege for any link but a junction; elsewhere the type is ignored.
-  const file = process.platform === 'win32' && statSync(target, { throwIfNoEntry: false })?.isFile();
-  symlinkSync(target, path, file ? 'file' : 'junction');
-}
-
 /** Where a link leads, even if nothing is there yet, as with the `bin` of a package that is not built. */
 function targetOf(path: string): string {
   try {
-    return realpathSync.native(path);
+    return realPath(path);
   } catch {
-    const target = resolve(realpathSync.native(dirname(path)), readlinkSync(path));
+    const target = resolve(realPath(dirname(path)), readlinkSync(path));
     let existing = target;
     while (!existsSync(existing)) existing = dirname(existing);
-    return join(realpathSync.native(existing), target.slice(existing.length));
+    return join(realPath(existing), target.slice(existing.length));
   }
 }

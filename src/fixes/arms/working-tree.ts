@@ -1,10 +1,10 @@
 // Lists what the user's working tree has that a checkout lacks: installs, env files and other
 // ignored files.
-import { existsSync, realpathSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { fields, git } from '../../project/git/program.ts';
 import type { Repository } from '../../project/git/repository.ts';
-import { isInstalled, rootRelative, staysInside } from '../../project/paths.ts';
+import { isInstalled, realPath, rootRelative, staysInside } from '../../project/paths.ts';
 
 /**
  * The parts of the user's working tree that git does not track. Paths are relative to the top
@@ -45,7 +45,7 @@ export async function readWorkingTree({ top }: Repository): Promise<WorkingTree>
   const installs = paths.filter((path) => basename(path) === 'node_modules' && existsSync(join(top, path)));
   const envFiles = paths.filter((path) => ENV_FILE.test(basename(path)));
   const others = [...worktrees.matchAll(/^worktree (.+)$/gm)].flatMap(([, path = '']) =>
-    existsSync(path) ? [realpathSync(path)] : [],
+    existsSync(path) ? [realPath(path)] : [],
   );
   return {
     top,

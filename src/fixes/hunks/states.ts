@@ -1,5 +1,5 @@
 // `verify --hunks`: finds out for each hunk whether a test fails without it.
-import { rmSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import pLimit from 'p-limit';
 import type { Target } from '../../experiment/engine.ts';
@@ -14,6 +14,7 @@ import type { ArmRecipe } from '../arms/arms.ts';
 import { makeFolder } from '../arms/checkout.ts';
 import { counterpartIn, type Comparison, type MaybeArm } from '../comparison.ts';
 import { ArmFile } from '../arms/file-in-arms.ts';
+import { remove } from '../../process/held-files.ts';
 import { didNotLoad, type HunkReach } from './reach.ts';
 import type { Hunk } from './hunk.ts';
 import type { VerifiedHunk } from '../result.ts';
@@ -129,7 +130,7 @@ function recipeWithout({ file, reverted }: Hunk, fix: ArmRecipe): ArmRecipe {
     name: 'hunk',
     edit(root) {
       makeFolder(root, dirname(file));
-      if (reverted === undefined) rmSync(join(root, file), { force: true });
+      if (reverted === undefined) remove(join(root, file));
       else writeFileSync(join(root, file), reverted);
     },
   };

@@ -1,6 +1,7 @@
 // Takes out of an environment what npx, npm, pnpm, Yarn or Bun added when it started Redproof.
 // A result is then current whichever of them started the run, and in a hook that none of them starts.
 import { delimiter } from 'node:path';
+import { variableIn } from '../../process/variables.ts';
 import { withoutPnp } from '../../project/plug-and-play.ts';
 
 const OWN_VARIABLE =
@@ -17,8 +18,7 @@ const OWN_FOLDERS: Record<string, RegExp> = {
 
 /** The value that a variable had before a package manager started Redproof, as far as that can be told. */
 export function valueBeforeLauncher(name: string, env: NodeJS.ProcessEnv): string | undefined {
-  // A test may have read an inherited member, such as `hasOwnProperty`.
-  const value = Object.hasOwn(env, name) ? env[name] : undefined;
+  const value = variableIn(env, name);
   if (value === undefined || OWN_VARIABLE.test(name)) return undefined;
   const isLaunched = ['npm_execpath', 'npm_command', 'npm_lifecycle_event'].some((mark) => mark in env);
   if (isLaunched && OVERWRITTEN.test(name)) return undefined;

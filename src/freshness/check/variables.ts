@@ -1,5 +1,6 @@
 // Decides which environment variables are inputs, and digests their values.
 import { escapeRegex } from '../../model/regex.ts';
+import { variableKey } from '../../process/variables.ts';
 import { digestOf } from '../../project/digests.ts';
 import { valueBeforeLauncher } from './launcher-variables.ts';
 
@@ -39,10 +40,12 @@ export function variableDigest(
   const value = valueBeforeLauncher(name, env);
   if (value === undefined) return 'unset';
   const matches = (pattern: string): boolean =>
-    pattern.endsWith('*') ? name.startsWith(pattern.slice(0, -1)) : name === pattern;
+    pattern.endsWith('*')
+      ? hasPrefix(name, pattern.slice(0, -1))
+      : variableKey(name) === variableKey(pattern);
   return BOOKKEEPING.some(matches) || nonInputs.some(matches)
     ? 'set'
-    : digestOf(`${name}=${relativeTo(root, value)}`);
+    : digestOf(`${variableKey(name)}=${relativeTo(root, value)}`);
 }
 
 /** Variables that are handed to tests by a prefix count by value, whatever the settings say. */
@@ -53,12 +56,17 @@ export function variablesDigest(
 ): string {
   const names = Object.keys(env).filter((name) =>
     prefix
-      ? name.startsWith(prefix)
+      ? hasPrefix(name, prefix)
       : !SET_BY_START.test(name) && valueBeforeLauncher(name, env) !== undefined,
   );
   const valueOf = (name: string): string | undefined =>
     prefix ? relativeTo(rules.root, env[name] ?? '') : variableDigest(name, rules, env);
-  return digestOf(JSON.stringify(names.toSorted().map((name) => [name, valueOf(name)])));
+  const values = new Map(names.map((name) => [variableKey(name), valueOf(name)]));
+  return digestOf(JSON.stringify([...values.keys()].toSorted().map((key) => [key, values.get(key)])));
+}
+
+function hasPrefix(name: string, prefix: string): boolean {
+  return variableKey(name).startsWith(variableKey(prefix));
 }
 
 /** Writes each path inside the root without the root, so that another worktree has the same value. */

@@ -28,7 +28,7 @@ const STARTS_NOTHING =
  */
 export function inputsOfCommand(command: Command, place: RunPlace): Seen[] {
   const { words: given, untraced = false, folder = place.workspace } = command;
-  const line = SHELL.test(programOf(given[0])) ? given.at(-1) : given.length === 1 ? given[0] : undefined;
+  const line = lineOf(given);
   const words = line === undefined ? given : allNodeOptions(line.replaceAll("'", '"'), []);
   const named = (file: string): string => rootRelative(place.root, resolve(place.root, folder, file));
   const inputs = valuesOf(words, READS_FILE).map((file): Seen => ({
@@ -41,12 +41,12 @@ export function inputsOfCommand(command: Command, place: RunPlace): Seen[] {
   // With `--run`, Node starts a script of the manifest in a shell.
   const reports = ([program, ...rest]: readonly string[]): boolean =>
     !untraced && NODE.test(programOf(program)) && !rest.some((word) => /^--run(?:=|$)/.test(word));
-  if (reports(words) && !/[|;&<>$`*?\n]/.test(line ?? '')) return inputs;
+  if (reports(words) && !/[|;&<>$`*?%^\n]/.test(line ?? '')) return inputs;
 
   inputs.push({ kind: 'tree', key: '.', widened: 'unrecorded-process' });
   const [program = ''] = words;
   // The `nonInputs` setting trims the guess above, and must not hide the program itself.
-  if (program.includes('/') && staysInside(named(program)))
+  if (/[\\/]/.test(program) && staysInside(named(program)))
     inputs.push(
       { kind: 'file', key: named(program) },
       { kind: 'status', key: named(program), member: 'mode' },
@@ -71,6 +71,12 @@ function repositoriesOf(words: readonly string[], folder: string, { root, top }:
     key,
     widened: 'unrecorded-process',
   }));
+}
+
+/** The line of a command that a shell runs. Node puts the one for cmd in quotes. */
+function lineOf(words: readonly string[]): string | undefined {
+  if (!SHELL.test(programOf(words[0]))) return words.length === 1 ? words[0] : undefined;
+  return words.at(-2) === '/c' ? words.at(-1)?.replace(/^"(.*)"$/s, '$1') : words.at(-1);
 }
 
 function programOf(word = ''): string {

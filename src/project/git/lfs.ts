@@ -33,5 +33,7 @@ export function replacePointer(path: string, objects: string | undefined): boole
 
 /** The command that fetches the content of one file of a commit. */
 export function fetchLfsFile(path: string, sha: string): string {
-  return `git lfs fetch origin ${sha} --include='${path.replaceAll("'", String.raw`'\''`)}'`;
+  // Every shell reads double quotes, but only single ones keep sh from expanding what is in them.
+  const quoted = /["$`\\!]/.test(path) ? `'${path.replaceAll("'", String.raw`'\''`)}'` : `"${path}"`;
+  return `git lfs fetch origin ${sha} --include=${quoted}`;
 }

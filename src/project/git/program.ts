@@ -1,6 +1,5 @@
 // Runs the git program so that it uses no network and changes nothing unasked.
 import { execFile, spawnSync } from 'node:child_process';
-import { devNull } from 'node:os';
 import { Refusal } from '../../model/refusal.ts';
 
 export interface GitOptions {
@@ -16,7 +15,10 @@ export interface GitAnswer {
 
 /** Settings under which git starts no helper and writes nothing of its own accord. */
 const QUIET_SETTINGS = [
-  `core.hooksPath=${devNull}`,
+  // Git takes this name on Windows too.
+  'core.hooksPath=/dev/null',
+  // On Windows, a path in an arm can pass 260 characters where the same one in the project does not.
+  'core.longpaths=true',
   'core.fsmonitor=false',
   'core.splitIndex=false',
   'core.untrackedCache=false',
@@ -25,13 +27,15 @@ const QUIET_SETTINGS = [
   'gc.auto=0',
 ].flatMap((setting) => ['-c', setting]);
 
+const START = { maxBuffer: Infinity, windowsHide: true };
+
 /** Runs git and gives its answer, whatever its exit code. */
 export function askGit(cwd: string, args: readonly string[], options: GitOptions = {}): Promise<GitAnswer> {
   return new Promise((resolve, reject) => {
     const child = execFile(
       'git',
       [...QUIET_SETTINGS, ...args],
-      { cwd, env: { ...environment(), ...options.env }, encoding: 'buffer', maxBuffer: Infinity },
+      { cwd, env: { ...environment(), ...options.env }, encoding: 'buffer', ...START },
       (error, stdout, stderr) => {
         const status = error ? error.code : 0;
         if (typeof status === 'number') resolve({ status, stdout, stderr: stderr.toString().trim() });
@@ -89,7 +93,7 @@ function environment(): NodeJS.ProcessEnv {
 
 /** Runs git for a caller that cannot wait, and gives its output. Nothing if git fails or cannot be run. */
 export function gitSync(cwd: string, args: readonly string[]): string | undefined {
-  const options = { cwd, env: environment(), encoding: 'utf8', maxBuffer: Infinity } as const;
+  const options = { cwd, env: environment(), encoding: 'utf8', ...START } as const;
   const { status, stdout } = spawnSync('git', [...QUIET_SETTINGS, ...args], options);
   return status === 0 ? stdout : undefined;
 }

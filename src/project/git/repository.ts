@@ -1,9 +1,9 @@
 // Answers questions about a git repository: its commits, refs and file contents.
-import { lstatSync, realpathSync } from 'node:fs';
+import { lstatSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Refusal } from '../../model/refusal.ts';
 import { askGit, git, gitFailed } from './program.ts';
-import { rootRelative } from '../paths.ts';
+import { realPath, rootRelative } from '../paths.ts';
 
 /** The git working tree around a project. Both paths are real and absolute. */
 export interface Repository {
@@ -38,7 +38,7 @@ export async function openRepository(root: string): Promise<Repository> {
       'Run Redproof inside a git repository, or name one with --root.',
     );
   }
-  return { root: realpathSync(root), top: realpathSync(stdout.toString().replace(/\n$/, '')) };
+  return { root: realPath(root), top: realPath(stdout.toString().replace(/\n$/, '')) };
 }
 
 /** Whether a `.git` lies in or above a folder. It does not ask git, which may be missing or unable to read it. */
@@ -135,7 +135,7 @@ export async function readBlobs({ top }: Repository, ids: readonly string[]): Pr
 
 /** The command that fetches every branch of a remote, with all its history. */
 export function fetchAllBranches(remote: string, shallow: boolean): string {
-  return `git fetch ${shallow ? '--unshallow ' : ''}${remote} '+refs/heads/*:refs/remotes/${remote}/*'`;
+  return `git fetch ${shallow ? '--unshallow ' : ''}${remote} "+refs/heads/*:refs/remotes/${remote}/*"`;
 }
 
 export function shallowClone(lacking: string, command: string): Refusal {

@@ -1,11 +1,11 @@
 // Decides whether a folder is a workspace, which runner it uses, and how that runner is started.
-import { existsSync, realpathSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { isTestSide } from '../../model/test-side.ts';
 import type { Workspace } from '../../model/workspace.ts';
 import { projectFiles } from '../../project/files.ts';
 import { readManifest } from '../../project/manifest.ts';
-import { rootRelative, staysInside } from '../../project/paths.ts';
+import { realPath, rootRelative, staysInside } from '../../project/paths.ts';
 import type { Settings, WorkspaceEntry } from '../../project/settings.ts';
 import {
   configuredRunners,
@@ -84,7 +84,7 @@ function markedFrom(root: string, settings: Settings, name: string): Workspace[]
 /** False for a folder behind a link, because it lies outside the root or is also found at its real path. */
 function isOwnFolder(root: string, name: string): boolean {
   const path = join(root, name);
-  return existsSync(path) && rootRelative(realpathSync(root), realpathSync(path)) === name;
+  return existsSync(path) && rootRelative(realPath(root), realPath(path)) === name;
 }
 
 function workspaceAt(

@@ -50,6 +50,7 @@ export function nodeComplaintAbout(words: readonly string[]): string | undefined
     const { status, stderr, error } = spawnSync(process.execPath, ['--version', ...words], {
       env,
       encoding: 'utf8',
+      windowsHide: true,
     });
     if (error) throw error;
     complaints.set(

@@ -1,11 +1,14 @@
+import { cmdCommands } from './cmd-line.ts';
 import { stepsOf, type Step } from './package-commands.ts';
+import { shellOf } from './script-shell.ts';
 import { expand, parseCommands } from './shell-line.ts';
 
 type Scripts = ReadonlyMap<string, string>;
 
 /** Programs that test scripts call for something other than this package's tests: to build, lint, delegate or say that there are none. */
 const RUNS_NO_TESTS = new Set(
-  `: true false echo exit export set rm rimraf mkdir cp tsc tsgo vue-tsc svelte-check attw publint knip
+  `: true false echo exit export set rm rimraf mkdir cp del rd rmdir copy
+  tsc tsgo vue-tsc svelte-check attw publint knip
   eslint oxlint biome prettier oxfmt standard xo stylelint tsup tsdown rollup webpack vite esbuild
   turbo nx lerna moon rush lage wsrun ultra workspace workspaces recursive`.split(/\s+/),
 );
@@ -24,7 +27,10 @@ function toolsIn(step: Step, scripts: Scripts, callers: string[]): string[][] {
     return line === undefined ? [] : toolsIn({ line }, scripts, [...callers, step.script]);
   }
   if ('line' in step) {
-    const commands = parseCommands(step.line).map((words) => expand(words, {}));
+    const commands =
+      shellOf(step.line) === 'cmd'
+        ? cmdCommands(step.line, () => undefined)
+        : parseCommands(step.line).map((words) => expand(words, {}));
     const leaves = commands.findIndex(([name]) => name === 'cd');
     const here = leaves === -1 ? commands : commands.slice(0, leaves);
     return here.flatMap((words) => toolsIn({ words }, scripts, callers));

@@ -1,5 +1,6 @@
 // Follows a package's test script through wrappers and other scripts to the runners that it starts.
 import type { Launch } from '../../model/workspace.ts';
+import { variableIn } from '../../process/variables.ts';
 import { variablesLoadedBy } from './env-files.ts';
 import { testFilesRunBy } from './evident-tests.ts';
 import { commandWrappedBy, runnerStartedBy } from './markers.ts';
@@ -7,7 +8,9 @@ import { readNodeCommand, wordsOf } from './node-command.ts';
 import { stepsOf, type Step } from './package-commands.ts';
 import { DEFAULT_RUNNER, runnerNamed } from '../registry.ts';
 import { scriptEnvironment } from '../shared/environment.ts';
-import { expand, parseCommands } from './shell-line.ts';
+import { cmdCommands } from './cmd-line.ts';
+import { shellOf } from './script-shell.ts';
+import { expand, parseCommands, type ParsedCommand } from './shell-line.ts';
 
 /** One start of a runner by a test script. */
 export interface Invocation {
@@ -66,8 +69,18 @@ function inStep(step: Step, scope: ShellState): Invocation[] {
   return inLine(line, step.args, { ...scope, callers: [...scope.callers, step.script] });
 }
 
-function inLine(line: string, args: string[], scope: ShellState): Invocation[] {
-  const commands = parseCommands(line);
+function inLine(
+  line: string,
+  args: string[],
+  scope: ShellState,
+  shell = shellOf(line, scope.folder),
+): Invocation[] {
+  const commands: ParsedCommand[] =
+    shell === 'cmd'
+      ? cmdCommands(line, (name) =>
+          variableIn(scriptEnvironment(scope.folder, { CD: scope.folder }, scope.env), name),
+        )
+      : parseCommands(line);
   const found: Invocation[] = [];
   const env = { ...scope.env };
   let elsewhere = false;
@@ -77,7 +90,7 @@ function inLine(line: string, args: string[], scope: ShellState): Invocation[] {
     const words = expand(command, variables);
     const [name, ...rest] = command === commands.at(-1) ? [...words, ...args] : words;
     if (name === 'cd') elsewhere = !/^\.\/?$/.test(rest[0] ?? '');
-    else if (name === 'export' || name === 'set') Object.assign(env, ...rest.map(assignmentIn));
+    else if (name === 'export') Object.assign(env, ...rest.map(assignmentIn));
     else if (name !== undefined && !elsewhere)
       found.push(...inCommand([name, ...rest], { ...scope, env: { ...env } }));
   }
@@ -96,8 +109,10 @@ function inCommand([first, ...words]: string[], scope: ShellState): Invocation[]
   if (wrapped) return inCommand(wrapped, scope);
   if (name === 'node') return inNode(words, scope);
   if (name === 'tsx') return inNode(['--import', 'tsx', ...words], scope);
-  if (name === 'cross-env-shell') return inLine(words.join(' '), [], scope);
-  if (/^(?:ba|z)?sh$/.test(name) && words[0] === '-c') return inLine(words[1] ?? '', [], scope);
+  if (name === 'cross-env-shell') return inLine(words.join(' '), [], scope, 'sh');
+  if (/^(?:ba|z)?sh$/.test(name) && words[0] === '-c') return inLine(words[1] ?? '', [], scope, 'sh');
+  if (name === 'cmd' && /^\/c$/i.test(words[0] ?? ''))
+    return inLine(words.slice(1).join(' '), [], scope, 'cmd');
   if (WRAPPERS.has(name)) return inWrapper(name, words, scope);
   return (stepsOf(name, words, scope.scripts) ?? []).flatMap((step) => inStep(step, scope));
 }

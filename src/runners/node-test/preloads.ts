@@ -1,7 +1,7 @@
-import { readFileSync, realpathSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Launch } from '../../model/workspace.ts';
-import { isInstalled } from '../../project/paths.ts';
+import { isInstalled, realPath } from '../../project/paths.ts';
 import { kindOf } from '../../project/real-file.ts';
 import { allNodeOptions, LOADS_CODE, READS_FILE, valuesOf } from '../shared/node-options.ts';
 
@@ -29,7 +29,7 @@ export function preloadsOf(folder: string, launch: Launch): Preloads {
     const path = [specifier, `${specifier}.js`]
       .map((name) => resolve(folder, name))
       .find((candidate) => kindOf(candidate) === 'file');
-    return path && !isInstalled(path) ? realpathSync(path) : undefined;
+    return path && !isInstalled(path) ? realPath(path) : undefined;
   };
   const isUnknown = (specifier: string): boolean => {
     const path = fileOf(specifier);

@@ -1,5 +1,6 @@
-import { existsSync, readFileSync, writeFileSync, renameSync, rmSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { discard, rename } from '../../process/held-files.ts';
 import { scratchFolder } from '../../process/scratch.ts';
 import { rootRelative } from '../../project/paths.ts';
 import type { instrument } from '../../runtime/instrument.ts';
@@ -33,10 +34,10 @@ export class ProbedModules {
       const target = join(this.folder, probedName(path, stamp.digest));
       if (existsSync(target)) return;
       const older = this.#stored.get(path);
-      if (older !== undefined) rmSync(older, { force: true });
+      if (older !== undefined) discard(older);
       this.#stored.set(path, target);
       writeFileSync(`${target}.part`, stamp.probed && !EXPORTS_BY_GETTER.test(text) ? text : '');
-      renameSync(`${target}.part`, target);
+      rename(`${target}.part`, target);
     } catch {
       // If the module is gone or the disk is full, it gets no probes, and any edit to it makes the result stale.
     }

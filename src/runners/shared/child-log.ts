@@ -1,7 +1,8 @@
-import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Observation } from '../../model/inputs.ts';
 import { entryPath } from '../../process/entry.ts';
+import { discard } from '../../process/held-files.ts';
 import { scratchFolder } from '../../process/scratch.ts';
 
 /** Where the processes and threads that a test starts report what they read. */
@@ -24,7 +25,7 @@ export class ChildLog {
   }
 
   clear(): void {
-    rmSync(this.#log, { force: true });
+    discard(this.#log);
   }
 
   remove(): void {

@@ -1,7 +1,7 @@
 import type { Ending, ErrorFacts, Runaway, RunFacts, Step, TestFacts } from '../../model/facts.ts';
 import { bareName, Namesakes, type TestFile, type TestName } from '../../model/identity.ts';
 import type { Observation } from '../../model/inputs.ts';
-import { rootRelative } from '../../project/paths.ts';
+import { rootRelative, spelledOnDisk } from '../../project/paths.ts';
 import type { RunEvent } from '../../runtime/events.ts';
 import { ChildReach } from './child-reach.ts';
 import { inputRecord } from './input-record.ts';
@@ -90,7 +90,7 @@ export class Collector {
     } else if (event.type === 'refused') {
       this.#refusedIn ??= this.#innermostTest();
     } else if (event.type === 'applied') {
-      this.#applied.add(rootRelative(this.#root, event.path));
+      this.#applied.add(this.#fileAt(event.path));
     }
   }
 
@@ -129,8 +129,12 @@ export class Collector {
     return innermost && bareName(innermost);
   }
 
+  #fileAt(path: string): string {
+    return rootRelative(this.#root, spelledOnDisk(path));
+  }
+
   #located(error: ErrorFacts): ErrorFacts {
-    const frames = error.frames.map((frame) => ({ ...frame, file: rootRelative(this.#root, frame.file) }));
+    const frames = error.frames.map((frame) => ({ ...frame, file: this.#fileAt(frame.file) }));
     return { ...error, frames };
   }
 }

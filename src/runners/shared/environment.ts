@@ -1,4 +1,5 @@
 import { delimiter, dirname, join } from 'node:path';
+import { layered, variableIn } from '../../process/variables.ts';
 import { pnpFolderOf, withPnp } from '../../project/plug-and-play.ts';
 import { managerVariables, packageVariables } from './npm-variables.ts';
 
@@ -20,10 +21,9 @@ export function scriptEnvironment(
   for (const [name, value] of Object.entries(process.env)) {
     if (value !== undefined && !OUTER_RUNNER.test(name) && !OUTER_SCRIPT.test(name)) env[name] = value;
   }
-  const path = Object.keys(env).find((name) => name.toUpperCase() === 'PATH') ?? 'PATH';
-  env[path] = [...binFolders(folder), env[path] ?? ''].join(delimiter);
-  const given = Object.assign({}, ...layers) as Record<string, string>;
-  const all = { ...env, ...packageVariables(folder, given[SCRIPT_NAME] ?? 'test'), ...given };
+  const PATH = [...binFolders(folder), variableIn(env, 'PATH') ?? ''].join(delimiter);
+  const given = layered(...layers);
+  const all = layered(env, { PATH }, packageVariables(folder, given[SCRIPT_NAME] ?? 'test'), given);
   return withPnp(all, pnpFolderOf(folder));
 }
 

@@ -1,5 +1,5 @@
 import { ABSENT, emptyInputs, type InputRecord, type Observation } from '../../model/inputs.ts';
-import { isInstalled, rootRelative } from '../../project/paths.ts';
+import { isInstalled, rootRelative, spelledOnDisk } from '../../project/paths.ts';
 import { realFile } from '../../project/real-file.ts';
 
 type Lists = Record<'modules' | 'files' | 'absent' | 'elsewhere', Set<string>>;
@@ -12,10 +12,11 @@ export function inputRecord(root: string, seen: readonly Observation[]): InputRe
   const lists: Lists = { modules: new Set(), files: new Set(), absent: new Set(), elsewhere: new Set() };
   for (const observation of seen) {
     if ('path' in observation) {
-      const path = rootRelative(root, observation.path);
-      const list = observation.kind !== 'module' && isInstalled(path) ? undefined : listOf(observation);
+      const isModule = observation.kind === 'module';
+      const path = rootRelative(root, isModule ? spelledOnDisk(observation.path) : observation.path);
+      const list = !isModule && isInstalled(path) ? undefined : listOf(observation);
       // A loader has followed every link already.
-      if (list) lists[list].add(observation.kind === 'module' ? path : (realFile(root, path) ?? path));
+      if (list) lists[list].add(isModule ? path : (realFile(root, path) ?? path));
       record.observations.push({ ...observation, path });
     } else if (observation.kind === 'command') {
       const { by, words, folder } = observation;

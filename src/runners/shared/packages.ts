@@ -1,12 +1,13 @@
-import { existsSync, readFileSync, realpathSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Refusal } from '../../model/refusal.ts';
+import { realPath } from '../../project/paths.ts';
 import { findPnpPackage, pnpPackageAt } from './pnp-packages.ts';
 
 /** The real folder of the package that code in `from` gets by that name. */
 export function findPackage(name: string, from: string): string | undefined {
   const folder = join(from, 'node_modules', name);
-  if (existsSync(join(folder, 'package.json'))) return realpathSync(folder);
+  if (existsSync(join(folder, 'package.json'))) return realPath(folder);
   return dirname(from) === from ? undefined : findPackage(name, dirname(from));
 }
 

@@ -9,6 +9,7 @@ import { EVENTS_FD, type Reuse, type RunEvent } from '../../runtime/events.ts';
 import { ChildLog } from './child-log.ts';
 import type { Collector } from './collector.ts';
 import type { Limit, RunRequest } from '../contract.ts';
+import { system } from '../../process/ownership.ts';
 import { GuardFiles, type RunnerExemptions } from './guard-files.ts';
 
 /** A test that has outlasted its timeout has failed, but may still be about to fail an assertion. */
@@ -16,9 +17,6 @@ const TIMEOUT_FACTOR = 1.05;
 const TIMEOUT_GRACE_MS = 500;
 /** Starting the runner runs none of the code under test, so being slow at it is never a hang. */
 export const START_LIMIT_MS = 120_000;
-
-/** The signals with which a person, a service manager or the kernel ends a process. */
-const ENDING_SIGNALS = new Set(['SIGKILL', 'SIGTERM', 'SIGINT', 'SIGHUP']);
 
 export interface TestProcessOptions {
   /** Node's arguments and variables, given the file that the process must have its own children preload. */
@@ -41,7 +39,7 @@ export class TestProcess {
   reuse: Reuse = 'any-file';
   readonly #childLog = new ChildLog();
   readonly #guard: GuardFiles;
-  /** Redproof or the run itself has sent the process a signal. */
+  /** Redproof or the run itself has ended the process. */
   #signalled = false;
   readonly #provide: (path: string) => void;
   #onClose: ((how: string) => void) | undefined;
@@ -97,7 +95,7 @@ export class TestProcess {
     let timer: NodeJS.Timeout | undefined;
     const ending = await new Promise<Ending>((resolve) => {
       const crashed = (detail: string): void => {
-        const fromOutside = !this.#signalled && ENDING_SIGNALS.has(this.owned.child.signalCode ?? '');
+        const fromOutside = !this.#signalled && system.looksKilled(this.owned.child);
         resolve({ kind: 'crashed', step: collector.step, detail, ...(fromOutside && { fromOutside }) });
       };
       const allow = (ms: number): void => {

@@ -1,11 +1,11 @@
 // The guard's own view of the disk. It keeps the functions of `fs` from before anything wraps them.
 import fs, { type BigIntStats } from 'node:fs';
 import { basename, dirname, isAbsolute, join, resolve, sep } from 'node:path';
+import { realPath } from '../../project/paths.ts';
 
 export const { closeSync, copyFileSync, fstatSync, mkdirSync, openSync, readlinkSync, readSync, writeSync } =
   fs;
 const { existsSync, lstatSync, readdirSync, statSync } = fs;
-const realpath = fs.realpathSync.native;
 export const cwd = process.cwd.bind(process);
 
 /** The operating system gives up on a chain of links at about this length. */
@@ -76,9 +76,10 @@ export function realPlace(path: string, follow: boolean, links = 0): string {
   const whole = absolute(path);
   const name = basename(whole);
   const follows = follow || whole.endsWith(sep) || name === '.' || name === '..';
-  if (follows && statusAt(whole, true)) {
+  // A name that is no link is looked up too, since the disk may spell it in another letter case.
+  if (statusAt(whole, follows)?.isSymbolicLink() === false) {
     try {
-      return realpath(whole);
+      return realPath(whole);
     } catch {
       // It was removed meanwhile, or is a pipe.
     }
@@ -88,11 +89,6 @@ export function realPlace(path: string, follow: boolean, links = 0): string {
   // A write through a link whose target is missing creates that target.
   if (!follows || links >= MOST_LINKS || !statusAt(place)?.isSymbolicLink()) return place;
   return realPlace(absolute(readlinkSync(place), dirname(place)), true, links + 1);
-}
-
-/** Whether an absolute path is a folder or lies under it. */
-export function liesIn(folder: string, path: string): boolean {
-  return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
 }
 
 /** The bytes of a file from an offset on, `most` of them at most. Nothing if the file cannot be opened. */

@@ -1,9 +1,9 @@
 // Decides whether a guarded run may make the changes of one call, and saves what they would destroy.
 import type { BigIntStats } from 'node:fs';
 import type { Permits } from '../../model/guard.ts';
-import { rootRelative } from '../../project/paths.ts';
+import { liesIn, rootRelative } from '../../project/paths.ts';
 import type { PathChange, PathChanges } from './changes.ts';
-import { inodeOf, isHidden, liesIn, signatureOf, statusAt, treeAt } from './disk.ts';
+import { inodeOf, isHidden, signatureOf, statusAt, treeAt } from './disk.ts';
 import type { Guard } from './guard.ts';
 import type { GuardedRun } from './guarded-run.ts';
 import { isDuring, type Journal, type JournalEntry } from './journal.ts';
@@ -37,7 +37,8 @@ export function admit(guard: Guard, run: GuardedRun, changes: PathChanges): (() 
     if (linked) links.push({ kind: 'linked', inode: inodeOf(linked), path: linksTo });
     if (journal.isTemporary(path) || (change.appends && isPermitted(run, 'logs', path))) continue;
     const need = needOf(change, guard, run);
-    if (need === 'unseen') continue;
+    // A test file that runs beside this baseline may have begun the log that both append to.
+    if (need === 'unseen' && (rules.permits || !change.appends)) continue;
     if (need === 'save' && rules.permits && !isPermitted(run, 'paths', path))
       run.refuse(change.action, path === rules.root ? "the project's folder" : spelt(rules.root, path));
     admitted.push([change, need]);
@@ -128,7 +129,7 @@ export function isPermitted(
 
 function entriesFor({ path, tree }: PathChange, need: Need, run: GuardedRun): JournalEntry[] {
   if (tree && run.journal.originals.get(path)) return [{ kind: 'replaced', path }];
-  if (need === 'nothing') return [];
+  if (need === 'nothing' || need === 'unseen') return [];
   const status = need === 'create' ? undefined : statusAt(path);
   if (!status) return [{ kind: 'created', path }];
   return [{ kind: 'saved', path, original: save(path, status, run), anew: need === 'save-anew' }];

@@ -1,12 +1,12 @@
 // Puts the guard in front of every function of `fs` and `fs/promises`, and of file handles.
 import fs from 'node:fs';
 import { basename, resolve } from 'node:path';
-import { isInstalled } from '../../project/paths.ts';
+import { isInstalled, liesIn } from '../../project/paths.ts';
 import { intercept, isRecord } from '../intercept.ts';
 import { withRealFiles } from '../real-files.ts';
 import { aroundCall, type BeforeCall, type Ended } from './call-styles.ts';
 import { accessOf, copying, type PathChange, type PathChanges } from './changes.ts';
-import { absolute, cwd, liesIn, realPlace } from './disk.ts';
+import { absolute, cwd, realPlace } from './disk.ts';
 import { admit } from './file-rules.ts';
 import { CHANGING, copyOptions, HARMLESS, optionIn, pathIn, TEMPORARY } from './fs-functions.ts';
 import type { Guard } from './guard.ts';

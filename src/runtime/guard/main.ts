@@ -1,6 +1,9 @@
 // Installs the guard. Every test process loads this first, and so does each Node child and thread of a guarded run.
 import { syncBuiltinESMExports } from 'node:module';
+import { isMainThread } from 'node:worker_threads';
+import { emit } from '../events.ts';
 import { intercept } from '../intercept.ts';
+import { system } from '../../process/ownership.ts';
 import { hidePreload } from '../trace/preload-option.ts';
 import { guardDiagnostics } from './diagnostics.ts';
 import { guardFiles } from './files.ts';
@@ -13,6 +16,7 @@ import { guardSockets } from './sockets.ts';
 export function start(setup: GuardSetup, preload: string): void {
   hidePreload(preload);
   const guard = new Guard(setup, preload);
+  system.beginAsOwned(guard.isTestProcess && isMainThread ? () => emit({ type: 'signalling' }) : undefined);
   guardFiles(guard);
   guardDiagnostics(guard);
   guardPrograms(guard);

@@ -1,8 +1,9 @@
 // Remembers which file each descriptor and file handle of this thread stands for.
 import { resolve } from 'node:path';
 import { isRecord } from '../intercept.ts';
+import { liesIn } from '../../project/paths.ts';
 import type { Access } from './changes.ts';
-import { absolute, cwd, fstatSync, inodeOf, liesIn, realPlace, statusAt } from './disk.ts';
+import { absolute, cwd, fstatSync, inodeOf, realPlace, statusAt } from './disk.ts';
 import { pathIn, type NamedFile } from './fs-functions.ts';
 
 export class OpenFiles {

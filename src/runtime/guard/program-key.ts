@@ -1,7 +1,9 @@
 // Describes the start of a program so that two runs which start it in the same way give the same text.
 import { tmpdir } from 'node:os';
-import { basename, dirname, isAbsolute, relative, resolve } from 'node:path';
-import { bytesFrom, liesIn, pathAndParents, realPlace, statusAt } from './disk.ts';
+import { basename, dirname, isAbsolute, relative, resolve, sep } from 'node:path';
+import { variableIn } from '../../process/variables.ts';
+import { liesIn } from '../../project/paths.ts';
+import { bytesFrom, pathAndParents, realPlace, statusAt } from './disk.ts';
 import type { GuardedRun } from './guarded-run.ts';
 
 /** One start of a child process. */
@@ -15,13 +17,13 @@ export interface Start {
 /** Runners number their workers in these, and Node and Redproof pass their own settings in them. */
 const BOOKKEEPING = /_(?:WORKER|POOL)_ID$|^NODE_(?:OPTIONS|CHANNEL_\w+|V8_COVERAGE)$/;
 /** A word that may be a path. It includes what a shell would expand, so that a pattern is never taken for a path. */
-const WORD = /[^\s'"=:;,|&<>()]+/g;
-const EXPANDS = /[*?[\]{}$`~%]/;
+const WORD = sep === '/' ? /[^\s'"=:;,|&<>()]+/g : /(?:[A-Z]:(?=[\\/]))?[^\s'"=:;,|&<>()]+/gi;
+const EXPANDS = /[*?[\]{}$`%]|^~/;
 
 const SHELL = /^(?:(?:ba|da|z)?sh|cmd)(?:\.exe)?$/i;
-const SHELL_SYNTAX = /[;&|<>$`()\n]|\\["']/;
+const SHELL_SYNTAX = sep === '/' ? /[;&|<>$`()\n]|\\["']/ : /[;&|<>$`()\n%^]|\\["']/;
 /** Quoted text in which a shell expands nothing. */
-const PLAIN_QUOTE = /(?<!\\)(?:'[^']*'|"[^"$`\\]*")/g;
+const PLAIN_QUOTE = sep === '/' ? /(?<!\\)(?:'[^']*'|"[^"$`\\]*")/g : /"[^"%]*"/g;
 /** Any variable but those that choose the program or what it loads first. */
 const HARMLESS_ASSIGNMENT = /^(?!PATH=|NODE_OPTIONS=)\w+=/;
 const MOST_SCRIPT_BYTES = 64 * 1024;
@@ -34,7 +36,7 @@ const { stringify } = JSON;
 export function programKey(start: Start, run: GuardedRun): string {
   const { file, args, cwd, env } = start;
   const variables = [...new Set([...Object.keys(inherited), ...Object.keys(env)])]
-    .filter((name) => env[name] !== inherited[name] && !BOOKKEEPING.test(name))
+    .filter((name) => variableIn(env, name) !== variableIn(inherited, name) && !BOOKKEEPING.test(name))
     .toSorted()
     .map((name) => (name in env ? `${name}=${String(env[name])}` : name));
   const general = (text: string): string => generalised(text, cwd, run);
@@ -95,7 +97,8 @@ function ownScript(start: Start, { journal }: GuardedRun): string {
 
 /** The words of the program that really runs: a shell that is given one plain command only starts that. */
 export function wordsOf({ file, args }: Start): string[] {
-  const line = args.at(-1) ?? '';
+  // Node puts a line for cmd in quotes.
+  const line = (args.at(-2) === '/c' ? args.at(-1)?.replace(/^"(.*)"$/s, '$1') : args.at(-1)) ?? '';
   const runsLine = SHELL.test(basename(file)) && /^(?:-c|\/c)$/.test(args.at(-2) ?? '');
   if (!runsLine || SHELL_SYNTAX.test(line.replace(PLAIN_QUOTE, ''))) return [file, ...args];
   const words = (line.match(/(?:"[^"]*"|'[^']*'|[^\s"'])+/g) ?? []).map((word) => word.replace(/["']/g, ''));

@@ -1,5 +1,6 @@
 // The guard cannot see what another program writes. It can watch the paths that the program's command line names.
-import { liesIn, pathsIn, realPlace, signatureOf, statusAt, absolute, treeAt } from './disk.ts';
+import { liesIn } from '../../project/paths.ts';
+import { pathsIn, realPlace, signatureOf, statusAt, absolute, treeAt } from './disk.ts';
 import { isPermitted } from './file-rules.ts';
 import type { GuardedRun } from './guarded-run.ts';
 import type { JournalEntry, Watched } from './journal.ts';

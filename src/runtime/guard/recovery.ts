@@ -5,10 +5,12 @@ import { basename, join } from 'node:path';
 import { Refusal } from '../../model/refusal.ts';
 import { isAlive } from '../../process/alive.ts';
 import { entryPath } from '../../process/entry.ts';
-import { undoAfterDeath } from '../../process/reaper.ts';
+import { discard, pause, remove, rename } from '../../process/held-files.ts';
+import { undoAfterDeath } from '../../process/ownership.ts';
 import { pidSpace } from '../../process/scratch.ts';
 import { userCacheFolder } from '../../process/user-cache.ts';
 import { digestOf } from '../../project/digests.ts';
+import { realPath } from '../../project/paths.ts';
 import { pathsIn, statusAt } from './disk.ts';
 import { Journal } from './journal.ts';
 import { trackedAmongCreated } from './tracked.ts';
@@ -35,7 +37,7 @@ export function newJournalFolder(): string {
   if (ownFolder === undefined) {
     const [cache, temporary] = places() as [[string, string], [string, string]];
     const [place, prefix] = isWritable(cache[0]) ? cache : temporary;
-    ownFolder = fs.mkdtempSync(join(fs.realpathSync(place), `${prefix}${process.pid}-`));
+    ownFolder = fs.mkdtempSync(join(realPath(place), `${prefix}${process.pid}-`));
     undoAfterDeath(ownFolder, entryPath('recover.cjs'));
   }
   return join(ownFolder, String(++runs));
@@ -61,8 +63,8 @@ function undoAndDrop(journal: Journal, options: UndoOptions): void {
     if (original?.type === 'file') keepCopy(join(journal.folder, original.content ?? ''), path);
   }
   // The journal goes first, so that a kill cannot leave it without its copies.
-  fs.rmSync(journal.file, { force: true });
-  fs.rmSync(journal.folder, { recursive: true, force: true });
+  remove(journal.file);
+  discard(journal.folder);
 }
 
 /** Copies are named after their content, so that a run which is repeated adds none. */
@@ -79,8 +81,7 @@ export function recoverAtOnce(folder: string): void {
   if (claimed === undefined) return;
   const deadline = Date.now() + DYING_MS;
   const isLiving = (run: string): boolean => [...new Journal(run).refresh().processes].some(isAlive);
-  while (pathsIn(claimed).some(isLiving) && Date.now() < deadline)
-    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10);
+  while (pathsIn(claimed).some(isLiving) && Date.now() < deadline) pause(10);
   recover(claimed, () => Date.now());
 }
 
@@ -102,14 +103,14 @@ function recover(folder: string, endOf: (journal: Journal) => number): void {
     const journal = new Journal(run).refresh();
     settle(journal, { keep: journal.appendedOnly(true), until: endOf(journal) });
   }
-  fs.rmSync(folder, { recursive: true, force: true });
+  discard(folder);
 }
 
 /** Renames a folder after this process, so that no two undo the same runs. Nothing if another was first. */
 function claim(folder: string): string | undefined {
   const claimed = folder.replace(/\d+(?=-\w+$)/, String(process.pid));
   try {
-    fs.renameSync(folder, claimed);
+    rename(folder, claimed);
     return claimed;
   } catch {
     return undefined;

@@ -1,6 +1,8 @@
 // Puts back what a guarded run changed, by its journal. It never overwrites what someone else changed meanwhile.
 import fs, { type BigIntStats } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { remove, retryWhileHeld } from '../../process/held-files.ts';
+import { link } from '../../project/links.ts';
 import { inodeOf, pathAndParents, pathsIn, realPlace, signatureOf, statusAt, treeAt } from './disk.ts';
 import { isDuring, type Activity, type Journal, type Original } from './journal.ts';
 import { programEnded } from './program-paths.ts';
@@ -111,13 +113,13 @@ class Undoing {
     if (status.isDirectory()) {
       makeWritable(path, status);
       for (const inner of pathsIn(path)) this.#removeCreated(inner);
-      if (pathsIn(path).length === 0) fs.rmdirSync(path);
+      if (pathsIn(path).length === 0) retryWhileHeld(() => fs.rmdirSync(path));
     } else if (
       (this.#options.hadAddon && this.#isNewInCreated(path, status)) ||
       this.#isRunsOwn(path, status) ||
       this.#isOwnByAnotherName(status)
     ) {
-      fs.unlinkSync(path);
+      retryWhileHeld(() => fs.unlinkSync(path));
     }
   }
 
@@ -141,13 +143,13 @@ class Undoing {
     // The same file is restored in place, so that its other hard links get their content back too.
     if (status && !(isSameType && original.signature.startsWith(`${inodeOf(status)} `))) {
       if (status.isDirectory()) this.#removeCreated(path);
-      else fs.unlinkSync(path);
+      else retryWhileHeld(() => fs.unlinkSync(path));
       if ((status = statusAt(path))) return false;
     }
     if (status) makeWritable(path, status);
     if (original.type === 'folder') fs.mkdirSync(path);
-    else if (original.type === 'link') fs.symlinkSync(original.content ?? '', path);
-    else fs.copyFileSync(join(this.#journal.folder, original.content ?? ''), path);
+    else if (original.type === 'link') link(original.content ?? '', path);
+    else retryWhileHeld(() => fs.copyFileSync(join(this.#journal.folder, original.content ?? ''), path));
     if (original.type === 'file') setAttributes(path, original);
     return true;
   }
@@ -172,7 +174,7 @@ class Undoing {
       if (!path.startsWith(prefix) || path.length !== prefix.length + RANDOM_LENGTH) continue;
       const status = statusAt(path);
       const isNew = status?.isDirectory() && isDuring(activity, Number(status.ctimeMs), this.#options.until);
-      if (isNew && pathsIn(path).length === 0) fs.rmdirSync(path);
+      if (isNew && pathsIn(path).length === 0) retryWhileHeld(() => fs.rmdirSync(path));
     }
   }
 }
@@ -187,7 +189,7 @@ function removeTree(root: string): void {
     const status = statusAt(path);
     if (status?.isDirectory()) makeWritable(path, status);
   }
-  fs.rmSync(root, { recursive: true, force: true });
+  remove(root);
 }
 
 function makeWritable(path: string, status: BigIntStats): void {

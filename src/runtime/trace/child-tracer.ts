@@ -7,6 +7,7 @@ import { intercept } from '../intercept.ts';
 import { isOwnFile } from '../own-files.ts';
 import { Probes } from '../probes.ts';
 import { withRealFiles } from '../real-files.ts';
+import { VariantTexts } from '../variant-texts.ts';
 import { receiveVariant } from './child-variant.ts';
 import { traceChildren } from './children.ts';
 import { FileLog } from './file-log.ts';
@@ -24,7 +25,7 @@ const { stringify } = JSON;
 
 export function trace(log: string, preload: string): void {
   const { texts, active, report } = receiveVariant(preload);
-  const variant = new Map(texts);
+  const variant = new VariantTexts(texts);
   const folder = dirname(preload);
   let isWriting = false;
   const writing = (write: () => void): void => {
@@ -50,7 +51,10 @@ export function trace(log: string, preload: string): void {
   hidePreload(preload);
   // A thread that shares its parent's variables has the preload among its options.
   if (process.execArgv[1] === preload) process.execArgv.splice(0, 2);
-  files.observe({ kind: 'reporter', names: process.argv.map((word) => basename(word)) });
+  files.observe({
+    kind: 'reporter',
+    names: [...process.argv.map((word) => basename(word)), basename(process.execPath, '.exe')],
+  });
   if (variant.size > 0) {
     offerProbes(active, (probe) => writing(() => report(probe)));
     intercept(Module.prototype, '_compile', (args, call) => {

@@ -1,9 +1,11 @@
 // Puts a file in front of all that a Node process loads, and hides that from the process afterwards.
+import { nameIn } from '../../process/variables.ts';
 
 /** The variables, with a `NODE_OPTIONS` that loads the file first. */
 export function withPreload<Value>(env: Record<string, Value>, file: string): Record<string, Value | string> {
-  const given = env['NODE_OPTIONS'];
-  return { ...env, NODE_OPTIONS: optionOf(file) + (typeof given === 'string' ? ` ${given}` : '') };
+  const name = nameIn(env, 'NODE_OPTIONS');
+  const given = env[name];
+  return { ...env, [name]: optionOf(file) + (typeof given === 'string' ? ` ${given}` : '') };
 }
 
 /** Lets the program see `NODE_OPTIONS` as it was before a preload was put in front. */

@@ -7,6 +7,7 @@ import { FileLog } from './file-log.ts';
 import { FunctionHits } from './function-hits.ts';
 import type { Instrumented } from '../instrument.ts';
 import { withRealFiles } from '../real-files.ts';
+import { VariantTexts } from '../variant-texts.ts';
 import { VariantHandover } from './child-variant.ts';
 import { traceChildren } from './children.ts';
 import { traceFiles } from './files.ts';
@@ -118,7 +119,7 @@ export class Recorder {
 
   /** `variant` maps absolute paths to their text for this run. */
   begin(variant: ReadonlyMap<string, string>): void {
-    this.#variant = variant;
+    this.#variant = new VariantTexts(variant);
     this.#handover.begin(variant);
     this.#probed.clear();
     this.#step = 'load';

@@ -1,5 +1,5 @@
 // Holds one loaded Jest config inside the executor, and runs its test files in worker processes.
-import { readdirSync, rmSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { RunFacts } from '../../../model/facts.ts';
@@ -9,6 +9,7 @@ import { describeError } from '../worker/errors.ts';
 import { TOOLCHAIN } from '../worker/protocol.ts';
 import { Collector } from '../../shared/collector.ts';
 import type { RunRequest } from '../../contract.ts';
+import { remove } from '../../../process/held-files.ts';
 import type { LoadedConfig, Listing, OpenRequest } from '../../shared/executor/protocol.ts';
 import { ExecutorRecorder } from '../../shared/executor/recorder.ts';
 import { WorkerIds } from '../../shared/executor/worker-ids.ts';
@@ -114,5 +115,5 @@ export class LoadedJestConfig implements LoadedConfig {
 
 function emptyTransformCache(folder: string): void {
   for (const name of readdirSync(folder).filter((one) => /^(?:jest-transform-cache|reads)-/.test(one)))
-    rmSync(join(folder, name), { recursive: true, force: true });
+    remove(join(folder, name));
 }

@@ -1,10 +1,10 @@
 // Writes the files of Jest's transform cache at a small part of the cost.
-import { renameSync, writeFileSync } from 'node:fs';
+import { existsSync, renameSync, writeFileSync } from 'node:fs';
 import { intercept } from '../../../runtime/intercept.ts';
 import type { Recorder } from '../../../runtime/trace/recorder.ts';
 
 // Taken before they are traced, or replaced by a test.
-const [rename, write] = [renameSync, writeFileSync];
+const [exists, rename, write] = [existsSync, renameSync, writeFileSync];
 const { pid } = process;
 
 /**
@@ -17,7 +17,12 @@ export function simplifyCacheWrites(library: object, cacheFolder: string, record
     if (!path.startsWith(cacheFolder)) return call(args);
     return recorder.unrecorded(() => {
       write(`${path}.${pid}`, text);
-      rename(`${path}.${pid}`, path);
+      try {
+        rename(`${path}.${pid}`, path);
+      } catch (error) {
+        // Windows replaces no file that another worker is reading. That file has the same text.
+        if (!exists(path)) throw error;
+      }
     });
   });
 }

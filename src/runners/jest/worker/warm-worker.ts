@@ -11,6 +11,7 @@ import { Probes } from '../../../runtime/probes.ts';
 import type { Recorder } from '../../../runtime/trace/recorder.ts';
 import { nearestFile, type ProcessState, type Scrub } from '../../../runtime/clean-up/scrub.ts';
 import { statelessInModule } from '../../../runtime/clean-up/stateless.ts';
+import { VariantTexts } from '../../../runtime/variant-texts.ts';
 import { simplifyCacheWrites } from './cache-writes.ts';
 import { isJestsEnvironment, sharedClassesOf } from './environments.ts';
 import { describeError } from './errors.ts';
@@ -97,7 +98,7 @@ export class WarmWorker {
     const recorder = this.#recorder;
     const run = (this.#run = new FileRun(job, recorder));
     const instrument = job.project?.record ? await instrumentIn(job.project.root) : undefined;
-    this.#variant = new Map(job.variant);
+    this.#variant = new VariantTexts(job.variant);
     this.#probes.begin(job);
     process.env['JEST_WORKER_ID'] = String(job.workerId);
     recorder.begin(this.#variant);

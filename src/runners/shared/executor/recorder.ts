@@ -2,7 +2,7 @@ import { AsyncLocalStorage } from 'node:async_hooks';
 import childProcess from 'node:child_process';
 import { isAbsolute, resolve } from 'node:path';
 import type { Actor, Observation } from '../../../model/inputs.ts';
-import { ownTree } from '../../../process/reaper.ts';
+import { ownTree, system } from '../../../process/ownership.ts';
 import { isInstalled } from '../../../project/paths.ts';
 import { FileLog } from '../../../runtime/trace/file-log.ts';
 import { intercept } from '../../../runtime/intercept.ts';
@@ -46,7 +46,7 @@ export class ExecutorRecorder {
     traceChildren({
       preload: () => (this.#children ??= new ChildLog()).preload,
       started: (command) => isRunnersOwn(command.words) || log()?.observe(command),
-      detached: ownTree,
+      detached: (pid) => void ownTree(system.ownDetached(pid)),
     });
     traceFiles({
       log,

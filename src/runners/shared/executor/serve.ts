@@ -1,6 +1,7 @@
 // The executor's side of `protocol.ts`: answers the calls of the process that started it.
 import type { ErrorFacts } from '../../../model/facts.ts';
 import { openChannel } from '../../../process/channel.ts';
+import { system } from '../../../process/ownership.ts';
 import { saveCompileCache, useCompileCache } from '../../../runtime/compile-cache.ts';
 import { shorten } from '../../../runtime/errors.ts';
 import { compileCacheOf } from './compile-cache.ts';
@@ -11,6 +12,7 @@ const BUNDLED_CONFIG = /\S*[\\/]([^\s\\/]+)\.timestamp-\d+-\w+\.[cm]js/g;
 
 /** Makes this process an executor. */
 export function serveAsExecutor(open: (request: OpenRequest) => Promise<LoadedConfig>): void {
+  system.beginAsOwned();
   let loadedConfig: LoadedConfig | undefined;
   const opened = (): LoadedConfig => {
     if (!loadedConfig) throw new Error('The executor has not been opened.');

@@ -6,6 +6,7 @@ import { openChannel, type Channel } from '../../../process/channel.ts';
 import type { ExecutorApi, WorkerApi } from '../worker/protocol.ts';
 import type { Collector } from '../../shared/collector.ts';
 import type { RunRequest } from '../../contract.ts';
+import { VariantTexts } from '../../../runtime/variant-texts.ts';
 import type { TestProcess } from '../../shared/test-process.ts';
 import type { Launcher } from './launcher.ts';
 import type { Recipe } from './listening-pool.ts';
@@ -58,7 +59,7 @@ export class VitestWorker {
     if (this.#started && !isFitFor(this.#started, job)) this.close();
     const started = (this.#started ??= this.#start(job));
     const variant = request.variant.map(({ file, text }): [string, string] => [join(this.#root, file), text]);
-    Object.assign(started, { job, variant: new Map(variant) });
+    Object.assign(started, { job, variant: new VariantTexts(variant) });
 
     const begin = (): Promise<void> =>
       started.channel.run({

@@ -18,6 +18,7 @@ import { createInstance, executorRecorder, type Instance } from '../executor/ins
 import { isTypeTest, listingOf } from '../executor/listing.ts';
 import { unmetNeed } from '../executor/recipes.ts';
 import { inThread } from '../executor/threads.ts';
+import { VariantTexts } from '../../../runtime/variant-texts.ts';
 import { describeReported } from '../worker/errors.ts';
 import { RUNNER_FILES, RUNNER_MODULE } from '../worker/protocol.ts';
 import type { SlowJob } from '../worker/slow/job.ts';
@@ -92,7 +93,7 @@ export class SlowVitestConfig implements LoadedConfig {
       hasOwnEnvironment: hasOwnEnvironment(project, path),
     };
     this.#configure(project, request, ownFolder, collector);
-    serveSources({ variant: new Map(variant), recorder, scope, collector });
+    serveSources({ variant: new VariantTexts(variant), recorder, scope, collector });
     const ending = await this.#runInFork(specification, request, { job, scope, ownFolder, collector });
 
     // Vitest reads the test file for its pragmas, in the same call that runs the global set-up.

@@ -9,6 +9,7 @@ import { Probes } from '../../../runtime/probes.ts';
 import { ModuleRenewal } from '../../../runtime/renewal/module-renewal.ts';
 import type { Recorder } from '../../../runtime/trace/recorder.ts';
 import type { ProcessState, Scrub } from '../../../runtime/clean-up/scrub.ts';
+import { VariantTexts } from '../../../runtime/variant-texts.ts';
 import { DomRenewal } from './dom-renewal.ts';
 import type { Driver } from './driver.ts';
 import { describeReported, ErrorReader } from './errors.ts';
@@ -100,7 +101,7 @@ export class WarmWorker {
     const run = new FileRun(job, recorder, this.#reader);
     this.#run = run;
     this.#probes.begin(job);
-    this.#calls.variant = new Map(job.variant);
+    this.#calls.variant = new VariantTexts(job.variant);
     const isCustom = !hasOwnEnvironment(job.start);
     if (isCustom) recorder.begin(this.#calls.variant);
     let error = await (first ? (this.#prepared ?? this.#startEnvironment(job)) : this.#renewEnvironment());

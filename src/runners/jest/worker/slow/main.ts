@@ -14,6 +14,7 @@ import { watchImports } from '../imports.ts';
 import { folderIn, requireIn, type RuntimeArguments, type TestWorker } from '../internals.ts';
 import { guardSnapshots, isJestsOwn } from '../own-calls.ts';
 import { RUNNER_FILES, TOOLCHAIN, type WorkerJob } from '../protocol.ts';
+import { VariantTexts } from '../../../../runtime/variant-texts.ts';
 import { followJasmine } from './jasmine.ts';
 import type { SlowJob, SlowWorkerApi } from './job.ts';
 import { followCircus, listenerOf } from './old-events.ts';
@@ -37,7 +38,7 @@ process.send = () => true;
 async function runFile(job: SlowJob): Promise<void> {
   const { setup, path, plain } = job;
   const run = new FileRun(job as SlowJob & WorkerJob, recorder);
-  const variant = new Map(job.variant);
+  const variant = new VariantTexts(job.variant);
   process.env['JEST_WORKER_ID'] = String(job.workerId);
   // Jest copies the functions of `fs` as it loads.
   const reportChecked = serveSources(variant, recorder);
