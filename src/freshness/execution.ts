@@ -80,9 +80,14 @@ class Execution {
       const due = listed ? this.#longestFirst(this.#batch.dueIn(launchFiles)) : [];
       this.#expected.set(launchFiles, due.length);
       this.#showProgress();
+      const isWholeLaunch = due.length === launchFiles.files.length;
       const run = async (fileState: TestFileState): Promise<void> => {
         const { matching } = this.#batch;
-        await runFile(fileState, resources, { update: this.#batch.update(fileState), matching });
+        await runFile(fileState, resources, {
+          isWholeLaunch,
+          update: this.#batch.update(fileState),
+          matching,
+        });
         this.#batch.onStored(fileState);
         this.#done++;
         this.#showProgress();

@@ -22,6 +22,8 @@ export interface RunResources {
 interface RunOptions {
   /** Lets the run write snapshots. */
   update?: boolean;
+  /** Every test file of the launch is being run. */
+  isWholeLaunch?: boolean;
   /** Runs only the tests whose names match. */
   matching?: string;
   /** Ends the run, and keeps its result from being stored. */
@@ -66,15 +68,17 @@ export async function listLaunch(
 
 /** Runs a test file as the plain runner would, and stores its result. */
 export async function runFile(
-  { key, launchFiles, workspace, project, file }: TestFileState,
+  { key, launchFiles, workspace, project, file, record }: TestFileState,
   { context, store, engine }: RunResources,
-  { update = false, matching, interrupt, storeAfter }: RunOptions,
+  { update = false, isWholeLaunch = false, matching, interrupt, storeAfter }: RunOptions,
 ): Promise<StoredRun> {
   const { timeoutMs } = context;
+  // A result that depended on the other files in its process may do so still.
+  const withOthers = isWholeLaunch || !!record?.groups.flat().some(({ kind }) => kind === 'collected');
   const request = {
     variant: [],
     matching,
-    plain: { update },
+    plain: { update, withOthers },
     limit: { stepMs: timeoutMs, honourTimeouts: false },
   };
   const runIn = (session: Session): Promise<RunFacts> =>

@@ -26,9 +26,10 @@ export interface Choice {
   lines?: boolean;
   /**
    * Run as the plain runner would, with its retries, and capture the output. Snapshots are
-   * written only with `update`. Without this, the run is part of an experiment.
+   * written only with `update`. Without this, the run is part of an experiment. `withOthers` asks a runner that
+   * has one process for all its files to compare this file's results with those of such a process.
    */
-  plain?: { update: boolean };
+  plain?: { update: boolean; withOthers?: boolean };
 }
 
 /** The choice alone, out of a request that holds more. */

@@ -93,6 +93,8 @@ export type Observation = { by?: Actor } &
         folder?: string;
         /** The program was given no preload, so it reports nothing even if it is Node. */
         untraced?: boolean;
+        /** The program is not Node, and has been given a preload that reports as Node's does. */
+        reports?: true;
       }
     /**
      * The run changed a file in place other than by appending, or used what may keep a state: a socket, a

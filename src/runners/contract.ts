@@ -48,6 +48,8 @@ export interface RunnerInstall {
   /** For people, such as `Vitest 4.1.12`. */
   label: string;
   folder: string;
+  /** The runner's own program, if it does not run in Node. */
+  program?: string;
   /** If the install is too old for the fast way, the version that it needs, such as `Jest 29 or later`. */
   fastNeeds?: string;
   /** The same, if it is too old for the slow way as well. Only its report can be read then. */

@@ -105,7 +105,7 @@ export class Jobs {
       const run = await runFile(
         fileState,
         { context, store, engine },
-        { interrupt: interrupt.signal, storeAfter: scanned },
+        { interrupt: interrupt.signal, storeAfter: scanned, isWholeLaunch: !record },
       );
       attempts.stored(fileState, check, run);
       this.#interruptions.delete(key);
