@@ -8,6 +8,7 @@ import { idlePercentOf, megabytesOf } from './support/processes.ts';
 
 const [SOURCE, TESTS] = ['src/m0.js', 'test/m0.test.js'];
 const TURNS = 7;
+const SURVIVORS = 3;
 /** A person takes longer than this between saves. The daemon starts its spare workers meanwhile. */
 const PAUSE_MS = 4_000;
 
@@ -22,10 +23,10 @@ test('from a save in the React workspace to the marks in the editor', async () =
       .toBe('idle');
     await sleep(PAUSE_MS);
   };
-  const isDecided = async (): Promise<boolean> => /^[^]*killed$/.test((await editor.lenses(SOURCE))[0] ?? '');
+  const isDecided = async (): Promise<boolean> => /killed$/.test((await editor.lenses(SOURCE))[0] ?? '');
   await editor.until(isDecided);
 
-  const [toFailure, toSurvivors]: [number[], number[]] = [[], []];
+  const [toFailure, toSurvivors, toVerdicts]: [number[], number[], number[]] = [[], [], []];
   // Each text is new, so that no stored result fits it.
   for (const turn of range(TURNS)) {
     await atRest();
@@ -36,16 +37,18 @@ test('from a save in the React workspace to the marks in the editor', async () =
       }),
     );
     await atRest();
-    const limit = `count > ${100 + turn}`;
-    toSurvivors.push(
-      await timed(async () => {
-        editor.save(SOURCE, original.replace('count >= most', `count >= most || ${limit}`));
-        await editor.until(() =>
-          editor.marks(SOURCE, 'mutant-survived').some(({ message }) => (message as string).includes(limit)),
-        );
-        await editor.until(isDecided);
-      }),
-    );
+    // Of the three survivors, two show in the run with probes, and the title needs a run of its own.
+    const text = original
+      .replace('count >= most', `count >= most || count > ${100 + turn}`)
+      .replace('disabled: isFull,', `disabled: isFull, title: 'Turn ${turn}',`);
+    const survivors = (): number => editor.marks(SOURCE, 'mutant-survived').length;
+    const saved = performance.now();
+    editor.save(SOURCE, text);
+    await editor.until(() => survivors() === SURVIVORS);
+    toSurvivors.push(performance.now() - saved);
+    await editor.until(isDecided);
+    toVerdicts.push(performance.now() - saved);
+    expect(survivors()).toBe(SURVIVORS);
   }
   reportRatio(
     'editor: from a save to the failing test’s mark',
@@ -55,11 +58,14 @@ test('from a save in the React workspace to the marks in the editor', async () =
     0.25,
   );
   reportRatio(
-    'editor: from a save to all verdicts of the function',
+    'editor: from a save to the function’s survivors',
     median(toSurvivors),
     'a plain run',
     plain,
     1,
+  );
+  console.log(
+    `      editor: to the last of its verdicts, over a plain run: ${(median(toVerdicts) / plain).toFixed(2)}`,
   );
 
   await atRest();

@@ -17,7 +17,7 @@ import { FileRoles } from '../roles/file-roles.ts';
 import { isSetApartByFolder } from '../roles/names.ts';
 import type { FileRole } from '../roles/role.ts';
 import { Tree } from '../roles/tree.ts';
-import { lineChanges } from '../source/line-changes.ts';
+import { isAddedBy, lineChanges } from '../source/line-changes.ts';
 import { isScript } from '../source/parse.ts';
 import { readEquivalents } from './equivalents.ts';
 import { COMPONENT, mutantsOf } from './generate.ts';
@@ -254,8 +254,7 @@ async function changedLines(
       );
       const linesIn = (text: string): ((line: number) => boolean) => {
         const changes = lineChanges(blobs.get(oldId ?? moved?.oldId ?? '') ?? '', text);
-        return (line) =>
-          changes.some((change) => change.line <= line && line < change.line + change.added.length);
+        return (line) => isAddedBy(changes, line);
       };
       return [file, linesIn];
     }),

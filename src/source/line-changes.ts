@@ -37,6 +37,11 @@ export function lineChanges(oldText: string, newText: string): LineChange[] {
   return changes.map((change, index) => slidDown(change, after, changes[index + 1]?.line ?? Infinity));
 }
 
+/** Whether a line of the new text is one that the changes wrote. */
+export function isAddedBy(changes: readonly LineChange[], line: number): boolean {
+  return changes.some((change) => change.line <= line && line < change.line + change.added.length);
+}
+
 /** The range of `before` that remains once the start and the end which both texts share are taken off, and what replaces it. */
 export function differingPart(before: string, after: string): { start: number; end: number; text: string } {
   const most = Math.min(before.length, after.length);

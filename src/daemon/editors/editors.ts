@@ -1,4 +1,5 @@
 // The daemon's work for editors: knows their open files, has the mutants of those tried, and feeds them the views.
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Context } from '../../experiment/context.ts';
 import { ProjectSnapshot } from '../../freshness/results/project-snapshot.ts';
 import { Notifier } from '../../model/notifier.ts';
@@ -18,7 +19,7 @@ import type { EvidenceEntry, LineFacts, TestsEntry, ViewUpdate } from './view.ts
 
 /** One spare worker runs the test file at a save, and one its mutants. */
 const SPARES = 2;
-/** The view of the evidence waits this long for running tests, and follows running mutants this often. */
+/** While tests run, or mutants that nobody is waiting for, the view of the evidence is made only this often. */
 const EVIDENCE_PAUSE_MS = 1_000;
 /** An edit during a round of mutants, or this soon after it, may be the work of its own tests. */
 const AFTERMATH_MS = 1_000;
@@ -44,6 +45,7 @@ export class Editors {
   readonly #scripts = new Scripts();
   readonly #openSources = new OpenSources();
   #latest = { tests: new Map<string, TestsEntry>(), traced: [] as TracedSource[] };
+  #evidenceMadeAt = 0;
   /** Stops the round of mutants that is under way. */
   #round: AbortController | undefined;
   #roundEndedAt = 0;
@@ -54,7 +56,10 @@ export class Editors {
   constructor(daemon: Daemon) {
     this.#daemon = daemon;
     daemon.scheduler.changed.listen(() => this.#viewsChanged());
-    daemon.edited.listen(() => this.#followEdit());
+    daemon.edited.listen(() => {
+      this.#openSources.noteEdit();
+      this.#followEdit();
+    });
   }
 
   /** `files` are all that the client has open, the latest first. With `saved`, it has just written the first. */
@@ -84,10 +89,12 @@ export class Editors {
     const make = this.#looking(async (seen) => {
       const chosen = await this.#openSources.choose(seen.context, seen.snapshot, seen.open);
       const view = evidenceView({ ...seen, chosen });
-      this.#latest.traced = view.traced;
+      [this.#latest.traced, this.#evidenceMadeAt] = [view.traced, Date.now()];
+      this.#openSources.noteResults(view.results);
       return view;
     });
-    const ready = (): Promise<void> => this.#afterRunningTests();
+    // The view of the tests goes out first.
+    const ready = (): Promise<void> => this.#afterRunningTests().then(() => nextTurn());
     return nextOf(this.#evidenceFeeds, client, { changed: this.#evidenceChanged, ready, make });
   }
 
@@ -119,9 +126,13 @@ export class Editors {
 
   async #afterRunningTests(): Promise<void> {
     const { scheduler } = this.#daemon;
-    if (scheduler.describe().running.length === 0) return;
+    if (scheduler.describe().running.length === 0 || this.#isEvidenceOld()) return;
     const limit = AbortSignal.timeout(EVIDENCE_PAUSE_MS);
     while (scheduler.describe().running.length > 0 && !limit.aborted) await scheduler.changed.next(limit);
+  }
+
+  #isEvidenceOld(): boolean {
+    return Date.now() - this.#evidenceMadeAt > EVIDENCE_PAUSE_MS;
   }
 
   #viewsChanged(): void {
@@ -151,19 +162,12 @@ export class Editors {
     const round = (this.#round = new AbortController());
     const work: Resumable = (turn, onAdvance) => {
       this.#editedInRound = false;
-      let shownAt = Date.now();
-      const show = (): void => ((shownAt = Date.now()), this.#evidenceChanged.notify());
-      const onProgress = (): void => {
+      const onStored = (isAwaited: boolean): void => {
         onAdvance();
-        if (Date.now() - shownAt > EVIDENCE_PAUSE_MS) show();
+        if (isAwaited || this.#isEvidenceOld()) this.#evidenceChanged.notify();
       };
-      const context = { ...this.#daemon.context(), onProgress };
-      return tryOpenMutants(turn, {
-        context,
-        openSources: this.#openSources,
-        open: this.#openFiles(),
-        onStageEnded: show,
-      });
+      const [context, openSources] = [this.#daemon.context(), this.#openSources];
+      return tryOpenMutants(turn, { context, openSources, open: this.#openFiles(), onStored });
     };
     try {
       await this.#daemon.scheduler.workFor(work, round.signal, { isOptional: true });

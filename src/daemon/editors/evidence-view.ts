@@ -29,7 +29,9 @@ export interface TracedSource {
   executions: Execution[];
 }
 
-export function evidenceView(parts: EvidenceViewParts): View<EvidenceEntry> & { traced: TracedSource[] } {
+export function evidenceView(
+  parts: EvidenceViewParts,
+): View<EvidenceEntry> & { traced: TracedSource[]; results: MutantResult[] } {
   const { context, store, snapshot, chosen, open } = parts;
   const files = new Map<string, EvidenceEntry>();
   const stored = chosen.sources.length > 0 ? storedMutants(context, store, snapshot, chosen) : undefined;
@@ -67,7 +69,7 @@ export function evidenceView(parts: EvidenceViewParts): View<EvidenceEntry> & { 
     const { entry, spanOf } = entryOf(place.file);
     if (spanOf) (entry.definitions ??= []).push({ ...shownDefect(defect), span: spanOf(place.line) });
   }
-  return { files, status: { problems: [] }, traced };
+  return { files, status: { problems: [] }, traced, results: stored?.mutants ?? [] };
 }
 
 function shownDefect({ id, state, reason, reasonCode, freshness, defect, test }: DefectResult): ShownDefect {

@@ -1,9 +1,9 @@
-// Tries the mutants of the open files: those of the functions that changed first, then one file after another.
+// Tries the mutants of the open files: those of the functions that changed, earlier survivors, and then the rest.
 import type { Context } from '../../experiment/context.ts';
 import { WorkerPool } from '../../experiment/worker-pool.ts';
 import { needsListing } from '../../freshness/results/launch-files.ts';
-import { mutateProject, type MutateRequest } from '../../mutants/mutate.ts';
 import type { Mutant } from '../../mutants/mutant.ts';
+import { mutateProject } from '../../mutants/mutate.ts';
 import type { Turn } from '../scheduling/client-work.ts';
 import type { OpenSources } from './open-sources.ts';
 
@@ -12,43 +12,50 @@ export interface OpenMutantsParts {
   openSources: OpenSources;
   /** The one that was saved or opened last comes first. */
   open: readonly string[];
-  /** Called when the changed functions, or a whole file, have their verdicts. */
-  onStageEnded: () => void;
+  /** Called whenever something was stored. `isAwaited` if the user is likely to be waiting for it. */
+  onStored: (isAwaited: boolean) => void;
 }
 
 export async function tryOpenMutants(
   { store, snapshot, signal, kept, startSpares }: Turn,
-  { openSources, open, onStageEnded, ...parts }: OpenMutantsParts,
+  { openSources, open, onStored, ...parts }: OpenMutantsParts,
 ): Promise<void> {
   // Nobody asked for this work, so it runs only in sessions that the daemon may keep, and whose configs load.
   if (!kept || snapshot.allLaunchFiles().some(needsListing)) return;
+  const chosen = await openSources.choose(parts.context, snapshot, open);
+  const { sources } = chosen;
   const context = { ...parts.context, ...kept, signal };
-  const { sources, mutants } = await openSources.choose(context, snapshot, open);
-  const pool = new WorkerPool(context);
+  const workers = new WorkerPool(context);
   // One core is left to the editor, and to starting the workers for the next save.
-  const loops = pool.loops.slice(0, Math.max(1, pool.loops.length - 1));
-  const stage = async (
-    scope: Pick<MutateRequest, 'within' | 'statements'>,
-    more: Mutant[],
-  ): Promise<void> => {
-    // Every stage has probes in all the sources, so that a test file's one run with probes serves them all.
-    const also = { sources, mutants: more };
-    await mutateProject(context, store, snapshot, {
+  const pool = {
+    engine: workers.engine,
+    loops: workers.loops.slice(0, Math.max(1, workers.loops.length - 1)),
+  };
+
+  /** Tries these mutants, or else all of a file. Each stage probes every source, so one run with probes serves all. */
+  const stage = async (mutants: Mutant[], file?: string): Promise<void> => {
+    let stored = 0;
+    const onProgress = (): void => {
+      if (stored++ === 0) startSpares?.();
+      onStored(file === undefined);
+    };
+    const scope = { within: new Set(file === undefined ? [] : [file]), statements: 'whole-files' as const };
+    await mutateProject({ ...context, onProgress }, store, snapshot, {
       ...scope,
-      also,
+      also: { sources, mutants },
       endless: 'skip',
-      pool: { engine: pool.engine, loops },
+      pool,
     });
-    onStageEnded();
-    startSpares?.();
+    if (stored > 0) onStored(true);
   };
   try {
-    const changed = openSources.changedAmong(mutants);
-    if (changed.length > 0) await stage({ within: new Set() }, changed);
-    openSources.noteTried(sources);
+    for (const mutants of [openSources.changedAmong(chosen), openSources.unnoticedAmong(chosen)]) {
+      if (mutants.length > 0) await stage(mutants);
+      openSources.noteTried(sources);
+    }
     for (const file of open.filter((one) => sources.some((source) => source.file === one)))
-      await stage({ within: new Set([file]), statements: 'whole-files' }, []);
+      await stage([], file);
   } finally {
-    await pool.close();
+    await workers.close();
   }
 }

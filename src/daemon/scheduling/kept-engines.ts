@@ -175,7 +175,7 @@ export class KeptEngines {
   }
 
   /** Has a config loaded and a worker started for the launches that the next edit is likeliest to concern. */
-  prepare(allLaunchFiles: readonly LaunchFiles[], context: Context): void {
+  prepare(allLaunchFiles: readonly LaunchFiles[], context: Context, spares: number = this.spares): void {
     const recent = [...this.#kept.keys()].toReversed();
     const rank = ({ key }: LaunchFiles): number =>
       recent.includes(key) ? recent.indexOf(key) : recent.length;
@@ -188,7 +188,7 @@ export class KeptEngines {
         const file =
           session.testFiles.find((one) => one.file === last?.file && one.project === last.project) ??
           session.testFiles[0];
-        if (file && !this.#holding.has(launchFiles.key)) session.spare?.(file, this.spares);
+        if (file && !this.#holding.has(launchFiles.key)) session.spare?.(file, spares);
       }).catch(() => this.retire(launchFiles.key));
     }
   }

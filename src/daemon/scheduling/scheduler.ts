@@ -338,11 +338,12 @@ export class Scheduler {
       for (const queued of this.#queue.splice(next, 1))
         jobs.startFile(queued, snapshot.checker, context, store);
     }
-    // An idle core starts the spare worker for the next save.
+    // An idle core starts a spare worker for the next save, unless one is left.
     if (this.#queue.length > 0 || jobs.running.size >= context.slots.jobs) return;
     this.#engines.prepare(
       [...new Set([...jobs.running.values()].map(({ fileState }) => fileState.launchFiles))],
       context,
+      1,
     );
   }
 
