@@ -106,7 +106,7 @@ async function misreadings(session: Session, { file, mutation, outcomes }: Canar
 
 function digestOf(install: RunnerInstall, way: Way['way']): string {
   const hash = createHash('sha1').update(
-    [buildDigest(), process.version, process.platform, process.arch, way].join(' '),
+    [buildDigest(), process.version, process.platform, process.arch, way, install.label].join(' '),
   );
   for (const path of install.contents()) hash.update(readFileSync(path));
   return hash.digest('hex');

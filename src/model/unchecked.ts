@@ -7,6 +7,7 @@ export const UNCHECKED = [
   'obsolete-snapshots-in-ci',
   'global-teardown',
   'shared-process',
+  'shared-modules',
 ] as const;
 
 export type Unchecked = (typeof UNCHECKED)[number];
@@ -18,6 +19,8 @@ const WHAT: Record<Unchecked, string> = {
   'global-teardown': 'whether its global teardown fails',
   'shared-process':
     'whether one test file breaks another, since its config lets them share a process and each ran in its own',
+  'shared-modules':
+    'whether an edit makes one test file break another through a module that both load, unless every file was run',
 };
 
 export function uncheckedWarning(workspace: string, unchecked: readonly Unchecked[]): Warning {

@@ -1,13 +1,15 @@
 // The list of the runners that Redproof supports. Discovery and the bundler read it.
 import { Refusal } from '../model/refusal.ts';
 import type { Launch, Workspace } from '../model/workspace.ts';
+import { bun } from './bun/index.ts';
 import type { Runner } from './contract.ts';
 import { jest } from './jest/index.ts';
+import { mocha } from './mocha/index.ts';
 import { nodeTest } from './node-test/index.ts';
 import { vitest } from './vitest/index.ts';
 
 /** Where a folder has signs of several runners, the earlier one in this list is taken. */
-export const RUNNERS: readonly Runner[] = [vitest, jest, nodeTest];
+export const RUNNERS: readonly Runner[] = [vitest, jest, mocha, bun, nodeTest];
 
 /** The runner that is part of Node. `node --test` starts it, and a project with no sign of another gets it. */
 export const DEFAULT_RUNNER = nodeTest.name;

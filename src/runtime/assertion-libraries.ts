@@ -9,6 +9,10 @@ const LIBRARIES: readonly { place: RegExp; name: RegExp }[] = [
   { place: /^@testing-library\/dom\/.*\/wait-for[\w-]*\.js$/, name: /^Error$/ },
 ];
 
+/** Assertion libraries for runners that have none of their own. Their frames stand between a test and its failure. */
+export const ASSERTION_FILES =
+  /[\\/]node_modules[\\/](?:@matteo\.collina[\\/]tspl|chai|chai-as-promised|expect|@vitest[\\/]expect)[\\/]/;
+
 /** supertest puts the stack of the call of `.expect()` first, and the error's own after this line. */
 const SECOND_STACK = '\n----\n';
 const NO_RUNNER = /$^/;

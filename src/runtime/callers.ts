@@ -1,11 +1,21 @@
 import { isOwnFile } from './own-files.ts';
 
+const MOST_FRAMES = 200;
+
 // Taken before any test can replace them.
 const NativeError = Error;
 const { set } = Reflect;
 
 /** The formatter with which a stack gives its call sites in place of a text. */
 export const asCallSites = (_: unknown, sites: NodeJS.CallSite[]): unknown => sites;
+
+/** Whether Node is evaluating a module, and no test that this has started is nearer on the stack. */
+export function isLoadingModule(): boolean {
+  const nearest = callers(MOST_FRAMES).find((file) =>
+    /^node:internal\/(?:modules|vm|test_runner)\//.test(file),
+  );
+  return nearest !== undefined && !nearest.startsWith('node:internal/test_runner/');
+}
 
 /** The files of the calls under way, innermost first, without Redproof's own. */
 export function callers(depth: number): string[] {

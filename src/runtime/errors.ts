@@ -1,7 +1,7 @@
 // Describes a thrown value in the terms that all runners share.
 import { inspect, stripVTControlCharacters } from 'node:util';
-import type { ErrorFacts, ErrorKind, Frame } from '../model/facts.ts';
-import { isLibraryAssertion, packageOf, placeOf } from './assertion-libraries.ts';
+import type { ErrorFacts, ErrorKind, Frame, Phase } from '../model/facts.ts';
+import { ASSERTION_FILES, isLibraryAssertion, packageOf, placeOf } from './assertion-libraries.ts';
 import { isRecord } from './intercept.ts';
 import { framesOf } from './stack.ts';
 
@@ -52,6 +52,25 @@ export function describeThrown(thrown: unknown, runnerFiles: RegExp): Omit<Error
       byLibrary: true,
     }),
   };
+}
+
+/** Any value that the project's code threw under a runner that adds nothing to it. */
+export function describeError(given: unknown, phase: Phase, runnerFiles = ASSERTION_FILES): ErrorFacts {
+  const thrown = withoutWrapper(given);
+  const facts = describeThrown(thrown, runnerFiles);
+  if (!isRecord(thrown)) return { ...facts, phase };
+  const kind = 'matcherResult' in thrown ? 'matcher' : facts.kind;
+  return {
+    ...facts,
+    ...(kind === 'assert' && inspectedValues(thrown['expected'], thrown['actual'])),
+    kind,
+    phase,
+  };
+}
+
+/** A failure for which no code threw anything. */
+export function madeUp(kind: ErrorKind, phase: Phase, message: string): ErrorFacts {
+  return { kind, phase, names: [], message, frames: [] };
 }
 
 function kindOf(error: Record<string, unknown>, names: string[], frames: Frame[]): ErrorKind {

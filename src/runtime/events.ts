@@ -49,6 +49,8 @@ export type RunEvent =
   | { type: 'runaway'; steps: number }
   /** A used process cannot make this run as a new one would, and is about to exit. */
   | { type: 'abandoned' }
+  /** The test file has left something that the other files in a shared process would see, such as a global. */
+  | { type: 'affects-others' }
   /** The current step can never end. */
   | { type: 'stalled' }
   /** The run is over, and the process ends by itself with an exit code that counts. */

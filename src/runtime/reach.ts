@@ -11,9 +11,24 @@ export class Reach<Task extends object> {
   #suite: Task | undefined;
   #loading = 0;
   #steps = 0;
+  /** The probes for which `isLoading` has been asked since the last test began. */
+  readonly #placed = new Set<number>();
+  readonly #isLoading: (() => boolean) | undefined;
+
+  /** `isLoading` serves loaders that cannot be wrapped. It is asked at a probe's first hit in each test. */
+  constructor(isLoading?: () => boolean) {
+    this.#isLoading = isLoading;
+  }
 
   hit(probe: number): void {
     this.#steps++;
+    if (
+      this.#suite &&
+      this.#isLoading &&
+      this.#placed.size < this.#placed.add(probe).size &&
+      this.#isLoading()
+    )
+      this.#atLoad.add(probe);
     if (this.#loading > 0 || !this.#suite) {
       this.#atLoad.add(probe);
     } else if (this.#running.size === 0) {
@@ -38,15 +53,6 @@ export class Reach<Task extends object> {
     }
   }
 
-  /**
-   * Counts one probe as executed at load. This serves loaders that cannot be wrapped, where only the stack
-   * tells that a module is loading.
-   */
-  hitAtLoad(probe: number): void {
-    this.#steps++;
-    this.#atLoad.add(probe);
-  }
-
   atLoad(): number[] {
     return [...this.#atLoad];
   }
@@ -68,6 +74,7 @@ export class Reach<Task extends object> {
 
   startTest(test: Task): void {
     this.#running.add(test);
+    this.#placed.clear();
   }
 
   /**

@@ -118,7 +118,7 @@ test('a program that may read any source also keeps a later call from saying tha
 test('code whose own tests Redproof cannot run is never called unreached', async () => {
   const project = feeShop('export const f = (n) => n + 1;', "test('loads', () => {});", {
     ...only('arithmetic'),
-    'legacy/package.json': { scripts: { test: 'mocha' } },
+    'legacy/package.json': { scripts: { test: 'ava' } },
     'legacy/index.js': 'exports.g = (n) => n * 2;',
   });
   expect(statesOf(await mutated(project))).toEqual(['n / 2: error', 'n - 1: not-reached']);

@@ -54,6 +54,8 @@ describe.each(SUBJECTS)('$title', (subject) => {
   test.skipIf(!subject.usable)(
     'reads each outcome as the plain runner has it, and leaves no trace',
     async () => {
+      // Mocha ignores a rejection that nothing handles.
+      const strays = subject.runner === 'mocha' ? 'crash()' : `Promise.reject(new Error('stray'))`;
       const { project, engine, run } = sessionOn(subject, {
         kinds: `test('pass', () => {});
 test.skip('skip', check);
@@ -70,7 +72,7 @@ describe('outer', () => { describe('inner', () => { test('twin', () => {}); test
 describe('after', () => { afterAll(check); test('test', () => {}); });
 describe('both', () => { afterEach(check); test('test', check); });`,
         load: `invariant(); test('test', () => {});`,
-        stray: `test('leaks', () => { if (value !== 1) setTimeout(() => Promise.reject(new Error('stray')), 5); });
+        stray: `test('leaks', () => { if (value !== 1) setTimeout(() => ${strays}, 5); });
 test('waits', () => new Promise((done) => setTimeout(done, 50)));`,
       });
       const before = project.snapshot();
@@ -138,8 +140,8 @@ test('waits', () => new Promise((done) => setTimeout(done, 50)));`,
           reach: `import { a, b, c, d } from '../src/parts.js';
 test('first', () => { a(); });
 describe('suite', () => { beforeAll(() => { b(); }); beforeEach(() => { c(); }); test('inner', () => {}); });
-test('twin', async () => { await new Promise((done) => setTimeout(done, 1)); d(); });
-test('twin', () => {});
+describe('two', () => { test('twin', async () => { await new Promise((done) => setTimeout(done, 1)); d(); });
+test('twin', () => {}); });
 describe('last', () => { beforeAll(() => { throw new Error('must not run'); }); test('inner', () => {}); });`,
           inputs: `import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
@@ -161,17 +163,17 @@ test('spawns', () => { execFileSync(process.execPath, ['bin/say.cjs']); });`,
       const target = await targetOf(engine, 'test/reach.test.js');
       const worker = target.session.worker();
       const request = { file: target.file, limit: PATIENT };
-      const probed = await worker.run({ ...request, variant, upTo: named('twin #2') });
+      const probed = await worker.run({ ...request, variant, upTo: named('two > twin #2') });
       const chosen = await worker.run({
         ...request,
         variant: [],
-        upTo: named('twin'),
+        upTo: named('two > twin'),
         skip: [named('first')],
       });
       const without = await worker.run({
         ...request,
         variant: [],
-        skip: ['twin', 'last > inner'].map(named),
+        skip: ['two > twin', 'last > inner'].map(named),
       });
       worker.close();
 
@@ -183,8 +185,8 @@ test('spawns', () => { execFileSync(process.execPath, ['bin/say.cjs']); });`,
       ).toEqual({
         first: [0, 1],
         'suite > inner': [0, 2, 3],
-        twin: [0, 4],
-        'twin #2': [0],
+        'two > twin': [0, 4],
+        'two > twin #2': [0],
         'last > inner': 'skipped',
       });
       expect(Object.values(statesOf(chosen))).toEqual(['skipped', 'passed', 'passed', 'skipped', 'skipped']);
@@ -205,7 +207,10 @@ test('spawns', () => { execFileSync(process.execPath, ['bin/say.cjs']); });`,
       expect(inputs.files).not.toContain('src/value.js');
       expect(inputs.absent).toContain('data/none.txt');
       expect(inputs.elsewhere).toEqual(expect.arrayContaining(['bin/say.cjs', 'bin/word.cjs']));
-      expect(inputs.commands).toContainEqual([process.execPath, 'bin/say.cjs']);
+      expect(inputs.commands).toContainEqual([
+        expect.stringMatching(/(?:node|bun)(?:\.exe)?$/),
+        'bin/say.cjs',
+      ]);
     },
   );
 

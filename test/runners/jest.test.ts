@@ -324,7 +324,7 @@ test('doctor names each workspace with what can be measured there, and a runner 
     'package.json': { workspaces: ['apps/*'] },
     'apps/a/package.json': { scripts: { test: 'jest' } },
     'apps/a/a.test.js': `throw new Error('doctor runs no test');`,
-    'apps/b/package.json': { scripts: { test: 'mocha' } },
+    'apps/b/package.json': { scripts: { test: 'ava' } },
   });
   expect(await project.json('doctor')).toMatchObject({
     exit: 0,
@@ -336,7 +336,7 @@ test('doctor names each workspace with what can be measured there, and a runner 
         testFiles: 1,
         selection: 'function',
       },
-      { name: 'apps/b', runner: 'mocha', commands: [] },
+      { name: 'apps/b', runner: 'ava', commands: [] },
     ],
     problems: [{ kind: 'unsupported-runner', workspace: 'apps/b' }],
   });

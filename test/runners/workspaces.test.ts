@@ -93,14 +93,14 @@ test.each<[string, Files, string[]]>([
     'other tools are named, and what runs no tests is not',
     {
       'package.json': scripted('playwright test && vitest'),
-      'a/package.json': scripted('mocha'),
+      'a/package.json': scripted('ava'),
       'b/package.json': scripted('tsc && MODE=ci ./run-tests.sh'),
       'c/package.json': scripted('echo "Error: no test specified" && exit 1'),
       'd/package.json': '{',
     },
     [
       '. vitest',
-      'a mocha',
+      'a ava',
       '. problem: unsupported-runner',
       'a problem: unsupported-runner',
       'b problem: unsupported-runner',

@@ -15,6 +15,11 @@ export const INSTALLS = {
   jest29: { leastNode: 20 },
   /** With ts-jest and @swc/jest. */
   jest30: { leastNode: 20 },
+  mocha10: { leastNode: 20 },
+  /** With chai, should, tsx and ts-node. */
+  mocha12: { leastNode: 20 },
+  /** With happy-dom. */
+  bun: { leastNode: 20 },
   /** Versions of Jest and Vitest that get the slow way. */
   old: { leastNode: 20 },
   /** With the assertion libraries that people use under node:test. */

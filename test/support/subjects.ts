@@ -1,9 +1,12 @@
+import { spawnSync } from 'node:child_process';
+import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { onTestFinished } from 'vitest';
 import { Engine, type Target } from '../../src/experiment/engine.ts';
 import { Slots } from '../../src/experiment/slots.ts';
 import { readSettings } from '../../src/project/settings.ts';
+import { bun } from '../../src/runners/bun/index.ts';
 import type { Files } from './folder.ts';
 import { usable, VITESTS, type InstallName } from './installs.ts';
 import type { PlainRow, Project } from './project.ts';
@@ -65,6 +68,48 @@ function jestOf(install: InstallName): Subject {
   };
 }
 
+function mochaOf(install: InstallName): Subject {
+  return {
+    title: install,
+    runner: 'mocha',
+    usable: true,
+    install,
+    files: { 'package.json': { type: 'module', scripts: { test: 'mocha' } } },
+    header: 'const [test, beforeAll, afterAll] = [it, before, after];',
+    timed: (title, ms, body) => `test('${title}', ${body}).timeout(${ms});`,
+    async plainRun(project, ...args) {
+      const report = join(project.scratch, 'plain.json');
+      rmSync(report, { force: true });
+      const reporter = ['--reporter', join(import.meta.dirname, 'mocha-reporter.cjs')];
+      await project.node(['node_modules/mocha/bin/mocha.js', ...reporter, ...args]).ended;
+      return JSON.parse(readFileSync(report, 'utf8')) as PlainRow[];
+    },
+  };
+}
+
+const BUN: Subject = {
+  title: 'bun1',
+  runner: 'bun',
+  usable: true,
+  install: 'bun',
+  files: { 'package.json': { type: 'module', scripts: { test: 'bun test' } } },
+  header: `import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, mock, test } from 'bun:test';`,
+  timed: (title, ms, body) => `test('${title}', ${body}, ${ms});`,
+  async plainRun({ root, env }, ...args) {
+    const { program = '' } = bun.install(root);
+    const options = { cwd: root, env: { ...process.env, ...env, NO_COLOR: '1' }, encoding: 'utf8' } as const;
+    // Read from what Bun prints, and not from the report that Redproof reads.
+    const lines = spawnSync(program, ['test', ...args], options).stderr.split(/\n\d+ tests? \w+:\n/)[0] ?? '';
+    let file = '';
+    return lines.split(/\r?\n/).flatMap((line): PlainRow[] => {
+      file = /^(?:::group::)?(\S+\.test\.\w+):$/.exec(line)?.[1] ?? file;
+      const [, word, title] = /^\((pass|fail|skip|todo)\) (.*?)(?: \[[\d.]+m?s\])?$/.exec(line) ?? [];
+      const state = word === 'pass' ? 'passed' : word === 'fail' ? 'failed' : 'skipped';
+      return title === undefined ? [] : [{ file, name: title.split(' > '), state }];
+    });
+  },
+};
+
 export function subjectOf(title: string): Subject {
   const found = SUBJECTS.find((candidate) => candidate.title === title);
   if (!found) throw new Error(`No runner is called ${title}.`);
@@ -88,6 +133,9 @@ export const SUBJECTS: Subject[] = [
   { ...jestOf('jest29'), isOlder: true },
   jestOf('jest30'),
   NODE_TEST,
+  { ...mochaOf('mocha10'), isOlder: true },
+  mochaOf('mocha12'),
+  BUN,
 ];
 
 /** Every runner, without its older versions. */

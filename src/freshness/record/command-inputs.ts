@@ -41,6 +41,7 @@ export function inputsOfCommand(command: Command, place: RunPlace): Seen[] {
   // With `--run`, Node starts a script of the manifest in a shell.
   const reports = ([program, ...rest]: readonly string[]): boolean =>
     !untraced && NODE.test(programOf(program)) && !rest.some((word) => /^--run(?:=|$)/.test(word));
+  if (command.reports) return inputs;
   if (reports(words) && !/[|;&<>$`*?%^\n]/.test(line ?? '')) return inputs;
 
   inputs.push({ kind: 'tree', key: '.', widened: 'unrecorded-process' });

@@ -2,13 +2,6 @@
 import type { TestTool } from './test-tool.ts';
 
 export const UNSUPPORTED_TOOLS: readonly TestTool[] = [
-  {
-    name: 'mocha',
-    commands: ['mocha', '_mocha', 'ts-mocha'],
-    package: 'mocha',
-    config: /^\.mocharc\./,
-    member: 'mocha',
-  },
   { name: 'ava', commands: ['ava'], package: 'ava', config: /^ava\.config\./, member: 'ava' },
   {
     name: 'playwright',
@@ -25,6 +18,5 @@ export const UNSUPPORTED_TOOLS: readonly TestTool[] = [
   { name: 'qunit', commands: ['qunit'], package: 'qunit' },
   { name: 'react-scripts', commands: ['react-scripts test'] },
   { name: 'angular', commands: ['ng test'] },
-  { name: 'bun', commands: ['bun test'] },
   { name: 'deno', commands: ['deno test'] },
 ];

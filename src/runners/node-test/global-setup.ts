@@ -7,7 +7,7 @@ import { entryPath } from '../../process/entry.ts';
 import { spawnOwned, type Owned } from '../../process/owned.ts';
 import { withPreload } from '../../runtime/trace/preload-option.ts';
 import { ChildLog } from '../shared/child-log.ts';
-import { madeUp } from './worker/errors.ts';
+import { madeUp } from '../../runtime/errors.ts';
 import type { GlobalSetupApi, SetUp } from './worker/protocol.ts';
 
 const TEARDOWN_LIMIT_MS = 15_000;

@@ -1,21 +1,26 @@
-import { readFileSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { choiceOf } from '../../model/choice.ts';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Ending, RunFacts } from '../../model/facts.ts';
-import { entryPath } from '../../process/entry.ts';
-import { pnpFolderOf, withoutPnp, withPnp } from '../../project/plug-and-play.ts';
 import { FileLog } from '../../runtime/trace/file-log.ts';
-import { madeUp } from './worker/errors.ts';
-import type { NodeTestJob } from './worker/protocol.ts';
-import { withPreload } from '../../runtime/trace/preload-option.ts';
-import { Collector } from '../shared/collector.ts';
 import type { RunRequest, SessionOptions } from '../contract.ts';
-import { scriptEnvironment } from '../shared/environment.ts';
+import { Collector } from '../shared/collector.ts';
+import { allNodeOptions, LOADS_CODE, valuesOf } from '../shared/node-options.ts';
+import {
+  fileJobOf,
+  launchEnvironment,
+  nodeCommandWith,
+  watchToEnd,
+  withExitCode,
+  withoutNodeCaches,
+  writeJobPreload,
+} from '../shared/own-process.ts';
+import type { Preloads } from '../shared/preloads.ts';
+import type { ProbedModules } from '../shared/probed-modules.ts';
 import { TestProcess } from '../shared/test-process.ts';
+import type { WarmSetting } from '../shared/warm-process.ts';
 import { NODE_MAJOR, type Arguments } from './arguments.ts';
 import type { GlobalSetup } from './global-setup.ts';
-import type { Preloads } from './preloads.ts';
-import type { ProbedModules } from './probed-modules.ts';
+import type { NodeTestJob } from './worker/protocol.ts';
 
 const IMPORTS_ASSERTIONS =
   /(?:\bfrom|\brequire\s*\()\s*['"](?:(?:node:)?assert(?:\/strict)?|chai|expect)['"]/;
@@ -60,25 +65,13 @@ export async function runFile(setting: Setting, request: RunRequest, signal: Abo
     return factsOf({ kind: 'finished' });
   }
   const child = new TestProcess({
-    command: (childPreload) => {
-      const preload = writePreload(job, childPreload);
-      const env = environmentOf(setUp?.env ?? launchEnvironment(options), request, job.isShared);
-      // What the variable loads would come before the command line's. Only Yarn's file must, as it replaces `fs`.
-      const others = withoutPnp(env['NODE_OPTIONS']);
-      if (others)
-        Object.assign(env, withPnp(withPreload({ NODE_OPTIONS: others }, preload), pnpFolderOf(cwd)));
-      return {
-        args: [
-          '--require',
-          preload,
-          ...args.nodeOptions,
-          ...updating,
-          ...args.sharing,
-          ...(sharedPaths ?? [job.path]),
-        ],
-        env,
-      };
-    },
+    command: (childPreload) =>
+      nodeCommandWith(
+        writeJobPreload('node-test-preload.cjs', job, childPreload),
+        [...args.nodeOptions, ...updating, ...args.sharing, ...(sharedPaths ?? [job.path])],
+        environmentOf(setUp?.env ?? launchEnvironment(options), request, job.isShared),
+        cwd,
+      ),
     cwd,
     ipc: false,
     rules: request.rules,
@@ -86,30 +79,40 @@ export async function runFile(setting: Setting, request: RunRequest, signal: Abo
   });
 
   let overdue = false;
-  const close = (): void => child.close();
-  const timer = args.fileTimeoutMs && setTimeout(() => ((overdue = true), close()), args.fileTimeoutMs);
-  signal.addEventListener('abort', close);
-  if (signal.aborted) close();
-  let ending: Ending = await child.watch(collector, request, () => Promise.resolve());
-  signal.removeEventListener('abort', close);
+  const timer = args.fileTimeoutMs && setTimeout(() => ((overdue = true), child.close()), args.fileTimeoutMs);
+  let ending = await watchToEnd(child, collector, request, signal);
   clearTimeout(timer);
-  close();
   if (overdue && ending.kind === 'crashed')
     ending = { ...ending, detail: `The file outlasted its --test-timeout of ${args.fileTimeoutMs} ms.` };
 
-  return withExitCode(factsOf(ending), child.owned.child.exitCode);
+  return withExitCode(factsOf(ending), child);
 }
 
-export function jobOf(root: string, request: RunRequest): NodeTestJob {
-  const { file, variant, plain } = request;
-  const path = join(root, file.file);
+/**
+ * How to make runs in a warm process. Nothing where that might give other facts: a preload runs only once in a
+ * process, and an option of the test runner may treat the root differently.
+ */
+export function warmSettingOf(setting: Setting): WarmSetting | undefined {
+  const { options, args, setupFiles, probed, globalSetup, sharedPaths } = setting;
+  const given = allNodeOptions(launchEnvironment(options)['NODE_OPTIONS'], args.nodeOptions);
+  const isPlain =
+    valuesOf(given, LOADS_CODE).length === 0 && !given.some((word) => /^--[\w-]*test/.test(word));
+  if (!isPlain || args.fileTimeoutMs || globalSetup || sharedPaths) return undefined;
   return {
-    path,
-    variant: variant.map((replaced) => [join(root, replaced.file), replaced.text]),
-    ...choiceOf(request),
-    isShared: false,
-    script: !plain && assertsByItself(path) ? file.file : undefined,
+    options,
+    entry: 'node-test-worker.js',
+    nodeOptions: args.nodeOptions,
+    setupFiles,
+    probed,
+    environmentOf: (request) => environmentOf(launchEnvironment(options), request, false),
+    jobOf: (request) => jobOf(options.root, request),
+    runInOwnProcess: (request, signal) => runFile(setting, request, signal),
   };
+}
+
+function jobOf(root: string, request: RunRequest): NodeTestJob {
+  const job = fileJobOf(root, request);
+  return { ...job, script: !request.plain && assertsByItself(job.path) ? request.file.file : undefined };
 }
 
 /** Node runs every script in a test folder. One that asserts and exports nothing is a test, and no helper. */
@@ -123,39 +126,10 @@ function assertsByItself(path: string): boolean {
   }
 }
 
-/** It holds the job, so that a thread for module hooks gets it too and the tests see no variable of ours. */
-function writePreload(job: NodeTestJob, childPreload: string): string {
-  const preload = join(dirname(childPreload), 'job.cjs');
-  const [runtime, ...given] = [entryPath('node-test-preload.cjs'), job, childPreload].map((value) =>
-    JSON.stringify(value),
-  );
-  writeFileSync(preload, `require(${runtime}).start(${given.join(', ')}, __filename);\n`);
-  return preload;
-}
-
-export function launchEnvironment({ root, workspace, env, launch }: SessionOptions): Record<string, string> {
-  return scriptEnvironment(join(root, workspace.name), env, launch.env);
-}
-
-export function environmentOf(
-  given: NodeJS.ProcessEnv,
-  request: RunRequest,
-  isShared: boolean,
-): NodeJS.ProcessEnv {
+function environmentOf(given: NodeJS.ProcessEnv, request: RunRequest, isShared: boolean): NodeJS.ProcessEnv {
   return {
-    ...given,
+    ...withoutNodeCaches(given, request),
     ...(!isShared && { NODE_TEST_CONTEXT: 'child-v8' }),
     ...(NODE_MAJOR >= 24 && { NODE_TEST_WORKER_ID: '1' }),
-    // Unless it is set, Node copies this one from the parent.
-    NODE_V8_COVERAGE: '',
-    ...(request.variant.length > 0 && { TSX_DISABLE_CACHE: '1', NODE_DISABLE_COMPILE_CACHE: '1' }),
   };
-}
-
-/** To Node, any exit code but 0 fails the file. */
-function withExitCode(facts: RunFacts, code: number | null): RunFacts {
-  const explained = facts.errors.length > 0 || facts.tests.some(({ errors }) => errors.length > 0);
-  if (!code || explained || facts.ending.kind !== 'finished') return facts;
-  const phase = facts.tests.length > 0 ? 'unhandled' : 'load';
-  return { ...facts, errors: [madeUp('unknown', phase, `The test process exited with code ${code}.`)] };
 }

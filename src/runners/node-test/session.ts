@@ -5,14 +5,16 @@ import { Refusal } from '../../model/refusal.ts';
 import { rootRelative, staysInside } from '../../project/paths.ts';
 import type { Session, SessionOptions, Worker } from '../contract.ts';
 import { inputRecord } from '../shared/input-record.ts';
+import { launchEnvironment } from '../shared/own-process.ts';
+import { preloadsOf } from '../shared/preloads.ts';
+import { ProbedModules } from '../shared/probed-modules.ts';
 import { SharedProcess } from '../shared/shared-process.ts';
+import { WarmProcess } from '../shared/warm-process.ts';
+import { Workers } from '../shared/workers.ts';
 import { readArguments, unknownOptionIn } from './arguments.ts';
 import { GlobalSetup } from './global-setup.ts';
-import { preloadsOf } from './preloads.ts';
-import { ProbedModules } from './probed-modules.ts';
+import { runFile, warmSettingOf, type Setting } from './run-file.ts';
 import { filesMatching, patternsOf } from './test-files.ts';
-import { launchEnvironment, runFile, type Setting } from './run-file.ts';
-import { allowsWarmProcess, WarmProcess } from './warm-process.ts';
 
 export async function openSession(options: SessionOptions): Promise<Session> {
   const { root, workspace, launch, record, signal } = options;
@@ -72,32 +74,22 @@ export async function openSession(options: SessionOptions): Promise<Session> {
       })
     : undefined;
 
-  const mayBeWarm = allowsWarmProcess(setting);
+  const warmSetting = warmSettingOf(setting);
   const turn = pLimit(isShared ? 1 : args.concurrency);
-  const closing = new AbortController();
-  const workers = new Set([closing]);
-  const stop = (): void => workers.forEach((closed) => closed.abort());
-  signal.addEventListener('abort', stop);
-  const worker = (): Worker => {
-    const closed = new AbortController();
-    workers.add(closed);
-    const warm = mayBeWarm ? new WarmProcess(setting, closed.signal) : undefined;
-    return {
-      run: (request) =>
-        turn(async () => {
+  const workers = new Workers(signal);
+  const worker = (): Worker =>
+    workers.add((closed) => {
+      const warm = warmSetting && new WarmProcess(warmSetting, closed);
+      return (request) =>
+        turn(() => {
           signal.throwIfAborted();
-          const facts = await (shared?.run(request, closed.signal, closing.signal) ??
+          return (
+            shared?.run(request, closed, workers.closing) ??
             warm?.run(request) ??
-            runFile(setting, request, closed.signal));
-          signal.throwIfAborted();
-          return facts;
-        }),
-      close: () => {
-        workers.delete(closed);
-        closed.abort();
-      },
-    };
-  };
+            runFile(setting, request, closed)
+          );
+        });
+    });
 
   return {
     testFiles: files.map((file) => ({ ...file, projectFolder: workspace.name })),
@@ -116,8 +108,7 @@ export async function openSession(options: SessionOptions): Promise<Session> {
       return true;
     },
     close: async () => {
-      signal.removeEventListener('abort', stop);
-      stop();
+      workers.close();
       probed?.remove();
       await started?.close();
     },

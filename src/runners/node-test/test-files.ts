@@ -3,8 +3,8 @@ import { join, posix, resolve } from 'node:path';
 import { escapePath, globSync, isDynamicPattern } from 'tinyglobby';
 import type { Launch } from '../../model/workspace.ts';
 import { rootRelative } from '../../project/paths.ts';
+import { nodeOptionsOf } from '../shared/preloads.ts';
 import { NODE_MAJOR, type Arguments } from './arguments.ts';
-import { nodeOptionsOf } from './preloads.ts';
 
 /** Which files a launch runs, as globs relative to its workspace. */
 export interface Patterns {

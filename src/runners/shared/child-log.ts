@@ -4,17 +4,20 @@ import type { Observation } from '../../model/inputs.ts';
 import { entryPath } from '../../process/entry.ts';
 import { discard } from '../../process/held-files.ts';
 import { scratchFolder } from '../../process/scratch.ts';
+import { logBeside } from '../../runtime/trace/child-variant.ts';
 
 /** Where the processes and threads that a test starts report what they read. */
 export class ChildLog {
   readonly #scratch = scratchFolder('children');
-  readonly #log = join(this.#scratch.path, 'log');
-  /** The file that they load first. It names the log, so they need no variable of ours. */
+  /** The file that they load first. The log lies beside it, so they need no variable of ours. */
   readonly preload = join(this.#scratch.path, 'preload.cjs');
+  readonly #log = logBeside(this.preload);
 
   constructor() {
-    const [tracer, log] = [entryPath('child-tracer.cjs'), this.#log].map((path) => JSON.stringify(path));
-    writeFileSync(this.preload, `require(${tracer}).trace(${log}, __filename);\n`);
+    writeFileSync(
+      this.preload,
+      `require(${JSON.stringify(entryPath('child-tracer.cjs'))}).trace(__filename);\n`,
+    );
   }
 
   read(): Observation[] {

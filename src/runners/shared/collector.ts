@@ -9,6 +9,11 @@ import { inputRecord } from './input-record.ts';
 const MAX_OUTPUT = 1024 * 1024;
 const MAX_OUTPUT_OF_TEST = 4_000;
 
+export interface CollectedFacts extends RunFacts {
+  /** The test file has left something that the other files in a shared process would see. */
+  affectsOthers?: true;
+}
+
 /** Builds one run's facts from its events, so that a run which is cut short keeps all that it had said. */
 export class Collector {
   step: Step = 'load';
@@ -27,6 +32,7 @@ export class Collector {
   #runaway: Runaway | undefined;
   #abandoned: boolean | undefined;
   #leftClean: boolean | undefined;
+  #affectsOthers: boolean | undefined;
   #refusedIn: TestName | undefined;
   #output = '';
   #outputLeftOut = 0;
@@ -74,6 +80,8 @@ export class Collector {
       this.#steps = event.steps;
     } else if (event.type === 'abandoned') {
       this.#abandoned = true;
+    } else if (event.type === 'affects-others') {
+      this.#affectsOthers = true;
     } else if (event.type === 'runaway') {
       this.#runaway ??= { steps: event.steps, test: this.#innermostTest() };
     } else if (event.type === 'inputs') {
@@ -94,7 +102,7 @@ export class Collector {
     }
   }
 
-  facts(file: TestFile, ending: Ending, more: Pick<RunFacts, 'setupFiles' | 'runInProcess'>): RunFacts {
+  facts(file: TestFile, ending: Ending, more: Pick<RunFacts, 'setupFiles' | 'runInProcess'>): CollectedFacts {
     return {
       file,
       ending,
@@ -111,6 +119,7 @@ export class Collector {
       durationMs: performance.now() - this.#started,
       abandoned: this.#abandoned,
       leftClean: this.#leftClean,
+      ...(this.#affectsOthers && { affectsOthers: true }),
       ...more,
     };
   }

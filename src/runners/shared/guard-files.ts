@@ -2,7 +2,12 @@
 import { writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { entryPath } from '../../process/entry.ts';
-import { rulesText, type GuardSetup, type GuardState } from '../../runtime/guard/rules-file.ts';
+import {
+  rulesText,
+  type GuardPreload,
+  type GuardSetup,
+  type GuardState,
+} from '../../runtime/guard/rules-file.ts';
 import { withPreload } from '../../runtime/trace/preload-option.ts';
 
 /** What the guard must know of a runner. */
@@ -22,8 +27,9 @@ export function guardPreloadBeside(childPreload: string): string {
   return join(dirname(childPreload), PRELOAD);
 }
 
-export class GuardFiles {
-  readonly #preload: string;
+export class GuardFiles implements GuardPreload {
+  readonly setup: GuardSetup;
+  readonly preload: string;
   readonly #rulesFile: string;
   #state: GuardState | undefined;
 
@@ -33,16 +39,16 @@ export class GuardFiles {
     state: GuardState,
     { folders = [], packages, hasEvents = true }: RunnerExemptions = {},
   ) {
-    this.#preload = join(folder, PRELOAD);
+    this.preload = join(folder, PRELOAD);
     this.#rulesFile = join(folder, 'rules');
-    const setup: GuardSetup = {
+    this.setup = {
       rulesFile: this.#rulesFile,
       owner: hasEvents ? process.pid : undefined,
       runnerFolders: [folder, ...folders],
       runnerFiles: packages?.source,
     };
-    const [entry, given] = [entryPath('guard.cjs'), setup].map((value) => JSON.stringify(value));
-    writeFileSync(this.#preload, `require(${entry}).start(${given}, __filename);\n`);
+    const [entry, given] = [entryPath('guard.cjs'), this.setup].map((value) => JSON.stringify(value));
+    writeFileSync(this.preload, `require(${entry}).start(${given}, __filename);\n`);
     this.set(state);
   }
 
@@ -55,6 +61,6 @@ export class GuardFiles {
 
   /** Node loads what this variable names before anything else, so no code can keep an unguarded function. */
   withPreload(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
-    return withPreload(env, this.#preload);
+    return withPreload(env, this.preload);
   }
 }

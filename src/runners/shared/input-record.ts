@@ -1,3 +1,4 @@
+import type { RunFacts } from '../../model/facts.ts';
 import { ABSENT, emptyInputs, type InputRecord, type Observation } from '../../model/inputs.ts';
 import { isInstalled, rootRelative, spelledOnDisk } from '../../project/paths.ts';
 import { realFile } from '../../project/real-file.ts';
@@ -33,6 +34,14 @@ export function inputRecord(root: string, seen: readonly Observation[]): InputRe
     files: [...files],
     absent: [...absent],
     elsewhere: [...elsewhere],
+  };
+}
+
+/** The facts of a run, with what its session's config was made from. */
+export function withSharedInputs(facts: RunFacts, { observations }: InputRecord): RunFacts {
+  return {
+    ...facts,
+    inputs: { ...facts.inputs, observations: [...facts.inputs.observations, ...observations] },
   };
 }
 

@@ -6,6 +6,7 @@ import type { GuardRules } from '../../model/guard.ts';
 import { testKey } from '../../model/identity.ts';
 import { spawnOwned, type Owned } from '../../process/owned.ts';
 import { EVENTS_FD, type Reuse, type RunEvent } from '../../runtime/events.ts';
+import type { GuardPreload } from '../../runtime/guard/rules-file.ts';
 import { ChildLog } from './child-log.ts';
 import type { Collector } from './collector.ts';
 import type { Limit, RunRequest } from '../contract.ts';
@@ -20,7 +21,9 @@ export const START_LIMIT_MS = 120_000;
 
 export interface TestProcessOptions {
   /** Node's arguments and variables, given the file that the process must have its own children preload. */
-  command: (childPreload: string) => { args: string[]; env: NodeJS.ProcessEnv };
+  command: (childPreload: string, guard: GuardPreload) => { args: string[]; env: NodeJS.ProcessEnv };
+  /** A program to start in place of Node. Its command must put the guard into it. */
+  program?: string;
   cwd: string;
   /** False where the plain runner gives a test no `process.send`. */
   ipc?: boolean;
@@ -45,13 +48,13 @@ export class TestProcess {
   #onClose: ((how: string) => void) | undefined;
   #listener: ((event: RunEvent) => void) | undefined;
 
-  constructor({ command, cwd, ipc = true, exemptions, rules, provide }: TestProcessOptions) {
+  constructor({ command, program, cwd, ipc = true, exemptions, rules, provide }: TestProcessOptions) {
     this.#guard = new GuardFiles(dirname(this.#childLog.preload), rules ?? 'off', exemptions);
-    const { args, env } = command(this.#childLog.preload);
+    const { args, env } = command(this.#childLog.preload, this.#guard);
     const stdio = ['ignore', 'pipe', 'pipe', 'pipe'] as const;
-    this.owned = spawnOwned(process.execPath, args, {
+    this.owned = spawnOwned(program ?? process.execPath, args, {
       cwd,
-      env: this.#guard.withPreload(env),
+      env: program ? env : this.#guard.withPreload(env),
       stdio: ipc ? [...stdio, 'ipc'] : [...stdio],
       serialization: 'advanced',
     });

@@ -14,8 +14,9 @@ export interface Start {
   env: Record<string, unknown>;
 }
 
-/** Runners number their workers in these, and Node and Redproof pass their own settings in them. */
-const BOOKKEEPING = /_(?:WORKER|POOL)_ID$|^NODE_(?:OPTIONS|CHANNEL_\w+|V8_COVERAGE)$/;
+/** Runners number their workers in these, and Node, Bun and Redproof pass their own settings in them. */
+const BOOKKEEPING =
+  /_(?:WORKER|POOL)_ID$|^NODE_(?:OPTIONS|CHANNEL_\w+|V8_COVERAGE)$|^BUN_(?:JSC_useTailCalls|RUNTIME_TRANSPILER_CACHE_PATH)$/;
 /** A word that may be a path. It includes what a shell would expand, so that a pattern is never taken for a path. */
 const WORD = sep === '/' ? /[^\s'"=:;,|&<>()]+/g : /(?:[A-Z]:(?=[\\/]))?[^\s'"=:;,|&<>()]+/gi;
 const EXPANDS = /[*?[\]{}$`%]|^~/;

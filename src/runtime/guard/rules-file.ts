@@ -19,6 +19,12 @@ export interface GuardSetup {
   runnerFiles?: string;
 }
 
+/** The guard of one test process. `preload` is the file that puts it into a process of Node. */
+export interface GuardPreload {
+  setup: GuardSetup;
+  preload: string;
+}
+
 /** Longer than any path, and so than the first line. */
 const HEAD_BYTES = 4_200;
 

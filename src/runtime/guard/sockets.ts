@@ -1,6 +1,5 @@
 // Notices the ports and connections that two runs could both use. The guard refuses none of them.
-import dgram from 'node:dgram';
-import net from 'node:net';
+import type { Server } from 'node:net';
 import { intercept } from '../intercept.ts';
 import { withRealFiles } from '../real-files.ts';
 import { creating } from './changes.ts';
@@ -11,25 +10,31 @@ import type { Guard } from './guard.ts';
 import type { GuardedRun } from './guarded-run.ts';
 
 /** Port 0 lets the operating system choose a free one. */
-interface Address {
+export interface Address {
   port: number;
   path?: string;
 }
 
 export function guardSockets(guard: Guard): void {
+  const [net, dgram] = [process.getBuiltinModule('node:net'), process.getBuiltinModule('node:dgram')];
   for (const [owner, name] of [
     [net.Server.prototype, 'listen'],
     [dgram.Socket.prototype, 'bind'],
   ] as const) {
     intercept(owner, name, (args, call, self) => {
-      guard.judge((run) => listens(guard, run, self as net.Server, addressIn(args[0])));
+      const server = self as Server;
+      const listening = listensAt(guard, addressIn(args[0]));
+      if (!listening) return call(args);
+      server.prependOnceListener('listening', () => {
+        const closed = listening(optionIn(server.address(), 'port'));
+        if (closed) server.prependOnceListener('close', closed);
+      });
       return call(args);
     });
   }
   intercept(net.Socket.prototype, 'connect', (args, call) => {
     // Node's own callers pass their arguments as one list.
-    const address = addressIn(Array.isArray(args[0]) ? args[0][0] : args[0]);
-    guard.judge((run) => isOwn(address, run) || guard.isCompiling() || shareSocket(run));
+    connectsTo(guard, addressIn(Array.isArray(args[0]) ? args[0][0] : args[0]));
     return call(args);
   });
   intercept(dgram.Socket.prototype, 'send', (args, call) => {
@@ -38,21 +43,33 @@ export function guardSockets(guard: Guard): void {
   });
 }
 
-function listens(guard: Guard, run: GuardedRun, server: net.Server, address: Address): void {
-  const { port, path } = address;
-  const isFixed = (path !== undefined || port !== 0) && !isOwn(address, run);
-  if (isFixed) shareSocket(run);
-  const made = path !== undefined && isSocketFile(path) ? admit(guard, run, creating(path)) : undefined;
-  server.prependOnceListener('listening', () =>
-    withRealFiles(() => {
-      made?.();
-      const chosen = optionIn(server.address(), 'port');
-      if (!isFixed) return typeof chosen === 'number' ? run.note({ kind: 'port', port: chosen }) : undefined;
-      // A process that keeps the port must be ended before the next run.
-      const id = run.begin({});
-      server.prependOnceListener('close', () => withRealFiles(() => run.end(id)));
-    }),
-  );
+export function connectsTo(guard: Guard, address: Address): void {
+  guard.judge((run) => isOwn(address, run) || guard.isCompiling() || shareSocket(run));
+}
+
+/**
+ * Call before a server listens. In a guarded run it gives a function to call with the port once the server
+ * listens. That may give one to call when the server has closed.
+ */
+export function listensAt(
+  guard: Guard,
+  address: Address,
+): ((chosen: unknown) => (() => void) | void) | undefined {
+  return guard.judge((run) => {
+    const { port, path } = address;
+    const isFixed = (path !== undefined || port !== 0) && !isOwn(address, run);
+    if (isFixed) shareSocket(run);
+    const made = path !== undefined && isSocketFile(path) ? admit(guard, run, creating(path)) : undefined;
+    return (chosen) =>
+      withRealFiles(() => {
+        made?.();
+        if (!isFixed)
+          return typeof chosen === 'number' ? run.note({ kind: 'port', port: chosen }) : undefined;
+        // A process that keeps the port must be ended before the next run.
+        const id = run.begin({});
+        return () => withRealFiles(() => run.end(id));
+      });
+  });
 }
 
 function shareSocket(run: GuardedRun): void {

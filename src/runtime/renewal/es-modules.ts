@@ -67,9 +67,14 @@ export class EsModules {
     // Promises that are made now carry the caller's asynchronous context on to the modules.
     this.forget();
     this.#main = file;
+    await this.load(file);
+  }
+
+  /** Evaluates a file of either format, and gives its exports. */
+  async load(file: string): Promise<unknown> {
     const url = pathToFileURL(file).href;
-    if (this.#isEsModule(file, this.#textOf(file) ?? '')) await this.import(url, url);
-    else loader._load(file, null, true);
+    if (this.#isEsModule(file, this.#textOf(file) ?? '')) return (await this.import(url, url)).namespace;
+    return loader._load(file, null, file === this.#main);
   }
 
   /** Resolves, links and evaluates a module, as `import()` does. */

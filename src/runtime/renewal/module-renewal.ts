@@ -104,6 +104,11 @@ export class ModuleRenewal {
     await this.#esModules.runAsMain(file);
   }
 
+  /** Evaluates a module that the runner has been told to load, and gives its exports. */
+  load(file: string): Promise<unknown> {
+    return this.#esModules.load(file);
+  }
+
   renew(): void {
     if (this.hasLoaded) this.generation++;
     this.#esModules.forget();
@@ -174,7 +179,9 @@ export class ModuleRenewal {
       return call(args);
     }
     this.hasLoaded = true;
-    if (!this.isRenewed(file) || file.endsWith('.node')) this.#usedKeptModule();
+    // Where the project's modules are renewed, a test gets the runner as it gets any module.
+    const isRunner = this.#options.includesProject && this.#isRunners(file);
+    if ((!this.isRenewed(file) && !isRunner) || file.endsWith('.node')) this.#usedKeptModule();
 
     // Node remembers each `require` by its parent's folder. It would take a remembered module that
     // `import` has scanned and not yet evaluated for a circular one, and give its empty exports.
@@ -184,7 +191,7 @@ export class ModuleRenewal {
     if (this.generation > 0 && isOnlyScanned()) parent.path = path + `${sep}.`.repeat(++this.#unseenFolders);
     try {
       const exports = this.#evaluating(file, () => call(args));
-      if (isOnlyScanned() || types.isModuleNamespaceObject(exports)) this.#usedKeptModule();
+      if (!isRunner && (isOnlyScanned() || types.isModuleNamespaceObject(exports))) this.#usedKeptModule();
       return exports;
     } finally {
       parent.path = path;

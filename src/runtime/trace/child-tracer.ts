@@ -1,99 +1,22 @@
 // Loaded first by every Node process and thread that a test starts. It records inputs, and loads the run's variant.
-import { appendFileSync } from 'node:fs';
 import Module from 'node:module';
-import { basename, dirname } from 'node:path';
-import type { Observation } from '../../model/inputs.ts';
 import { intercept } from '../intercept.ts';
-import { isOwnFile } from '../own-files.ts';
-import { Probes } from '../probes.ts';
 import { withRealFiles } from '../real-files.ts';
-import { VariantTexts } from '../variant-texts.ts';
-import { receiveVariant } from './child-variant.ts';
+import { MARK, reportAsChild } from './child-report.ts';
 import { traceChildren } from './children.ts';
-import { FileLog } from './file-log.ts';
-import { traceFiles } from './files.ts';
-import { FunctionHits } from './function-hits.ts';
-import { TSX_FILES } from './loaders.ts';
 import { hidePreload } from './preload-option.ts';
 
-const SCRIPT = /\.[cm]?[jt]sx?$/;
-/** Ends each replaced script, to show in the compiled code that no loader took the original from a cache. */
-const MARK = '__redproof_variant__';
-
-const append = appendFileSync;
-const { stringify } = JSON;
-
-export function trace(log: string, preload: string): void {
-  const { texts, active, report } = receiveVariant(preload);
-  const variant = new VariantTexts(texts);
-  const folder = dirname(preload);
-  let isWriting = false;
-  const writing = (write: () => void): void => {
-    isWriting = true;
-    try {
-      withRealFiles(write);
-    } catch {
-      // The run is over and its folder is gone.
-    }
-    isWriting = false;
-  };
-  const send = (observation: Observation): void => {
-    // No changed text may reach the cache of tsx, which is about to read this variable.
-    if (variant.size > 0 && observation.kind === 'installed' && TSX_FILES.test(observation.path))
-      process.env['TSX_DISABLE_CACHE'] = '1';
-    // A thread also loads the preloads of the test process.
-    if (pathsIn(observation).some((path) => path.startsWith(folder) || isOwnFile(path))) return;
-    writing(() => append(log, `${stringify({ ...observation, by: 'child' })}\n`));
-  };
-  const files = new FileLog(send, { isChild: true });
-  const replaced = new FileLog((seen) => send(seen.kind === 'module' ? { ...seen, replaced: true } : seen));
-
+export function trace(preload: string): void {
   hidePreload(preload);
   // A thread that shares its parent's variables has the preload among its options.
   if (process.execArgv[1] === preload) process.execArgv.splice(0, 2);
-  files.observe({
-    kind: 'reporter',
-    names: [...process.argv.map((word) => basename(word)), basename(process.execPath, '.exe')],
-  });
+  const { variant, log, children } = reportAsChild(preload);
   if (variant.size > 0) {
-    offerProbes(active, (probe) => writing(() => report(probe)));
     intercept(Module.prototype, '_compile', (args, call) => {
       const [code, path] = args.map(String) as [string, string];
-      if (variant.has(path) && !code.includes(MARK)) withRealFiles(() => files.load(path));
+      if (variant.has(path) && !code.includes(MARK)) withRealFiles(() => log()?.load(path));
       return call(args);
     });
   }
-  traceChildren({
-    preload: () => preload,
-    hasVariant: () => variant.size > 0,
-    started: (command) => files.observe(command),
-    loaderFiles: TSX_FILES,
-  });
-  traceFiles({
-    log: () => (isWriting ? undefined : files),
-    isTool: () => false,
-    loaderFiles: TSX_FILES,
-    load: (path) => {
-      const text = files.isOwn(path) ? undefined : variant.get(path);
-      (text === undefined ? files : replaced).load(path);
-      return text !== undefined && SCRIPT.test(path) ? `${text}\n;"${MARK}";\n` : text;
-    },
-  });
-}
-
-function offerProbes(active: number | undefined, report: (probe: number) => void): void {
-  const reported = new Set<number>();
-  // What a child loads counts as a whole, so the functions that run in it need no report.
-  const functions = new FunctionHits(() => undefined);
-  functions.watchSourceText(Function.prototype);
-  const probes = new Probes(functions, (probe) => {
-    if (reported.size < reported.add(probe).size) report(probe);
-  });
-  probes.begin({ active });
-  probes.offerTo(globalThis);
-}
-
-function pathsIn(observation: Observation): string[] {
-  if (!('path' in observation)) return [];
-  return 'specifier' in observation ? [observation.path, observation.specifier] : [observation.path];
+  traceChildren(children);
 }

@@ -24,6 +24,11 @@ function filesBeside(preload: string): { variant: string; reach: string } {
   return { variant: join(dirname(preload), 'variant'), reach: join(dirname(preload), 'reach') };
 }
 
+/** The file in which the children of a test process report. It lies beside their preload. */
+export function logBeside(preload: string): string {
+  return join(dirname(preload), 'log');
+}
+
 /** For a child: the variant of the run that started it, and a function that reports a probe. */
 export function receiveVariant(preload: string): ChildVariant & { report: (probe: number) => void } {
   const files = filesBeside(preload);

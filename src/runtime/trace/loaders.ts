@@ -5,6 +5,9 @@
  */
 export const TSX_FILES = /[\\/]node_modules[\\/]tsx[\\/]/;
 
+/** The packages that transform a project's modules for a runner that does not. */
+export const TOOLCHAIN = /[\\/]node_modules[\\/](?:tsx|esbuild)[\\/]/;
+
 const COMPILER = /[\\/]node_modules[\\/]esbuild[\\/]/;
 
 /** Whether a loader makes the call under way, itself or through its compiler. `callers` begin with the innermost. */

@@ -1,5 +1,3 @@
-import dgram from 'node:dgram';
-import net from 'node:net';
 import type { Observation } from '../../model/inputs.ts';
 import { intercept, isRecord } from '../intercept.ts';
 
@@ -9,20 +7,25 @@ const THIS_MACHINE = /^(?:(?:.*\.)?localhost|(?:::ffff:)?127\.[\d.]+|0\.0\.0\.0|
  * Watches for what may keep a state outside this thread and is no file that `fs` touches.
  * Gives a function that lists all that was ever used, since a connection or an addon serves later runs too.
  */
-export function traceOutside(isTestsOwn: (addon?: string) => boolean): () => Observation[] {
+export function traceOutside(
+  isTestsOwn: (addon?: string) => boolean,
+  watchesSockets = true,
+): () => Observation[] {
   let [hasSocket, hasAddon] = [false, false];
   const remoteHosts = new Set<string>();
-  intercept(net.Socket.prototype, 'connect', (args, call) => {
-    if (!isTestsOwn()) return call(args);
-    hasSocket = true;
-    const host = hostIn(args);
-    if (!THIS_MACHINE.test(host)) remoteHosts.add(host);
-    return call(args);
-  });
-  intercept(dgram.Socket.prototype, 'send', (args, call) => {
-    hasSocket ||= isTestsOwn();
-    return call(args);
-  });
+  if (watchesSockets) {
+    intercept(process.getBuiltinModule('node:net').Socket.prototype, 'connect', (args, call) => {
+      if (!isTestsOwn()) return call(args);
+      hasSocket = true;
+      const host = hostIn(args);
+      if (!isThisMachine(host)) remoteHosts.add(host);
+      return call(args);
+    });
+    intercept(process.getBuiltinModule('node:dgram').Socket.prototype, 'send', (args, call) => {
+      hasSocket ||= isTestsOwn();
+      return call(args);
+    });
+  }
   intercept(process, 'dlopen', (args, call) => {
     hasAddon ||= isTestsOwn(String(args[1]));
     return call(args);
@@ -32,6 +35,10 @@ export function traceOutside(isTestsOwn: (addon?: string) => boolean): () => Obs
     ...(hasAddon || hasBuiltInAddon() ? [{ kind: 'trace' as const, addon: true }] : []),
     ...[...remoteHosts].map((remoteHost) => ({ kind: 'trace' as const, remoteHost })),
   ];
+}
+
+export function isThisMachine(host: string): boolean {
+  return THIS_MACHINE.test(host);
 }
 
 /** Whether one of the modules of Node that write files without `fs` has been loaded. */

@@ -6,10 +6,11 @@ import { emit } from '../events.ts';
 import { FileLog } from './file-log.ts';
 import { FunctionHits } from './function-hits.ts';
 import type { Instrumented } from '../instrument.ts';
+import { IS_NODE } from '../platform.ts';
 import { withRealFiles } from '../real-files.ts';
 import { VariantTexts } from '../variant-texts.ts';
 import { VariantHandover } from './child-variant.ts';
-import { traceChildren } from './children.ts';
+import { traceChildren, type ChildObserver } from './children.ts';
 import { traceFiles } from './files.ts';
 import { traceOutside } from './outside.ts';
 import { traceStacks } from './stacks.ts';
@@ -25,6 +26,8 @@ export interface RecorderOptions {
   isRunnersOwn?: (path: string) => boolean;
   /** Gives function probes to a module that Node's own loader reads. Without it, such a module counts as a whole. */
   instrument?: (path: string) => Instrumented | undefined;
+  /** False leaves the modules for sockets unloaded, and their use unseen. */
+  watchesSockets?: boolean;
 }
 
 /** Records what each run of this process depends on, and hands Node's loader the variant's text. */
@@ -35,6 +38,8 @@ export class Recorder {
   usedPackages = false;
 
   readonly functions = new FunctionHits((observation) => this.observe(observation));
+  /** Hears of each program and thread that a test starts. */
+  readonly children: ChildObserver;
   readonly #options: RecorderOptions;
   readonly #handover: VariantHandover;
   readonly #reachedOutside: () => Observation[];
@@ -51,7 +56,7 @@ export class Recorder {
     this.#options = options;
     const { loaderFiles, isRunnersOwn } = options;
     this.#handover = new VariantHandover(options.childPreload);
-    traceChildren({
+    this.children = {
       preload: () => options.childPreload,
       hasVariant: () => this.#variant.size > 0,
       started: (command) => {
@@ -60,7 +65,8 @@ export class Recorder {
       },
       detached: (pid) => emit({ type: 'detached', pid }),
       loaderFiles,
-    });
+    };
+    if (IS_NODE) traceChildren(this.children);
     traceFiles({
       log: () => this.log,
       load: (path, log) => this.#loadNatively(path, log),
@@ -71,6 +77,7 @@ export class Recorder {
     });
     this.#reachedOutside = traceOutside(
       (addon = '') => this.log === this.#log && !!this.log && !options.runnerFiles.test(addon),
+      options.watchesSockets,
     );
     process.env = this.traceVariables(process.env);
     this.watchRealm(globalThis);
@@ -79,6 +86,7 @@ export class Recorder {
   /** Notices when the code of a realm reads the text of a function or of a stack. */
   watchRealm(global: Pick<typeof globalThis, 'Function' | 'Error'>): void {
     this.functions.watchSourceText(global.Function.prototype);
+    if (!IS_NODE) return;
     traceStacks(global.Error, {
       observe: (observation) => this.observe(observation),
       probesOf: (path) => this.#probed.get(path),

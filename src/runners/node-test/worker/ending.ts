@@ -1,23 +1,14 @@
 // Watches how a node:test process ends. An exit that `Ending` does not report as expected reads as a crash.
-import { clearTimeout, setTimeout } from 'node:timers';
 import type { ErrorFacts } from '../../../model/facts.ts';
+import { describeError } from '../../../runtime/errors.ts';
 import { emit } from '../../../runtime/events.ts';
 import { intercept } from '../../../runtime/intercept.ts';
+import { Linger } from '../../../runtime/linger.ts';
 import type { Recorder } from '../../../runtime/trace/recorder.ts';
-import { describeError } from './errors.ts';
 import type { FileRun } from './file-run.ts';
 import { usesNodeTest } from './internals.ts';
 import type { RootEvents } from './observe.ts';
-import { watchTimers } from './pending-timers.ts';
 import type { NodeTestJob } from './protocol.ts';
-
-/** How long a process may stay after its tests. A failed or skipped test often leaves its server open. */
-const LINGER_MS = { explained: 1_000, unexplained: 4_000 };
-/** A process that waits for a timer gets up to this much longer. */
-const MOST_TIMER_MS = 60_000;
-
-// Taken before any test can mock them.
-const [later, cancel] = [setTimeout, clearTimeout];
 
 /** Handles uncaught errors, an empty event loop, and a process that lingers after its tests. */
 export class Ending implements RootEvents {
@@ -29,14 +20,14 @@ export class Ending implements RootEvents {
   #scriptError: ErrorFacts | undefined;
   #drained = false;
   #over = false;
-  readonly #untilLastTimer: (() => number) | undefined;
-  #linger: NodeJS.Timeout | undefined;
+  /** Absent in a plain run. */
+  readonly #linger: Linger | undefined;
 
   constructor(job: NodeTestJob, run: FileRun, recorder: Recorder) {
     this.#job = job;
     this.#run = run;
     this.#recorder = recorder;
-    if (!job.plain) this.#untilLastTimer = watchTimers();
+    if (!job.plain) this.#linger = new Linger(recorder);
     // A listener would change what Node does with an error, and could not come after the project's own.
     intercept(process, 'emit', (args, call) => {
       const [event, thrown] = args;
@@ -66,17 +57,11 @@ export class Ending implements RootEvents {
 
   /** More tests may yet be declared, so a plain run waits for the exit however long that takes. */
   testsEnded(): void {
-    if (this.#job.plain || !this.#run.idle) return;
+    if (!this.#run.idle) return;
     const explained = this.#run.failed || this.#run.selection.partial;
-    const timerMs = this.#untilLastTimer?.() ?? 0;
-    const wait = explained
-      ? LINGER_MS.explained
-      : LINGER_MS.unexplained + (timerMs <= MOST_TIMER_MS ? timerMs : 0);
-    this.#recorder.step('hook', wait);
-    cancel(this.#linger);
-    this.#linger = later(() => {
+    this.#linger?.wait(explained, () => {
       if (this.#run.idle) this.#finish(explained ? 'done' : 'lingered');
-    }, wait).unref();
+    });
   }
 
   #fatal(thrown: unknown): void {

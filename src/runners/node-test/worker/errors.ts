@@ -1,27 +1,13 @@
-import type { ErrorFacts, ErrorKind, Phase } from '../../../model/facts.ts';
-import { describeThrown, inspectedValues, withoutWrapper } from '../../../runtime/errors.ts';
+import type { ErrorFacts, Phase } from '../../../model/facts.ts';
+import { ASSERTION_FILES } from '../../../runtime/assertion-libraries.ts';
+import { describeError, describeThrown, madeUp } from '../../../runtime/errors.ts';
 import { isRecord } from '../../../runtime/intercept.ts';
 import type { Failure } from './internals.ts';
-import { RUNNER_FILES } from './protocol.ts';
 
 const THROWN = /^(?:testCodeFailure|uncaughtException|unhandledRejection|hookFailed)$/;
 
 export function failureType(failure: unknown): string {
   return (isRecord(failure) && (failure as Failure).failureType) || '';
-}
-
-/** Any value that the project's code threw. */
-export function describeError(given: unknown, phase: Phase): ErrorFacts {
-  const thrown = withoutWrapper(given);
-  const facts = describeThrown(thrown, RUNNER_FILES);
-  if (!isRecord(thrown)) return { ...facts, phase };
-  const kind = 'matcherResult' in thrown ? 'matcher' : facts.kind;
-  return {
-    ...facts,
-    ...(kind === 'assert' && inspectedValues(thrown['expected'], thrown['actual'])),
-    kind,
-    phase,
-  };
 }
 
 /** What node:test failed a task with. It wraps what was thrown, and makes up the rest. */
@@ -36,10 +22,6 @@ export function describeFailure(failure: unknown, phase: Phase): ErrorFacts {
   return isCount && type === 'hookFailed' ? { ...error, kind: 'matcher', phase } : error;
 }
 
-export function madeUp(kind: ErrorKind, phase: Phase, message: string): ErrorFacts {
-  return { kind, phase, names: [], message, frames: [] };
-}
-
 export function messageOf(failure: unknown): string {
-  return describeThrown(failure, RUNNER_FILES).message;
+  return describeThrown(failure, ASSERTION_FILES).message;
 }

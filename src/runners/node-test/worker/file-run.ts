@@ -1,9 +1,10 @@
 // Follows one node:test file as it runs, and reports each test's steps, errors and result.
 import type { ErrorFacts, Phase, TestFacts } from '../../../model/facts.ts';
+import { callSiteLine } from '../../../runtime/call-site.ts';
+import { madeUp } from '../../../runtime/errors.ts';
 import { emit } from '../../../runtime/events.ts';
 import type { Recorder } from '../../../runtime/trace/recorder.ts';
-import { callSiteLine } from './declaration.ts';
-import { describeFailure, failureType, madeUp, messageOf } from './errors.ts';
+import { describeFailure, failureType, messageOf } from './errors.ts';
 import { isSuite, nameOf, rootOf, tasksAbove, testsUnder, type Task } from './internals.ts';
 import type { NodeTestJob } from './protocol.ts';
 import { Selection } from './selection.ts';

@@ -1,7 +1,7 @@
 // The entry of the process that runs the module of `--test-global-setup`, as the parent process of `node --test` would.
 import { pathToFileURL } from 'node:url';
 import { openChannel } from '../../../process/channel.ts';
-import { describeError } from './errors.ts';
+import { describeError } from '../../../runtime/errors.ts';
 import type { GlobalSetupApi } from './protocol.ts';
 
 type Hooks = Partial<Record<'globalSetup' | 'globalTeardown', () => unknown>>;

@@ -1,8 +1,6 @@
-import { callers } from '../../../runtime/callers.ts';
+import { isLoadingModule } from '../../../runtime/callers.ts';
 import { Reach } from '../../../runtime/reach.ts';
 import { isSuite, parentOf, rootOf, tasksAbove, type Task } from './internals.ts';
-
-const MOST_FRAMES = 200;
 
 export type Body = (this: unknown, ...args: unknown[]) => unknown;
 
@@ -11,11 +9,9 @@ export type Body = (this: unknown, ...args: unknown[]) => unknown;
  * suite's hook would, and what they execute counts for it, but never for each other.
  */
 export class TestReach {
-  readonly #reach = new Reach<Task>();
+  readonly #reach = new Reach<Task>(isLoadingModule);
   readonly #bySubtests = new Map<Task, number[]>();
   readonly #begun = new Set<Task>();
-  /** The probes whose stack has been looked at since the last test began. */
-  readonly #placed = new Set<number>();
   readonly #probed: boolean;
 
   constructor(probed: boolean) {
@@ -23,10 +19,6 @@ export class TestReach {
   }
 
   hit(probe: number): void {
-    if (!this.#placed.has(probe)) {
-      this.#placed.add(probe);
-      if (isLoading()) this.#reach.hitAtLoad(probe);
-    }
     this.#reach.hit(probe);
   }
 
@@ -48,7 +40,6 @@ export class TestReach {
     this.#reach.enterSuite(rootOf(test));
     this.#reach.startTest(test);
     this.#begun.add(test);
-    this.#placed.clear();
   }
 
   /** The function to run in place of a test's own, so that its hits stay apart from those of tests beside it. */
@@ -76,13 +67,4 @@ export class TestReach {
 
 function testAbove(test: Task): Task | undefined {
   return tasksAbove(test).findLast((task) => parentOf(task) !== null && !isSuite(task));
-}
-
-/**
- * Whether a module is being loaded. Its probes then count for later tests too, since it is evaluated only
- * once.
- */
-function isLoading(): boolean {
-  const nearest = callers(MOST_FRAMES).find((file) => /^node:internal\/(?:modules|test_runner)\//.test(file));
-  return nearest?.startsWith('node:internal/modules/') ?? false;
 }

@@ -5,7 +5,7 @@ import { system } from '../../../process/ownership.ts';
 import { saveCompileCache, useCompileCache } from '../../../runtime/compile-cache.ts';
 import { shorten } from '../../../runtime/errors.ts';
 import { compileCacheOf } from './compile-cache.ts';
-import type { LoadedConfig, ExecutorApi, OpenRequest } from './protocol.ts';
+import type { Listing, LoadedConfig, ExecutorApi, OpenRequest } from './protocol.ts';
 
 /** Vite loads a config from a temporary copy, which is deleted before the user sees its name in an error. */
 const BUNDLED_CONFIG = /\S*[\\/]([^\s\\/]+)\.timestamp-\d+-\w+\.[cm]js/g;
@@ -46,6 +46,16 @@ export function serveAsExecutor(open: (request: OpenRequest) => Promise<LoadedCo
     release: (worker) => opened().release(worker),
     close: () => opened().close().finally(saveCompileCache),
   });
+}
+
+/** Makes this process an executor that only says what the config collects, and runs nothing. */
+export function serveListing(list: (request: OpenRequest) => Promise<Listing>): void {
+  serveAsExecutor(async (request) => ({
+    listing: await list(request),
+    run: () => Promise.reject(new Error('This executor only lists test files.')),
+    release: () => undefined,
+    close: () => Promise.resolve(),
+  }));
 }
 
 function strayError(error: unknown): ErrorFacts {

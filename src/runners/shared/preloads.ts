@@ -1,9 +1,10 @@
+// Tells what a launch has Node load before its tests, and whether that transforms their modules.
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Launch } from '../../model/workspace.ts';
 import { isInstalled, realPath } from '../../project/paths.ts';
 import { kindOf } from '../../project/real-file.ts';
-import { allNodeOptions, LOADS_CODE, READS_FILE, valuesOf } from '../shared/node-options.ts';
+import { allNodeOptions, LOADS_CODE, READS_FILE, valuesOf } from './node-options.ts';
 
 const TSX = /^tsx(?:\/(?:esm|cjs))?$/;
 const NO_TRANSFORM = /^dotenv\/|^source-map-support\/|^global-jsdom\/|^reflect-metadata$/;
@@ -23,7 +24,8 @@ export function nodeOptionsOf({ nodeOptions, env }: Launch): string[] {
   return allNodeOptions(env['NODE_OPTIONS'] ?? process.env['NODE_OPTIONS'], nodeOptions);
 }
 
-export function preloadsOf(folder: string, launch: Launch): Preloads {
+/** `byRunner` are the modules that the runner itself loads first. */
+export function preloadsOf(folder: string, launch: Launch, byRunner: readonly string[] = []): Preloads {
   const options = nodeOptionsOf(launch);
   const fileOf = (specifier: string): string | undefined => {
     const path = [specifier, `${specifier}.js`]
@@ -37,7 +39,7 @@ export function preloadsOf(folder: string, launch: Launch): Preloads {
       ? MAY_TRANSFORM.test(readFileSync(path, 'utf8'))
       : !TSX.test(specifier) && !NO_TRANSFORM.test(specifier);
   };
-  const code = valuesOf(options, LOADS_CODE);
+  const code = [...valuesOf(options, LOADS_CODE), ...byRunner];
   return {
     setup: code.flatMap((specifier) => fileOf(specifier) ?? []),
     data: valuesOf(options, READS_FILE).map((file) => resolve(folder, file)),

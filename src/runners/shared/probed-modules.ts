@@ -4,7 +4,7 @@ import { discard, rename } from '../../process/held-files.ts';
 import { scratchFolder } from '../../process/scratch.ts';
 import { rootRelative } from '../../project/paths.ts';
 import type { instrument } from '../../runtime/instrument.ts';
-import { probedName } from './worker/protocol.ts';
+import { probedName } from '../../runtime/probed-texts.ts';
 
 /** Node finds such exports of CommonJS by the exact text of their getters. */
 const EXPORTS_BY_GETTER = /Object\.defineProperty\(\s*(?:module\.)?exports\b/;

@@ -1,10 +1,17 @@
+// Gives a test process the modules with function probes that Redproof's own process has made.
 import { readFileSync, readSync } from 'node:fs';
 import Module from 'node:module';
 import { join } from 'node:path';
-import { digestOf, readBytes } from '../../../project/digests.ts';
-import { emit, EVENTS_FD } from '../../../runtime/events.ts';
-import type { Instrumented } from '../../../runtime/instrument.ts';
-import { probedName, type Probing } from './protocol.ts';
+import { digestOf, readBytes } from '../project/digests.ts';
+import { emit, EVENTS_FD } from './events.ts';
+import type { Instrumented } from './instrument.ts';
+
+/** Where modules with function probes are kept. */
+export interface Probing {
+  folder: string;
+  /** The launch has module hooks, and they are those of tsx. */
+  tsx: boolean;
+}
 
 const SCRIPT = /\.[cm]?[jt]sx?$/;
 
@@ -43,6 +50,10 @@ export function probesFrom({ folder, tsx }: Probing): (path: string) => Instrume
     }
     return text ? { text, stamp: { digest, probed: true } } : undefined;
   };
+}
+
+export function probedName(path: string, digest: string): string {
+  return digestOf(`${path}\0${digest}`);
 }
 
 /** A transform of which nothing is known, such as one that checks types, may not treat bodies as local. */

@@ -1,0 +1,28 @@
+// Finds the project's own Mocha.
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { Refusal } from '../../model/refusal.ts';
+import type { RunnerInstall } from '../contract.ts';
+import { isAtLeast, runnerPackage, versionOf } from '../shared/packages.ts';
+import { asPnpInstall } from '../shared/pnp-packages.ts';
+
+const OLDEST = '9';
+
+export function findInstall(workspaceFolder: string): RunnerInstall {
+  const folder = runnerPackage('Mocha', 'mocha', workspaceFolder);
+  const version = versionOf(folder);
+  if (!isAtLeast(version, OLDEST)) {
+    throw new Refusal(
+      'unsupported-version',
+      `Mocha ${version} is too old for Redproof.`,
+      `Use Mocha ${OLDEST} or later.`,
+    );
+  }
+  const contents = (): string[] =>
+    readdirSync(join(folder, 'lib'), { recursive: true, encoding: 'utf8' })
+      .filter((name) => /\.c?js$/.test(name))
+      .toSorted()
+      .map((name) => join(folder, 'lib', name));
+  const install = { label: `Mocha ${version}`, folder, contents };
+  return asPnpInstall(install) ?? install;
+}
