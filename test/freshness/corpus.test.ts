@@ -38,3 +38,12 @@ test('test files that see the temporary folders of each other become current', a
   const project = shopOf(undefined, { ...witnessed(ADD, body('a', 'b')), ...witnessed(NEG, body('b', 'a')) });
   expect(await project.json('run', '--jobs', '2')).toMatchObject({ exit: 0, passing: true });
 });
+
+test.each(['mocha12', 'bun1'])(
+  'the daemon misses no failure under %s, and reruns nothing needlessly',
+  (title) =>
+    replay(subjectOf(title), 11, async (project) => {
+      await startDaemon(project);
+      return () => settled(project);
+    }),
+);

@@ -94,7 +94,9 @@ export async function replay(
   const project = shopOf(subject, filesOf(state, subject));
   const ask = await begin(project);
   await ask();
-  expect(executed(project)).toEqual([ADD, NEG, RATE]);
+  // A runner with one process for all files also runs them together.
+  const times = subject.hasOneProcess ? 2 : 1;
+  expect(executed(project)).toEqual([ADD, NEG, RATE].flatMap((file) => Array<string>(times).fill(file)));
   const tested = new Set([ADD, NEG, RATE].map((file) => inputsOf(file, state)));
   for (const edit of [...WRITTEN, ...randomEdits(seed)]) {
     const before = filesOf(state, subject);

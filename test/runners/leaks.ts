@@ -117,7 +117,9 @@ const headOf = (subject: Subject): string =>
   isVitest(subject)
     ? `import { chai, expect, vi } from 'vitest'; import { createRequire } from 'node:module';
        const load = createRequire(import.meta.url); ${HELPERS}`
-    : `const load = require; ${HELPERS}`;
+    : subject.runner === 'jest'
+      ? `const load = require; ${HELPERS}`
+      : `import { createRequire } from 'node:module'; const load = createRequire(import.meta.url); ${HELPERS}`;
 export const failures = (run: RunFacts): string[] => [
   ...run.errors.map(({ message }) => message),
   ...run.tests
@@ -162,11 +164,13 @@ export async function workersOn(subject: Subject, body: string, files: Files = {
       'src/kept.cjs': 'module.exports = {};',
     },
   );
+  // Mocha makes only guarded runs of changed code in a warm process.
+  const guard = subject.runner === 'mocha' ? 'changed' : undefined;
   const { session, file } = await targetOf(engine, 'test/leaks.test.js');
   return () => {
     const worker = session.worker();
     const run = (value: number): Promise<RunFacts> =>
-      worker.run({ file, variant: valued(value), limit: PATIENT });
+      worker.run({ file, variant: valued(value), limit: PATIENT, guard });
     return { run, close: () => worker.close() };
   };
 }

@@ -18,6 +18,8 @@ export interface Subject {
   runner: string;
   /** An older version of a runner, which the costly cross-runner tests leave out. */
   isOlder?: boolean;
+  /** Its plain run has one process for all files. */
+  hasOneProcess?: boolean;
   usable: boolean;
   install: InstallName | null;
   /** Its manifest and config, for tests in `test/*.test.js` that use `import`. */
@@ -72,6 +74,7 @@ function mochaOf(install: InstallName): Subject {
   return {
     title: install,
     runner: 'mocha',
+    hasOneProcess: true,
     usable: true,
     install,
     files: { 'package.json': { type: 'module', scripts: { test: 'mocha' } } },
@@ -90,6 +93,7 @@ function mochaOf(install: InstallName): Subject {
 const BUN: Subject = {
   title: 'bun1',
   runner: 'bun',
+  hasOneProcess: true,
   usable: true,
   install: 'bun',
   files: { 'package.json': { type: 'module', scripts: { test: 'bun test' } } },
