@@ -1,14 +1,11 @@
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { chromium } from 'playwright-core';
 import { expect, onTestFinished, test } from 'vitest';
 import { MINUS, shopOf, witnessed } from '../support/shop.ts';
 import { NODE_TEST } from '../support/subjects.ts';
+import { CHROMIUM } from './subject.ts';
 
-const CHROMIUM = ['/usr/bin/chromium', '/usr/bin/chromium-browser', '/usr/bin/google-chrome'].find(
-  existsSync,
-);
 const HOSTILE = '</script><img src=x onerror="window.hit=1"><!--';
 
 test('the report works offline, in light and dark, with 10,000 tests, and names stay text', async () => {

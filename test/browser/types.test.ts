@@ -1,11 +1,8 @@
 // Type tests under every command, on both kinds of TypeScript. They need no browser, but share its installs.
 import { describe, expect, test } from 'vitest';
 import type { MutateAnswer } from '../../src/commands/mutate.ts';
-import { usable, type InstallName } from '../support/installs.ts';
 import { TYPED, typedProject } from '../support/typed.ts';
-
-/** Vitest 4 with TypeScript 5 runs where Vitest 5 with TypeScript 7 cannot, so two versions of Node cover both. */
-const INSTALL: InstallName = usable('browser5') ? 'browser5' : 'browser4';
+import { INSTALL } from './subject.ts';
 
 describe(`on ${INSTALL}`, () => {
   test('a fix of types alone is caught by a type test, and blind under one that passes on both', async () => {

@@ -2,13 +2,16 @@ import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Canaries, Canary, RunnerInstall } from '../contract.ts';
 
-const HEADER = `import { afterEach, beforeAll, beforeEach, describe, expect, test } from 'vitest';
-import assert from 'node:assert';
-import { createRequire } from 'node:module';
+/** For the canaries that run in a page too. */
+export const COMMON_HEADER = `import { afterEach, beforeAll, beforeEach, describe, expect, test } from 'vitest';
 import { invariant, value } from './source.js';
 expect.extend({ toBeOne: (actual) => ({ pass: actual === 1, message: () => 'not one' }) });
 const withFixture = test.extend({ one: async ({}, use) => { expect(value).toBe(1); await use(1); } });
-const native = createRequire(import.meta.url);
+`;
+
+const HEADER = `import assert from 'node:assert';
+import { createRequire } from 'node:module';
+${COMMON_HEADER}const native = createRequire(import.meta.url);
 `;
 
 const source = (value: number): string => `import assert from 'node:assert';
@@ -20,8 +23,10 @@ const CHECK = 'expect(value).toBe(1)';
 const inSuite = (hook: string, title: string): string =>
   `describe('', () => { ${hook}(() => { ${CHECK}; }); test('${title}', () => {}); })`;
 
-/** Each passes while `value` is 1, and ends in the given way when it is 2. */
-const FAILURES: [title: string, code: string, outcome: string][] = [
+/** A test that passes while `value` is 1, and ends in the given way when it is 2. */
+export type CanaryRow = [title: string, code: string, outcome: string];
+
+export const COMMON_FAILURES: CanaryRow[] = [
   ['pass', `test('pass', () => {})`, 'passed'],
   ['skip', `test('skip', ({ skip }) => { if (value !== 1) skip(); })`, 'skipped'],
   ['expect', `test('expect', () => { ${CHECK}; })`, 'assertion'],
@@ -30,7 +35,6 @@ const FAILURES: [title: string, code: string, outcome: string][] = [
   ['soft', `test('soft', () => { expect.soft(value).toBe(1); expect.soft(value).toBeOne(); })`, 'assertion'],
   ['promise', `test('promise', () => expect(Promise.resolve(value)).resolves.toBe(1))`, 'assertion'],
   ['count', `test('count', () => { expect.assertions(value); expect(1).toBe(1); })`, 'assertion'],
-  ['node:assert', `test('node:assert', () => { assert.equal(value, 1); })`, 'assertion'],
   ['invariant', `test('invariant', () => { invariant(); })`, 'exception'],
   ['throw', `test('throw', () => { if (value !== 1) throw new TypeError(); })`, 'exception'],
   [
@@ -41,17 +45,22 @@ const FAILURES: [title: string, code: string, outcome: string][] = [
   ['timeout', `test('timeout', () => value === 1 || new Promise(() => {}), value === 1 ? 0 : 1)`, 'timeout'],
   ['inverted', `test.fails('inverted', () => { expect(value).toBe(2); })`, 'inverted'],
   ['fixture', `withFixture('fixture', ({ one }) => {})`, 'fixture-failed'],
-  ...['beforeEach', 'afterEach', 'beforeAll'].map((hook): [string, string, string] => [
+  ...['beforeEach', 'afterEach', 'beforeAll'].map((hook): CanaryRow => [
     hook,
     inSuite(hook, hook),
     'hook-failed',
   ]),
 ];
 
+const FAILURES: CanaryRow[] = [
+  ...COMMON_FAILURES,
+  ['node:assert', `test('node:assert', () => { assert.equal(value, 1); })`, 'assertion'],
+];
+
 export function writeCanaries(folder: string, install: RunnerInstall): Canaries {
   const mutation = { file: 'source.js', text: source(2) };
   const files: Record<string, string> = { 'source.js': source(1), 'native.cjs': 'module.exports = 1;' };
-  const check = (name: string, rows: typeof FAILURES, changed = mutation): Canary => {
+  const check = (name: string, rows: CanaryRow[], changed = mutation): Canary => {
     files[`${name}.test.js`] = HEADER + rows.map(([, code]) => `${code};\n`).join('');
     const outcomes = Object.fromEntries(rows.map(([title, , outcome]) => [title, outcome]));
     return { file: `${name}.test.js`, mutation: changed, outcomes };

@@ -22,6 +22,7 @@ export const vitest: Runner = {
   buildEntries: {
     'vitest-executor': 'src/runners/vitest/executor/main.ts',
     'vitest-worker': 'src/runners/vitest/worker/main.ts',
+    'vitest-page': 'src/runners/vitest/worker/page/main.ts',
     'vitest-in-thread': 'src/runners/vitest/worker/in-thread.ts',
     'vitest-slow-executor': 'src/runners/vitest/slow/main.ts',
     'vitest-slow-worker': 'src/runners/vitest/worker/slow/main.ts',

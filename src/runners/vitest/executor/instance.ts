@@ -4,6 +4,7 @@ import type { Launch } from '../../../model/workspace.ts';
 import { importFrom } from '../worker/internals.ts';
 import { ExecutorRecorder, type Recording } from '../../shared/executor/recorder.ts';
 import { versionOf } from '../../shared/packages.ts';
+import { leaveEarlyWorkUnrecorded } from './browser/early-work.ts';
 import { narrowConfigSearch } from './config-search.ts';
 import { parseCommonOptions } from './common-options.ts';
 import { isUnisolated } from './shared-files.ts';
@@ -25,7 +26,7 @@ const DROPPED =
   /^(?:changed|related|shard|outputFile|reporter|ui|open|inspect\w*|standalone|mergeReports|clearCache|--)$/;
 
 const TOOLCHAIN =
-  /[\\/]node_modules[\\/](?:vitest|@vitest|vite|vite-node|tinypool|rolldown|@rolldown|rollup|esbuild|std-env|obug)[\\/]/;
+  /[\\/]node_modules[\\/](?:vitest|@vitest|vite|vite-node|tinypool|rolldown|@rolldown|rollup|esbuild|std-env|obug|playwright|playwright-core)[\\/]/;
 
 /** Make this before Vitest loads. */
 export function executorRecorder(): ExecutorRecorder {
@@ -33,6 +34,7 @@ export function executorRecorder(): ExecutorRecorder {
     /^(?:esbuild|ldd|getconf)/.test(basename(program)),
   );
   narrowConfigSearch(recorder);
+  leaveEarlyWorkUnrecorded(recorder);
   return recorder;
 }
 

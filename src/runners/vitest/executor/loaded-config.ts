@@ -13,6 +13,9 @@ import type { ExecutorRecorder } from '../../shared/executor/recorder.ts';
 import type { LoadedConfig, Listing, OpenRequest } from '../../shared/executor/protocol.ts';
 import { WorkerIds } from '../../shared/executor/worker-ids.ts';
 import { isShareable, SharedProcess } from '../../shared/shared-process.ts';
+import { Browsers } from './browser/browsers.ts';
+import { CommandGuard } from './browser/command-guard.ts';
+import { needOfBrowser } from './browser/settings.ts';
 import { GroupQueue } from './group-queue.ts';
 import { createInstance, executorRecorder, type Instance } from './instance.ts';
 import { Launcher } from './launcher.ts';
@@ -39,6 +42,7 @@ export class LoadedVitestConfig implements LoadedConfig {
   readonly #answers = new Map<TestProject, VitestJob['answer']>();
   readonly #servers = new Map<TestProject['vite'], ModuleServer>();
   readonly #typeTests = new Map<TestProject, TypeTests>();
+  readonly #browsers: Browsers;
   readonly #queue = new GroupQueue();
   readonly #workerIds = new WorkerIds();
   readonly #workers = new Map<number, VitestWorker>();
@@ -54,6 +58,7 @@ export class LoadedVitestConfig implements LoadedConfig {
   #missedPrepared = false;
 
   static async open(request: OpenRequest): Promise<LoadedVitestConfig> {
+    const guard = new CommandGuard();
     const recorder = executorRecorder();
     const shared = recorder.sharing;
     const probing = request.record ? import('../../../runtime/instrument.ts') : undefined;
@@ -64,7 +69,7 @@ export class LoadedVitestConfig implements LoadedConfig {
     const probes = await probing;
     const instrument: Instrument = (path, bytes) =>
       probes?.instrument(rootRelative(request.root, path), bytes);
-    return new LoadedVitestConfig(request, { instance, recipes, recorder, instrument }, found);
+    return new LoadedVitestConfig(request, { instance, recipes, recorder, guard, instrument }, found);
   }
 
   private constructor(request: OpenRequest, parts: LoadedConfigParts, found: TestSpecification[]) {
@@ -75,9 +80,19 @@ export class LoadedVitestConfig implements LoadedConfig {
       found.map((one) => [`${projectNameOf(one, found)}\0${rootRelative(request.root, one.moduleId)}`, one]),
     );
     this.#testPaths = new Set(found.map(({ moduleId }) => normalize(moduleId)));
-    this.#sharing = parts.instance.unisolated.filter(hasOneWorker);
-    const needOf: NeedOf = (file) =>
-      isTypeTest(file) ? needOfTypeTests(file.project, parts.recorder.shared.log) : unmetNeed(file.project);
+    this.#sharing = parts.instance.unisolated.filter(
+      (project) => !isInBrowser(project) && hasOneWorker(project),
+    );
+    const needOf: NeedOf = (file) => {
+      if (isTypeTest(file)) return needOfTypeTests(file.project, parts.recorder.shared.log);
+      return isInBrowser(file.project) ? needOfBrowser(file.project) : unmetNeed(file.project);
+    };
+    this.#browsers = new Browsers(parts.instance.vitest.projects.filter(isInBrowser), {
+      ...parts,
+      request,
+      modulesOf: (server) => this.#modulesOf(server),
+      inTurn: parts.recipes.inTurn,
+    });
     this.listing = listingOf(request, parts.instance, found, parts.recorder.shared, {
       needOf,
       sharing: this.#sharing,
@@ -99,7 +114,8 @@ export class LoadedVitestConfig implements LoadedConfig {
   async spare(file: TestFile, count: number): Promise<void> {
     const specification = this.#specificationOf(file);
     const { recipes } = this.#parts;
-    if (isTypeTest(specification) || recipes.setsUp(specification)) return;
+    if (isTypeTest(specification) || isInBrowser(specification.project) || recipes.setsUp(specification))
+      return;
     const { project } = specification;
     const recipe = await recipes.of(specification);
     // A prepared process serves only one project and environment. For a DOM that is always worth it.
@@ -123,10 +139,11 @@ export class LoadedVitestConfig implements LoadedConfig {
     for (const typeTests of this.#typeTests.values()) typeTests.refresh();
     for (const shared of this.#sharedProcesses.values()) shared.expectEdits();
     await Promise.all([...this.#servers.values()].map((modules) => modules.refresh()));
-    return true;
+    return this.#browsers.refresh();
   }
 
   release(id: number): void {
+    this.#browsers.release(id);
     this.#workers.get(id)?.close();
     this.#workers.delete(id);
   }
@@ -136,6 +153,7 @@ export class LoadedVitestConfig implements LoadedConfig {
     for (const worker of this.#prepared) worker.close();
     for (const typeTests of this.#typeTests.values()) typeTests.close();
     this.#launcher.close();
+    await this.#browsers.close();
     await this.#parts.instance.vitest.close();
   }
 
@@ -166,6 +184,8 @@ export class LoadedVitestConfig implements LoadedConfig {
 
   async #run(id: number, request: RunRequest, specification: TestSpecification): Promise<RunFacts> {
     const { project } = specification;
+    if (isInBrowser(project))
+      return this.#workerIds.take((poolId) => this.#browsers.run(id, { ...request, poolId }, specification));
     const recipe = await this.#parts.recipes.of(specification).catch((error: unknown) => ({ error }));
     if (!this.#isShared(request, project) || 'error' in recipe)
       return this.#runRecipe(id, request, project, recipe);
@@ -234,18 +254,24 @@ export class LoadedVitestConfig implements LoadedConfig {
     return prepared ?? new VitestWorker(this.#request.root, this.#launcher);
   }
 
+  /** Vitest 5 lets projects share a server. */
+  #modulesOf(server: TestProject['vite']): ModuleServer {
+    const { recorder, instrument } = this.#parts;
+    const sources: Instrument = (path, bytes) =>
+      this.#testPaths.has(path) ? undefined : instrument(path, bytes);
+    const modules = this.#servers.get(server) ?? new ModuleServer(server, recorder, sources);
+    this.#servers.set(server, modules);
+    return modules;
+  }
+
   #answerFor(project: TestProject): VitestJob['answer'] {
     const known = this.#answers.get(project);
     if (known) return known;
-    const { instance, recorder, instrument } = this.#parts;
+    const { instance, recorder } = this.#parts;
     const methods = instance.api.createMethodsRPC(project, { cacheFs: false });
     const pool = async <T>(method: string, args: unknown[]): Promise<T> =>
       (await Reflect.apply(Reflect.get(methods, method) as () => unknown, methods, args)) as T;
-    const sources: Instrument = (path, bytes) =>
-      this.#testPaths.has(path) ? undefined : instrument(path, bytes);
-    // Vitest 5 lets projects share a server.
-    const modules = this.#servers.get(project.vite) ?? new ModuleServer(project.vite, recorder, sources);
-    this.#servers.set(project.vite, modules);
+    const modules = this.#modulesOf(project.vite);
     const {
       onUnhandledError: filter,
       dangerouslyIgnoreUnhandledErrors: ignored,
@@ -272,9 +298,14 @@ export class LoadedVitestConfig implements LoadedConfig {
   }
 }
 
+function isInBrowser({ config }: TestProject): boolean {
+  return config.browser.enabled;
+}
+
 interface LoadedConfigParts {
   instance: Instance;
   recipes: Recipes;
   recorder: ExecutorRecorder;
+  guard: CommandGuard;
   instrument: Instrument;
 }

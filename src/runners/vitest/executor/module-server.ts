@@ -96,6 +96,11 @@ export class ModuleServer {
     });
   }
 
+  /** For when Vite has dropped all that it transformed. */
+  forgetAll(): void {
+    this.#plain.clear();
+  }
+
   #servePlain(wanted: Wanted): Promise<Served> {
     const [id, importer, environment] = wanted.args;
     const key = [wanted.project, id, String(id).startsWith('/') ? '' : importer, environment].join('\0');

@@ -7,7 +7,7 @@ import { POOL, type Listen, type Recipe } from './listening-pool.ts';
 
 const NODE_POOLS = new Set(['forks', 'threads', 'vmForks', 'vmThreads']);
 
-/** What a project needs that Redproof lacks, if anything. */
+/** What a project needs that a worker process lacks, if anything. */
 export function unmetNeed({ config }: TestProject): string | undefined {
   if (config.browser.enabled) return 'browser mode';
   // Vitest 3 has no `experimental`.

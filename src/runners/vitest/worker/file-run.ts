@@ -1,4 +1,5 @@
 // Follows one Vitest file as it runs, and reports each test's steps, errors and result.
+import type { Choice } from '../../../model/choice.ts';
 import type { ErrorFacts, Step } from '../../../model/facts.ts';
 import { emit } from '../../../runtime/events.ts';
 import { Reach } from '../../../runtime/reach.ts';
@@ -7,6 +8,10 @@ import { describeReported, type ErrorReader } from './errors.ts';
 import type { Suite, Task, Test } from './internals.ts';
 import type { WorkerJob } from './protocol.ts';
 import { bailAfter, leaveOut, nameOf, pathOf, suitesAbove, testsUnder, willRun } from './tasks.ts';
+
+type FileJob = Choice & Pick<WorkerJob, 'isShared'>;
+
+export type StepRecorder = Pick<Recorder, 'step'>;
 
 interface Running {
   /** Parallel to the errors of Vitest's result, as far as they have been read. */
@@ -20,11 +25,11 @@ interface Running {
 }
 
 /** Turns what Vitest does with one test file into events. */
-export class FileRun {
-  readonly job: WorkerJob;
+export class FileRun<Job extends FileJob = FileJob> {
+  readonly job: Job;
   readonly reach = new Reach<Task>();
   timedOut = false;
-  readonly #recorder: Recorder;
+  readonly #recorder: StepRecorder;
   readonly #reader: ErrorReader;
   readonly #indexes = new Map<Task, number>();
   readonly #running = new Map<Test, Running>();
@@ -32,7 +37,7 @@ export class FileRun {
   #hookTimeout = 0;
   #failedToLoad = false;
 
-  constructor(job: WorkerJob, recorder: Recorder, reader: ErrorReader) {
+  constructor(job: Job, recorder: StepRecorder, reader: ErrorReader) {
     this.job = job;
     this.#recorder = recorder;
     this.#reader = reader;

@@ -11,7 +11,7 @@ const STATELESS_IN_VI =
   /^(?:(?:advance|run)\w+|\w+AllMocks|clearAllTimers|defineHelper|do(?:Mock|Unmock)|dynamicImportSettled|fn|get\w+|hoisted|import(?:Actual|Mock)|is\w+|mock|mockObject|mocked|resetConfig|resetModules|setSystemTime|spyOn|stub(?:Env|Global)|unmock|unstubAll\w+|use(?:Fake|Real)Timers|wait(?:For|Until))$/;
 /** The functions of `expect` that only check, or that add to objects which the scrub puts back. */
 const STATELESS_IN_EXPECT =
-  /^(?:\w+(?:Containing|Matching)|addEqualityTesters|any|anything|assert|assertions|closeTo|extend|fail|getState|hasAssertions|poll|soft|to[A-Z]\w+|unreachable)$/;
+  /^(?:\w+(?:Containing|Matching)|addEqualityTesters|any|anything|assert|assertions|closeTo|element|extend|fail|getState|hasAssertions|poll|soft|to[A-Z]\w+|unreachable)$/;
 
 export function sharedApi({ api }: Vitest, domClasses: unknown[]): RunnerApi {
   const { matchers, customEqualityTesters } = Reflect.get(globalThis, MATCHERS) as Record<string, unknown>;

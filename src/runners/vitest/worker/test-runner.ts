@@ -1,72 +1,101 @@
+// Lets the current run see each step of the project's runner, or of Vitest's own.
 import type { FileRun } from './file-run.ts';
-import type { RunnerClass, Suite, Test, Vitest } from './internals.ts';
+import type { RunnerClass, TestRunner, Vitest } from './internals.ts';
 
 export interface WorkerAccess {
-  vitest: Vitest;
+  getTestFn: Vitest['getTestFn'];
   current(): FileRun;
   /** Vitest is set up, and the file's own code is about to load. */
-  beforeLoad(): void;
+  beforeLoad(): void | Promise<void>;
 }
 
-/** Extends the project's runner class, or Vitest's own, so that the current run sees each step. */
+const STEPS = [
+  'onBeforeCollect',
+  'onCollected',
+  'onBeforeRunSuite',
+  'onAfterRunSuite',
+  'onBeforeTryTask',
+  'runTask',
+  'onAfterTryTask',
+  'onTaskFinished',
+  'onAfterRunTask',
+  'onAfterRunFiles',
+] as const;
+
+type Steps = Pick<TestRunner, (typeof STEPS)[number]>;
+
+/** For a worker, in which Vitest makes a runner for each run. A subclass may override the steps. */
 export function observingRunner(Base: RunnerClass, worker: WorkerAccess): RunnerClass {
-  return class extends Base {
-    readonly #run = worker.current();
-
-    override onBeforeCollect(paths: string[]): unknown {
-      worker.beforeLoad();
-      return super.onBeforeCollect?.(paths);
+  const observed = new WeakMap<object, Required<Steps>>();
+  class Observing extends Base {
+    constructor(config: unknown) {
+      super(config);
+      const run = worker.current();
+      const steps = stepsOf(Base.prototype as Steps, this);
+      observed.set(this, observedSteps(steps, this, { ...worker, current: () => run }));
     }
+  }
+  for (const name of STEPS) {
+    Reflect.set(Observing.prototype, name, function (this: object, ...args: unknown[]): unknown {
+      return Reflect.apply((observed.get(this) as Required<Steps>)[name], this, args);
+    });
+  }
+  return Observing;
+}
 
-    override async onCollected(files: Suite[]): Promise<void> {
-      await super.onCollected?.(files);
-      for (const file of files) this.#run.collected(file, this.config.hookTimeout);
-    }
+/** For a page, whose one runner Vitest has made already. */
+export function observeRunner(runner: TestRunner, worker: WorkerAccess): void {
+  Object.assign(runner, observedSteps(stepsOf(runner, runner), runner, worker));
+}
 
-    override onBeforeRunSuite(suite: Suite): unknown {
-      this.#run.suiteStarted(suite);
-      return super.onBeforeRunSuite?.(suite);
-    }
+function stepsOf(owner: Steps, runner: TestRunner): Steps {
+  return Object.fromEntries(STEPS.map((name) => [name, owner[name]?.bind(runner)]));
+}
 
-    override onAfterRunSuite(suite: Suite): unknown {
+function observedSteps(own: Steps, runner: TestRunner, worker: WorkerAccess): Required<Steps> {
+  return {
+    onBeforeCollect(paths) {
+      const loading = worker.beforeLoad();
+      return loading ? loading.then(() => own.onBeforeCollect?.(paths)) : own.onBeforeCollect?.(paths);
+    },
+    async onCollected(files) {
+      await own.onCollected?.(files);
+      for (const file of files) worker.current().collected(file, runner.config.hookTimeout);
+    },
+    onBeforeRunSuite(suite) {
+      worker.current().suiteStarted(suite);
+      return own.onBeforeRunSuite?.(suite);
+    },
+    onAfterRunSuite(suite) {
       // First, because Vitest goes on to fail the file for the snapshots that a failed test never reached.
-      this.#run.suiteEnded(suite);
-      return super.onAfterRunSuite?.(suite);
-    }
-
-    override onBeforeTryTask(test: Test, options: unknown): unknown {
-      this.#run.tryStarted(test);
-      return super.onBeforeTryTask?.(test, options);
-    }
-
-    override runTask(test: Test): unknown {
-      return this.#run.body(test, () =>
-        super.runTask ? super.runTask(test) : worker.vitest.getTestFn(test)(),
-      );
-    }
-
-    override async onAfterTryTask(test: Test, options: unknown): Promise<void> {
+      worker.current().suiteEnded(suite);
+      return own.onAfterRunSuite?.(suite);
+    },
+    onBeforeTryTask(test, options) {
+      worker.current().tryStarted(test);
+      return own.onBeforeTryTask?.(test, options);
+    },
+    runTask: (test) =>
+      worker.current().body(test, () => (own.runTask ? own.runTask(test) : worker.getTestFn(test)())),
+    async onAfterTryTask(test, options) {
       try {
-        await super.onAfterTryTask?.(test, options);
+        await own.onAfterTryTask?.(test, options);
       } catch (error) {
-        this.#run.countFailed(test);
+        worker.current().countFailed(test);
         throw error;
       }
-    }
-
-    override onTaskFinished(test: Test): unknown {
-      this.#run.tryEnded(test);
-      return super.onTaskFinished?.(test);
-    }
-
-    override async onAfterRunTask(test: Test): Promise<void> {
-      await super.onAfterRunTask?.(test);
-      this.#run.testEnded(test);
-    }
-
-    override onAfterRunFiles(files: Suite[]): unknown {
-      for (const file of files) this.#run.fileEnded(file);
-      return super.onAfterRunFiles?.(files);
-    }
+    },
+    onTaskFinished(test) {
+      worker.current().tryEnded(test);
+      return own.onTaskFinished?.(test);
+    },
+    async onAfterRunTask(test) {
+      await own.onAfterRunTask?.(test);
+      worker.current().testEnded(test);
+    },
+    onAfterRunFiles(files) {
+      for (const file of files) worker.current().fileEnded(file);
+      return own.onAfterRunFiles?.(files);
+    },
   };
 }

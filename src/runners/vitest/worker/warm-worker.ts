@@ -60,7 +60,7 @@ export class WarmWorker {
   #wasRenewed = false;
   /** The environment's set-up, if it began before the first job. */
   #prepared: Promise<unknown> | undefined;
-  #run: FileRun | undefined;
+  #run: FileRun<WorkerJob> | undefined;
   #state: WorkerState | undefined;
   #projectRunner: string | undefined;
   #observing = false;
@@ -191,7 +191,7 @@ export class WarmWorker {
     const Base = this.#projectRunner ? await driver.importRunner(this.#projectRunner) : vitest.TestRunner;
     driver.observe(new ModuleObserver({ vitest, recorder, scrub, packages, current }));
     this.#observing = true;
-    return observingRunner(Base, { vitest, current, beforeLoad });
+    return observingRunner(Base, { getTestFn: vitest.getTestFn, current, beforeLoad });
   }
 
   /** An environment, a snapshot environment or a runner class is evaluated only once in a process. */
@@ -239,7 +239,7 @@ export class WarmWorker {
     return scrub.restore(renews ? 'renewed' : 'kept');
   }
 
-  #current(): FileRun {
+  #current(): FileRun<WorkerJob> {
     if (!this.#run) throw new Error('No job has been started.');
     return this.#run;
   }

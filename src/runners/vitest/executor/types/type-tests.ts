@@ -61,7 +61,10 @@ export class TypeTests {
     // A checker keeps nothing of a text that it was given.
     collector.take({ type: 'done', clean: true, reuse: 'any-file' });
     const facts = collector.facts(request.file, ending, { setupFiles: [], runInProcess: 1 });
-    return { ...facts, checksTypes: this.#typescriptFor(moduleId) !== undefined };
+    return {
+      ...facts,
+      checksTypes: checked.files.includes(normalize(moduleId)) && this.#typescriptFor(moduleId) !== undefined,
+    };
   }
 
   refresh(): void {
@@ -160,7 +163,9 @@ export class TypeTests {
    */
   async #varied(path: string, texts: Texts, { output, files }: Checked): Promise<string | undefined> {
     const typescript = this.#typescriptFor(path, ...texts.map(([file]) => file));
-    if (!typescript || !files.includes(path)) return undefined;
+    if (!typescript) return undefined;
+    // Vitest passes the tests of a file that the `tsconfig` leaves out, whatever the other files say.
+    if (!files.includes(path)) return '';
     const api = (this.#api ??= new TypeChecker(typescript, this.#project.config.root));
     const placesIn = (text: string): string =>
       text

@@ -45,7 +45,7 @@ async function runnerClass(): Promise<RunnerClass> {
   };
   const Base = job.runner === undefined ? vitest.TestRunner : await importRunner(job.runner);
   const Observing = observingRunner(Base, {
-    vitest,
+    getTestFn: vitest.getTestFn,
     current: () => fileRun,
     beforeLoad,
   });
