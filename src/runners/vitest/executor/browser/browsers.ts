@@ -1,5 +1,5 @@
 // Runs the test files of a config's browser projects, each worker's in a page of its own.
-import { join } from 'node:path';
+import { join, normalize } from 'node:path';
 import type { TestProject, TestSpecification } from 'vitest/node';
 import type { RunFacts } from '../../../../model/facts.ts';
 import { memoized } from '../../../../model/memoized.ts';
@@ -17,8 +17,9 @@ import type { ModuleServer } from '../module-server.ts';
 import { browserMisreading } from './canaries.ts';
 import type { CommandGuard } from './command-guard.ts';
 import { browserOf, internalsOf } from './internals.ts';
-import { Page, type PageParts, type PageRequest } from './page.ts';
+import type { Page, PageParts, PageRequest } from './page.ts';
 import { PageModules } from './page-modules.ts';
+import { PagePool } from './page-pool.ts';
 import { servePages } from './page-server.ts';
 import { keepOutOfProject } from './settings.ts';
 
@@ -41,10 +42,7 @@ export interface BrowserParts {
 
 export class Browsers {
   readonly #parts: BrowserParts;
-  /** By worker. */
-  readonly #pages = new Map<number, Page>();
-  /** Pages that no worker holds, each with whether it has been renewed. */
-  readonly #idle = new Map<Page, Promise<boolean>>();
+  readonly #pages = new PagePool();
   /** The workers that have not been released. */
   readonly #wanted = new Set<number>();
   /** The test files that leave a frame unclean without any mutant. Preparing to clean up after them would be wasted. */
@@ -55,6 +53,7 @@ export class Browsers {
   #misreading: Promise<string | undefined> | undefined;
   #bundlings = 0;
   #hasBundledProject = false;
+  #hasFailedToStart = false;
 
   /** Made before any server listens. */
   constructor(projects: readonly TestProject[], parts: BrowserParts) {
@@ -73,24 +72,26 @@ export class Browsers {
   ): Promise<RunFacts> {
     this.#wanted.add(worker);
     // The worker may have been released while its page was not ready yet.
-    return this.#run(worker, request, file).finally(() => this.#wanted.has(worker) || this.#putAway(worker));
+    return this.#run(worker, request, file).finally(
+      () => this.#wanted.has(worker) || this.#pages.release(worker),
+    );
   }
 
-  /** A used page keeps the modules that it was given. False if Vite has bundled files of the project, which it keeps too. */
+  /** False if Vite has bundled files of the project, whose edits it would not see, or if a start is worth another try. */
   refresh(): boolean {
-    for (const page of this.#pages.values()) page.needsNewFrame = true;
+    this.#pages.retireFrames();
     this.#unclean.clear();
-    return !this.#hasBundledProject;
+    return !this.#hasBundledProject && !this.#hasFailedToStart;
   }
 
   release(worker: number): void {
     this.#wanted.delete(worker);
-    this.#putAway(worker);
+    this.#pages.release(worker);
   }
 
   /** Vitest closes only the browsers that its own pool has used. */
   async close(): Promise<void> {
-    this.#closePages();
+    this.#pages.close();
     const { projects } = this.#parts.instance.vitest;
     await Promise.allSettled(projects.map(async ({ browser }) => browser?.provider?.close()));
   }
@@ -101,8 +102,10 @@ export class Browsers {
     { project, moduleId }: TestSpecification,
   ): Promise<RunFacts> {
     const { root } = this.#parts.request;
-    const unrun = (ending: RunFacts['ending'], collector = new Collector(root)): RunFacts =>
-      collector.facts(request.file, ending, { setupFiles: [], runInProcess: 1 });
+    const unrun = (ending: RunFacts['ending'], collector = new Collector(root)): RunFacts => {
+      this.#hasFailedToStart = true;
+      return collector.facts(request.file, ending, { setupFiles: [], runInProcess: 1 });
+    };
     const parts = await this.#started(project).catch((error: unknown) => ({ error }));
     if ('error' in parts) {
       const collector = new Collector(root);
@@ -123,14 +126,15 @@ export class Browsers {
     const optimizer = browserOf(project).vite.environments.client.depsOptimizer;
     for (let tries = 1; ; tries++) {
       const [collector, bundlings] = [new Collector(root), this.#bundlings];
-      const page = await this.#pageFor(worker, request, parts);
+      // Vitest maps the line of a test only in a module that the browser has loaded.
+      const page = await this.#pages.take(worker, parts, !request.lines && !request.plain);
       const isNew = page.runs === 0;
       const isLast = request.isLast || (isNew && this.#unclean.has(request.moduleId));
       const ending = await page.run({ ...request, isLast }, collector);
       await Promise.all(
         Object.values(optimizer?.metadata.discovered ?? {}).flatMap(({ processing }) => processing ?? []),
       );
-      const isReleased = this.#pages.get(worker) !== page;
+      const isReleased = !request.isCanary && !this.#wanted.has(worker);
       if (this.#bundlings !== bundlings && tries < MOST_BUNDLINGS && !isReleased) continue;
 
       const bundled = modules.bundledInputs();
@@ -144,48 +148,16 @@ export class Browsers {
     }
   }
 
-  async #pageFor(worker: number, request: PageRequest, parts: PageParts): Promise<Page> {
-    const held = this.#pages.get(worker);
-    // Vitest maps the line of a test only in a module that the browser has loaded.
-    if (
-      held?.isOpen &&
-      !held.needsNewFrame &&
-      held.project === parts.project &&
-      !request.lines &&
-      !request.plain
-    )
-      return held;
-    this.#putAway(worker);
-    const [page = new Page(parts), renewal] =
-      [...this.#idle].find(([{ project }]) => project === parts.project) ?? [];
-    this.#idle.delete(page);
-    const isFit = !renewal || ((await renewal) && page.isOpen);
-    if (!isFit) return this.#pageFor(worker, request, parts);
-    this.#pages.set(worker, page);
-    return page;
-  }
-
-  #putAway(worker: number): void {
-    const page = this.#pages.get(worker);
-    if (page) this.#idle.set(page, page.renew());
-    this.#pages.delete(worker);
-  }
-
-  #closePages(detail?: string): void {
-    for (const page of [...this.#pages.values(), ...this.#idle.keys()]) page.close(detail);
-  }
-
   /** Rejects if the global set-up throws. */
   async #start(project: TestProject): Promise<PageParts> {
     const { request, recorder, guard } = this.#parts;
     const internals = internalsOf(project);
     await recorder.sharing(() => internals.vitest.initializeGlobalSetup([{ project }]));
     const { testerHtmlPath } = project.config.browser;
-    if (testerHtmlPath) recorder.shared.log.read(join(testerHtmlPath));
+    if (testerHtmlPath) recorder.shared.log.read(normalize(testerHtmlPath));
     await recorder.unrecorded(() => internals._initBrowserProvider());
     const browser = browserOf(project);
-    const pageOf = (sessionId: unknown): Page | undefined =>
-      [...this.#pages.values()].find((page) => page.sessionId === sessionId);
+    const pageOf = (sessionId: unknown): Page | undefined => this.#pages.withSession(sessionId);
     intercept(browser.provider, 'openPage', ([sessionId, url, ...rest], call) =>
       call([sessionId, Object.assign(new URL(String(url)), { port: pageOf(sessionId)?.port }).href, ...rest]),
     );
@@ -208,7 +180,7 @@ export class Browsers {
     intercept(moduleGraph, 'invalidateAll', (args, call) => {
       this.#bundlings++;
       modules.forgetAll();
-      this.#closePages('Vite kept bundling its packages again. Name them in `optimizeDeps.include`.');
+      this.#pages.close('Vite kept bundling its packages again. Name them in `optimizeDeps.include`.');
       return call(args);
     });
     servePages(server);

@@ -1,12 +1,13 @@
 // Checks that Redproof reads a project's pages correctly. Only the project's config can start its browser, so these run there.
 import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { outcomeOf, PLAIN_RULES } from '../../../../judge/outcome.ts';
 import type { RunFacts } from '../../../../model/facts.ts';
 import type { Variant } from '../../../../model/variant.ts';
 import { buildDigest } from '../../../../process/entry.ts';
 import { userCacheFolder } from '../../../../process/user-cache.ts';
+import { link } from '../../../../project/links.ts';
 import { rootRelative } from '../../../../project/paths.ts';
 import { COMMON_FAILURES, COMMON_HEADER, type CanaryRow } from '../../canaries.ts';
 
@@ -58,7 +59,7 @@ export async function browserMisreading({
 
   const [path, sourcePath] = [join(folder, 'canary.test.js'), join(folder, 'source.js')];
   mkdirSync(join(folder, 'node_modules'), { recursive: true });
-  if (!existsSync(path)) symlinkSync(install, join(folder, 'node_modules', 'vitest'), 'junction');
+  link(install, join(folder, 'node_modules', 'vitest'));
   writeFileSync(sourcePath, source(1));
   writeFileSync(
     path,

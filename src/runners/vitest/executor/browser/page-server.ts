@@ -5,7 +5,7 @@ import type { AddressInfo } from 'node:net';
 import { isAbsolute, join, normalize } from 'node:path';
 import type { TestProject } from 'vitest/node';
 import type { Observation } from '../../../../model/inputs.ts';
-import { isInstalled } from '../../../../project/paths.ts';
+import { isInstalled, spelledOnDisk } from '../../../../project/paths.ts';
 import type { FileLog } from '../../../../runtime/trace/file-log.ts';
 import type { RunEvent } from '../../../../runtime/events.ts';
 import { intercept, isRecord } from '../../../../runtime/intercept.ts';
@@ -196,7 +196,7 @@ export class PageServer {
       }
       given.body = await this.#modules.bodyOf(served?.module ?? (await this.#modules.other(url)));
       const file = served?.module?.file;
-      return { key, code: given.body.code, path: file ? normalize(file) : undefined };
+      return { key, code: given.body.code, path: file ? spelledOnDisk(normalize(file)) : undefined };
     } catch (error) {
       if (!given.served) this.run?.log.read(this.#filesAt(url).own);
       return { key, failure: error instanceof Error ? error.message : String(error) };

@@ -8,7 +8,9 @@ import { choiceOf } from '../../../../model/choice.ts';
 import type { Ending, ErrorFacts } from '../../../../model/facts.ts';
 import { entryPath } from '../../../../process/entry.ts';
 import { digestOf } from '../../../../project/digests.ts';
+import { spelledOnDisk } from '../../../../project/paths.ts';
 import { FileLog } from '../../../../runtime/trace/file-log.ts';
+import { VariantTexts } from '../../../../runtime/variant-texts.ts';
 import type { RunRequest } from '../../../contract.ts';
 import type { Collector } from '../../../shared/collector.ts';
 import type { ExecutorRecorder } from '../../../shared/executor/recorder.ts';
@@ -193,7 +195,7 @@ export class Page {
     return (this.#running = this.server.run =
       {
         ...parts,
-        variant: new Map(variant.map(({ file, text }) => [join(root, file), text])),
+        variant: new VariantTexts(variant.map(({ file, text }) => [join(root, file), text])),
         log,
         take: (event) => collector.take(event),
         onBehalf: (work) => recorder.within({ log }, () => guard.within(parts.guarded, work)),
@@ -211,7 +213,7 @@ export class Page {
       poolId,
       isCanary,
       provided: { ...this.project.getProvidedContext() },
-      texts: Object.fromEntries([...variant].map(([path, text]) => [path, digestOf(text)])),
+      texts: Object.fromEntries([...variant].map(([path, text]) => [spelledOnDisk(path), digestOf(text)])),
     };
     const expression = `${RUN}(${JSON.stringify(job)})`;
     const answer = (await devTools.send('Runtime.evaluate', { expression, awaitPromise: true })) as {

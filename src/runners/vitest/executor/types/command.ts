@@ -1,5 +1,5 @@
 // Runs a project's type checker as Vitest would, and records what its answer depends on.
-import { readFileSync, realpathSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { isAbsolute, join, normalize, resolve } from 'node:path';
 import type { TestProject } from 'vitest/node';
 import type { Ending } from '../../../../model/facts.ts';
@@ -8,7 +8,7 @@ import { NEEDS_TYPE_CHECK } from '../../../../model/problem.ts';
 import { spawnOwned } from '../../../../process/owned.ts';
 import { scratchFolder } from '../../../../process/scratch.ts';
 import { statusOf } from '../../../../project/digests.ts';
-import { isInstalled } from '../../../../project/paths.ts';
+import { isInstalled, realPath } from '../../../../project/paths.ts';
 import type { FileLog } from '../../../../runtime/trace/file-log.ts';
 import { inputsOfProgram } from '../../../../source/types/program-inputs.ts';
 import { nearestConfig } from '../../../../source/types/type-checker.ts';
@@ -70,7 +70,7 @@ export async function checkProgram(project: TestProject, limitMs: number): Promi
   const isListed = (line: string): boolean => isAbsolute(line) && !/\(\d+,\d+\): /.test(line);
   const files = lines
     .filter((line) => isListed(line) && !isInstalled(line) && typeof statusOf(line) !== 'string')
-    .map((line) => realpathSync(line));
+    .map((line) => realPath(line));
   const observations: Observation[] =
     folder && config
       ? inputsOfProgram({ compiler: folder, config, files }, began)
