@@ -124,6 +124,21 @@ test('only the parameters of source on the stack put an exception in doubt', () 
   expect([TEST_FILE, 'src/caller.js'].map(readingIf)).toEqual(['failed', 'doubt']);
 });
 
+test('an error of the compiler is evidence of its own kind', () => {
+  const run = failing(errorIn(TEST_FILE, { kind: 'type' }));
+  const code = { isAdded: () => false, alteredFunction: () => undefined };
+  expect(readOldRun(run, runOf().tests[0]!, RULES, code)).toMatchObject({ kind: 'failed', evidence: 'type' });
+});
+
+test('a change of types alone is blind only under type tests', () => {
+  const tests = [{ verdict: 'non-discriminating', reasonCode: 'passes-on-both', changed: true }] as const;
+  const change = { tests, dependencyChanged: false, sourceChanged: false };
+  expect([true, false].map((typesAreTested) => judgeChange({ ...change, typesAreTested }).code)).toEqual([
+    'blind',
+    'only-types',
+  ]);
+});
+
 test('a fixture that fails on the old code says nothing', () => {
   const code = { isAdded: () => false, alteredFunction: () => undefined };
   expect(readOldRun(THROWN, runOf({ fixtures: ['db'] }).tests[0]!, RULES, code)).toMatchObject({
