@@ -24,7 +24,10 @@ test('the screen of watch keeps the daemon’s work in view, however many tests 
   const project = shopOf(NODE_TEST, failing(30));
   await startDaemon(project);
   await settled(project);
-  const { lines } = watchScreen(await project.json<SummaryAnswer>('summary'), PLAIN, 12);
+  const { lines } = watchScreen(await project.json<SummaryAnswer>('summary'), PLAIN, {
+    rows: 12,
+    columns: 80,
+  });
   expect(lines.length).toBeLessThanOrEqual(12);
   expect(lines.join('\n')).toMatch(/^30 tests failed[^]*case 1\n[^]*… 55 more lines[^]*The daemon, process/);
 });

@@ -61,12 +61,8 @@ export class WatchScreen {
 
   #draw(): void {
     if (!this.#summary) return;
-    const { lines, scrolled } = watchScreen(
-      this.#summary,
-      this.#style,
-      process.stderr.rows || 24,
-      this.#view,
-    );
+    const size = { rows: process.stderr.rows || 24, columns: process.stderr.columns || 80 };
+    const { lines, scrolled } = watchScreen(this.#summary, this.#style, size, this.#view);
     this.#view.scrolled = scrolled;
     process.stderr.write(`\u001B[H${lines.join('\u001B[K\r\n')}\u001B[J`);
   }

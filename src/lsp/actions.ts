@@ -27,7 +27,7 @@ const REPAIRABLE = new Set([
 export function actionsOf(at: LineView): CodeAction[] {
   const { view, line, mutants, facts } = at;
   const { uri, evidence } = view;
-  const unnoticed = mutants.filter(({ state }) => state !== 'killed');
+  const unnoticed = mutants.filter(({ state }) => state === 'survived' || state === 'not-reached');
   const repairs = (evidence?.definitions ?? [])
     .filter(
       ({ span, reasonCode }) =>
@@ -38,22 +38,22 @@ export function actionsOf(at: LineView): CodeAction[] {
   const commands = [
     ...repairs,
     ...(toTest ? [commandOf('Go to the nearest test', 'redproof.goToTest', { uri, line })] : []),
-    ...mutants.flatMap((mutant) => acceptance(mutant, uri) ?? []),
-    ...unnoticed
-      .filter(({ state }) => state === 'survived')
-      .map((mutant) =>
-        commandOf(`Mark as equivalent: ${titleOf(mutant)}`, 'redproof.markEquivalent', {
-          uri,
-          id: mutant.id,
-        }),
-      ),
+    ...unnoticed.flatMap((mutant) => (mutant.state === 'survived' ? [equivalence(mutant, uri)] : [])),
   ];
+  const acceptances = [...unnoticed, ...mutants.filter(({ state }) => state === 'killed')].flatMap(
+    (mutant) => acceptance(mutant, uri) ?? [],
+  );
   // An editor points out each quick fix, so only a line with a finding has those.
   const kind = repairs.length + unnoticed.length > 0 ? CodeActionKind.QuickFix : CodeActionKind.Refactor;
-  return [
-    ...commands.map((command) => ({ title: command.title, kind, command })),
-    ...disabling(at, unnoticed),
-  ];
+  const actionOf = (command: Command): CodeAction => ({ title: command.title, kind, command });
+  return [...commands.map(actionOf), ...disabling(at, unnoticed), ...acceptances.map(actionOf)];
+}
+
+function equivalence(mutant: ShownMutant, uri: string): Command {
+  return commandOf(`Mark as equivalent: ${titleOf(mutant)}`, 'redproof.markEquivalent', {
+    uri,
+    id: mutant.id,
+  });
 }
 
 /** A killed mutant names the test that killed it. A survivor names a test that reaches it, which must then learn to. */

@@ -33,7 +33,8 @@ export class DaemonLink {
   /** One for requests, and one for each view, since a view's request is answered only at the next change. */
   #clients: DaemonClient[] = [];
   #daemon: DaemonInUse | undefined;
-  #isTrusted = false;
+  /** The listing that the user has agreed to, as JSON. */
+  #trusted: string | undefined;
   /** What a save does while no daemon is linked. A daemon that has ended may have been stopped on purpose. */
   #atSave: 'nothing' | 'start' | 'join' = 'nothing';
   #isClosed = false;
@@ -48,9 +49,8 @@ export class DaemonLink {
     return this.#link(async () => {
       this.#atSave = 'start';
       // Even a running daemon executes more for an editor than it did before.
-      this.#isTrusted ||= await this.#listener.trust(await trustListingOf(this.#options));
-      if (!this.#isTrusted) return void (this.#atSave = 'nothing');
-      this.#daemon = await startForNow({ ...this.#options, trust: true });
+      if (!(await this.#trusts(await trustListingOf(this.#options)))) return;
+      this.#daemon = await startForNow({ ...this.#options, trust: (listing) => this.#trusts(listing) });
       await this.#connect();
     });
   }
@@ -86,6 +86,14 @@ export class DaemonLink {
     this.#isClosed = true;
     this.#disconnect();
     await this.#daemon?.release();
+  }
+
+  /** Asks again if there is more to trust than before, such as a new config. */
+  async #trusts(listing: TrustListing): Promise<boolean> {
+    const json = JSON.stringify(listing);
+    if (json === this.#trusted || (await this.#listener.trust(listing))) this.#trusted = json;
+    else this.#atSave = 'nothing';
+    return json === this.#trusted;
   }
 
   async #link(connect: () => Promise<void>): Promise<void> {

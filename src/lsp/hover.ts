@@ -1,4 +1,4 @@
-// The hover on a line of source: the diff of each survivor there, and the tests that execute it.
+// The hover on a line of source: the diff of each survivor there, why a mutant has no verdict, and the tests that execute it.
 import type { Hover } from 'vscode-languageserver';
 import type { LineFacts, ShownMutant, TestAt } from '../daemon/editors/view.ts';
 import { counted, safeLine, testTitle } from '../report/words.ts';
@@ -7,7 +7,11 @@ import type { LineView } from './actions.ts';
 const MOST_DIFF_LINES = 12;
 
 export function hoverOf({ view, mutants, facts }: LineView): Hover | null {
-  const blocks = [...mutants.flatMap(survivorBlock), ...(facts ? testsBlock(facts) : [])];
+  const blocks = [
+    ...mutants.flatMap(survivorBlock),
+    ...undecidedBlock(mutants),
+    ...(facts ? testsBlock(facts) : []),
+  ];
   if (blocks.length === 0) return null;
   const note = view.evidence?.placement.isEdited ? ['Stale: the file was edited after this was found.'] : [];
   return { contents: { kind: 'markdown', value: [...note, ...blocks].join('\n\n') } };
@@ -21,6 +25,13 @@ function survivorBlock({ state, lines, id }: ShownMutant): string[] {
     `No test notices this change (mutant ${id}):`,
     fenced('diff', [...side('-', lines.before), ...side('+', lines.after)]),
   ];
+}
+
+function undecidedBlock(mutants: readonly ShownMutant[]): string[] {
+  const reasons = new Set(
+    mutants.flatMap(({ state, reason }) => (state === 'error' ? `? ${safeLine(reason)}` : [])),
+  );
+  return reasons.size > 0 ? ['Mutants of this line have no verdict:', fenced('text', [...reasons])] : [];
 }
 
 function testsBlock({ tests, total, known }: LineFacts): string[] {

@@ -1,11 +1,10 @@
 // What the daemon has said of each file, beside the documents that the editor has open.
-import { realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import type { Location } from 'vscode-languageserver';
 import type { TextDocument } from 'vscode-languageserver-textdocument';
 import type { EvidenceEntry, FileEntry, TestsEntry } from '../daemon/editors/view.ts';
-import { rootRelative, staysInside } from '../project/paths.ts';
+import { realPath, rootRelative, staysInside } from '../project/paths.ts';
 import { realFile } from '../project/real-file.ts';
 import { AS_ON_DISK, placementOf, type Placement } from './placement.ts';
 
@@ -35,7 +34,7 @@ export class ProjectView {
   constructor(root: string, folder: string) {
     this.root = root;
     this.#folder = folder;
-    this.#realFolder = realpathSync.native(folder);
+    this.#realFolder = realPath(folder);
   }
 
   /** The latest first. */

@@ -142,6 +142,14 @@ test('never ends under a mutant', () => {
 
   editor.replace(FEE, 'n > 10', 'n > 11');
   await editor.until(() => /n >= 11/.test(editor.marks(FEE, 'mutant-survived')[0]?.message as string));
+  // So does an edit to an open file that another program makes.
+  project.write({ [FEE]: FEE_SOURCE.replace('-n', 'n * 2') });
+  editor.type(FEE, project.read(FEE));
+  await editor.until(
+    async () =>
+      /0 of 2 mutants killed$/.test((await editor.lenses(FEE))[1] ?? '') &&
+      /n >= 10/.test(editor.marks(FEE)[0]?.message as string),
+  );
   expect(readFileSync(join(project.root, '.redproof', 'daemon.log'), 'utf8')).not.toMatch(/Unexpected/);
   expect(await editor.lenses(slow)).toEqual([expect.stringMatching(/undecided/)]);
 

@@ -14,12 +14,13 @@ export async function run(command: Command, { options }: SharedOptions): Promise
   // Where nobody can be asked, `watch` only joins a daemon.
   const daemon = trust === true || process.stdin.isTTY ? await startForNow({ ...options, trust }) : undefined;
   const last = await untilLeft(options).finally(() => daemon?.release());
-  const document = { ...last, tests: undefined, daemon: daemon?.started ? null : last.daemon };
-  return {
-    document: { ...document, command: 'watch' },
-    text: (style) => resultsText(document, style),
-    gates: false,
+  const document = {
+    ...last,
+    command: 'watch' as const,
+    tests: undefined,
+    daemon: daemon?.started ? null : last.daemon,
   };
+  return { document, text: (style) => resultsText(document, style), gates: false };
 }
 
 /** Shows each summary, and gives the last. Without a terminal, logs each new headline. */

@@ -49,7 +49,16 @@ const results = {
   passing: flag,
   counts: open({ states: counts(TEST_STATES), freshness: counts(FRESHNESS) }),
   failures: list(
-    open({ file: text, name, message: text, freshness: among(FRESHNESS) }, { expected: text, actual: text }),
+    open(
+      { file: text, name, message: text, freshness: among(FRESHNESS) },
+      {
+        expected: text,
+        actual: text,
+        output: text,
+        fileOutput: text,
+        code: open({ firstLine: fromOne, lines: list(text) }),
+      },
+    ),
   ),
   problems,
   notCurrent: list(open({ file: text, freshness: among(FRESHNESS), causes: list(text) })),
@@ -112,7 +121,9 @@ const parts = {
 export const ANSWERS = {
   ...parts,
   summary: answer('summary', results),
-  status: answer('status', results),
+  status: answer('status', results, {
+    folders: list(open({ folder: text, passed: count, failed: count, notCurrent: count })),
+  }),
   wait: answer('wait', { ...results, outcome: among(['settled', 'superseded', 'unsettled']) }),
   changes: answer('changes', {
     cursor: text,

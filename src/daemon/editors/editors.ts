@@ -1,9 +1,11 @@
 // The daemon's work for editors: knows their open files, has the mutants of those tried, and feeds them the views.
+import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Context } from '../../experiment/context.ts';
 import { ProjectSnapshot } from '../../freshness/results/project-snapshot.ts';
 import { Notifier } from '../../model/notifier.ts';
 import { refusalOf } from '../../model/refusal.ts';
+import { fileDigest } from '../../project/digests.ts';
 import { readStore } from '../../store/access.ts';
 import type { Store } from '../../store/store.ts';
 import type { Daemon } from '../daemon.ts';
@@ -50,6 +52,8 @@ export class Editors {
   #round: AbortController | undefined;
   #roundEndedAt = 0;
   #editedInRound = false;
+  /** The digests of the open files when the latest round got its turn. */
+  #textsOfRound: string | undefined;
   /** How many rounds in a row were begun for edits that tests may have made. */
   #followUps = 0;
 
@@ -151,17 +155,29 @@ export class Editors {
   #followEdit(): void {
     // A scheduler that pauses for a command tells of no change.
     if (this.#daemon.scheduler.describe().activity === 'paused for a command') this.#viewsChanged();
-    if (this.#round) return void (this.#editedInRound = true);
-    this.#followUps = Date.now() - this.#roundEndedAt < AFTERMATH_MS ? this.#followUps + 1 : 0;
-    if (this.#followUps <= MOST_FOLLOW_UPS) void this.#beginRound();
+    const isOpenFileEdited = this.#textsOfRound !== undefined && this.#textsOfRound !== this.#openTexts();
+    const mayFollow = this.#followUps < MOST_FOLLOW_UPS;
+    if (this.#round && !(isOpenFileEdited && mayFollow)) return void (this.#editedInRound = true);
+    // What the tests of a round write is undone by its end.
+    const mayBeOwn = this.#round || (!isOpenFileEdited && Date.now() - this.#roundEndedAt < AFTERMATH_MS);
+    if (mayBeOwn && !mayFollow) return;
+    this.#followUps = mayBeOwn ? this.#followUps + 1 : 0;
+    void this.#beginRound();
+  }
+
+  #openTexts(): string {
+    return this.#openFiles()
+      .map((file) => fileDigest(join(this.#daemon.root, file)))
+      .join();
   }
 
   async #beginRound(): Promise<void> {
     this.#round?.abort(new Error('A file was saved, opened or closed.'));
+    this.#textsOfRound = undefined;
     if (this.#openFiles().length === 0) return;
     const round = (this.#round = new AbortController());
     const work: Resumable = (turn, onAdvance) => {
-      this.#editedInRound = false;
+      [this.#editedInRound, this.#textsOfRound] = [false, this.#openTexts()];
       const onStored = (isAwaited: boolean): void => {
         onAdvance();
         if (isAwaited || this.#isEvidenceOld()) this.#evidenceChanged.notify();

@@ -85,7 +85,7 @@ function shownMutants({ mutants, text }: Source, results: ReadonlyMap<string, Mu
       const isMarked = line === unreached.line || end <= unreached.end;
       unreached = { line, end: Math.max(end, unreached.end) };
       if (isMarked) return [];
-    } else if (result?.state !== 'survived' && result?.state !== 'killed') {
+    } else if (!result || result.state === 'ignored' || result.reasonCode === 'not-tried') {
       return [];
     }
     // The brace that opens a block is too small to be seen.

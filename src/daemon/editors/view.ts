@@ -99,7 +99,7 @@ export interface EvidenceEntry extends FileEntry {
   /** Given for an open source file. */
   source?: {
     digest: string;
-    /** Those that survived or were killed, and one for each piece of code that is not reached. */
+    /** Those that were tried, and one for each piece of code that is not reached. */
     mutants: ShownMutant[];
     functions: ShownFunction[];
     lines: [line: number, state: LineState][];

@@ -1,3 +1,4 @@
+import type { Answer } from '../../commands/shared/answer.ts';
 import type { ResultsData } from '../../commands/shared/results.ts';
 import type { RunAnswer } from '../../commands/run.ts';
 import type { StatusAnswer, SummaryAnswer } from '../../commands/status.ts';
@@ -11,7 +12,7 @@ import { leftOutLines, noteLines } from './notes.ts';
 import type { Style } from './style.ts';
 import { counted, indented, safeLine, paragraphs } from '../words.ts';
 
-type Report = RunAnswer | SummaryAnswer | StatusAnswer | WaitAnswer;
+type Report = RunAnswer | SummaryAnswer | StatusAnswer | WaitAnswer | Answer<'watch', ResultsData>;
 
 const OUTCOMES: Record<WaitAnswer['outcome'], string> = {
   settled: '',
@@ -28,7 +29,7 @@ const CAUSES: Record<LeftOut['cause'], string> = {
   ignored: 'ignored by git',
 };
 
-/** The terminal report of `run`, `summary`, `status` and `wait`. */
+/** The terminal report of `run`, `summary`, `status`, `wait` and `watch`. */
 export function resultsText(report: Report, style: Style): string {
   const shown = new Set(
     report.failures.flatMap(({ file, name, state }) =>
@@ -144,7 +145,7 @@ export function countLines(report: Report): string[] {
   const work =
     report.command === 'run'
       ? `Ran ${report.executed} of ${counted(files, 'test file')}.`
-      : `${counted(files, 'test file')}${report.daemon ? '' : '; nothing was run'}.`;
+      : `${counted(files, 'test file')}${report.daemon || report.command === 'watch' ? '' : '; nothing was run'}.`;
   return [`Tests: ${listed(states) || 'none'}. Results: ${listed(freshness) || 'none'}.`, work];
 }
 

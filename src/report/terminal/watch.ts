@@ -31,6 +31,8 @@ const KEYS: [key: string, does: string][] = [
   ['q', 'Leave'],
 ];
 
+const COLOUR_CODE = String.raw`\u001B\[\d+m`;
+
 const GLYPHS: Partial<Record<ListedTest['state'], [glyph: string, tone: keyof Style]>> = {
   passed: ['✓', 'good'],
   skipped: ['↓', 'dim'],
@@ -40,7 +42,7 @@ const GLYPHS: Partial<Record<ListedTest['state'], [glyph: string, tone: keyof St
 export function watchScreen(
   summary: SummaryAnswer,
   style: Style,
-  rows: number,
+  { rows, columns }: { rows: number; columns: number },
   view: WatchView = {},
 ): { lines: string[]; scrolled: number } {
   const { passing, failures, daemon } = summary;
@@ -49,7 +51,8 @@ export function watchScreen(
     ...countLines(summary).slice(0, 1).map(style.dim),
   ];
   const foot = [...daemonLines(daemon, style), keyLine(view, style)];
-  const page = pageOf(summary, style, view);
+  // The brief list keeps to its lines, and the terminal cuts those that are too long.
+  const page = pageOf(summary, style, view).flatMap((line) => (view.page ? wrapped(line, columns) : line));
   // Reserve two empty lines between the blocks, and one line that says what is left out.
   const room = Math.max(0, rows - head.length - foot.length - 3);
   const scrolled = Math.max(0, Math.min(view.scrolled ?? 0, page.length - room));
@@ -59,8 +62,16 @@ export function watchScreen(
   return { lines: text.split('\n').slice(0, rows), scrolled };
 }
 
-function keyLine({ filter = '', isTyping }: WatchView, style: Style): string {
+/** Colour codes take no column. */
+function wrapped(line: string, columns: number): string[] {
+  return (
+    line.match(new RegExp(`(?:(?:${COLOUR_CODE})*[^\\u001B]){1,${columns}}(?:${COLOUR_CODE})*`, 'gu')) ?? ['']
+  );
+}
+
+function keyLine({ page, filter = '', isTyping }: WatchView, style: Style): string {
   if (isTyping) return `Filter: ${safeLine(filter)}▏ ${style.dim('Enter keeps it, Esc clears it')}`;
+  if (page) return style.dim('Esc back  h help  q leave');
   if (filter) return `Filter: ${safeLine(filter)}  ${style.dim('Esc clears it, h help, q leave')}`;
   return style.dim('f failures  / filter  a run all  u update snapshots  m mutate  h help  q leave');
 }
