@@ -23,7 +23,8 @@ test('from a save in the React workspace to the marks in the editor', async () =
       .toBe('idle');
     await sleep(PAUSE_MS);
   };
-  const isDecided = async (): Promise<boolean> => /killed$/.test((await editor.lenses(SOURCE))[0] ?? '');
+  const isDecided = async (): Promise<boolean> =>
+    (await editor.lenses(SOURCE))[0]?.endsWith('killed') === true;
   await editor.until(isDecided);
 
   const [toFailure, toSurvivors, toVerdicts]: [number[], number[], number[]] = [[], [], []];

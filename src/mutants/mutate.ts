@@ -3,7 +3,7 @@ import { setMaxListeners } from 'node:events';
 import type { Context } from '../experiment/context.ts';
 import type { Engine } from '../experiment/engine.ts';
 import { WorkerPool } from '../experiment/worker-pool.ts';
-import { isOutOfReach, problemsOfProject } from '../freshness/results/problems.ts';
+import { isOutOfReach, problemsOfFile, problemsOfProject } from '../freshness/results/problems.ts';
 import { listLaunch } from '../freshness/steps.ts';
 import { needsListing } from '../freshness/results/launch-files.ts';
 import type { ProjectSnapshot } from '../freshness/results/project-snapshot.ts';
@@ -161,7 +161,10 @@ export async function mutateProject(
   }
 }
 
-/** What the store alone says of the chosen mutants and statements. */
+/**
+ * What the store alone says of the chosen mutants and statements, for a reader who sees no list of red tests. So a
+ * test file that does not load or crashes, whose tests might notice any mutant, leaves the unnoticed ones undecided.
+ */
 export function storedMutants(
   { settings: { allowPrograms }, isolate }: Context,
   store: Store,
@@ -170,7 +173,11 @@ export function storedMutants(
 ): { mutants: MutantResult[]; executions: Execution[] } {
   const mutantStore = new MutantStore(store, snapshot, chosen.sources, { isolate, allowPrograms });
   const coverageIndex = new CoverageIndex(mutantStore, snapshot, chosen.sources);
-  const problems = problemsOfProject(snapshot);
+  const cutShort = snapshot
+    .fileStates()
+    .flatMap(problemsOfFile)
+    .filter(({ kind }) => kind === 'load-failed' || kind === 'crashed');
+  const problems = [...problemsOfProject(snapshot), ...cutShort];
   return {
     mutants: resultsOf(chosen, mutantStore, coverageIndex, problems).mutants,
     executions: executionsOf(chosen, coverageIndex, obstacleFinder(problems, mutantStore)),

@@ -123,6 +123,14 @@ test('a file that does not parse, a broken config, bad settings and a killed dae
   expect([isAlive(pid), editor.messages]).toEqual([true, [expect.stringMatching(/The daemon has ended/)]]);
 });
 
+test('code is not marked as untested while its test file does not parse', async () => {
+  const project = feeProject();
+  const editor = await withSurvivor(project);
+  editor.replace(FEE_TEST, 'fee(1)', 'fee(1');
+  await editor.until(async () => (await editor.hover(FEE, 2))?.includes(`${FEE_TEST} did not load`));
+  expect(editor.allMarks()).toEqual([`${FEE_TEST}:7 does-not-parse`]);
+});
+
 test('the changed function comes before the other open files, and a save interrupts their mutants', async () => {
   const [slow, log] = ['src/slow.js', 'log'];
   const project = feeProject(NODE_TEST, {
@@ -147,7 +155,7 @@ test('never ends under a mutant', () => {
   editor.type(FEE, project.read(FEE));
   await editor.until(
     async () =>
-      /0 of 2 mutants killed$/.test((await editor.lenses(FEE))[1] ?? '') &&
+      (await editor.lenses(FEE))[1]?.endsWith('0 of 2 mutants killed') &&
       /n >= 10/.test(editor.marks(FEE)[0]?.message as string),
   );
   expect(readFileSync(join(project.root, '.redproof', 'daemon.log'), 'utf8')).not.toMatch(/Unexpected/);

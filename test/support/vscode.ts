@@ -26,6 +26,7 @@ const SETTINGS = {
   'js/ts.tsserver.automaticTypeAcquisition.enabled': false,
   'git.enabled': false,
   'editor.autoClosingBrackets': 'never',
+  'editor.autoSurround': 'never',
   'editor.quickSuggestions': false,
 };
 
