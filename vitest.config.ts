@@ -18,5 +18,8 @@ export const COMMON = {
 } satisfies TestUserConfig;
 
 export default defineConfig({
-  test: { ...COMMON, testNamePattern: new RegExp(`^(?!.*(?:${OTHER_VERSIONS.source}|${MOCHA_AND_BUN.source}))`, 's') },
+  test: {
+    ...COMMON,
+    testNamePattern: new RegExp(`^(?!.*(?:${OTHER_VERSIONS.source}|${MOCHA_AND_BUN.source}))`, 's'),
+  },
 });

@@ -41,11 +41,12 @@ jobs:
           comment: 'false'
 
   test:
-    runs-on: ubuntu-latest
-    timeout-minutes: 30
+    runs-on: ${{ matrix.system }}
+    timeout-minutes: 60
     strategy:
       fail-fast: false
       matrix:
+        system: [ubuntu-latest, macos-latest, windows-latest]
         node: [20, 24]
     steps:
       - uses: actions/checkout@v7
@@ -54,6 +55,7 @@ jobs:
           node-version: ${{ matrix.node }}
           cache: npm
           cache-dependency-path: '**/package-lock.json'
+      - run: npm start
       - run: npm test
         env:
           # With this variable, a runner whose tests would be skipped fails the run.

@@ -1,7 +1,10 @@
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { invocationsOf } from '../../src/runners/discovery/test-script.ts';
 import { folderWith } from '../support/folder.ts';
+
+// The lines here are sh's, on Windows too.
+vi.stubEnv('npm_config_script_shell', 'sh');
 
 /** Each invocation as `VAR=x [node options] runner args`. */
 function started(line: string, others: Record<string, string> = {}): string[] {

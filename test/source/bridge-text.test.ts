@@ -1,5 +1,5 @@
 import { createRequire } from 'node:module';
-import { join } from 'node:path';
+import { join, sep } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { additionsOf, onlyAddsDeclarations } from '../../src/source/additions.ts';
@@ -79,7 +79,7 @@ describe('the bridge', () => {
       'a.cjs',
     );
     expect([module.fee(), module.slash(), module.LIMIT, module.fee.prototype.own()]).toEqual([
-      '/',
+      sep,
       '/',
       10,
       5,
