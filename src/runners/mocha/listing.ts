@@ -2,6 +2,7 @@
 import { statSync } from 'node:fs';
 import Module, { createRequire } from 'node:module';
 import { join, posix, resolve } from 'node:path';
+import { format } from 'node:util';
 import { escapePath } from 'tinyglobby';
 import type { TestPatterns } from '../../model/record.ts';
 import { isInstalled, rootRelative, staysInside } from '../../project/paths.ts';
@@ -26,8 +27,10 @@ serveListing(async (request): Promise<MochaListing> => {
   const recorder = new ExecutorRecorder(MOCHA_FILES, () => false);
   const args = argumentsOf(launch);
   const taken = takeOverCommand(install);
-  recorder.sharing(() => startCommand(install, args));
-  const given = await taken.options;
+  const given = await Promise.race([
+    rejection(),
+    recorder.sharing(async () => (startCommand(install, args), taken.options)),
+  ]);
   const options = recorder.unrecorded(() => ({ ...given, ...specOf(given, launch.patterns) }));
   const inputs = recorder.sharedSoFar();
 
@@ -56,6 +59,19 @@ serveListing(async (request): Promise<MochaListing> => {
   const isParallel = !!options.parallel && (options.jobs ?? Infinity) > 1;
   return { ...listing, firstPaths, nodeOptions, preloads, isParallel };
 });
+
+/** Rejects if Mocha ends the process, with what it said last. Its whole help comes before that. */
+function rejection(): Promise<never> {
+  let said = '';
+  intercept(console, 'error', (words) => void (said = format(...words).trim()));
+  return new Promise((_, reject) => {
+    intercept(process, 'exit', (args, call) => {
+      if (!process.connected) return call(args);
+      reject(new Error(said));
+      throw new Error(said);
+    });
+  });
+}
 
 /** The patterns of the settings replace Mocha's own. */
 function specOf({ ignore = [] }: Options, patterns: string[] | undefined): Partial<Options> {

@@ -8,7 +8,6 @@ import { guardFiles } from '../../../runtime/guard/files.ts';
 import { Guard } from '../../../runtime/guard/guard.ts';
 import type { GuardPreload } from '../../../runtime/guard/rules-file.ts';
 import { guardSignals } from '../../../runtime/guard/signals.ts';
-import { intercept } from '../../../runtime/intercept.ts';
 import { probesFrom } from '../../../runtime/probed-texts.ts';
 import { Probes } from '../../../runtime/probes.ts';
 import { reportAsChild } from '../../../runtime/trace/child-report.ts';
@@ -25,6 +24,8 @@ import { noteStartingVariables, watchPrograms } from './programs.ts';
 import type { BunJob } from './protocol.ts';
 
 const NO_FILES = /$^/;
+/** These calls cannot be wrapped, since Bun resolves their path from the caller. */
+const MOCKS_MODULE = /\b(?:mock\s*\.\s*module|(?:jest|vi)\s*\.\s*mock)\s*\(/;
 const IMPORTS_VITEST = /['"]vitest['"]/;
 
 // Taken before it is guarded and traced.
@@ -62,12 +63,14 @@ export function start(job: BunJob, childPreload: string): void {
   own['afterEach']?.(() => run.endTurn());
   watchDeclarations(api, run);
   let vitest: Members | undefined;
+  let isPastPreloads = false;
   const modules = new Modules(
     {
       log: () => recorder.log,
       textOf: (path) => recorder.textToEvaluate(path),
       loading(text) {
         run.moduleLoads(text);
+        if (job.plain && isPastPreloads && MOCKS_MODULE.test(text)) emit({ type: 'affects-others' });
         if (!vitest && IMPORTS_VITEST.test(text) && (vitest = builtIn('vitest')) !== api)
           watchDeclarations(vitest, run);
       },
@@ -80,14 +83,10 @@ export function start(job: BunJob, childPreload: string): void {
   recorder.reportAtOnce();
 
   onPreloadsLoaded = () => {
+    isPastPreloads = true;
     run.preloadsLoaded();
     modules.letPluginsGoFirst();
     const hasChanged = job.plain && watchCommonState();
-    intercept(
-      api['mock'] as object,
-      'module',
-      (args, call) => (emit({ type: 'affects-others' }), call(args)),
-    );
     own['afterAll']?.(() => {
       if (hasChanged?.()) emit({ type: 'affects-others' });
       modules.end();
@@ -104,7 +103,6 @@ export function afterPreloads(): void {
 
 /** For a Bun process or a thread that a test has started. It is guarded, records its inputs and loads the run's variant. */
 export function startChild(guardPreload: GuardPreload, childPreload: string): void {
-  delete process.env['BUN_OPTIONS'];
   const guard = startGuard(guardPreload);
   const { log, textOf, children } = reportAsChild(childPreload);
   watchBun(watchersOf(guard, guardPreload, childPreload, { log, children }), true);

@@ -3,7 +3,7 @@ import type { ChildProcess } from 'node:child_process';
 import { resolve } from 'node:path';
 import { bytesFrom, cwd, statusAt } from '../../../runtime/guard/disk.ts';
 import { optionIn, pathIn } from '../../../runtime/guard/fs-functions.ts';
-import { wordsOf, type Start } from '../../../runtime/guard/program-key.ts';
+import type { Start } from '../../../runtime/guard/program-key.ts';
 import { allow, end, type Allowed } from '../../../runtime/guard/program-start.ts';
 import { intercept, isRecord, type Interceptor } from '../../../runtime/intercept.ts';
 import { pathOf } from '../../../runtime/paths.ts';
@@ -188,12 +188,12 @@ function watchShell(watchers: Watchers): void {
         cwd: folder = '',
         env = process.env,
       } = chosen;
-      const given = { file: 'sh', args: words, cwd: resolve(cwd(), folder), env };
-      const [program = '', ...rest] = wordsOf(given);
-      const isBun = runsScriptInBun({ ...given, file: program, args: rest });
-      const { start, allowed } = begin(watchers, isBun ? { ...given, file: program, args: rest } : given, '');
-      const own = isBun && { BUN_OPTIONS: `--preload="${watchers.bunPreload()}"` };
-      (self as { env(variables: object): void }).env({ ...start.env, ...own });
+      const { start, allowed } = begin(
+        watchers,
+        { file: 'sh', args: words, cwd: resolve(cwd(), folder), env },
+        '',
+      );
+      (self as { env(variables: object): void }).env(start.env);
       started.add(self as object);
       endAfter(allowed, self);
       return call(args);

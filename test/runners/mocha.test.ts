@@ -1,0 +1,144 @@
+// Mocha's options, loaders and warm process, each against what the plain runner says.
+import { describe, expect, test } from 'vitest';
+import type { MutateAnswer, RunAnswer } from '../../src/index.ts';
+import type { Files } from '../support/folder.ts';
+import { createProject } from '../support/project.ts';
+import { expectAsPlain, replace } from '../support/shop.ts';
+import { subjectOf } from '../support/subjects.ts';
+import { cleanRuns, failures, KEPT, summaryOf, testsOf, UNDONE, workersOn } from './leaks.ts';
+
+const FEE = 'exports.fee = function (n) {\n  return n * 2;\n};\n';
+const TYPED_FEE = 'export function fee(n: number): number {\n  return n * 2;\n}\n';
+const TYPED_TEST = `import { fee } from '../src/fee';\ndeclare const it: (title: string, body: () => void) => void;
+it('doubles', () => { if (fee(3) !== 6) throw new Error('wrong'); });`;
+const NEEDS = `const assert = require('node:assert'); const { fee } = require('../src/fee.js');`;
+
+/** Each has a `fee` that its tests check, and the words after `mocha`. */
+const SETUPS: Record<string, [args: string[], files: Files]> = {
+  'a config, root hooks and global fixtures': [
+    [],
+    {
+      '.mocharc.cjs': `process.env.THREE = '3'; module.exports = { require: ['./hooks.js'], spec: 'spec', recursive: true, ignore: 'spec/not.js' };`,
+      'hooks.js': `exports.mochaGlobalSetup = async () => { globalThis.ready = 1; }; exports.mochaHooks = { beforeEach() { this.six = 6; } };`,
+      'spec/deep/fee.js': `${NEEDS.replace('..', '../..')} it('doubles', function () { assert.equal(fee(process.env.THREE * ready), this.six); });`,
+      'spec/not.js': 'throw new Error("ignored");',
+    },
+  ],
+  'the manifest, should, the tdd interface and a callback': [
+    [],
+    {
+      'package.json': {
+        scripts: { test: 'nyc --reporter=text mocha' },
+        mocha: { ui: 'tdd', require: 'should' },
+      },
+      'test/fee.js': `${NEEDS} suite('fee', () => { test('doubles', (done) => { setImmediate(() => { fee(3).should.equal(6); done(); }); }); });`,
+    },
+  ],
+  '--file, --grep, --exit and a helper among the tests': [
+    ['--file', 'first.js', '--grep', 'fee', '--exit'],
+    {
+      'first.js': 'before(() => { globalThis.three = 3; setInterval(() => {}, 1000); });',
+      'test/_setup.js': 'globalThis.six = 6;',
+      'test/fee.js': `${NEEDS} const { it } = require('mocha'); it('fee', () => assert.equal(fee(three), six)); it('other', () => assert.fail());`,
+    },
+  ],
+  '--parallel and the exports interface': [
+    ['--parallel', '--ui', 'exports'],
+    {
+      'test/fee.js': `${NEEDS} module.exports = { fee: { doubles() { assert.equal(fee(3), 6); } } };`,
+      'test/other.js': 'module.exports = { other() {} };',
+    },
+  ],
+  'chai in an ES module': [
+    [],
+    {
+      'test/fee.mjs': `import { expect } from 'chai'; import { fee } from '../src/fee.js'; await 0; it('doubles', () => { expect(fee(3)).to.equal(6); });`,
+    },
+  ],
+  tsx: [
+    ['--import=tsx', 'test/*.ts'],
+    {
+      'package.json': { type: 'module', scripts: { test: 'mocha --import=tsx "test/*.ts"' } },
+      'src/fee.js': null,
+      'src/fee.ts': TYPED_FEE,
+      'test/fee.ts': TYPED_TEST,
+    },
+  ],
+  'ts-node, which checks types': [
+    ['-r', 'ts-node/register', '--extension', 'ts'],
+    {
+      'tsconfig.json': { compilerOptions: { module: 'commonjs', lib: ['es5'], types: [] } },
+      'src/fee.js': null,
+      'src/fee.ts': TYPED_FEE,
+      'test/fee.ts': TYPED_TEST,
+    },
+  ],
+};
+
+/** Without `--exit`, a timer that is left keeps Mocha from ending. */
+const EXITS = { '.mocharc.json': { exit: true } };
+
+describe('mocha12', () => {
+  const subject = subjectOf('mocha12');
+
+  test.for(Object.entries(SETUPS))('with %s', async ([, [args, files]]) => {
+    const manifest = { scripts: { test: ['mocha', ...args].join(' ') } };
+    const project = createProject(
+      { 'package.json': manifest, 'src/fee.js': FEE, ...files },
+      { runner: 'mocha12' },
+    );
+    const source = 'src/fee.ts' in files ? 'src/fee.ts' : 'src/fee.js';
+    const passed = await project.json<RunAnswer>('run');
+    expect(passed, JSON.stringify(passed.problems)).toMatchObject({ passing: true });
+    const { mutants } = await project.json<MutateAnswer>('mutate', source);
+    expect(mutants.map(({ state }) => state)).toEqual(['killed', 'killed']);
+    replace(project, source, 'n * 2', 'n * 3');
+    // In parallel mode, a reporter sees no tree of tests.
+    const plain = {
+      ...subject,
+      plainRun: () => subject.plainRun(project, ...args.filter((word) => word !== '--parallel')),
+    };
+    const failed = await project.json<RunAnswer>('run');
+    expect(failed.failures).toHaveLength(1);
+    await expectAsPlain(project, plain, failed, 'after the edit');
+  });
+
+  test('an option that Mocha rejects, and a Mocha that is missing, are named', async () => {
+    const files = {
+      'package.json': { scripts: { test: 'mocha --invert' } },
+      'test/a.js': `it('a', () => {});`,
+    };
+    const answer = async (runner: 'mocha12' | null) =>
+      (await createProject(files, { runner }).run('run', '--json')).stdout;
+    expect(await answer('mocha12')).toContain('requires one of');
+    expect(await answer(null)).toContain('the package mocha is not installed');
+  });
+
+  test('a run that leaves what cannot be undone does not call its process clean', async () => {
+    const cases = Object.values(KEPT).map((leave, at) => `if (value === ${at + 2}) { ${leave}; }`);
+    const { run } = (await workersOn(subject, `test('leaves', async () => { ${cases.join('\n')} });`))();
+    const clean: string[] = [];
+    for (const [at, name] of Object.keys(KEPT).entries()) {
+      // After a run that was abandoned, the next one has a process of its own.
+      await run(1);
+      const facts = await run(at + 2);
+      if (facts.leftClean || facts.runInProcess === 1) clean.push(name);
+    }
+    expect(clean).toEqual([]);
+  });
+});
+
+describe.each(['mocha10', 'mocha12'].map(subjectOf))('$title', (subject) => {
+  test('a run after one that left its process clean sees nothing of it', async () => {
+    const ofMocha = {
+      'class of Mocha': [
+        "load('mocha').Suite.prototype.left = 1",
+        "'left' in load('mocha').Suite.prototype",
+      ] as [string, string],
+    };
+    const { run } = (await workersOn(subject, testsOf({ ...UNDONE, ...ofMocha }), EXITS))();
+    const runs = [await run(1), await run(2), await run(1), await run(2), await run(1)];
+    expect(runs.flatMap(failures)).toEqual([]);
+    expect(summaryOf(runs)).toEqual(cleanRuns(5));
+  });
+});
