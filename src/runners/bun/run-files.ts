@@ -54,7 +54,7 @@ export class BunProcesses {
   async run(request: RunRequest, signal: AbortSignal, isShared = false): Promise<CollectedFacts> {
     const { root, workspace, install } = this.#options;
     const { args, paths } = this.#config;
-    const { plain, variant } = request;
+    const { plain } = request;
     const cwd = join(root, workspace.name);
     const report = join(this.#scratch, `${++this.#runs}.xml`);
     const own = {
@@ -62,7 +62,8 @@ export class BunProcesses {
       ...(!plain?.update && { CI: 'true' }),
       // A call at the end of a function would otherwise leave no frame, and pass for one that its caller made.
       ...(!plain && { BUN_JSC_useTailCalls: '0' }),
-      ...((variant.length > 0 || this.#probed) && { BUN_RUNTIME_TRANSPILER_CACHE_PATH: '0' }),
+      // No changed text may reach the user's cache. Without any cache, each run would transpile the preload again.
+      BUN_RUNTIME_TRANSPILER_CACHE_PATH: join(this.#scratch, 'cache'),
     };
     const child = new TestProcess({
       program: install.program,
