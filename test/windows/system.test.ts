@@ -49,7 +49,7 @@ test('a hard kill leaves no process, even behind cmd or detached, and no change 
   });
   const temp = join(project.scratch, 'tmp');
   const killer = `const child = require('child_process').spawn(process.execPath, process.argv.slice(1), { env: { ...process.env, TEMP: ${JSON.stringify(windowsPath(temp))} } });
-    setInterval(() => require('fs').existsSync(process.env.SCRATCH + '/kill') && (child.kill(), process.exit()), 50);`;
+    setInterval(() => require('fs').existsSync(process.env.SCRATCH + '/kill') && child.kill(), 50).unref();`;
   const { ended } = project.node(['-e', killer, `${project.packed}/dist/bin.cjs`, 'prove']);
   await signalled(project, 'began');
   await until(() =>
