@@ -1,4 +1,5 @@
 // Explains why a changed test also passes on the old code.
+import type { Target } from '../experiment/engine.ts';
 import { sameTest } from '../model/identity.ts';
 import { weaknessesOf, type Weakness } from '../source/assertions.ts';
 import { pathOf, stringOf, walk } from '../source/nodes.ts';
@@ -7,7 +8,7 @@ import type { Comparison } from './comparison.ts';
 import type { HunkReach } from './hunks/reach.ts';
 import type { Hunk } from './hunks/hunk.ts';
 import type { Note, VerifiedTest } from './result.ts';
-import type { SelectedFile } from './change/selection.ts';
+import { isTypeTest, type SelectedFile } from './change/selection.ts';
 
 const MOCKS = /(?:\.(?:mock|doMock|unstable_mockModule)|\bmock\.module)$/;
 
@@ -32,10 +33,12 @@ export async function withNotes(
   selection: readonly SelectedFile[],
   { comparison, reach, hunks }: { comparison: Comparison; reach: HunkReach; hunks: readonly Hunk[] },
 ): Promise<VerifiedTest[]> {
-  const missesHunks = async (test: VerifiedTest): Promise<boolean> => {
-    const target = selection
+  const targetOf = (test: VerifiedTest): Target | undefined =>
+    selection
       .find(({ file }) => file === test.file)
       ?.targets.find(({ file }) => file.project === test.project);
+  const missesHunks = async (test: VerifiedTest): Promise<boolean> => {
+    const target = targetOf(test);
     if (!target || hunks.length === 0 || !reach.isInMemory(target)) return false;
     const run = await reach.run(target);
     const facts = run.tests.find((other) => sameTest(other, test));
@@ -43,13 +46,19 @@ export async function withNotes(
   };
   const noted: VerifiedTest[] = [];
   for (const test of tests) {
-    const mocked = wantsNote(test) ? mockedBy(test.file, comparison) : undefined;
+    const target = targetOf(test);
+    // The notes are about what a test executes.
+    if (!wantsNote(test) || (target && isTypeTest(target))) {
+      noted.push(test);
+      continue;
+    }
+    const mocked = mockedBy(test.file, comparison);
     const notes: Note[] = mocked
       ? [{ code: 'mocked', text: `The test's file mocks ${mocked}, which the change edits.` }]
-      : wantsNote(test) && (await missesHunks(test))
+      : (await missesHunks(test))
         ? [{ code: 'not-reached', text: 'The test never executes the changed lines.' }]
         : [];
-    noted.push(wantsNote(test) ? { ...test, notes: [...notes, ...weakNotes(test, comparison)] } : test);
+    noted.push({ ...test, notes: [...notes, ...weakNotes(test, comparison)] });
   }
   return noted;
 }

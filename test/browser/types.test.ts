@@ -17,6 +17,13 @@ describe(`on ${INSTALL}`, () => {
     });
     project.write({ 'test/id.test-d.ts': TYPED.typeTest.replace('toEqualTypeOf<string>', 'not.toBeAny') });
     expect(await project.json('verify')).toMatchObject({ verdict: 'blind' });
+    // The compiler checks nothing under this config, and Vitest passes each test.
+    project.git('stash', '--include-untracked');
+    project.commit('Break the config', {
+      'tsconfig.json': { compilerOptions: { ...TYPED.options, moduleResolution: 'node16' } },
+    });
+    project.git('stash', 'pop');
+    expect(await project.json('verify')).toMatchObject({ verdict: 'inconclusive' });
   });
 
   test('a named defect may name a type test', async () => {

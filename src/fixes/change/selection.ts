@@ -83,7 +83,7 @@ export function typeTestsAmong(selection: readonly SelectedFile[]): SelectedFile
     .filter(({ targets }) => targets.length > 0);
 }
 
-function isTypeTest({ session, file: { project, file } }: Target): boolean {
+export function isTypeTest({ session, file: { project, file } }: Target): boolean {
   return session.testFiles.some(
     (found) => found.isTypeTest && found.project === project && found.file === file,
   );

@@ -1,10 +1,13 @@
 // Runs the type tests of one Vitest project. The checker's command judges the files on disk, and its API a variant.
+import { readFileSync } from 'node:fs';
 import { join, normalize } from 'node:path';
 import type { TestProject, TestSpecification } from 'vitest/node';
 import type { Ending, ErrorFacts, RunFacts } from '../../../../model/facts.ts';
 import { digestOf, fileDigest } from '../../../../project/digests.ts';
 import { rootRelative } from '../../../../project/paths.ts';
+import { kindOf } from '../../../../project/real-file.ts';
 import { shorten } from '../../../../runtime/errors.ts';
+import { parse } from '../../../../source/parse.ts';
 import type { Texts } from '../../../../source/types/protocol.ts';
 import { hasCompilerApi, TypeChecker } from '../../../../source/types/type-checker.ts';
 import type { RunRequest } from '../../../contract.ts';
@@ -111,8 +114,11 @@ export class TypeTests {
     if (changed.length > 0) return;
 
     const hasErrorHere = output.split('\n').some((line) => line.startsWith(this.#startOfErrorIn(path)));
-    if (checked.hasFailed && !hasErrorHere && assigned.elsewhere.length === 0) {
-      const message = shorten(`The type checker failed: ${output.trim()}`);
+    const isUnexplained = checked.hasFailed && !hasErrorHere && assigned.elsewhere.length === 0;
+    // Vitest passes the tests then, which must not count as evidence in an experiment.
+    const hasStopped = !request.plain && assigned.elsewhere.some(stopsTheChecker);
+    if (isUnexplained || hasStopped) {
+      const message = shorten(`The type checker did not check it: ${output.trim()}`);
       collector.take({
         type: 'error',
         error: { kind: 'unknown', phase: 'load', names: [], message, frames: [] },
@@ -198,4 +204,11 @@ export class TypeTests {
   #startOfErrorIn(path: string): string {
     return `${rootRelative(normalize(this.#project.config.root), path)}(`;
   }
+}
+
+/** After an error in its config or in the syntax of any file, the compiler looks at no types. */
+function stopsTheChecker({ frames }: ErrorFacts): boolean {
+  const file = frames[0]?.file ?? '';
+  if (file.endsWith('.json')) return true;
+  return kindOf(file) === 'file' && parse(file, readFileSync(file, 'utf8')).kind === 'syntax-error';
 }
