@@ -41,11 +41,12 @@ export function dropFrame(): boolean {
   return lookOfTop() === firstLook;
 }
 
+/** Vitest itself changes attributes there, to size each frame. */
 function lookOfTop(): string {
   return JSON.stringify([
     location.href,
     window.name,
     Object.getOwnPropertyNames(window).length,
-    document.body.innerHTML,
+    document.querySelectorAll('*').length,
   ]);
 }
