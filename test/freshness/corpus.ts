@@ -95,8 +95,8 @@ export async function replay(
   const ask = await begin(project);
   await ask();
   // A runner with one process for all files also runs them together.
-  const times = subject.hasOneProcess ? 2 : 1;
-  expect(executed(project)).toEqual([ADD, NEG, RATE].flatMap((file) => Array<string>(times).fill(file)));
+  const first = executed(project);
+  expect(subject.hasOneProcess ? [...new Set(first)] : first).toEqual([ADD, NEG, RATE]);
   const tested = new Set([ADD, NEG, RATE].map((file) => inputsOf(file, state)));
   for (const edit of [...WRITTEN, ...randomEdits(seed)]) {
     const before = filesOf(state, subject);

@@ -19,6 +19,7 @@ export interface Arguments {
   preloads: string[];
   envFiles: string[];
   config?: string;
+  timeoutMs?: number;
   /** `--isolate` and `--parallel` give each file globals and modules of its own. */
   isolates: boolean;
   isParallel: boolean;
@@ -57,6 +58,9 @@ export async function readArguments(launch: Launch, help: () => Promise<string>)
     preloads: valuesOf(PRELOADS),
     envFiles: valuesOf(/^--env-file$/),
     config: launch.config ?? valuesOf(CONFIG).at(-1),
+    timeoutMs: valuesOf(/^--timeout$/)
+      .map(Number)
+      .at(-1),
     isolates: has('--isolate') || (has('--parallel') && !has('--no-isolate')),
     isParallel: has('--parallel'),
     hasCoverage: options.some(({ name }) => name.startsWith('--coverage')),

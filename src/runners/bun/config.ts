@@ -26,6 +26,7 @@ interface TestTable {
   coverageThreshold?: unknown;
   isolate?: unknown;
   retry?: number;
+  timeout?: number;
 }
 
 export interface Config {

@@ -19,6 +19,8 @@ import { readReport } from './report.ts';
 import { withReport } from './results.ts';
 import type { BunJob } from './worker/protocol.ts';
 
+const DEFAULT_TIMEOUT_MS = 5_000;
+
 export class BunProcesses {
   readonly #options: SessionOptions;
   readonly #config: Config;
@@ -53,7 +55,7 @@ export class BunProcesses {
   /** Runs the requested file, or all files if `isShared`. */
   async run(request: RunRequest, signal: AbortSignal, isShared = false): Promise<CollectedFacts> {
     const { root, workspace, install } = this.#options;
-    const { args, paths } = this.#config;
+    const { args, bunfig, paths } = this.#config;
     const { plain } = request;
     const cwd = join(root, workspace.name);
     const report = join(this.#scratch, `${++this.#runs}.xml`);
@@ -73,6 +75,7 @@ export class BunProcesses {
           isShared,
           probing: this.#probed && { folder: this.#probed.folder, tsx: false },
           guard,
+          timeoutMs: args.timeoutMs ?? bunfig.test.timeout ?? DEFAULT_TIMEOUT_MS,
           scratch: this.#scratch,
           hiddenVariables: Object.keys(own).map((name) => [name, this.#env[name] ?? null]),
           watchesNetwork: !request.rules?.permits || request.rules.alone,

@@ -32,7 +32,6 @@ serveListing(async (request): Promise<MochaListing> => {
     recorder.sharing(async () => (startCommand(install, args), taken.options)),
   ]);
   const options = recorder.unrecorded(() => ({ ...given, ...specOf(given, launch.patterns) }));
-  const inputs = recorder.sharedSoFar();
 
   const folder = join(root, workspace);
   const nodeOptions = [...launch.nodeOptions, ...nodeOptionsOf(install, args)];
@@ -42,6 +41,7 @@ serveListing(async (request): Promise<MochaListing> => {
   ];
   const required = (options.require ?? []).filter((specifier) => !changesNoModule(specifier, folder));
   const preloads = preloadsOf(folder, { ...launch, nodeOptions }, required);
+  for (const path of preloads.data) recorder.shared.log.read(path);
   const tsNode = Reflect.get(process, TS_NODE) as
     | { options: { transpileOnly?: boolean; swc?: boolean } }
     | undefined;
@@ -52,7 +52,7 @@ serveListing(async (request): Promise<MochaListing> => {
     unsupported: [],
     setupFiles: [...preloads.setup, ...firstPaths].map((path) => rootRelative(root, path)),
     patterns: [patternsOf(request, options)],
-    inputs: inputRecord(root, inputs),
+    inputs: inputRecord(root, recorder.sharedSoFar()),
     keepsBodiesLocal: preloads.transform !== 'other',
     checksTypes: tsNode ? !tsNode.options.transpileOnly && !tsNode.options.swc : undefined,
   };

@@ -2,7 +2,6 @@
 import { join } from 'node:path';
 import { hasTestSuffix } from '../../model/test-side.ts';
 import { textOf } from '../../project/files.ts';
-import { FileLog } from '../../runtime/trace/file-log.ts';
 import type { RunRequest, SessionOptions } from '../contract.ts';
 import { Collector, type CollectedFacts } from '../shared/collector.ts';
 import { allNodeOptions, LOADS_CODE, valuesOf } from '../shared/node-options.ts';
@@ -56,10 +55,6 @@ export class MochaProcesses {
       provide: (path) => this.#probed?.provide(path),
     });
     const collector = new Collector(root);
-    const log = new FileLog((seen) =>
-      collector.take({ type: 'inputs', inputs: [{ ...seen, by: 'shared' }] }),
-    );
-    for (const path of preloads.data) log.read(path);
     const ending = await watchToEnd(child, collector, request, signal);
     return collector.facts(request.file, ending, { setupFiles: [...setupFiles], runInProcess: 1 });
   }

@@ -7,10 +7,11 @@ const VARIABLES: Record<string, string> = {
 
 export function tsMochaAsMocha(args: string[]): string[] {
   const at = args.findIndex((word) => word === '-p' || word === '--project');
-  const project = at === -1 ? [] : [`_TS_PROJECT_PATH__=${args[at + 1] ?? ''}`];
+  // The second name is that of its older versions.
+  const names = at === -1 ? [] : ['TS_NODE_PROJECT', '_TS_PROJECT_PATH__'];
   const rest = at === -1 ? args : args.toSpliced(at, 2);
   return [
-    ...project,
+    ...names.map((name) => `${name}=${args[at + 1] ?? ''}`),
     ...rest.flatMap((word) => VARIABLES[word] ?? []),
     'mocha',
     '--require',

@@ -1,4 +1,5 @@
 // Stands between a test file and the functions of `bun:test`, to learn its tests and to run around each of them.
+import { optionIn } from '../../../runtime/guard/fs-functions.ts';
 import { intercept, isRecord } from '../../../runtime/intercept.ts';
 import type { Callable, Members } from './bun.ts';
 import type { FileRun, Marks, Task } from './file-run.ts';
@@ -41,9 +42,18 @@ export function watchDeclarations(api: Members, run: FileRun): void {
     if (api[`x${name}`])
       api[`x${name}`] = declaring(api[`x${name}`] as Callable, { run, kind, marks: { isSkipped: true } });
   }
+  for (const [owner, name] of [
+    [api, 'setDefaultTimeout'],
+    [api['jest'] ?? {}, 'setTimeout'],
+  ] as const)
+    intercept(owner, name, (args, call) => ((run.timeoutMs = Number(args[0])), call(args)));
   for (const type of HOOKS) {
     intercept(api, type, (args, call) =>
-      call(args.map((arg) => (typeof arg === 'function' ? run.hook(type, arg as Callable) : arg))),
+      call(
+        args.map((arg) =>
+          typeof arg === 'function' ? run.hook(type, arg as Callable, timeoutIn(args)) : arg,
+        ),
+      ),
     );
   }
 }
@@ -78,6 +88,11 @@ function declaring(native: Callable, how: Declaring): Callable {
   });
 }
 
+/** The timeout that the arguments of a test or a hook give, as a number or in their options. */
+function timeoutIn([, ...args]: unknown[]): number | undefined {
+  return args.map((arg) => optionIn(arg, 'timeout') ?? arg).find((value) => typeof value === 'number');
+}
+
 function isTable(value: unknown): value is unknown[] {
   return Array.isArray(value) && !('raw' in value);
 }
@@ -88,7 +103,7 @@ function declare(native: Callable, { run, kind, marks, rows }: Declaring, args: 
   const title = at === 0 ? undefined : titleOf(args[0]);
   const valuesOf = (row: unknown): unknown[] => (Array.isArray(row) ? row : [row]);
   const titles = rows?.map((row, index) => titleOfRow(title ?? '', valuesOf(row), index)) ?? [title];
-  const tasks = titles.map((one) => run.declare(kind, one, marks));
+  const tasks = titles.map((one) => run.declare(kind, one, { ...marks, timeoutMs: timeoutIn(args) }));
   if (at === -1) return native(...args);
 
   // Bun calls the one function for each row in turn. A row that is tried again comes with the same values.

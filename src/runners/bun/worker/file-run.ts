@@ -16,6 +16,7 @@ export interface Marks {
   isSkipped?: boolean;
   isOnly?: boolean;
   inverted?: boolean;
+  timeoutMs?: number;
 }
 
 /** A test, a suite, or the root of a file. */
@@ -43,12 +44,11 @@ interface Turn {
   isLeftOut?: boolean;
 }
 
-/** Bun's own limit for a step is not known here, and Bun keeps it unless the code never yields. */
-const USUAL_TIMEOUT_MS = 5_000;
-
 export class FileRun {
   readonly reach = new Reach<Task | Turn>(() => this.#hasLoadedModule);
   readonly isPlain: boolean;
+  /** The timeout of a test or hook that has none of its own. */
+  timeoutMs: number;
   /** `only` is applied here, and not by Bun. */
   readonly appliesOnly: boolean;
   readonly #job: BunJob;
@@ -69,6 +69,7 @@ export class FileRun {
     this.#job = job;
     this.#recorder = recorder;
     this.#chosen = new ChosenTests(job);
+    this.timeoutMs = job.timeoutMs;
     this.isPlain = !!job.plain;
     this.appliesOnly = job.hiddenVariables.some(([name, value]) => name === 'CI' && value === null);
   }
@@ -106,7 +107,7 @@ export class FileRun {
       this.#turn?.tests.add(test);
       for (let task: Task | undefined = test; task; task = task.parent) task.hasBegun = true;
       test.errors = [];
-      this.#recorder.step('body', USUAL_TIMEOUT_MS, test.index);
+      this.#recorder.step('body', test.timeoutMs ?? this.timeoutMs, test.index);
       const ended = (failed: boolean, thrown?: unknown): void => {
         if (failed) test.errors?.push(this.#describe(thrown, 'body'));
         this.#chosen.ended(test, failed !== !!test.inverted);
@@ -115,7 +116,7 @@ export class FileRun {
     });
   }
 
-  hook(type: HookType, own: Callable): Callable {
+  hook(type: HookType, own: Callable, timeoutMs?: number): Callable {
     const suite = this.#hasLoadedPreloads ? (this.#declaringSuite ?? this.#currentFile().root) : undefined;
     const isForEach = type.endsWith('Each');
     return around(own, (args, call) => {
@@ -124,7 +125,7 @@ export class FileRun {
       if (this.#isNeedless(type, suite)) return skipped(args, own);
       if (!isForEach) this.reach.enterSuite(suite);
       if (type === 'beforeAll' && suite) suite.hasBegun = true;
-      this.#recorder.step('hook', USUAL_TIMEOUT_MS);
+      this.#recorder.step('hook', timeoutMs ?? this.timeoutMs);
       const turn = this.#turn;
       return observed(
         call,

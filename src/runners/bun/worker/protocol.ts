@@ -3,6 +3,8 @@ import type { FileJob } from '../../../runtime/job.ts';
 
 export interface BunJob extends FileJob {
   guard: GuardPreload;
+  /** The timeout of a test or hook that has none of its own. */
+  timeoutMs: number;
   /** The session's own folder, which holds the last preload. */
   scratch: string;
   /** The variables that Redproof has set for Bun itself, each with the value that the tests are to see. */
