@@ -1,6 +1,7 @@
 import { assert, nat, property } from 'fast-check';
 import { expect, test } from 'vitest';
 import { outcomeOf, PLAIN_RULES } from '../../src/judge/outcome.ts';
+import { rootRelative } from '../../src/project/paths.ts';
 import { describeThrown, withoutWrapper } from '../../src/runtime/errors.ts';
 import { runOf, TEST_FILE } from '../support/runs.ts';
 
@@ -21,7 +22,7 @@ function outcomeFor(thrown: unknown, assertionErrors: string[] = []): string {
   const facts = describeThrown(withoutWrapper(thrown), /[\\/]@?vitest[\\/]/);
   const frames = facts.frames.map((frame) => ({
     ...frame,
-    file: frame.file === import.meta.filename ? TEST_FILE : frame.file.replace('/shop/', ''),
+    file: frame.file === import.meta.filename ? TEST_FILE : rootRelative('/shop', frame.file),
   }));
   const run = runOf({ state: 'failed', errors: [{ ...facts, frames, phase: 'body' }] });
   return outcomeOf(run, run.tests[0]!, { ...PLAIN_RULES, assertionErrors }).kind;
