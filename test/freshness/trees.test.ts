@@ -39,7 +39,7 @@ test('a tested branch and a new worktree run nothing, and an edit there is still
 test.each(RECENT_SUBJECTS.filter(({ usable }) => usable))(
   'on $title a new script reruns only the test that reads the manifest',
   async (subject) => {
-    const reads = `import manifest from '../package.json'${subject === NODE_TEST ? " with { type: 'json' }" : ''};
+    const reads = `import manifest from '../package.json'${subject === NODE_TEST || subject.runner === 'mocha' ? " with { type: 'json' }" : ''};
 test('scripts', () => { assert.equal(manifest.scripts.lint, undefined); });`;
     const project = shopOf(subject, witnessed(NEG, reads, subject));
     expect(await project.json('run')).toMatchObject({ passing: true });

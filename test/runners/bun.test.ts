@@ -75,8 +75,8 @@ describe('bun1', () => {
     const project = shopOf(subject, { ...files, ...witnessed(ADD, body, subject) });
     expect(await project.json('run')).toMatchObject({ passing: true });
     executed(project);
-    for (const edit of [{ 'data/a.txt': 'b' }, { 'found/b': '' }, { 'b.toml': 'b = 2' }]) {
-      project.write(edit);
+    for (const [file, text] of Object.entries({ 'data/a.txt': 'b', 'found/b': '', 'b.toml': 'b = 2' })) {
+      project.write({ [file]: text });
       expect([await project.json('run'), executed(project)]).toMatchObject([{ passing: false }, [ADD]]);
       project.write({ ...files, 'found/b': null });
       await project.json('run');

@@ -4,16 +4,16 @@ import { dirname, join, relative, sep } from 'node:path';
 import { entryPath } from '../../process/entry.ts';
 import { discard } from '../../process/held-files.ts';
 import type { RunRequest, SessionOptions } from '../contract.ts';
-import { Collector, type CollectedFacts } from '../shared/collector.ts';
+import type { CollectedFacts } from '../shared/collector.ts';
 import {
   fileJobOf,
   launchEnvironment,
-  watchToEnd,
+  runInOwnProcess,
   withExitCode,
   writeJobPreload,
 } from '../shared/own-process.ts';
 import type { ProbedModules } from '../shared/probed-modules.ts';
-import { TestProcess } from '../shared/test-process.ts';
+import type { TestProcessOptions } from '../shared/test-process.ts';
 import type { Config } from './config.ts';
 import { readReport } from './report.ts';
 import { withReport } from './results.ts';
@@ -67,38 +67,36 @@ export class BunProcesses {
       // No changed text may reach the user's cache. Without any cache, each run would transpile the preload again.
       BUN_RUNTIME_TRANSPILER_CACHE_PATH: join(this.#scratch, 'cache'),
     };
-    const child = new TestProcess({
-      program: install.program,
-      command: (childPreload, guard) => {
-        const job: BunJob = {
-          ...fileJobOf(root, request),
-          isShared,
-          probing: this.#probed && { folder: this.#probed.folder, tsx: false },
-          guard,
-          timeoutMs: args.timeoutMs ?? bunfig.test.timeout ?? DEFAULT_TIMEOUT_MS,
-          scratch: this.#scratch,
-          hiddenVariables: Object.keys(own).map((name) => [name, this.#env[name] ?? null]),
-          watchesNetwork: !request.rules?.permits || request.rules.alone,
-        };
-        const files = (isShared ? paths : [job.path]).map((path) => `.${sep}${relative(cwd, path)}`);
-        const words = [
-          `--config=${this.#writeConfig(job, childPreload)}`,
-          '--reporter=junit',
-          `--reporter-outfile=${report}`,
-          ...args.options,
-          ...(plain ? args.retries : []),
-          ...(plain?.update ? ['--update-snapshots'] : []),
-        ];
-        return { args: ['test', ...words, ...files], env: { ...this.#env, ...own } };
-      },
-      cwd,
-      ipc: false,
-      rules: request.rules,
-      provide: (path) => this.#probed?.provide(path),
-    });
-    const collector = new Collector(root);
-    const ending = await watchToEnd(child, collector, request, signal);
-    const facts = collector.facts(request.file, ending, { setupFiles: this.#setupFiles, runInProcess: 1 });
+    const command: TestProcessOptions['command'] = (childPreload, guard) => {
+      const job: BunJob = {
+        ...fileJobOf(root, request),
+        isShared,
+        probing: this.#probed && { folder: this.#probed.folder, tsx: false },
+        guard,
+        timeoutMs: args.timeoutMs ?? bunfig.test.timeout ?? DEFAULT_TIMEOUT_MS,
+        scratch: this.#scratch,
+        hiddenVariables: Object.keys(own).map((name) => [name, this.#env[name] ?? null]),
+        watchesNetwork: !request.rules?.permits || request.rules.alone,
+      };
+      const files = (isShared ? paths : [job.path]).map((path) => `.${sep}${relative(cwd, path)}`);
+      const words = [
+        `--config=${this.#writeConfig(job, childPreload)}`,
+        '--reporter=junit',
+        `--reporter-outfile=${report}`,
+        ...args.options,
+        ...(plain ? args.retries : []),
+        ...(plain?.update ? ['--update-snapshots'] : []),
+      ];
+      return { args: ['test', ...words, ...files], env: { ...this.#env, ...own } };
+    };
+    const setting = { options: this.#options, setupFiles: this.#setupFiles, probed: this.#probed };
+    const { facts, child } = await runInOwnProcess(
+      setting,
+      { command, program: install.program },
+      request,
+      signal,
+    );
+    const { ending } = facts;
     const cases = existsSync(report) ? readReport(readFileSync(report, 'utf8'), cwd) : undefined;
     discard(report);
     const hasExited = child.owned.child.exitCode !== null;

@@ -3,18 +3,18 @@ import { join } from 'node:path';
 import { hasTestSuffix } from '../../model/test-side.ts';
 import { textOf } from '../../project/files.ts';
 import type { RunRequest, SessionOptions } from '../contract.ts';
-import { Collector, type CollectedFacts } from '../shared/collector.ts';
+import type { CollectedFacts } from '../shared/collector.ts';
 import { allNodeOptions, LOADS_CODE, valuesOf } from '../shared/node-options.ts';
 import {
   fileJobOf,
   launchEnvironment,
   nodeCommandWith,
-  watchToEnd,
+  runInOwnProcess,
   withoutNodeCaches,
   writeJobPreload,
 } from '../shared/own-process.ts';
 import type { ProbedModules } from '../shared/probed-modules.ts';
-import { TestProcess } from '../shared/test-process.ts';
+import type { TestProcessOptions } from '../shared/test-process.ts';
 import type { WarmSetting } from '../shared/warm-process.ts';
 import { argumentsOf, type MochaListing } from './launch.ts';
 import { libPath } from './worker/internals.ts';
@@ -41,22 +41,15 @@ export class MochaProcesses {
     const cwd = join(root, workspace.name);
     const probing = this.#probed && { folder: this.#probed.folder, tsx: preloads.transform === 'tsx' };
     const job = { ...this.#jobOf(request, isShared), probing };
-    const child = new TestProcess({
-      command: (childPreload) =>
-        nodeCommandWith(
-          writeJobPreload('mocha-preload.cjs', job, childPreload),
-          [...nodeOptions, libPath(install.folder, 'cli/cli'), ...argumentsOf(launch)],
-          this.#environmentOf(request),
-          cwd,
-        ),
-      cwd,
-      ipc: false,
-      rules: request.rules,
-      provide: (path) => this.#probed?.provide(path),
-    });
-    const collector = new Collector(root);
-    const ending = await watchToEnd(child, collector, request, signal);
-    return collector.facts(request.file, ending, { setupFiles: [...setupFiles], runInProcess: 1 });
+    const command: TestProcessOptions['command'] = (childPreload) =>
+      nodeCommandWith(
+        writeJobPreload('mocha-preload.cjs', job, childPreload),
+        [...nodeOptions, libPath(install.folder, 'cli/cli'), ...argumentsOf(launch)],
+        this.#environmentOf(request),
+        cwd,
+      );
+    const setting = { options: this.#options, setupFiles, probed: this.#probed };
+    return (await runInOwnProcess(setting, { command }, request, signal)).facts;
   }
 
   /** Nothing where a module hook or a preload of Node would run only once in a warm process. */

@@ -9,9 +9,10 @@ import { madeUp } from '../../runtime/errors.ts';
 import type { FileJob } from '../../runtime/job.ts';
 import { withPreload } from '../../runtime/trace/preload-option.ts';
 import type { RunRequest, SessionOptions } from '../contract.ts';
-import type { Collector } from './collector.ts';
+import { Collector, type CollectedFacts } from './collector.ts';
 import { scriptEnvironment } from './environment.ts';
-import type { TestProcess } from './test-process.ts';
+import type { ProbedModules } from './probed-modules.ts';
+import { TestProcess, type TestProcessOptions } from './test-process.ts';
 
 export function fileJobOf(root: string, request: RunRequest): FileJob {
   return {
@@ -74,6 +75,26 @@ export async function watchToEnd(
   signal.removeEventListener('abort', close);
   close();
   return ending;
+}
+
+/** Starts a process for the run, and gives its facts once it has ended. */
+export async function runInOwnProcess(
+  {
+    options: { root, workspace },
+    setupFiles,
+    probed,
+  }: { options: SessionOptions; setupFiles: readonly string[]; probed?: ProbedModules },
+  start: Pick<TestProcessOptions, 'command' | 'program'>,
+  request: RunRequest,
+  signal: AbortSignal,
+): Promise<{ facts: CollectedFacts; child: TestProcess }> {
+  const cwd = join(root, workspace.name);
+  const provide = (path: string): void => probed?.provide(path);
+  const child = new TestProcess({ ...start, cwd, ipc: false, rules: request.rules, provide });
+  const collector = new Collector(root);
+  const ending = await watchToEnd(child, collector, request, signal);
+  const facts = collector.facts(request.file, ending, { setupFiles: [...setupFiles], runInProcess: 1 });
+  return { facts, child };
 }
 
 /** Any exit code but 0 fails the plain command, so one that no failure explains is an error of the file. */
