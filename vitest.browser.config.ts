@@ -2,4 +2,6 @@
 import { defineConfig } from 'vitest/config';
 import { COMMON } from './vitest.config.ts';
 
-export default defineConfig({ test: { ...COMMON, include: ['test/browser/*.test.ts'], exclude: [] } });
+export default defineConfig({
+  test: { ...COMMON, include: ['test/browser/*.test.ts'], exclude: [], testTimeout: 360_000 },
+});
