@@ -2,7 +2,6 @@
 import { expect, test } from 'vitest';
 import {
   cleanRuns,
-  failures,
   member,
   setting,
   summaryOf,
