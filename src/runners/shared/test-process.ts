@@ -3,21 +3,15 @@ import { createInterface } from 'node:readline';
 import type { Duplex } from 'node:stream';
 import type { Ending } from '../../model/facts.ts';
 import type { GuardRules } from '../../model/guard.ts';
-import { testKey } from '../../model/identity.ts';
 import { spawnOwned, type Owned } from '../../process/owned.ts';
 import { EVENTS_FD, type Reuse, type RunEvent } from '../../runtime/events.ts';
 import type { GuardPreload } from '../../runtime/guard/rules-file.ts';
 import { ChildLog } from './child-log.ts';
 import type { Collector } from './collector.ts';
-import type { Limit, RunRequest } from '../contract.ts';
+import type { RunRequest } from '../contract.ts';
 import { system } from '../../process/ownership.ts';
 import { GuardFiles, type RunnerExemptions } from './guard-files.ts';
-
-/** A test that has outlasted its timeout has failed, but may still be about to fail an assertion. */
-const TIMEOUT_FACTOR = 1.05;
-const TIMEOUT_GRACE_MS = 500;
-/** Starting the runner runs none of the code under test, so being slow at it is never a hang. */
-export const START_LIMIT_MS = 120_000;
+import { Watchdog } from './watchdog.ts';
 
 export interface TestProcessOptions {
   /** Node's arguments and variables, given the file that the process must have its own children preload. */
@@ -95,24 +89,15 @@ export class TestProcess {
       this.#guard.set(rules ?? 'off');
       return begin();
     };
-    let timer: NodeJS.Timeout | undefined;
+    const watchdog = new Watchdog(limit, collector);
     const ending = await new Promise<Ending>((resolve) => {
       const crashed = (detail: string): void => {
         const fromOutside = !this.#signalled && system.looksKilled(this.owned.child);
         resolve({ kind: 'crashed', step: collector.step, detail, ...(fromOutside && { fromOutside }) });
       };
-      const allow = (ms: number): void => {
-        clearTimeout(timer);
-        // If this process was the one held up, events are waiting to be read first.
-        const own = setTimeout(
-          () => setImmediate(() => timer === own && resolve({ kind: 'hung', step: collector.step })),
-          ms,
-        );
-        timer = own;
-      };
       this.#listener = (event) => {
         collector.take(event);
-        if (event.type === 'step') allow(allowance(limit, event.timeoutMs, collector));
+        if (event.type === 'step') watchdog.step(event.timeoutMs);
         if (event.type === 'stalled') {
           // The runner goes on to cancel the tests, and those events may arrive in the same chunk.
           this.#listener = () => undefined;
@@ -123,13 +108,13 @@ export class TestProcess {
         this.reuse = event.reuse;
         resolve({ kind: 'finished' });
       };
-      allow(Math.max(limit.stepMs, START_LIMIT_MS));
+      void watchdog.hung.then(resolve);
       this.#onClose = (how) => crashed(`The test process ${how}. ${this.owned.output()}`.trim());
       (loaded?.then(guarded) ?? guarded()).catch((error: unknown) =>
         crashed(error instanceof Error ? error.message : String(error)),
       );
     });
-    clearTimeout(timer);
+    watchdog.stop();
     this.#listener = undefined;
     this.#onClose = undefined;
     collector.take({ type: 'inputs', inputs: this.#childLog.read() });
@@ -167,15 +152,4 @@ export class TestProcess {
     else if (this.#listener) this.#listener(event);
     else this.close();
   }
-}
-
-/** How long the step that has just begun may take. */
-export function allowance(
-  { stepMs, bodyMs, honourTimeouts }: Limit,
-  timeoutMs: number,
-  { step, running }: Collector,
-): number {
-  const bodies = bodyMs && step === 'body' ? [...running].map((test) => bodyMs[testKey(test)] ?? stepMs) : [];
-  const own = honourTimeouts && timeoutMs > 0 ? timeoutMs * TIMEOUT_FACTOR + TIMEOUT_GRACE_MS : 0;
-  return Math.min(Math.max(own, ...(bodies.length > 0 ? bodies : [stepMs])), 2 ** 31 - 1);
 }

@@ -10,7 +10,7 @@ import type { RunRequest } from '../../../contract.ts';
 import { Collector } from '../../../shared/collector.ts';
 import type { OpenRequest } from '../../../shared/executor/protocol.ts';
 import type { ExecutorRecorder } from '../../../shared/executor/recorder.ts';
-import { START_LIMIT_MS } from '../../../shared/test-process.ts';
+import { START_LIMIT_MS } from '../../../shared/watchdog.ts';
 import { describeReported } from '../../worker/errors.ts';
 import type { Instance } from '../instance.ts';
 import type { ModuleServer } from '../module-server.ts';

@@ -14,7 +14,7 @@ import { VariantTexts } from '../../../../runtime/variant-texts.ts';
 import type { RunRequest } from '../../../contract.ts';
 import type { Collector } from '../../../shared/collector.ts';
 import type { ExecutorRecorder } from '../../../shared/executor/recorder.ts';
-import { allowance, START_LIMIT_MS } from '../../../shared/test-process.ts';
+import { Watchdog } from '../../../shared/watchdog.ts';
 import {
   DROP_FRAME,
   RUN,
@@ -95,35 +95,25 @@ export class Page {
     this.runs++;
     const { limit, rules } = request;
     const guarded = rules && new PageRun(rules, this.#parts.guard);
-    let timer: NodeJS.Timeout | undefined;
+    const watchdog = new Watchdog(limit, collector);
     let done: (PageEvent & { type: 'done' }) | undefined;
     const ending = await new Promise<Ending>((end) => {
-      const allow = (ms: number): void => {
-        clearTimeout(timer);
-        // If this process was the one held up, events are waiting to be read first.
-        const own = setTimeout(
-          () => setImmediate(() => timer === own && end({ kind: 'hung', step: collector.step })),
-          ms,
-        );
-        timer = own;
-      };
       const receive = (event: PageEvent): void => {
         if (event.type === 'done') done = event;
         else this.#take(event, running, collector);
         // Loading waits for Vite, which has to bundle and transform what no earlier run needed.
-        if (event.type === 'step')
-          allow(allowance(limit, event.timeoutMs, collector) + (event.step === 'load' ? limit.stepMs : 0));
+        if (event.type === 'step') watchdog.step(event.timeoutMs, event.step === 'load' ? limit.stepMs : 0);
         if (event.type === 'done') end({ kind: 'finished' });
       };
       const running = this.#begin(request, collector, { guarded, receive, end });
-      allow(Math.max(limit.stepMs, START_LIMIT_MS));
+      void watchdog.hung.then(end);
       const crashed = (detail: string): void => end({ kind: 'crashed', step: collector.step, detail });
       this.#start(request, running).then(
         (detail) => detail !== undefined && crashed(detail),
         (error: unknown) => crashed(withNextStep(error)),
       );
     });
-    clearTimeout(timer);
+    watchdog.stop();
     const hasInput = this.#running?.hasInput;
     this.#running = this.server.run = undefined;
     guarded?.close();
