@@ -74,6 +74,8 @@ export class Jobs {
   readonly unfinished: Unfinished[] = [];
   background: Background | undefined;
   readonly #parts: JobDependencies;
+  /** The keys of the test files that make up the first run of their launch. */
+  readonly #firstRuns = new Set<string>();
   readonly #interruptions = new Map<string, number>();
 
   constructor(parts: JobDependencies) {
@@ -82,6 +84,13 @@ export class Jobs {
 
   get busy(): boolean {
     return this.running.size > 0 || this.background !== undefined;
+  }
+
+  /** Call before a file starts, to learn whether it belongs to the first run of all the files of its launch. */
+  noteFirstRun({ fileState }: Queued, snapshot: ProjectSnapshot): void {
+    if (fileState.record || this.#firstRuns.has(fileState.key)) return;
+    const all = snapshot.fileStates([fileState.launchFiles]);
+    if (all.every(({ record }) => !record)) for (const { key } of all) this.#firstRuns.add(key);
   }
 
   /** With `scanned`, the result is stored only once that has settled, unless the run was interrupted by then. */
@@ -105,7 +114,7 @@ export class Jobs {
       const run = await runFile(
         fileState,
         { context, store, engine },
-        { interrupt: interrupt.signal, storeAfter: scanned, isWholeLaunch: !record },
+        { interrupt: interrupt.signal, storeAfter: scanned, isWholeLaunch: this.#firstRuns.delete(key) },
       );
       attempts.stored(fileState, check, run);
       this.#interruptions.delete(key);

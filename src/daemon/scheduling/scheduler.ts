@@ -335,8 +335,10 @@ export class Scheduler {
       next !== -1 && jobs.running.size < context.slots.jobs;
       next = this.#queue.findIndex(fits)
     ) {
-      for (const queued of this.#queue.splice(next, 1))
+      for (const queued of this.#queue.splice(next, 1)) {
+        jobs.noteFirstRun(queued, snapshot);
         jobs.startFile(queued, snapshot.checker, context, store);
+      }
     }
     // An idle core starts a spare worker for the next save, unless one is left.
     if (this.#queue.length > 0 || jobs.running.size >= context.slots.jobs) return;
