@@ -5,10 +5,10 @@ import { startOwnProcess } from './own-start.ts';
 
 export type TellReaper = (line: string) => void;
 
-export function startReaper(command: string, args: readonly string[]): TellReaper {
+export function startReaper(command: string, args: readonly string[], env?: NodeJS.ProcessEnv): TellReaper {
   const child = startOwnProcess(command, args, {
     cwd: parse(process.execPath).root,
-    env: { ...process.env, NODE_OPTIONS: '' },
+    env,
     detached: true,
     stdio: ['pipe', 'ignore', 'ignore'],
   });

@@ -19,9 +19,11 @@ export const windows: System = {
   leave(leftovers) {
     // A reaper would end with the job of an owned process. The owner's reaper removes that one's folder too.
     if (isOwned) return;
-    (tellReaper ??= startReaper(process.execPath, [entryPath('windows-reaper.cjs')]))(
-      JSON.stringify(leftovers),
-    );
+    tellReaper ??= startReaper(process.execPath, [entryPath('windows-reaper.cjs')], {
+      ...process.env,
+      NODE_OPTIONS: '',
+    });
+    tellReaper(JSON.stringify(leftovers));
   },
   looksKilled: ({ exitCode }) => KILLING_CODES.has(exitCode ?? 0),
   beginAsOwned(onOwnExit) {
