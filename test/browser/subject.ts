@@ -1,11 +1,9 @@
 // Vitest's browser mode as a subject of the cross-runner tests. Their few calls of Node become requests to the server.
-import { existsSync } from 'node:fs';
 import { usable } from '../support/installs.ts';
+import { chromiumProgram } from '../support/programs.ts';
 import { subjectOf, type Subject } from '../support/subjects.ts';
 
-export const CHROMIUM = ['/usr/bin/chromium', '/usr/bin/chromium-browser', '/usr/bin/google-chrome'].find(
-  existsSync,
-);
+export const CHROMIUM = chromiumProgram();
 
 /** Vitest 4 with TypeScript 5 runs where Vitest 5 with TypeScript 7 cannot, so two versions of Node cover both. */
 export const INSTALL = usable('browser5') ? 'browser5' : 'browser4';

@@ -36,8 +36,9 @@ export class Watchdog {
 
   #allow(ms: number): void {
     clearTimeout(this.#timer);
-    const check = (): void =>
-      void (this.#timer === own && this.#onHang?.({ kind: 'hung', step: this.#collector.step }));
+    const check = (): void => {
+      if (this.#timer === own) this.#onHang?.({ kind: 'hung', step: this.#collector.step });
+    };
     // If this process was the one held up, events are waiting to be read first.
     const own = (this.#timer = setTimeout(() => setImmediate(check), ms));
   }
