@@ -7,7 +7,7 @@ import { realPath } from '../../project/paths.ts';
 import type { RunnerInstall } from '../contract.ts';
 import { findPackage, isAtLeast } from '../shared/packages.ts';
 
-const OLDEST = '1.3';
+const OLDEST = '1.5';
 const PROGRAM = process.platform === 'win32' ? 'bun.exe' : 'bun';
 /** A smaller file is a script that stands in for Bun, as one of the package does until its install script has run. */
 const LEAST_PROGRAM_BYTES = 1024 * 1024;
