@@ -18,7 +18,7 @@ const PAGES = [
 ];
 /** Flags of other programs, which the manual names too. */
 const FOREIGN =
-  /^--(?:save-dev|permission|run|test|test-isolation|test-global-setup|flag|experimental-vm-modules|parallel|require|file|bail|eval)$/;
+  /^--(?:install-extension|no$|save-dev|permission|run|test|test-isolation|test-global-setup|flag|experimental-vm-modules|parallel|require|file|bail|eval)$/;
 
 async function helpOf(...words: string[]): Promise<string> {
   const request = await readCommandLine([...words, '--help']);

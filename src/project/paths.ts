@@ -2,11 +2,15 @@
 // drive letter it was reached by.
 import fs from 'node:fs';
 import nodePath from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { types } from 'node:util';
 
 // Taken before they are traced, or replaced by a test.
 // oxlint-disable-next-line typescript/unbound-method -- they do not use `this`
-const { basename, dirname, isAbsolute, join, posix, relative, sep } = nodePath;
+const { basename, dirname, isAbsolute, join, posix, relative, resolve, sep } = nodePath;
 const { existsSync, lstatSync, readdirSync } = fs;
+// The disk goes by the real working folder, whatever a mock says.
+const cwd = process.cwd.bind(process);
 const nativeRealPath = fs.realpathSync.native;
 
 /**
@@ -45,6 +49,20 @@ export function isInstalled(path: string): boolean {
   return /(?:^|[\\/])node_modules(?:[\\/]|$)/.test(path);
 }
 
+/** The absolute path that a file-system argument names; none for a descriptor or a URL of another kind. */
+export function pathOf(value: unknown): string | undefined {
+  try {
+    if (typeof value === 'string') return value.startsWith('file:') ? fileURLToPath(value) : absolute(value);
+    if (types.isUint8Array(value)) return absolute(Buffer.from(value).toString());
+    // Under a DOM environment `URL` is another class than Node's.
+    if (typeof value === 'object' && value !== null && 'href' in value)
+      return fileURLToPath(String(value.href));
+  } catch {
+    // The call itself will report a bad argument.
+  }
+  return undefined;
+}
+
 /** Where a path leads through its links, as the disk spells that. Throws if it leads nowhere. */
 export function realPath(path: string): string {
   const real = withoutLongForm(nativeRealPath(path));
@@ -66,6 +84,10 @@ export function spelledOnDisk(path: string): string {
 /** The same for all spellings of a name. Two names with one key may still be two files. */
 export function nameKey(name: string): string {
   return name.normalize().toLowerCase();
+}
+
+function absolute(path: string): string {
+  return withoutLongForm(isAbsolute(path) ? resolve(path) : resolve(cwd(), path));
 }
 
 /** Windows may spell the target of a junction, and a path that is long, with a prefix. */

@@ -1,8 +1,7 @@
 import { isAbsolute } from 'node:path';
 import type { Frame } from '../model/facts.ts';
-import { isInstalled } from '../project/paths.ts';
+import { isInstalled, pathOf } from '../project/paths.ts';
 import { isOwnFile } from './own-files.ts';
-import { pathOf } from './paths.ts';
 
 // A path may hold spaces and brackets, so a frame is split where an absolute path begins.
 const FRAME =

@@ -2,7 +2,7 @@ import { win32 } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
-import { isInstalled, isUnder, liesIn, rootRelative, staysInside } from '../../src/project/paths.ts';
+import { isInstalled, isUnder, liesIn, pathOf, rootRelative, staysInside } from '../../src/project/paths.ts';
 import { framesOf } from '../../src/runtime/stack.ts';
 
 vi.mock('node:path', async (original) => {
@@ -53,6 +53,7 @@ const respelling = fc.constantFrom<(path: string) => string>(
   (path) => path.toLowerCase(),
   (path) => path.replaceAll('\\', '/'),
   (path) => win32.toNamespacedPath(path),
+  (path) => pathOf(win32.toNamespacedPath(path))!,
   (path) => fileURLToPath(pathToFileURL(path, { windows: true }), { windows: true }),
 );
 

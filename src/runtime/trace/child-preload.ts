@@ -1,7 +1,7 @@
 // Decides whether a child can be given the tracing preload without its noticing.
 import nodePath from 'node:path';
 import { readBytes } from '../../project/digests.ts';
-import { pathOf } from '../paths.ts';
+import { pathOf } from '../../project/paths.ts';
 import { withRealFiles } from '../real-files.ts';
 
 /** A program that is about to be started. */

@@ -7,7 +7,7 @@ import { isStartingOwnProcess } from '../../process/own-start.ts';
 import { callers } from '../callers.ts';
 import { folderOf, takesPreload, type ChildStart } from './child-preload.ts';
 import { intercept, isRecord } from '../intercept.ts';
-import { pathOf } from '../paths.ts';
+import { pathOf } from '../../project/paths.ts';
 import { startsCompiler } from './loaders.ts';
 import { pairsOf, variablesOfPairs, withPreload } from './preload-option.ts';
 import { cloneable } from './variables.ts';

@@ -3,11 +3,10 @@ import { constants } from 'node:fs';
 import nodePath from 'node:path';
 import { ABSENT } from '../../model/inputs.ts';
 import { linkStatusOf, membersOf } from '../../project/digests.ts';
-import { isInstalled } from '../../project/paths.ts';
+import { isInstalled, pathOf } from '../../project/paths.ts';
 import type { FileLog } from './file-log.ts';
 import { isRecord } from '../intercept.ts';
 import type { Settle } from './own-paths.ts';
-import { pathOf } from '../paths.ts';
 
 /** Runs before the call. `path` is its first argument. What it gives is told how the call has ended. */
 export type Effect = (log: FileLog, path: string, args: unknown[]) => Settle[] | void;

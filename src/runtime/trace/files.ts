@@ -1,13 +1,12 @@
 // Intercepts the functions of `fs` to record which files a run uses.
 import fs from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';
-import { isInstalled } from '../../project/paths.ts';
+import { isInstalled, pathOf } from '../../project/paths.ts';
 import { callAndReport, type Form, type OnEnd } from './call-endings.ts';
 import { callers } from '../callers.ts';
 import { EFFECTS, LOOKS, looks, reads, type Effect } from './file-effects.ts';
 import type { FileLog } from './file-log.ts';
 import { intercept, isRecord, type Interceptor } from '../intercept.ts';
-import { pathOf } from '../paths.ts';
 import { areFilesReplaced, withRealFiles } from '../real-files.ts';
 import { watchMembers } from './status-members.ts';
 import { traceLookups } from './lookups.ts';

@@ -2,9 +2,8 @@
 import Module from 'node:module';
 import nodePath from 'node:path';
 import type { Observation } from '../../model/inputs.ts';
-import { isInstalled } from '../../project/paths.ts';
+import { isInstalled, pathOf } from '../../project/paths.ts';
 import { intercept } from '../intercept.ts';
-import { pathOf } from '../paths.ts';
 
 // Taken before any test can replace them.
 // oxlint-disable-next-line typescript/unbound-method -- they do not use `this`

@@ -1,9 +1,8 @@
 // Notices when a test reads the text of a stack, which holds the line numbers of the modules in it.
 import type { Observation } from '../../model/inputs.ts';
-import { isInstalled } from '../../project/paths.ts';
+import { isInstalled, pathOf } from '../../project/paths.ts';
 import { asCallSites, callers } from '../callers.ts';
 import { isOwnFile } from '../own-files.ts';
-import { pathOf } from '../paths.ts';
 
 type Formatter = (error: unknown, sites: NodeJS.CallSite[]) => unknown;
 

@@ -1,12 +1,12 @@
 // Tells the guard and the record what a function of Bun's own API is about to do, in terms of those of `fs`.
 import { dirname } from 'node:path';
+import { pathOf } from '../../../project/paths.ts';
 import type { Ended } from '../../../runtime/guard/call-styles.ts';
 import { creatingFolders } from '../../../runtime/guard/changes.ts';
 import { absolute } from '../../../runtime/guard/disk.ts';
 import { admit } from '../../../runtime/guard/file-rules.ts';
 import { CHANGING } from '../../../runtime/guard/fs-functions.ts';
 import type { Guard } from '../../../runtime/guard/guard.ts';
-import { pathOf } from '../../../runtime/paths.ts';
 import type { ChildObserver } from '../../../runtime/trace/children.ts';
 import { EFFECTS } from '../../../runtime/trace/file-effects.ts';
 import type { FileLog } from '../../../runtime/trace/file-log.ts';

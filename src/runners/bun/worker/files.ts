@@ -1,8 +1,8 @@
 // Guards and records the functions of Bun's own API that read or write a file.
+import { pathOf } from '../../../project/paths.ts';
 import { aroundCall } from '../../../runtime/guard/call-styles.ts';
 import { optionIn } from '../../../runtime/guard/fs-functions.ts';
 import { intercept } from '../../../runtime/intercept.ts';
-import { pathOf } from '../../../runtime/paths.ts';
 import { builtIn, Bun, interceptNew, prototypeOf, type Members } from './bun.ts';
 import { asCallOfFs, asWrite, pathNamedBy, type Watchers } from './effects.ts';
 import { asProgram } from './programs.ts';

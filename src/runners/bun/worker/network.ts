@@ -1,8 +1,8 @@
 // Notices the ports, connections and native libraries that a test uses through Bun's own API.
+import { pathOf } from '../../../project/paths.ts';
 import { optionIn } from '../../../runtime/guard/fs-functions.ts';
 import { connectsTo, guardSockets, listensAt, type Address } from '../../../runtime/guard/sockets.ts';
 import { intercept, type Interceptor } from '../../../runtime/intercept.ts';
-import { pathOf } from '../../../runtime/paths.ts';
 import { isThisMachine } from '../../../runtime/trace/outside.ts';
 import { builtIn, Bun, interceptNew, prototypeOf, type Members } from './bun.ts';
 import type { Watchers } from './effects.ts';

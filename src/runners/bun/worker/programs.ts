@@ -1,12 +1,12 @@
 // Guards and records the programs and threads that a test starts under Bun. `node:child_process` ends here too.
 import type { ChildProcess } from 'node:child_process';
 import { resolve } from 'node:path';
+import { pathOf } from '../../../project/paths.ts';
 import { bytesFrom, cwd, statusAt } from '../../../runtime/guard/disk.ts';
 import { optionIn, pathIn } from '../../../runtime/guard/fs-functions.ts';
 import type { Start } from '../../../runtime/guard/program-key.ts';
 import { allow, end, type Allowed } from '../../../runtime/guard/program-start.ts';
 import { intercept, isRecord, type Interceptor } from '../../../runtime/intercept.ts';
-import { pathOf } from '../../../runtime/paths.ts';
 import { takesPreload } from '../../../runtime/trace/child-preload.ts';
 import { pairsOf, withPreload } from '../../../runtime/trace/preload-option.ts';
 import { builtIn, Bun, interceptNew, prototypeOf, type Members } from './bun.ts';

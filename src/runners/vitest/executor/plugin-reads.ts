@@ -1,9 +1,9 @@
 // A plugin may read a file once and keep it. What it has read therefore counts for each module that it handles later.
 import type { Observation } from '../../../model/inputs.ts';
+import { pathOf } from '../../../project/paths.ts';
 import { callAndReport, type OnEnd } from '../../../runtime/trace/call-endings.ts';
 import { FileLog } from '../../../runtime/trace/file-log.ts';
 import { intercept } from '../../../runtime/intercept.ts';
-import { pathOf } from '../../../runtime/paths.ts';
 import type { ExecutorRecorder } from '../../shared/executor/recorder.ts';
 
 /** The hooks that handle one module, each with the place of that module's id among its arguments. */

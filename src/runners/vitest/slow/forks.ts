@@ -3,8 +3,8 @@ import childProcess, { type ChildProcess, type ForkOptions } from 'node:child_pr
 import { syncBuiltinESMExports } from 'node:module';
 import type { TestProject, Vitest } from 'vitest/node';
 import { intercept } from '../../../runtime/intercept.ts';
-import { pathOf } from '../../../runtime/paths.ts';
 import { usesThreads } from '../executor/threads.ts';
+import { pathOf } from '../../../project/paths.ts';
 
 /** What Vitest would have started. */
 export interface Fork {

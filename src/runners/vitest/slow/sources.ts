@@ -3,10 +3,9 @@ import fs from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';
 import vm from 'node:vm';
 import { digestOf } from '../../../project/digests.ts';
-import { isInstalled } from '../../../project/paths.ts';
+import { isInstalled, pathOf } from '../../../project/paths.ts';
 import { callers } from '../../../runtime/callers.ts';
 import { intercept, isRecord } from '../../../runtime/intercept.ts';
-import { pathOf } from '../../../runtime/paths.ts';
 import type { Collector } from '../../shared/collector.ts';
 import type { ExecutorRecorder, RecordingScope } from '../../shared/executor/recorder.ts';
 

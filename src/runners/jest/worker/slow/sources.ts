@@ -4,10 +4,9 @@ import { syncBuiltinESMExports } from 'node:module';
 import { isAbsolute } from 'node:path';
 import vm from 'node:vm';
 import { fileDigest } from '../../../../project/digests.ts';
-import { isInstalled } from '../../../../project/paths.ts';
+import { isInstalled, pathOf } from '../../../../project/paths.ts';
 import { callers } from '../../../../runtime/callers.ts';
 import { intercept, isRecord } from '../../../../runtime/intercept.ts';
-import { pathOf } from '../../../../runtime/paths.ts';
 import type { Recorder } from '../../../../runtime/trace/recorder.ts';
 import { RUNNER_FILES, TOOLCHAIN } from '../protocol.ts';
 
