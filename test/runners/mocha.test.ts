@@ -49,6 +49,12 @@ const SETUPS: Record<string, [args: string[], files: Files]> = {
       'test/other.js': 'module.exports = { other() {} };',
     },
   ],
+  '--delay': [
+    ['--delay'],
+    {
+      'test/fee.js': `${NEEDS} setTimeout(() => { it('doubles', () => assert.equal(fee(3), 6)); run(); }, 20);`,
+    },
+  ],
   'chai in an ES module': [
     [],
     {
@@ -101,6 +107,23 @@ describe('mocha12', () => {
     const failed = await project.json<RunAnswer>('run');
     expect(failed.failures).toHaveLength(1);
     await expectAsPlain(project, plain, failed, 'after the edit');
+  });
+
+  test('a root hook and `only` in one test file apply to the mutants that another file reaches', async () => {
+    const states = async (other: string, body: string) => {
+      const files = {
+        'package.json': { scripts: { test: 'mocha' } },
+        'src/fee.js': FEE,
+        'test/a.js': `${NEEDS}\n${other}`,
+        'test/b.js': `${NEEDS} it('doubles', () => { ${body} });`,
+      };
+      const project = createProject(files, { runner: 'mocha12' });
+      return (await project.json<MutateAnswer>('mutate', 'src/fee.js')).mutants.map(({ state }) => state);
+    };
+    const hook = `afterEach(() => assert.equal(assert.seen, 6));\nit('other', () => { assert.seen = 6; });`;
+    expect(await states(hook, 'assert.seen = fee(3);')).toEqual(['killed', 'killed']);
+    const only = `it.only('other', () => {});`;
+    expect(await states(only, 'assert.equal(fee(3), 6);')).toEqual(['not-reached', 'not-reached']);
   });
 
   test('an option that Mocha rejects, and a Mocha that is missing, are named', async () => {

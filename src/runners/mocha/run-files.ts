@@ -1,7 +1,5 @@
 // Starts the processes that run Mocha.
 import { join } from 'node:path';
-import { hasTestSuffix } from '../../model/test-side.ts';
-import { textOf } from '../../project/files.ts';
 import type { RunRequest, SessionOptions } from '../contract.ts';
 import type { CollectedFacts } from '../shared/collector.ts';
 import { allNodeOptions, LOADS_CODE, valuesOf } from '../shared/node-options.ts';
@@ -17,10 +15,9 @@ import type { ProbedModules } from '../shared/probed-modules.ts';
 import type { TestProcessOptions } from '../shared/test-process.ts';
 import type { WarmSetting } from '../shared/warm-process.ts';
 import { argumentsOf, type MochaListing } from './launch.ts';
+import { servesOtherFiles } from './serving-files.ts';
 import { libPath } from './worker/internals.ts';
 import type { MochaJob } from './worker/protocol.ts';
-
-const DECLARES_TESTS = /(?<![.\w])(?:describe|context|suite|it|specify|test)(?:\.\w+)*\s*\(/;
 
 export class MochaProcesses {
   readonly #options: SessionOptions;
@@ -80,10 +77,7 @@ export class MochaProcesses {
     const { firstPaths, testFiles, isParallel } = this.#listing;
     const job = fileJobOf(root, request);
     const all = testFiles.map(({ file }) => join(root, file));
-    // A collected file that declares no test can only be there for the others, as a `test/setup.js` is.
-    const helpers = (this.#helpers ??= new Set(
-      all.filter((path) => !isParallel && !hasTestSuffix(path) && !DECLARES_TESTS.test(textOf(path))),
-    ));
+    const helpers = (this.#helpers ??= new Set(isParallel ? [] : all.filter(servesOtherFiles)));
     const loaded = all.filter((path) => isShared || path === job.path || helpers.has(path));
     return { ...job, isShared, install: install.folder, files: [...new Set([...firstPaths, ...loaded])] };
   }

@@ -74,8 +74,11 @@ export class FileRun {
   }
 
   /** Call this before the runner begins, when its root holds the tests that will have a turn. */
-  follow(runner: Runner, root: Suite, tests: readonly Runnable[]): void {
+  follow(runner: Runner, root: Suite): void {
     this.#runner = runner;
+    let tests = testsUnder(root);
+    // With `--delay`, the files go on declaring tests until one of them calls `run`.
+    root.prependOnceListener('run', () => (tests = testsUnder(root)));
     // Mocha's own filters, such as `.only`, have been applied by now.
     runner.once('start', () => this.#declare(runner, root, tests));
     runner.on('suite', (suite: Suite) => this.#enter(suite));
@@ -203,7 +206,7 @@ export class FileRun {
   }
 }
 
-export function testsUnder(suite: Suite): Runnable[] {
+function testsUnder(suite: Suite): Runnable[] {
   const tests: Runnable[] = [];
   suite.eachTest((test) => tests.push(test));
   return tests;

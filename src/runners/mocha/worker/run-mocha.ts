@@ -3,7 +3,7 @@ import { callSiteLine } from '../../../runtime/call-site.ts';
 import { watchCommonState } from '../../../runtime/common-state.ts';
 import { emit } from '../../../runtime/events.ts';
 import { intercept } from '../../../runtime/intercept.ts';
-import { fileOf, removeTests, testsUnder, type FileRun } from './file-run.ts';
+import { fileOf, removeTests, type FileRun } from './file-run.ts';
 import {
   lib,
   type HookType,
@@ -76,7 +76,9 @@ export class MochaRuns {
     let runner: Runner | undefined;
     await new Promise((resolve) => {
       runner = mocha.run(resolve);
-      run.follow(runner, mocha.suite, testsUnder(mocha.suite));
+      // Mocha puts the tests that are marked `only` back as it starts.
+      runner.once('start', () => removeTests(mocha.suite, isOthers));
+      run.follow(runner, mocha.suite);
     });
     if (affectsOthers()) emit({ type: 'affects-others' });
     return runner;
