@@ -156,6 +156,34 @@ test.concurrent('second', async () => { await Bun.sleep(1); });`,
     );
   });
 
+  test('a module that is imported with a query, or as a macro, is an input', async () => {
+    const project = shopOf(subject, {
+      ...witnessed(
+        ADD,
+        `const { add } = await import('../src/add.js?copy=1');\ntest('adds', () => { assert.equal(add(1, 2), 3); });`,
+        subject,
+      ),
+      ...witnessed(
+        NEG,
+        `import { neg } from '../src/neg.js' with { type: 'macro' };\ntest('negates', () => { assert.equal(neg(1), -1); });`,
+        subject,
+      ),
+    });
+    expect(await project.json('run')).toMatchObject({ passing: true });
+    const { mutants } = await project.json<MutateAnswer>('mutate', 'src/add.js');
+    expect(mutants.map(({ state }) => state)).toEqual(['killed', 'killed']);
+    replace(project, 'src/neg.js', '-a', 'a');
+    expect((await project.json<RunAnswer>('run')).failures).toHaveLength(1);
+    replace(project, 'src/add.js', 'a + b', 'a - b');
+    expect((await project.json<RunAnswer>('run')).failures).toHaveLength(2);
+  });
+
+  // Under CI, Bun refuses `only`.
+  test.skipIf(process.env['CI'])('a suite that `only` leaves out runs no hook', async () => {
+    const body = `test.only('chosen', () => {}); describe('suite', () => { beforeEach(() => assert.fail()); test('left out', () => {}); });`;
+    expect(await shopOf(subject, witnessed(ADD, body, subject)).json('run')).toMatchObject({ passing: true });
+  });
+
   test('snapshots are inputs, and only --update writes them', async () => {
     const body = `import { add } from '../src/add.js';\ntest('adds', () => { expect(add(1, 2)).toMatchSnapshot(); });`;
     const project = shopOf(subject, witnessed(ADD, body, subject));

@@ -178,6 +178,8 @@ export class FileRun {
   #isNeedless(type: HookType, suite: Task | undefined): boolean {
     if (type === 'afterAll') return !!suite && !suite.hasBegun && !this.#isAnyWanted(suite);
     if (type === 'beforeAll') return !!suite && !this.#isAnyWanted(suite);
+    const served = this.isPlain && suite ? testsUnder(suite) : [];
+    if (served.length > 0 && served.every(({ isLeftOut }) => isLeftOut)) return true;
     if (type === 'afterEach') return !!this.#turn && !!this.#turn.isLeftOut;
     const next = this.#file?.tests?.find((test) => !test.hasBegun && !test.isSkipped);
     const isNeedless =

@@ -20,7 +20,7 @@ import { watchFiles } from './files.ts';
 import { watchSnapshots } from './matchers.ts';
 import { Modules } from './modules.ts';
 import { watchNetwork } from './network.ts';
-import { noteStartingVariables, watchPrograms } from './programs.ts';
+import { macrosAsProgram, noteStartingVariables, watchPrograms } from './programs.ts';
 import type { BunJob } from './protocol.ts';
 
 const NO_FILES = /$^/;
@@ -68,6 +68,7 @@ export function start(job: BunJob, childPreload: string): void {
     {
       log: () => recorder.log,
       textOf: (path) => recorder.textToEvaluate(path),
+      callsMacros: macrosAsProgram(watchers),
       loading(text) {
         run.moduleLoads(text);
         if (job.plain && isPastPreloads && MOCKS_MODULE.test(text)) emit({ type: 'affects-others' });
@@ -105,8 +106,9 @@ export function afterPreloads(): void {
 export function startChild(guardPreload: GuardPreload, childPreload: string): void {
   const guard = startGuard(guardPreload);
   const { log, textOf, children } = reportAsChild(childPreload);
-  watchBun(watchersOf(guard, guardPreload, childPreload, { log, children }), true);
-  new Modules({ log, textOf }, [dirname(childPreload)]).watch();
+  const watchers = watchersOf(guard, guardPreload, childPreload, { log, children });
+  watchBun(watchers, true);
+  new Modules({ log, textOf, callsMacros: macrosAsProgram(watchers) }, [dirname(childPreload)]).watch();
 }
 
 function startGuard({ setup, preload }: GuardPreload): Guard {

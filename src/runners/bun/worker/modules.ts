@@ -20,12 +20,15 @@ const LOADERS: Record<string, string> = {
 /** Bun's two other names for the variables, whose reads cannot be watched. */
 const OTHER_ENV =
   /(?:\bBun|\bimport\s*\.\s*meta)\s*\.\s*env\b(?:\s*\.\s*(\w+))?|\{[^{}]*\benv\b[^{}]*\}\s*(?:from\s*['"]bun['"]|=\s*Bun\b)/g;
+const IMPORTS_MACRO = /\btype['"]?\s*:\s*['"]macro['"]|\bfrom\s*['"]macro:/;
 const READS_STACK = /\.stack\b|StackTrace\b/;
 
 export interface ModuleHost {
   log(): FileLog | undefined;
   /** Records a module of the project, and gives its text for this run unless that is the one on disk. */
   textOf(path: string): string | undefined;
+  /** Hears of a script that calls macros, which Bun runs apart from the guard and the record. Throws to refuse it. */
+  callsMacros(text: string): void;
   /** Hears of each script of the project before it is evaluated. */
   loading?(text: string): void;
 }
@@ -49,7 +52,8 @@ export class Modules {
     Bun.plugin({
       name: 'redproof',
       setup: (build) => {
-        build.onLoad({ filter: /./ }, ({ path }) => {
+        build.onLoad({ filter: /./ }, (module) => {
+          const path = fileOf(module);
           if (!this.#isProjects(path)) return undefined;
           return this.#hasLastPlugin ? void this.#handedOn.add(path) : this.#load(path);
         });
@@ -68,8 +72,8 @@ export class Modules {
     Bun.plugin({
       name: 'redproof-last',
       setup: (build) =>
-        build.onLoad({ filter: /./ }, ({ path }) =>
-          this.#handedOn.delete(path) ? this.#load(path) : undefined,
+        build.onLoad({ filter: /./ }, (module) =>
+          this.#handedOn.delete(fileOf(module)) ? this.#load(fileOf(module)) : undefined,
         ),
     });
   }
@@ -112,6 +116,12 @@ export class Modules {
     this.#readsStacks ||= READS_STACK.test(text);
     for (const [, name] of text.includes('env') ? text.matchAll(OTHER_ENV) : [])
       this.#host.log()?.observe(name ? { kind: 'variable', name } : { kind: 'variables', prefix: '' });
+    if (IMPORTS_MACRO.test(text)) this.#host.callsMacros(text);
     this.#host.loading?.(text);
   }
+}
+
+/** An import may add a query to the path, to get a new copy of the module. */
+function fileOf({ path }: { path: string }): string {
+  return path.replace(/(?<=\.\w+)\?.*$/s, '');
 }

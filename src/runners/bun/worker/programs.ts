@@ -65,6 +65,12 @@ export function asProgram(watchers: Watchers, name: string): Interceptor {
   };
 }
 
+/** The macros that a script calls count as another program, with the script's text as its input. */
+export function macrosAsProgram(watchers: Watchers): (text: string) => void {
+  const start = (): Start => ({ file: 'macro', args: [], cwd: cwd(), env: process.env });
+  return (text) => endAfter(begin(watchers, start(), text).allowed, undefined);
+}
+
 function spawn(watchers: Watchers, [first, second]: unknown[], call: (args: unknown[]) => unknown): unknown {
   const options = (Array.isArray(first) ? { ...(second as object), cmd: first } : first) as Members;
   if (!Array.isArray(optionIn(options, 'cmd'))) return call([first, second]);
