@@ -20,7 +20,7 @@ const WHAT: Record<Unchecked, string> = {
   'shared-process':
     'whether one test file breaks another, since its config lets them share a process and each ran in its own',
   'shared-modules':
-    'whether an edit makes one test file break another through a module that both load, unless every file was run',
+    'whether one test file breaks another in the process that they share, unless every file was run since the last edit',
 };
 
 export function uncheckedWarning(workspace: string, unchecked: readonly Unchecked[]): Warning {

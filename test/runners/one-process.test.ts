@@ -53,6 +53,13 @@ describe.each(['mocha12', 'bun1'].map(subjectOf))('$title', (subject) => {
     await expectAsPlain(project, subject, await project.json<RunAnswer>('run', '--all'), 'all');
   });
 
+  test('an exit outside any test, which only the run of all files makes, is a problem', async () => {
+    const exits = `import { items } from '../src/store.js';\nif (items.push(1) === 2) process.exit(3);\ntest('passes', () => {});`;
+    const own = { ...witnessed(ADD, exits, subject), ...witnessed(NEG, exits, subject) };
+    const project = shopOf(subject, { ...files('', ''), ...own });
+    expect(await project.json('run')).toMatchObject({ passing: false });
+  });
+
   test('a test that needs another file kills mutants', async () => {
     const needs = 'if (items.push(1) === 1) throw new Error("first"); assert.equal(count(), 3);';
     const project = shopOf(subject, files(needs, needs));

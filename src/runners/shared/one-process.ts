@@ -31,7 +31,9 @@ export class OneProcess {
   /** The files whose unmutated tests pass only beside the others. Their experiments run all files. */
   readonly #dependent = new Set<string>();
   /** The last plain run of all files, by file, with the files that have been compared with it. */
-  #together: { parts: Map<string, RunFacts>; compared: Set<string>; broken?: string[] } | undefined;
+  #together:
+    | { parts: Map<string, RunFacts>; compared: Set<string>; broken?: string[]; failsOnlyTogether?: boolean }
+    | undefined;
 
   constructor(options: OneProcessOptions) {
     this.#options = options;
@@ -72,6 +74,7 @@ export class OneProcess {
     // The run of all files comes first, as it does by hand. It writes no snapshots, so an update must precede it.
     if (withOthers && !update) {
       const together = await this.#partOf(request);
+      if (await this.#failsOnlyTogether(request, runAlone)) return together;
       const quick = isSound(together) ? await this.#options.runQuickly?.(request) : undefined;
       if (quick && !quick.abandoned && isSound(quick) && !differ(quick, together)) return quick;
       return truerOf(await runAlone(request), together);
@@ -80,6 +83,7 @@ export class OneProcess {
     if (!withOthers && !alone.affectsOthers) return alone;
     if (update) this.#together = undefined;
     const together = await this.#partOf(request);
+    if (await this.#failsOnlyTogether(request, runAlone)) return together;
     const broken = withOthers ? [] : await this.#brokenFiles(request, runAlone);
     const others = broken.filter((file) => file !== request.file.file);
     if (others.length === 0) return truerOf(alone, together);
@@ -103,6 +107,19 @@ export class OneProcess {
     return this.#together.parts.get(file) as RunFacts;
   }
 
+  /** Whether the last run of all files failed outside any test, and no file does so alone. Every file then shares that failure. */
+  async #failsOnlyTogether(request: RunRequest, runAlone: Run): Promise<boolean> {
+    const together = this.#together;
+    if (!together || together.failsOnlyTogether !== undefined) return !!together?.failsOnlyTogether;
+    const parts = [...together.parts.values()];
+    together.failsOnlyTogether = false;
+    if (!parts.every(failsOutsideTests)) return false;
+    for (const { file } of parts) {
+      if (failsOutsideTests(await runAlone({ ...request, file, plain: { update: false } }))) return false;
+    }
+    return (together.failsOnlyTogether = true);
+  }
+
   /** The files that have more failures in the last run of all files than they have alone. */
   async #brokenFiles(request: RunRequest, runAlone: Run): Promise<string[]> {
     const together = this.#together;
@@ -120,9 +137,16 @@ export class OneProcess {
 /** The run alone has the narrower record, so it serves unless the plain runner's answer is another. */
 function truerOf(alone: RunFacts, together: RunFacts): RunFacts {
   // A file that ends the shared process says so itself. Those that come after it have not had their turn.
-  const wasCutShort =
-    together.ending.kind !== 'finished' && !together.tests.some(({ state }) => state === 'interrupted');
-  return !wasCutShort && differ(alone, together) ? together : alone;
+  return !wasCutShort(together) && differ(alone, together) ? together : alone;
+}
+
+/** Whether the process ended early, and not in a test of this file. */
+function wasCutShort({ ending, tests }: RunFacts): boolean {
+  return ending.kind !== 'finished' && !tests.some(({ state }) => state === 'interrupted');
+}
+
+function failsOutsideTests(facts: RunFacts): boolean {
+  return facts.errors.length > 0 || wasCutShort(facts);
 }
 
 function differ(a: RunFacts, b: RunFacts): boolean {
