@@ -76,7 +76,7 @@ export type Observation = { by?: Actor } &
     | { kind: 'stack'; path: string }
     /** A transform of the run is not known to drop comments and types unread. */
     | { kind: 'comments-read' }
-    /** An installed package imported one of this name, whose place a manual mock would take. */
+    /** A manual mock of this name would have taken a module's place, as of a package that an installed one imported. */
     | { kind: 'mockable'; name: string }
     /** The functions that ran, of the module whose stamp has this digest. */
     | { kind: 'functions'; digest: string; indexes: number[] }

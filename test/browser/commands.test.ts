@@ -120,6 +120,53 @@ test('writes', () => commands.writeFile(target(), 'scrap'));`,
   await expectNoTrace(project, before);
 });
 
+test('code in an opened window, a frame of another origin or a service worker is an input and gets no verdict', async () => {
+  const hears = (name: string, show: string): string => `${HEAD}test('hears', async () => {
+  const html = '<script src=' + location.origin + '/src/${name}.js></' + 'script>';
+  const heard = new Promise((done) => addEventListener('message', ({ data }) => data?.word && done(data.word)));
+  ${show};
+  expect(await heard).toBe('echo');
+});`;
+  const echo = (to: string, word = 'echo'): string =>
+    `function word() { return '${word}'; }\n${to}.postMessage({ word: word() }, location.ancestorOrigins[0] ?? origin);\n`;
+  const project = projectWith({
+    'redproof.json': { mutate: { operators: ['string'] } },
+    'src/frame.js': echo('parent'),
+    'src/window.js': echo('opener'),
+    'test/frame.test.js': hears(
+      'frame',
+      "document.body.append(Object.assign(document.createElement('iframe'), { sandbox: 'allow-scripts', srcdoc: html }))",
+    ),
+    'src/service.js': "function word() { return 'echo'; }\n",
+    'public/sw.js':
+      "importScripts('/src/service.js'); onmessage = ({ ports }) => ports[0].postMessage(word());",
+    'test/service.test.js': `${HEAD}test('hears', async () => {
+  const { installing, waiting, active } = await navigator.serviceWorker.register('/sw.js', { scope: '/none/' });
+  const { port1, port2 } = new MessageChannel();
+  (installing ?? waiting ?? active).postMessage(0, [port2]);
+  expect(await new Promise((done) => { port1.onmessage = ({ data }) => done(data); })).toBe('echo');
+});`,
+    'test/window.test.js': hears('window', 'open().document.write(html)'),
+  });
+  expect(await project.json('run')).toMatchObject({ exit: 0 });
+  const { mutants } = await project.json<MutateAnswer>('mutate');
+  expect(mutants.map(({ undecided }) => undecided)).toEqual(Array(4).fill('ran-unmutated'));
+  project.write({ 'src/frame.js': echo('parent', 'other'), 'src/window.js': echo('opener', 'other') });
+  expect(await project.json('run')).toMatchObject({ counts: { states: { failed: 2 } } });
+});
+
+test('a manual mock that appears makes the file that mocks its module stale', async () => {
+  const project = projectWith({
+    'src/real.js': 'export const real = true;',
+    'a.test.js': `import { expect, test, vi } from 'vitest';
+vi.mock('./src/real.js');
+test('mocks', async () => { expect((await import('./src/real.js')).real).toBe(true); });`,
+  });
+  expect(await project.json('run')).toMatchObject({ exit: 0 });
+  project.write({ 'src/__mocks__/real.js': 'export const real = false;' });
+  expect(await project.json('summary')).toMatchObject({ passing: false });
+});
+
 test('a missing browser gets a clear message', async () => {
   const project = projectWith(
     { 'a.test.js': `${HEAD}test('a', () => {});` },

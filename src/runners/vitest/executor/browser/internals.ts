@@ -4,6 +4,7 @@ import type { TestProject, TestSpecification } from 'vitest/node';
 export interface DevToolsSession {
   send(method: string, parameters?: object): Promise<unknown>;
   on(event: 'Runtime.bindingCalled', listener: (call: { payload: string }) => void): void;
+  on(event: 'Page.windowOpen', listener: () => void): void;
 }
 
 export interface PlaywrightPage {

@@ -60,8 +60,8 @@ export function servePages({ middlewares }: TestProject['vite']): void {
 
 export class PageServer {
   run: ServedRun | undefined;
-  /** The page has started a worker, whose modules report nothing and cannot be told from the page's own. */
-  hasWorker = false;
+  /** The page has started a worker or opened a window, whose modules report nothing and cannot be told from its own. */
+  hasUnwatchedGlobal = false;
   hasServiceWorker = false;
   readonly #vite: TestProject['vite'];
   readonly #modules: PageModules;
@@ -71,6 +71,10 @@ export class PageServer {
   /** By key: the modules that the page evaluates by itself. */
   readonly #given: { url: string; served?: PageServed; body?: Body }[] = [];
   #port: number | undefined;
+  /** The host of the first request, which is for Vitest's top window. */
+  #host: string | undefined;
+  /** A service worker has started, whose `importScripts` looks like a page's request for a classic script. */
+  #mayImportScripts = false;
 
   constructor(vite: TestProject['vite'], modules: PageModules) {
     this.#vite = vite;
@@ -92,7 +96,7 @@ export class PageServer {
   }
 
   forgetFrame(): void {
-    this.hasWorker = false;
+    this.hasUnwatchedGlobal = false;
     this.#loaded.clear();
     this.#given.length = 0;
   }
@@ -131,7 +135,6 @@ export class PageServer {
     const use = headers['sec-fetch-dest'] ?? '';
     const isCode = /script|worker|worklet/.test(use);
     this.hasServiceWorker ||= use === 'serviceworker';
-    this.hasWorker ||= /^(?:shared)?worker|worklet/.test(use);
     const isStyle = STYLE_URL.test(url) && !!headers.accept?.includes('text/css');
     const wanted = isStyle ? `${url}${url.includes('?') ? '&' : '?'}direct` : url;
     const mayBeModule = method === 'GET' && (isCode || MODULE_URL.test(url));
@@ -141,10 +144,14 @@ export class PageServer {
     if (!served) return false;
 
     this.#loaded.set(url, served);
+    // A frame of another origin, as a sandboxed one is, cannot reach the page's probes.
+    const isOwnOrigin = headers.host === this.#host && headers['sec-fetch-site'] === 'same-origin';
+    const mayBeImportScripts =
+      this.#mayImportScripts && use === 'script' && headers['sec-fetch-mode'] === 'no-cors';
     // A service worker passes requests on without saying what they are for.
     const isEvaluated =
-      (use === 'script' || this.hasServiceWorker) && use !== 'serviceworker' && !this.hasWorker;
-    this.#record(served, isEvaluated);
+      (use === 'script' || this.hasServiceWorker) && use !== 'serviceworker' && !this.hasUnwatchedGlobal;
+    this.#record(served, isEvaluated && isOwnOrigin && !mayBeImportScripts);
     if (served.failure) this.run?.failures.push(served.failure.message);
     response.writeHead(served.module ? 200 : 500, {
       ...this.#vite.config.server.headers,
@@ -156,6 +163,11 @@ export class PageServer {
 
   #receive(request: IncomingMessage, response: ServerResponse): void {
     const { url = '' } = request;
+    this.#host ??= request.headers.host;
+    // Vite answers for its public folder before `serveModule` is asked.
+    const use = request.headers['sec-fetch-dest'] ?? '';
+    this.hasUnwatchedGlobal ||= /^(?:shared)?worker|worklet/.test(use);
+    this.#mayImportScripts ||= use === 'serviceworker';
     if (url.startsWith(MODULE_PATH)) {
       void this.#give(decodeURIComponent(url.slice(MODULE_PATH.length))).then((module) =>
         response.end(JSON.stringify(module)),
@@ -167,7 +179,7 @@ export class PageServer {
     const { run } = this;
     if (!run || VITESTS_OWN.test(url) || isInstalled(url)) return pass();
     // A plugin may answer any request, from whatever it reads.
-    const isScript = request.headers['sec-fetch-dest'] === 'script';
+    const isScript = use === 'script';
     const files = this.#filesAt(url);
     if (files.public) run.log.read(files.public);
     if (!isScript) run.log.read(files.own);

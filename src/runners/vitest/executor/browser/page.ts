@@ -222,7 +222,7 @@ export class Page {
     const page = providerOf(this.project).pages.get(this.sessionId) as PlaywrightPage;
     page.on('crash', () => this.close('The page crashed, as happens when it runs out of memory.'));
     page.on('close', () => this.close());
-    page.on('worker', () => (this.server.hasWorker = true));
+    page.on('worker', () => (this.server.hasUnwatchedGlobal = true));
     for (const event of ['request', 'websocket'] as const)
       page.on(event, (made) => this.#requested(made.url()));
 
@@ -230,6 +230,8 @@ export class Page {
     devTools.on('Runtime.bindingCalled', ({ payload }) => {
       for (const event of JSON.parse(payload) as PageEvent[]) this.#running?.receive(event);
     });
+    // Playwright's own event for a new window may come after that window's first request.
+    devTools.on('Page.windowOpen', () => (this.server.hasUnwatchedGlobal = true));
     const source = (script ??= readFileSync(entryPath('vitest-page.js'), 'utf8'));
     await Promise.all([
       devTools.send('Page.enable'),

@@ -94,8 +94,10 @@ export class PageWorker {
     const { rpc } = client;
     const standIn = this.#calls.standInFor(rpc);
     client.rpc = standIn;
+    const mocker = globalOf<{ rpc: object }>(window, '__vitest_mocker__');
+    mocker.rpc = this.#calls.standInFor(mocker.rpc);
     for (const name of MOCKING) {
-      intercept(globalOf(window, '__vitest_mocker__'), name, (args, call) => {
+      intercept(mocker, name, (args, call) => {
         this.#hasMocks = true;
         if (this.#runs === 1) return call(args);
         emit({ type: 'abandoned' });

@@ -45,6 +45,7 @@ export class ServerCalls {
     // Even when told to update none, Vitest rewrites a snapshot file that holds one that no test checked.
     if (/^(?:save|remove)SnapshotFile$/.test(method) && !plain?.update) return undefined;
     if (method.startsWith('readSnapshotFile')) emit({ type: 'read', path: String(args[0]) });
+    if (method === 'resolveMock') return notingMock(String(args[0]), await this.#ask(calls, method, args));
     if (!REMEMBERED.test(method) || plain) return this.#ask(calls, method, args);
 
     const key = stringify([method, args]);
@@ -61,6 +62,14 @@ export class ServerCalls {
       this.pending--;
     }
   }
+}
+
+/** The server has looked for a manual mock: of a package by its specifier, and of any other module by its file's name. */
+function notingMock(specifier: string, answer: unknown): unknown {
+  const { mockType, resolvedId } = answer as { mockType: string; resolvedId: string };
+  if (mockType !== 'manual' && mockType !== 'autospy')
+    emit({ type: 'inputs', inputs: [specifier, resolvedId].map((name) => ({ kind: 'mockable', name })) });
+  return answer;
 }
 
 function printed({ content }: { content: string }): void {
