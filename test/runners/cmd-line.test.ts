@@ -46,6 +46,10 @@ test.each([
   ['win32', 'jest', { '.yarnrc.yml': '' }, 'sh'],
   ['linux', 'set TZ=UTC&& jest', {}, 'sh'],
   ['linux', 'SET TZ=UTC&& jest', {}, 'cmd'],
+  ['linux', 'SET "A=b|c" && jest 2>&1', {}, 'cmd'],
+  ['linux', 'export TZ=UTC || SET TZ=UTC && jest', {}, 'sh'],
+  ['linux', 'SET TZ=UTC & jest', {}, 'sh'],
+  ['win32', 'export TZ=UTC || SET TZ=UTC&& jest', {}, 'cmd'],
 ] as const)('on %s, `%s` with %o goes to %s', (platform, line, files, shell) => {
   expect(shellOf(line, folderWith({ '.git/HEAD': '', ...files }), platform)).toBe(shell);
 });

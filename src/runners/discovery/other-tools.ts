@@ -7,7 +7,7 @@ type Scripts = ReadonlyMap<string, string>;
 
 /** Programs that test scripts call for something other than this package's tests: to build, lint, delegate or say that there are none. */
 const RUNS_NO_TESTS = new Set(
-  `: true false echo exit export set rm rimraf mkdir cp del rd rmdir copy
+  `: true false echo exit export set SET Set rm rimraf mkdir cp del rd rmdir copy
   tsc tsgo vue-tsc svelte-check attw publint knip
   eslint oxlint biome prettier oxfmt standard xo stylelint tsup tsdown rollup webpack vite esbuild
   turbo nx lerna moon rush lage wsrun ultra workspace workspaces recursive`.split(/\s+/),

@@ -10,6 +10,8 @@ export type Shell = 'sh' | 'cmd';
 /** Each of these begins a command that only one of the two shells can run. */
 const ONLY_CMD = /(?:^|[&|(])\s*@?(?:SET|Set)\s+"?\w+=/;
 const ONLY_SH = /(?:^|&&|\|\|)\s*(?:export\s+)?[A-Za-z_]\w*=/;
+/** Any operator but `&&` lets sh get past a `SET`, as in `export A=1 || SET A=1 && jest`. */
+const GOES_ON_IN_SH = /[|;]|(?<![&>])&(?!&)/;
 
 /** Yarn 2 and later, and Bun, have an sh of their own on every system. */
 const OWN_SHELL_FILES = ['.yarnrc.yml', 'bun.lock', 'bun.lockb'];
@@ -19,7 +21,8 @@ const SHELL_EMULATOR = /^\s*shell-?emulator[\s=:]*true/im;
 
 /** Without the script's `folder`, no setting of a package manager is read. */
 export function shellOf(line: string, folder?: string, platform = process.platform): Shell {
-  if (ONLY_CMD.test(line)) return 'cmd';
+  if (ONLY_CMD.test(line))
+    return platform !== 'win32' && GOES_ON_IN_SH.test(line.replace(/"[^"]*"/g, '')) ? 'sh' : 'cmd';
   if (platform !== 'win32' || ONLY_SH.test(line)) return 'sh';
   return folder === undefined ? 'cmd' : chosenShell(folder);
 }
