@@ -100,7 +100,7 @@ export class BunProcesses {
     const cases = existsSync(report) ? readReport(readFileSync(report, 'utf8'), cwd) : undefined;
     discard(report);
     const hasExited = child.owned.child.exitCode !== null;
-    if (ending.kind === 'hung' || !hasExited || (!cases && facts.tests.length > 0)) {
+    if (ending.kind === 'hung' || child.hasLostEvents || !hasExited || (!cases && facts.tests.length > 0)) {
       const detail = `Bun ended without its report. ${child.owned.output()}`.trim();
       return ending.kind === 'finished'
         ? { ...facts, ending: { kind: 'crashed', step: 'hook', detail } }

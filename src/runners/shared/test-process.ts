@@ -34,6 +34,8 @@ export class TestProcess {
   /** How many runs it has begun. */
   runs = 0;
   reuse: Reuse = 'any-file';
+  /** Something else wrote to the descriptor of its events, and the later ones were dropped. */
+  hasLostEvents = false;
   readonly #childLog = new ChildLog();
   readonly #guard: GuardFiles;
   /** Redproof or the run itself has ended the process. */
@@ -143,6 +145,7 @@ export class TestProcess {
       // Something else wrote to the descriptor, so no later event can be trusted to be whole.
       // Those may be waiting to be read already, so ending the process is not enough.
       this.#listener = undefined;
+      this.hasLostEvents = true;
       return this.close();
     }
     if (event.type === 'detached') this.owned.adopt(event.pid);
