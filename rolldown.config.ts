@@ -46,7 +46,8 @@ function forPage(name: string, input: string): RolldownOptions {
     input,
     plugins: [{ name: 'stand-ins', resolveId }],
     transform: { inject: { process: [standIn('process'), 'process'] } },
-    output: { file: `dist/${name}.js`, format: 'iife' },
+    // As `.js` in this package, the script would count as an ES module.
+    output: { file: `dist/${name}.cjs`, format: 'iife' },
     // An import of Node that has no stand-in is only a warning otherwise.
     onwarn: (warning) => {
       throw new Error(warning.message);

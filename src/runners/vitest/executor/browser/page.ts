@@ -232,7 +232,7 @@ export class Page {
     });
     // Playwright's own event for a new window may come after that window's first request.
     devTools.on('Page.windowOpen', () => (this.server.hasUnwatchedGlobal = true));
-    const source = (script ??= readFileSync(entryPath('vitest-page.js'), 'utf8'));
+    const source = (script ??= readFileSync(entryPath('vitest-page.cjs'), 'utf8'));
     await Promise.all([
       devTools.send('Page.enable'),
       devTools.send('Runtime.addBinding', { name: SEND }),
