@@ -116,12 +116,12 @@ test('the store stops growing once it holds as many earlier trees as it keeps', 
   const sizes = [];
   for (let edit = 0; edit < MOST_EARLIER.ofOneKey + 3; edit++) {
     project.write({
-      'src/add.js': `export function add(a, b) {\n  return a + b + 0 * ${edit};\n}\n`.padEnd(
+      'src/add.js': `export function add(a, b) {\n  return a + b + 0 * ${edit};\n}\n// `.padEnd(
         sourceSize,
-        `// ${edit}\n`,
+        `${edit} `,
       ),
     });
-    await project.run('run');
+    expect(await project.run('run')).toMatchObject({ exit: 0 });
     counts.push(rowCounts(project));
     sizes.push(bytesStored(project));
   }
