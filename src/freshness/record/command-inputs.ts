@@ -6,6 +6,7 @@ import { isUnder, rootRelative, staysInside } from '../../project/paths.ts';
 import { allNodeOptions, READS_FILE, valuesOf } from '../../runners/shared/node-options.ts';
 import { simpleCommands } from '../../runners/discovery/shell-line.ts';
 import { repositoryTopOf } from '../check/git-state.ts';
+import { shellLineIn } from '../../model/shell-command.ts';
 
 type Command = Extract<Observation, { kind: 'command' }>;
 
@@ -74,10 +75,10 @@ function repositoriesOf(words: readonly string[], folder: string, { root, top }:
   }));
 }
 
-/** The line of a command that a shell runs. Node puts the one for cmd in quotes. */
+/** The line of a command that a shell runs. */
 function lineOf(words: readonly string[]): string | undefined {
   if (!SHELL.test(programOf(words[0]))) return words.length === 1 ? words[0] : undefined;
-  return words.at(-2) === '/c' ? words.at(-1)?.replace(/^"(.*)"$/s, '$1') : words.at(-1);
+  return shellLineIn(words);
 }
 
 function programOf(word = ''): string {

@@ -1,6 +1,7 @@
 // Describes the start of a program so that two runs which start it in the same way give the same text.
 import { tmpdir } from 'node:os';
 import { basename, dirname, isAbsolute, relative, resolve, sep } from 'node:path';
+import { shellLineIn } from '../../model/shell-command.ts';
 import { variableIn } from '../../process/variables.ts';
 import { liesIn } from '../../project/paths.ts';
 import { bytesFrom, pathAndParents, realPlace, statusAt } from './disk.ts';
@@ -98,8 +99,7 @@ function ownScript(start: Start, { journal }: GuardedRun): string {
 
 /** The words of the program that really runs: a shell that is given one plain command only starts that. */
 export function wordsOf({ file, args }: Start): string[] {
-  // Node puts a line for cmd in quotes.
-  const line = (args.at(-2) === '/c' ? args.at(-1)?.replace(/^"(.*)"$/s, '$1') : args.at(-1)) ?? '';
+  const line = shellLineIn(args) ?? '';
   const runsLine = SHELL.test(basename(file)) && /^(?:-c|\/c)$/.test(args.at(-2) ?? '');
   if (!runsLine || SHELL_SYNTAX.test(line.replace(PLAIN_QUOTE, ''))) return [file, ...args];
   const words = (line.match(/(?:"[^"]*"|'[^']*'|[^\s"'])+/g) ?? []).map((word) => word.replace(/["']/g, ''));
