@@ -133,13 +133,13 @@ function sharedFlags(program: Command): Command {
     .option('--root <dir>', 'the root of the project')
     .option('--state-dir <dir>', 'where state is kept (default: .redproof in the root)')
     .option('--workspace <name>', 'use only the workspace in this folder')
-    .option('--jobs <n>', 'the most test processes at once (default: one a core)', integer)
+    .option('--jobs <n>', 'the most test processes at once (default: one per core)', integer)
     .option(
       '--timeout <ms>',
       'how long a test file may be silent before it is stopped (default: 180000)',
       integer,
     )
-    .option('--isolate', 'use a fresh process for every experiment')
+    .option('--isolate', 'use a new process for every run of changed code')
     .option('--fail-on <findings>', `also exit with 1 for: ${FAIL_ON_FINDINGS.join(', ')}`, findings);
 }
 

@@ -20,7 +20,7 @@ export function commaList(value: string, before: string[] = []): string[] {
 /** Adds `--limit` and `--offset`, which page through the lists of an answer. */
 export function paged(command: Command, most: number = MAX_LISTED): Command {
   return command
-    .option('--limit <n>', `list at most this many (default and most: ${most})`, integer)
+    .option('--limit <n>', `list at most this many (default and maximum: ${most})`, integer)
     .option('--offset <n>', 'skip this many', integer);
 }
 
@@ -37,7 +37,7 @@ export function seconds(value: string): number {
 export function scored(command: Command): Command {
   return command.option(
     '--min-score <percent>',
-    'exit with 1 if the tests notice less of the decided mutants',
+    'exit with 1 if the tests notice a smaller share of the decided mutants',
     share,
   );
 }

@@ -14,7 +14,7 @@ export function define(command: Command): void {
     .option('--workflow', 'add a GitHub workflow')
     .option('--agents', 'add a paragraph to AGENTS.md, and to CLAUDE.md if there is one')
     .option('--scripts', 'add each test script that is not followed to redproof.json')
-    .option('--yes', 'add all four integrations without asking');
+    .option('--yes', 'the same as --hook --mcp --workflow --agents');
 }
 
 export async function run(command: Command, { options, failOn }: SharedOptions): Promise<Reply> {

@@ -22,7 +22,7 @@ export function define(command: Command): void {
       'wait for a mutant that seems endless, or skip it (default: skip with a budget)',
     )
     .option('--all', 'try mutants with a current verdict too')
-    .option('--every', 'show every survivor, and not only one a line');
+    .option('--every', 'show every survivor (default: one for each line)');
 }
 
 export async function run(command: Command, { options, failOn, listsLines }: SharedOptions): Promise<Reply> {
