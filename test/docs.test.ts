@@ -1,5 +1,5 @@
-import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join, posix } from 'node:path';
 import { Ajv } from 'ajv';
 import { parse } from 'jsonc-parser';
 import { expect, test } from 'vitest';
@@ -52,6 +52,26 @@ test('every command and flag in the docs exists, and the reference has them all'
   ]).toEqual([]);
 });
 
+test('every link in the docs leads to a file, and to a heading if it names one', () => {
+  const proseOf = (page: string): string => read(page).replace(/```[^]*?```/g, '');
+  const anchorsOf = (page: string): string[] =>
+    [...proseOf(page).matchAll(/^#+ (.*)/gm)].map(([, title = '']) =>
+      title
+        .toLowerCase()
+        .replace(/[^\w -]/g, '')
+        .replaceAll(' ', '-'),
+    );
+  const broken = [...PAGES, 'CONTRIBUTING.md'].flatMap((page) =>
+    [...proseOf(page).matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)/g)]
+      .filter(([, path, anchor]) => {
+        const target = path ? posix.join(posix.dirname(page), path) : page;
+        return !existsSync(join(CHECKOUT, target)) || (anchor && !anchorsOf(target).includes(anchor));
+      })
+      .map(([link]) => `${page}: ${link}`),
+  );
+  expect(broken).toEqual([]);
+});
+
 test('the schemas accept the manual’s files and real answers, and refuse a misspelt member', async () => {
   const ajv = new Ajv({ allowUnionTypes: true });
   const errorsOf = (name: string, value: unknown): unknown =>
@@ -59,7 +79,7 @@ test('the schemas accept the manual’s files and real answers, and refuse a mis
   const example = (page: string, language: string): unknown =>
     parse(new RegExp(`\`\`\`${language}\n([^]*?)\`\`\``).exec(read(page))![1]!);
   expect([
-    errorsOf('settings', example('docs/reference.md', 'jsonc')),
+    errorsOf('settings', example('docs/settings.md', 'jsonc')),
     errorsOf('definitions', example('docs/defects.md', 'json')),
   ]).toEqual([null, null]);
   expect(errorsOf('settings', { defcts: [] })).toContain('additional');
