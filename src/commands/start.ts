@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Client } from '../daemon/socket/client.ts';
-import { launchDaemon } from '../daemon/launch.ts';
+import { launchDaemon, type DaemonInUse, type Lifetime } from '../daemon/launch.ts';
 import { trustListing, type TrustListing } from '../daemon/trust.ts';
 import type { Context } from '../experiment/context.ts';
 import { orRefusal, Refusal } from '../model/refusal.ts';
@@ -28,13 +28,26 @@ const GONE_LIMIT_MS = 2_000;
  * Starts the daemon, which outlives the caller. Rejects with a `Refusal` unless `trust` allows it.
  */
 export async function start(options: StartOptions = {}): Promise<StartAnswer> {
+  const { pid, started, listing } = await startOrJoin(options, 'outlives-caller');
+  return answer('start', { pid, started, listing });
+}
+
+/** Like `start`, for a long command such as `watch`: a daemon that this starts ends with the calling process. */
+export function startForNow(options: StartOptions): Promise<DaemonInUse> {
+  return startOrJoin(options, 'ends-with-caller');
+}
+
+async function startOrJoin(
+  options: StartOptions,
+  lifetime: Lifetime,
+): Promise<DaemonInUse & { listing: TrustListing }> {
   const context = contextOf(options);
   const { root, signal, slots, timeoutMs, isolate } = context;
   const listing = await listingOf(context);
   const running = await orRefusal(Client.connect(root, signal));
   if (running instanceof Client) {
     await running.ask('ping').finally(() => running.close());
-    return answer('start', { pid: running.pid, started: false, listing });
+    return { pid: running.pid, started: false, listing };
   }
   if (running && running.code !== 'daemon-impostor') throw running;
 
@@ -46,10 +59,8 @@ export async function start(options: StartOptions = {}): Promise<StartAnswer> {
       'If you trust the project, run `redproof start --trust`.',
     );
   }
-  return answer('start', {
-    ...(await launchDaemon({ trusted: listing, jobs: slots.jobs, timeoutMs, isolate }, signal)),
-    listing,
-  });
+  const daemonOptions = { trusted: listing, jobs: slots.jobs, timeoutMs, isolate };
+  return { ...(await launchDaemon(daemonOptions, lifetime, signal)), listing };
 }
 
 /** What `start` would ask the user to trust. Executes no project code. */
@@ -62,35 +73,13 @@ async function listingOf(context: Context): Promise<TrustListing> {
   return trustListing(context, await discoverWorkspaces(root, settings, projectFiles(root, stateDir)));
 }
 
-/** A daemon that a long command, such as `watch`, works with. */
-export interface DaemonInUse {
-  /** False if it was running already. */
-  started: boolean;
-  /** Resolves once a daemon that was started for this use is gone. Any other is left running. */
-  release(): Promise<void>;
-}
-
-/** Like `start`, but a daemon that this starts ends with the calling process, even if that is killed. */
-export async function startForNow(options: StartOptions): Promise<DaemonInUse> {
-  const { pid, started, listing } = await start(options);
-  const owner = started ? await Client.connect(listing.root) : undefined;
-  const isOwned = owner?.pid === pid;
-  if (isOwned) await owner.ask('own', {});
-  else owner?.close();
-  return { started, release: async () => (isOwned ? stopDaemonOf(owner) : undefined) };
-}
-
 /** Resolves once the daemon and all its processes are gone. It works whatever the settings say. */
 export async function stop({ cwd = '.', root, signal }: CommonOptions = {}): Promise<StopAnswer> {
   const client = await Client.connect(findRoot(cwd, root), signal);
   if (!client) return answer('stop', { pid: null });
-  await stopDaemonOf(client, signal);
-  return answer('stop', { pid: client.pid });
-}
-
-async function stopDaemonOf(client: Client, signal?: AbortSignal): Promise<void> {
   // The daemon sends no answer to `stop`: it exits, which closes the connection.
   await orRefusal(client.ask('stop', {}, { signal }));
   signal?.throwIfAborted();
   for (const end = Date.now() + GONE_LIMIT_MS; isAlive(client.pid) && Date.now() < end;) await sleep(10);
+  return answer('stop', { pid: client.pid });
 }

@@ -1,5 +1,5 @@
 // Starts a daemon: the client's side and the daemon's side. The daemon begins its work only once
-// the client has confirmed that it is still there.
+// the client has confirmed that it is still there, and until then it ends with their channel.
 import { once } from 'node:events';
 import { parse } from 'node:path';
 import { Refusal, refusalOf } from '../model/refusal.ts';
@@ -14,11 +14,24 @@ interface Outcome {
   refusal?: Pick<Refusal, 'code' | 'message' | 'next'>;
 }
 
-/** Starts a daemon that outlives this process, with this environment. */
+/** Whether a daemon outlives the process that starts it, or ends with it even if that is killed. */
+export type Lifetime = 'outlives-caller' | 'ends-with-caller';
+
+/** The daemon that a client has started or found. */
+export interface DaemonInUse {
+  pid: number;
+  /** False if it was running already. */
+  started: boolean;
+  /** Given for a daemon that ends with this process. Ends it now, and resolves once it is gone. */
+  release?(): Promise<unknown>;
+}
+
+/** Starts a daemon with this process's environment. */
 export async function launchDaemon(
   options: DaemonOptions,
+  lifetime: Lifetime,
   signal: AbortSignal,
-): Promise<{ pid: number; started: boolean }> {
+): Promise<DaemonInUse> {
   const { root } = options.trusted;
   const child = startOwnProcess(process.execPath, ['--max-semi-space-size=4', entryPath('daemon.js'), root], {
     // Run outside the project, so that the daemon does not keep its folder from being deleted or
@@ -27,6 +40,7 @@ export async function launchDaemon(
     detached: true,
     stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
   });
+  let isOwned = false;
   try {
     child.send(options);
     const died = once(child, 'exit').then((): Outcome[] => [{}]);
@@ -38,10 +52,18 @@ export async function launchDaemon(
         'The daemon ended as it started.',
         'Check NODE_OPTIONS, and run `redproof doctor`.',
       );
-    if (pid === child.pid) await new Promise((sent) => child.send('begin', sent));
-    return { pid, started: pid === child.pid };
+    const started = pid === child.pid;
+    if (started) await new Promise((sent) => child.send(lifetime, sent));
+    isOwned = started && lifetime === 'ends-with-caller';
+    const release = (): Promise<unknown> => {
+      child.ref();
+      if (child.connected) child.disconnect();
+      return died;
+    };
+    return { pid, started, release: isOwned ? release : undefined };
   } finally {
-    if (child.connected) child.disconnect();
+    if (isOwned) child.channel?.unref();
+    else if (child.connected) child.disconnect();
     child.unref();
   }
 }
@@ -55,14 +77,14 @@ export async function becomeDaemon(
   const [options] = (await once(process, 'message')) as [DaemonOptions];
   try {
     const { daemon, handle } = make(options);
-    abandon = () => daemon.stop('its start was abandoned');
+    abandon = () => daemon.stop('the command that started it has ended');
     for (const name of ['SIGTERM', 'SIGINT', 'SIGHUP'])
       process.on(name, () => void daemon.stop(`it got ${name}`));
     process.on('uncaughtException', (error) => daemon.log(`Unexpected: ${error.stack}`));
     const other = await daemon.claim(handle);
     if (other !== undefined) abandon = () => process.exit(0);
-    process.once('message', () => {
-      abandon = () => undefined;
+    process.once('message', (lifetime: Lifetime) => {
+      if (lifetime === 'outlives-caller') abandon = () => undefined;
       daemon.begin();
     });
     process.send?.({ pid: other ?? process.pid } satisfies Outcome);

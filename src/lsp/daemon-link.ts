@@ -2,8 +2,9 @@
 import pLimit from 'p-limit';
 import type { CommonOptions } from '../commands/shared/context.ts';
 import type { DaemonMethods, ParamsOf } from '../commands/shared/daemon-methods.ts';
-import { startForNow, trustListingOf, type DaemonInUse } from '../commands/start.ts';
+import { startForNow, trustListingOf } from '../commands/start.ts';
 import type { EvidenceEntry, LineFacts, TestsEntry, ViewUpdate } from '../daemon/editors/view.ts';
+import type { DaemonInUse } from '../daemon/launch.ts';
 import { Client } from '../daemon/socket/client.ts';
 import type { TrustListing } from '../daemon/trust.ts';
 import { Refusal, refusalOf } from '../model/refusal.ts';
@@ -85,7 +86,7 @@ export class DaemonLink {
   async close(): Promise<void> {
     this.#isClosed = true;
     this.#disconnect();
-    await this.#daemon?.release();
+    await this.#daemon?.release?.();
   }
 
   /** Asks again if there is more to trust than before, such as a new config. */

@@ -13,7 +13,7 @@ export async function run(command: Command, { options }: SharedOptions): Promise
   const trust = trustOf(command, options.signal);
   // Where nobody can be asked, `watch` only joins a daemon.
   const daemon = trust === true || process.stdin.isTTY ? await startForNow({ ...options, trust }) : undefined;
-  const last = await untilLeft(options).finally(() => daemon?.release());
+  const last = await untilLeft(options).finally(() => daemon?.release?.());
   const document = {
     ...last,
     command: 'watch' as const,

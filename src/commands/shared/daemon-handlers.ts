@@ -27,10 +27,6 @@ type Handlers = {
 const HANDLERS: Handlers = {
   ping: async () => ({}),
   stop: (_params, daemon) => daemon.stop('it was asked to'),
-  async own(_params, daemon, { signal }) {
-    signal.addEventListener('abort', () => void daemon.stop('the command that started it has ended'));
-    return {};
-  },
   next: (_params, { scheduler }, { signal }) => scheduler.changed.next(signal).then(() => ({})),
   idle: (_params, { scheduler }, { signal }) => scheduler.untilIdle(signal).then(() => ({})),
   wait: (params, daemon, caller) => waitHere(params, contextFor(params, daemon, caller), daemon),

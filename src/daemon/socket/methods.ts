@@ -15,8 +15,6 @@ export type ControlMethods = {
   ping: Method<object, object>;
   /** Ends the daemon, which closes the connection instead of answering. */
   stop: Method<object, never>;
-  /** Has the daemon end when this client disconnects. */
-  own: Method<object, object>;
   /** Answers when the daemon's activity or results may next have changed. */
   next: Method<object, object>;
   /** Scans the project, and answers once nothing is left to do. */
