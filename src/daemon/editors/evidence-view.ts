@@ -1,8 +1,11 @@
 // Makes the view of the evidence from the store: the mutants and reach of the open sources, and the named defects.
+import { isNamed } from '../../defects/known-tests.ts';
+import { inWords } from '../../defects/reasons.ts';
 import type { DefectResult } from '../../defects/result.ts';
 import { storedDefectsResult } from '../../defects/stored-results.ts';
 import type { Context } from '../../experiment/context.ts';
 import type { ProjectSnapshot } from '../../freshness/results/project-snapshot.ts';
+import { hasFailed } from '../../freshness/results/result.ts';
 import { testKey } from '../../model/identity.ts';
 import { memoized } from '../../model/memoized.ts';
 import { firstOnEachLine, type Execution } from '../../mutants/execution.ts';
@@ -62,7 +65,7 @@ export function evidenceView(
   const { settings } = context;
   const defects =
     all.length > 0 ? storedDefectsResult({ all, entries: all }, { store, snapshot, settings }).defects : [];
-  for (const defect of defects) {
+  for (const defect of defects.map(withTestChecked(snapshot))) {
     const { place, test, state, freshness } = defect;
     if (test && open.includes(test.file)) (entryOf(test.file).entry.defects ??= []).push(shownDefect(defect));
     if (state === 'detected' || freshness !== 'current') continue;
@@ -70,6 +73,31 @@ export function evidenceView(
     if (spanOf) (entry.definitions ??= []).push({ ...shownDefect(defect), span: spanOf(place.line) });
   }
   return { files, status: { problems: [] }, traced, results: stored?.mutants ?? [] };
+}
+
+/** The daemon proves only defects whose test passes, so no proof would say that a test was renamed or deleted. */
+function withTestChecked(snapshot: ProjectSnapshot): (defect: DefectResult) => DefectResult {
+  const fileStates = snapshot.fileStates();
+  const runsOf = memoized((file: string) => fileStates.filter((one) => one.file === file));
+  return (defect) => {
+    const { test, freshness } = defect;
+    if (!test || freshness === 'current') return defect;
+    const runs = runsOf(test.file);
+    // A failure may have kept a test from being declared.
+    const lacksTest = ({ result }: (typeof runs)[number]): boolean =>
+      !!result && !hasFailed(result) && !result.tests.some((one) => isNamed(test, one));
+    const isGone =
+      runs.length > 0 && runs.every((run) => lacksTest(run) && snapshot.check(run).freshness === 'current');
+    if (!isGone) return defect;
+    const reasonCode = 'no-such-test';
+    return {
+      ...defect,
+      state: 'invalid-definition',
+      reasonCode,
+      reason: inWords(reasonCode),
+      freshness: 'current',
+    };
+  };
 }
 
 function shownDefect({ id, state, reason, reasonCode, freshness, defect, test }: DefectResult): ShownDefect {
