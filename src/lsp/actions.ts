@@ -1,7 +1,7 @@
 // The code actions on a line.
 import { CodeActionKind, type CodeAction, type Command } from 'vscode-languageserver';
 import type { LineFacts, ShownMutant } from '../daemon/editors/view.ts';
-import { disableComment } from '../mutants/disable-comment.ts';
+import { disableComment, type CommentForm } from '../mutants/disable-comment.ts';
 import { changeOf } from '../report/terminal/mutants.ts';
 import { safeLine } from '../report/words.ts';
 import { commandOf } from './commands.ts';
@@ -23,6 +23,12 @@ const REPAIRABLE = new Set([
   'no-test-file',
   'no-such-test',
 ]);
+
+/** A line that is one comment and nothing else. One that may end a template or a longer comment does not count. */
+const COMMENT_LINE: Record<CommentForm, RegExp> = {
+  plain: /^\s*(?:\/\/(?!.*(?:`|\*\/))|\/\*(?:(?!\*\/).)*\*\/\s*$)/,
+  jsx: /^\s*\{\/\*(?:(?!\*\/).)*\*\/\}\s*$/,
+};
 
 export function actionsOf(at: LineView): CodeAction[] {
   const { view, line, mutants, facts } = at;
@@ -75,14 +81,18 @@ function disabling(
   unnoticed: ShownMutant[],
 ): CodeAction[] {
   if (!document || !facts?.commentForm || unnoticed.length === 0) return [];
-  const code = document.getText({ start: { line, character: 0 }, end: { line: line + 1, character: 0 } });
-  const [, mark = '', indent = ''] = /^(\uFEFF?)([ \t]*)/.exec(code) ?? [];
+  const textAt = (at: number): string =>
+    document.getText({ start: { line: at, character: 0 }, end: { line: at + 1, character: 0 } });
+  // A comment right above the line may be another tool's directive for its next line.
+  let top = line;
+  while (top > 0 && COMMENT_LINE[facts.commentForm].test(textAt(top - 1))) top--;
+  const [, mark = '', indent = ''] = /^(\uFEFF?)([ \t]*)/.exec(textAt(top)) ?? [];
   // One mark stands for all the mutants of code that is not reached.
   const operators = unnoticed.some(({ state }) => state === 'not-reached')
     ? 'all'
     : [...new Set(unnoticed.map(({ operator }) => operator))].join(', ');
   const ending = document.getText().includes('\r\n') ? '\r\n' : '\n';
-  const start = { line, character: mark.length };
+  const start = { line: top, character: mark.length };
   const edit = {
     range: { start, end: start },
     newText: indent + disableComment(facts.commentForm, operators) + ending,
