@@ -33,8 +33,9 @@ export class Display {
   update<Entry>(
     view: 'tests' | 'evidence',
     entries: Map<string, Entry>,
-    { files, status }: ViewUpdate<Entry>,
+    { files: all, status }: ViewUpdate<Entry>,
   ): void {
+    const files = all.filter(([file]) => this.#project.shows(file));
     for (const [file, entry] of files) {
       if (entry) entries.set(file, entry);
       else entries.delete(file);

@@ -4,7 +4,7 @@ import { fileURLToPath, pathToFileURL } from 'node:url';
 import type { Location } from 'vscode-languageserver';
 import type { TextDocument } from 'vscode-languageserver-textdocument';
 import type { EvidenceEntry, FileEntry, TestsEntry } from '../daemon/editors/view.ts';
-import { realPath, rootRelative, staysInside } from '../project/paths.ts';
+import { isUnder, realPath, rootRelative, staysInside } from '../project/paths.ts';
 import { realFile } from '../project/real-file.ts';
 import { AS_ON_DISK, placementOf, type Placement } from './placement.ts';
 
@@ -27,14 +27,25 @@ export class ProjectView {
   /** The editor's folder as the editor spells it, which may be through a link. */
   readonly #folder: string;
   readonly #realFolder: string;
+  /** The folders of this project that other servers of the same editor show. */
+  readonly #otherFolders: string[];
   /** By file. The one that was opened or saved last comes last. */
   readonly #documents = new Map<string, TextDocument>();
   readonly #placements = new WeakMap<FileEntry, { text: string; placement: Placement }>();
 
-  constructor(root: string, folder: string) {
+  constructor(root: string, folder: string, otherFolders: readonly string[]) {
     this.root = root;
     this.#folder = folder;
     this.#realFolder = realPath(folder);
+    this.#otherFolders = otherFolders.flatMap((other) => realFile(root, other) ?? []).filter(staysInside);
+  }
+
+  /** Servers that share a project would show a mark twice, and one of them would not know of unsaved edits. */
+  shows(file: string): boolean {
+    if (this.#otherFolders.length === 0) return true;
+    const own = rootRelative(this.root, this.#realFolder);
+    const isNearer = (other: string): boolean => other !== own && isUnder(own, other) && isUnder(other, file);
+    return isUnder(own, file) && !this.#otherFolders.some(isNearer);
   }
 
   /** The latest first. */
@@ -42,7 +53,7 @@ export class ProjectView {
     return [...this.#documents.keys()].toReversed();
   }
 
-  /** Gives the document's file, unless it is none of the project's. */
+  /** Gives the document's file, unless it is none that this server shows. */
   open(document: TextDocument): string | undefined {
     const file = this.close(document.uri) ?? this.#fileOnDisk(document.uri);
     if (file !== undefined) this.#documents.set(file, document);
@@ -113,6 +124,6 @@ export class ProjectView {
     const file =
       realFile(this.root, path) ??
       (folder && rootRelative(this.root, join(this.root, folder, basename(path))));
-    return file !== undefined && staysInside(file) ? file : undefined;
+    return file !== undefined && staysInside(file) && this.shows(file) ? file : undefined;
   }
 }

@@ -7,6 +7,8 @@ export interface InitializationOptions {
   trust?: boolean;
   /** The client gets the notifications below, and registers the commands by itself. */
   richClient?: boolean;
+  /** The addresses of the editor's other folders that have a server. Each file is left to the innermost one. */
+  otherFolders?: string[];
 }
 
 /** The one argument of each command. `uri` is the document that it was chosen in. Lines start at 0. */

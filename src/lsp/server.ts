@@ -61,12 +61,16 @@ export async function serveLsp(options: CommonOptions & { signal: AbortSignal })
 function serveProject(
   connection: Connection,
   { workspaceFolders, rootUri, capabilities }: InitializeParams,
-  { trust, richClient }: InitializationOptions,
+  { trust, richClient, otherFolders = [] }: InitializationOptions,
   options: CommonOptions,
 ): DaemonLink {
   const folderUri = workspaceFolders?.[0]?.uri ?? rootUri;
   const folder = folderUri ? fileURLToPath(folderUri) : process.cwd();
-  const project = new ProjectView(findRoot(folder, options.root), folder);
+  const project = new ProjectView(
+    findRoot(folder, options.root),
+    folder,
+    otherFolders.map((uri) => fileURLToPath(uri)),
+  );
   const display = new Display(connection, project, {
     isRich: richClient === true,
     refreshesLenses: capabilities.workspace?.codeLens?.refreshSupport === true,

@@ -1,11 +1,13 @@
 // The language server with a plain client: its actions, its faults, and files as people save them.
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, watch } from 'node:fs';
 import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import type { SummaryAnswer } from '../../src/index.ts';
 import { isAlive } from '../../src/process/alive.ts';
 import { startDaemon } from '../support/daemon.ts';
+import { textOf } from '../../src/project/files.ts';
 import { Editor } from '../support/editor.ts';
 import { FEE, FEE_SOURCE, FEE_TEST, feeProject, feeTest } from '../support/fee-project.ts';
 import type { Project } from '../support/project.ts';
@@ -165,4 +167,67 @@ test('never ends under a mutant', () => {
   const pid = await pidOf(project);
   editor.server.child.kill('SIGKILL');
   await expect.poll(() => isAlive(pid), { timeout: 30_000 }).toBe(false);
+});
+
+test('a named defect whose test was renamed is marked, and can be repaired', async () => {
+  const project = feeProject();
+  const editor = await withSurvivor(project);
+  const definitions = 'test/fee.defects.json';
+  await editor.until(async () => !/undecided/.test((await editor.lenses(FEE)).join()));
+  await editor.choose(FEE, 2, /^Accept as a named defect: /);
+  project.commit('Accept');
+  editor.openFile(definitions);
+  editor.save(FEE_TEST, project.read(FEE_TEST).replaceAll(' order', ' purchase'));
+  await editor.until(() => editor.marks(definitions, 'definition-invalid').length === 1);
+  await editor.choose(definitions, editor.marks(definitions)[0]!.range.start.line + 1, /^Repair/);
+  expect(project.read(definitions)).toContain(' purchase');
+  await shows(editor, AT_REST);
+});
+
+test('a disable comment does not part another directive from its line', async () => {
+  const source = FEE_SOURCE.replace('  return n', '  // eslint-disable-next-line no-ternary\n$&');
+  const editor = await withSurvivor(feeProject(NODE_TEST, { [FEE]: source }));
+  const edits = (await editor.actions(FEE, 3)).flatMap(
+    ({ edit }) => edit?.changes?.[editor.uriOf(FEE)] ?? [],
+  );
+  const edited = TextDocument.applyEdits(TextDocument.create('', '', 1, source), edits);
+  expect(edited).toContain('no-ternary\n  return n');
+  editor.save(FEE, edited);
+  await editor.until(async () => (await editor.lenses(FEE))[0] === '1: 2 tests · 3 of 3 mutants killed');
+});
+
+test('servers for several folders of one project show each file once', async () => {
+  const project = feeProject(NODE_TEST, {
+    [FEE]: FEE_SOURCE.replace('return n', "throw new Error('x'); $&"),
+  });
+  const folders = ['', 'src'];
+  const editors = await Promise.all(
+    folders.map((folder) => {
+      const otherFolders = folders
+        .filter((other) => other !== folder)
+        .map((other) => pathToFileURL(join(project.root, other)).href);
+      return Editor.open(project, [FEE], { trust: true, otherFolders }, folder);
+    }),
+  );
+  const failures = (editor: Editor): string[] => editor.allMarks().filter((mark) => mark.endsWith('failed'));
+  for (const editor of editors) await editor.until(() => failures(editor).length > 0);
+  await editors[0]!.until(() => editors[0]!.marks(FEE_TEST).length === 2);
+  expect(editors.map(failures)).toEqual([
+    [`${FEE_TEST}:10 test-failed`, `${FEE_TEST}:7 test-failed`],
+    [`${FEE}:2 test-failed`],
+  ]);
+});
+
+test('a server that ends just as its daemon has begun leaves no daemon behind', async () => {
+  const project = feeProject(NODE_TEST, { '.redproof/daemon.log': '' });
+  const log = join(project.root, '.redproof', 'daemon.log');
+  const editor = await Editor.open(project, []);
+  const watcher = watch(log, () => editor.server.child.kill('SIGKILL'));
+  await editor.server.ended;
+  watcher.close();
+  try {
+    await expect.poll(() => textOf(log), { timeout: 15_000 }).toContain('Stopping');
+  } finally {
+    await project.run('stop');
+  }
 });

@@ -37,11 +37,12 @@ export class Editor {
     project: Project,
     files: string[],
     options: InitializationOptions = { trust: true },
+    folder = '',
   ): Promise<Editor> {
     const editor = new Editor(project);
     await editor.#connection.sendRequest('initialize', {
       processId: process.pid,
-      rootUri: editor.uriOf(''),
+      rootUri: editor.uriOf(folder),
       capabilities: { workspace: { codeLens: { refreshSupport: true } } },
       initializationOptions: options,
     });

@@ -42,9 +42,13 @@ export async function deactivate(): Promise<void> {
 function restart(wasAsked: boolean): Promise<void> {
   return (lastRestart = lastRestart.then(async () => {
     await deactivate();
-    for (const folder of vscode.workspace.workspaceFolders ?? []) {
+    const served = (vscode.workspace.workspaceFolders ?? []).flatMap((folder) => {
       const program = redproofProgram(folder);
-      if (program) sessions.set(folder, new FolderSession(folder, program));
+      return program ? { folder, program } : [];
+    });
+    for (const { folder, program } of served) {
+      const others = served.flatMap((one) => (one.folder === folder ? [] : one.folder));
+      sessions.set(folder, new FolderSession(folder, program, others));
     }
     if (wasAsked && sessions.size === 0)
       void vscode.window.showErrorMessage(

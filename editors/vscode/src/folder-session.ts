@@ -40,7 +40,7 @@ export class FolderSession {
   readonly #client: LanguageClient;
   readonly #views: vscode.Disposable[];
 
-  constructor(folder: vscode.WorkspaceFolder, program: string) {
+  constructor(folder: vscode.WorkspaceFolder, program: string, others: vscode.WorkspaceFolder[]) {
     const node = vscode.workspace.getConfiguration('redproof', folder).get('nodePath', 'node');
     const client = (this.#client = new LanguageClient(
       'redproof',
@@ -48,12 +48,12 @@ export class FolderSession {
       { command: node, args: [program, 'lsp', '--stdio'], options: { cwd: folder.uri.fsPath } },
       {
         workspaceFolder: folder,
-        documentSelector: [
-          { scheme: 'file', pattern: { baseUri: folder.uri.toString(), pattern: DOCUMENTS } },
-        ],
+        // The project may reach beyond the folder. The server ignores the documents that are not its own.
+        documentSelector: [{ scheme: 'file', pattern: DOCUMENTS }],
         initializationOptions: {
           trust: vscode.workspace.isTrusted,
           richClient: true,
+          otherFolders: others.map(({ uri }) => uri.toString()),
         } satisfies InitializationOptions,
       },
     ));
