@@ -8,7 +8,7 @@ import type { Progress } from '../model/progress.ts';
 import { refusalOf } from '../model/refusal.ts';
 import { refusalText } from '../report/terminal/refusal.ts';
 import { styleFor } from '../report/terminal/style.ts';
-import { watchScreen, type WatchView } from '../report/terminal/watch.ts';
+import { matchesFilter, watchScreen, type WatchView } from '../report/terminal/watch.ts';
 
 /** The alternate screen, with no cursor and no wrapping of long lines. */
 const ENTER = '\u001B[?1049h\u001B[?25l\u001B[?7l';
@@ -115,8 +115,13 @@ export class WatchScreen {
         );
       case 'a':
         return void this.#perform('Running all test files', runTests({ all: true }));
-      case 'u':
-        return void this.#perform('Updating snapshots', runTests({ failed: true, update: true }));
+      case 'u': {
+        // The snapshots of a failure that the filter hides must stay as they are.
+        const shown = this.#summary?.failures.filter(matchesFilter(filter ?? '')) ?? [];
+        if (shown.length === 0) return;
+        const paths = filter ? [...new Set(shown.map(({ file }) => file))] : undefined;
+        return void this.#perform('Updating snapshots', runTests({ paths, failed: true, update: true }));
+      }
       case 'm':
         return void this.#perform('Mutating the changed lines', (options) => this.#mutate(options));
     }

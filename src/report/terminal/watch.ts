@@ -23,7 +23,7 @@ const KEYS: [key: string, does: string][] = [
   ['f', 'Show the failures in full, or briefly again'],
   ['/', 'Filter the tests by a part of their file’s path or their name'],
   ['a', 'Run all test files again'],
-  ['u', 'Update the snapshots of the test files that fail'],
+  ['u', 'Update the snapshots of the test files whose failures are shown'],
   ['m', 'Mutate the lines that changed since the last commit'],
   ['↑ ↓', 'Scroll by a line; Page Up and Page Down by a screen'],
   ['Esc', 'Stop what a key began, go back, or clear the filter'],
@@ -76,11 +76,18 @@ function keyLine({ page, filter = '', isTyping }: WatchView, style: Style): stri
   return style.dim('f failures  / filter  a run all  u update snapshots  m mutate  h help  q leave');
 }
 
+export function matchesFilter(filter: string): (test: ListedTest) => boolean {
+  return (test) => titleOf(test).toLowerCase().includes(filter.toLowerCase());
+}
+
+function titleOf({ file, name }: ListedTest): string {
+  return testTitle([file, ...name]);
+}
+
 function pageOf(summary: SummaryAnswer, style: Style, { page, filter = '' }: WatchView): string[] {
   if (Array.isArray(page)) return page;
   if (page === 'help') return KEYS.map(([key, does]) => style.strong(key.padEnd(5)) + does);
-  const titleOf = ({ file, name }: ListedTest): string => testTitle([file, ...name]);
-  const isChosen = (test: ListedTest): boolean => titleOf(test).toLowerCase().includes(filter.toLowerCase());
+  const isChosen = matchesFilter(filter);
   const failures = summary.failures.filter(isChosen);
   const unlisted = summary.leftOut.failures;
   const more = unlisted > 0 ? [style.dim(`… ${counted(unlisted, 'more failure')}`)] : [];
