@@ -3,14 +3,17 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import type { SummaryAnswer } from '../../src/index.ts';
 import { ownSockets } from '../support/daemon.ts';
-import { FEE, FEE_TEST, feeProject } from '../support/fee-project.ts';
+import { FEE, FEE_TEST, feeProject, feeTest } from '../support/fee-project.ts';
+import { NODE_TEST } from '../support/subjects.ts';
 import { VsCode } from '../support/vscode.ts';
 
 const GUTTER_MARK = '.glyph-margin-widgets [class*="TextEditorDecorationType"]';
 
 // One session serves all checks, since starting it costs the most.
 test('the packed extension waits for trust, and then shows and changes what a user sees', async () => {
-  const project = feeProject();
+  const project = feeProject(NODE_TEST, {
+    [FEE_TEST]: feeTest(NODE_TEST).replace('large order', '$& of $(rows)'),
+  });
   ownSockets(project);
   const code = await VsCode.open(project.root, project.env);
   const { page } = code;
@@ -27,10 +30,17 @@ test('the packed extension waits for trust, and then shows and changes what a us
   await expect.poll(() => page.locator(GUTTER_MARK).count(), { timeout: 30_000 }).toBe(2);
   await code.quickOpen('>Testing: Focus on Test Explorer View', 'Test Explorer');
   await (await code.sees('.test-explorer .monaco-tl-twistie.collapsible')).click({ modifiers: ['Alt'] });
-  await code.sees('.test-explorer .monaco-list-row[aria-label*="Passed"]', 'is waived on a large order');
+  await code.sees('.test-explorer .monaco-list-row[aria-label*="Passed"]', 'large order of $(rows)');
   await (await code.sees('.view-line span span', /^10$/)).hover({ force: true });
   await code.sees('.monaco-hover', /n.>=.10[^]*2 tests execute this line/);
   await code.screenshot('survivor');
+
+  // A crash is never current, and must still replace the pass.
+  await code.rewrite(FEE_TEST, 7, "process.kill(process.pid, 'SIGKILL');");
+  await code.sees('.test-explorer .monaco-list-row[aria-label*="Errored"]', 'is charged on a small order');
+  await code.screenshot('crashed');
+  await code.rewrite(FEE_TEST, 7, 'assert.equal(fee(1), 5);');
+  await code.status('2 passed');
 
   // While a test waits, its old result is faded.
   await code.rewrite(FEE_TEST, 7, 'return new Promise((done) => setTimeout(done, 600_000));');

@@ -4,12 +4,15 @@ import type { PlacedTest, TestFileResults } from '../../../src/lsp/protocol.ts';
 
 /** VS Code forgets all but the last 128 runs, so every result is reported again before that. */
 const RUNS_KEPT = 100;
+/** What VS Code would take for the name of an icon in a label, unless a backslash precedes it. */
+const ICON = /\$\([a-z\d-]+(?:~[a-z]+)?\)/gi;
 
 interface ShownFile {
   item: vscode.TestItem;
   tests: [item: vscode.TestItem, test: PlacedTest][];
-  /** What was last reported of the tests, unless that has faded since. */
+  /** What was last reported of the tests. */
   reported?: string;
+  isFaded?: boolean;
 }
 
 export class TestingView {
@@ -40,15 +43,12 @@ export class TestingView {
   }
 
   show(updates: readonly TestFileResults[]): void {
-    const outdated: ShownFile[] = [];
-    for (const update of updates) {
-      const shown = this.#update(update);
-      if (!shown) continue;
-      const isCurrent = shown.tests.every(([, test]) => test.freshness === 'current');
-      if (shown.reported === undefined || isCurrent) outdated.push(shown);
-      else this.#fade(shown);
+    const changed: ShownFile[] = [];
+    for (const shown of updates.flatMap((update) => this.#update(update) ?? [])) {
+      // A new result need not be current: that of a crash never is.
+      if (shown.reported !== resultsOf(shown) || (shown.isFaded && isCurrent(shown))) changed.push(shown);
+      else this.#fadeUnlessCurrent(shown);
     }
-    const changed = outdated.filter((shown) => shown.reported !== resultsOf(shown));
     if (changed.length === 0) return;
     const files = ++this.#runs % RUNS_KEPT === 0 ? [...this.#files.values()] : changed;
     const request = new vscode.TestRunRequest(files.map(({ item }) => item));
@@ -70,17 +70,17 @@ export class TestingView {
       for (const [item, { state, failure }] of shown.tests) {
         if (failure?.output) run.appendOutput(failure.output.replaceAll(/\r?\n/g, '\r\n'), undefined, item);
         if (failure) run[state === 'crashed' ? 'errored' : 'failed'](item, messageOf(failure));
-        else if (state === 'passed' || state === 'skipped') run[state](item);
+        // A test that is not reported would keep its earlier result.
+        else run[state === 'passed' ? 'passed' : 'skipped'](item);
       }
     }
     run.end();
-    for (const shown of files)
-      if (shown.tests.some(([, test]) => test.freshness !== 'current')) this.#fade(shown);
+    for (const shown of files) this.#fadeUnlessCurrent(shown);
   }
 
-  #fade(shown: ShownFile): void {
-    shown.reported = 'faded';
-    this.#controller.invalidateTestResults(shown.item);
+  #fadeUnlessCurrent(shown: ShownFile): void {
+    shown.isFaded = !isCurrent(shown);
+    if (shown.isFaded) this.#controller.invalidateTestResults(shown.item);
   }
 
   #update({ file, uri: address, tests, isRunning = false }: TestFileResults): ShownFile | undefined {
@@ -101,6 +101,7 @@ export class TestingView {
     const shown: ShownFile = {
       item,
       reported: known?.reported,
+      isFaded: known?.isFaded,
       tests: tests.map((test) => {
         const { project, name, occurrence, line } = test;
         const titles = project ? [project, ...name] : name;
@@ -130,7 +131,11 @@ export class TestingView {
       const [id, siblings] = [`${parent?.id ?? ''}${key}/`, parent?.children ?? this.#controller.items];
       parent =
         siblings.get(id) ??
-        this.#controller.createTestItem(id, label, at >= path.length - inFile ? uri : undefined);
+        this.#controller.createTestItem(
+          id,
+          label.replaceAll(ICON, '\\$&'),
+          at >= path.length - inFile ? uri : undefined,
+        );
       if (!siblings.get(id)) siblings.add(parent);
     }
     return parent as vscode.TestItem;
@@ -153,9 +158,14 @@ function keepOnly({ children }: vscode.TestItem, tests: ReadonlySet<vscode.TestI
   }
 }
 
+function isCurrent({ tests }: ShownFile): boolean {
+  return tests.every(([, { freshness }]) => freshness === 'current');
+}
+
+/** Leaves out the place of a failure, which is dropped when its result becomes stale. */
 function resultsOf({ tests }: ShownFile): string {
   return JSON.stringify(
-    tests.map(([{ id }, { state, freshness, failure }]) => [id, state, freshness, failure]),
+    tests.map(([{ id }, { state, failure }]) => [id, state, failure && { ...failure, location: undefined }]),
   );
 }
 
