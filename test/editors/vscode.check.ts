@@ -45,7 +45,8 @@ test('the packed extension waits for trust, and then shows and changes what a us
   // While a test waits, its old result is faded.
   await code.rewrite(FEE_TEST, 7, 'return new Promise((done) => setTimeout(done, 600_000));');
   await code.sees('.test-explorer .computed-state.retired');
-  await code.status('2 not current');
+  await code.status(/2 not current\s*$/);
+  await code.sees('.codelens-decoration', /passed.·.stale/);
   await code.screenshot('stale');
   await code.quickOpen('>View: Show Explorer', 'Show Explorer');
   await code.sees('.explorer-item[aria-label*="Tests without a current result: 2"]', /^test$/);
