@@ -1,6 +1,8 @@
 import { join } from 'node:path';
 import picomatch from 'picomatch';
 import { projectFiles } from '../project/files.ts';
+import { covering } from '../project/matching.ts';
+import { isExclusion, splitPatterns } from '../project/patterns.ts';
 import { kindOf } from '../project/real-file.ts';
 
 /**
@@ -13,7 +15,7 @@ export function findDefinitionFiles(
   patterns: readonly string[],
   stateDir?: string,
 ): (string[] | undefined)[] {
-  const isExcluded = exclusionOf(patterns);
+  const isExcluded = covering(splitPatterns(patterns).exclude);
   return patterns.map((pattern) =>
     isExclusion(pattern) ? undefined : filesOf(root, pattern, stateDir).filter((file) => !isExcluded(file)),
   );
@@ -21,25 +23,13 @@ export function findDefinitionFiles(
 
 /** Whether the patterns would find a file, which need not exist yet. */
 export function definitionMatcher(patterns: readonly string[]): (file: string) => boolean {
-  const wanted = patterns.filter((pattern) => !isExclusion(pattern));
-  const folders = wanted.filter((pattern) => !/\.json[c5]?$/.test(pattern));
-  const isIncluded = picomatch([...wanted, ...folders.map((folder) => `${folder}/**/*.defects.json`)], {
+  const { include, exclude } = splitPatterns(patterns);
+  const folders = include.filter((pattern) => !/\.json[c5]?$/.test(pattern));
+  const isIncluded = picomatch([...include, ...folders.map((folder) => `${folder}/**/*.defects.json`)], {
     dot: true,
   });
-  const isExcluded = exclusionOf(patterns);
+  const isExcluded = covering(exclude);
   return (file) => isIncluded(file) && !isExcluded(file);
-}
-
-function exclusionOf(patterns: readonly string[]): (file: string) => boolean {
-  const excluded = patterns.filter(isExclusion).map((pattern) => pattern.slice(1));
-  return picomatch(
-    excluded.flatMap((pattern) => [pattern, `${pattern}/**`]),
-    { dot: true },
-  );
-}
-
-function isExclusion(pattern: string): boolean {
-  return pattern.startsWith('!') && !pattern.startsWith('!(');
 }
 
 function filesOf(root: string, pattern: string, stateDir: string | undefined): string[] {

@@ -2,7 +2,6 @@
 import { readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import type { Context } from '../experiment/context.ts';
-import { matching } from '../freshness/check/measure.ts';
 import type { ProjectSnapshot } from '../freshness/results/project-snapshot.ts';
 import { Refusal } from '../model/refusal.ts';
 import { digestOf } from '../project/digests.ts';
@@ -10,6 +9,7 @@ import { differencesFrom } from '../project/git/differences.ts';
 import { mergeBase, openRepository, readBlobs } from '../project/git/repository.ts';
 import { ignoredAmong } from '../project/git/ignored.ts';
 import { Lines } from '../project/lines.ts';
+import { matching } from '../project/matching.ts';
 import { isUnder } from '../project/paths.ts';
 import { kindOf, realFile } from '../project/real-file.ts';
 import { nearestWord } from '../project/suggestion.ts';

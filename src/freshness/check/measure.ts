@@ -1,6 +1,5 @@
 // Computes the present digest of each kind of input.
 import { posix } from 'node:path';
-import picomatch from 'picomatch';
 import { ABSENT } from '../../model/inputs.ts';
 import type { Input, TestPatterns } from '../../model/record.ts';
 import { buildDigest } from '../../process/entry.ts';
@@ -14,6 +13,7 @@ import {
   statusOf,
   UNREADABLE,
 } from '../../project/digests.ts';
+import { matching } from '../../project/matching.ts';
 import type { Settings } from '../../project/settings.ts';
 import { workspacesAbove } from '../../runners/discovery/discovery.ts';
 import type { Disk } from './disk.ts';
@@ -108,18 +108,4 @@ function walkDigest(
 function contentsDigest(disk: Disk, files: readonly string[]): string {
   const digests = files.map((file) => disk.digest(file));
   return digests.includes(UNREADABLE) ? UNREADABLE : digestOf(JSON.stringify([files, digests]));
-}
-
-/** A pattern that names a folder stands for all that is in it, and one that begins with `!` takes files away. */
-export function matching(patterns: readonly string[]): (file: string) => boolean {
-  const compile = (some: string[]): ((file: string) => boolean) =>
-    picomatch(
-      some.flatMap((pattern) => [pattern, `${pattern}/**`]),
-      { dot: true },
-    );
-  const wanted = compile(patterns.filter((pattern) => !pattern.startsWith('!')));
-  const unwanted = compile(
-    patterns.filter((pattern) => pattern.startsWith('!')).map((pattern) => pattern.slice(1)),
-  );
-  return (file) => wanted(file) && !unwanted(file);
 }

@@ -1,12 +1,13 @@
 import { posix } from 'node:path';
 import type { Input, TestPatterns } from '../../model/record.ts';
+import { matching } from '../../project/matching.ts';
 import { isUnder } from '../../project/paths.ts';
 import type { Settings } from '../../project/settings.ts';
 import type { InputGroup } from '../../store/input-pool.ts';
 import type { StoredRecord } from '../../store/store.ts';
 import type { Checker } from '../check/checker.ts';
 import { stemOf } from '../check/disk.ts';
-import { declaredFor, matching } from '../check/measure.ts';
+import { declaredFor } from '../check/measure.ts';
 import { matcherOf } from './patterns.ts';
 
 /**

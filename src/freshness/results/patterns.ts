@@ -2,6 +2,7 @@ import { join, posix, sep } from 'node:path';
 import picomatch from 'picomatch';
 import type { Pattern, TestPatterns } from '../../model/record.ts';
 import { escapeRegex } from '../../model/regex.ts';
+import { covering } from '../../project/matching.ts';
 import { isUnder } from '../../project/paths.ts';
 
 /** Whether a runner project with these patterns would collect a root-relative file. */
@@ -11,10 +12,9 @@ export function matcherOf(
 ): (file: string) => boolean {
   const compile = (pattern: Pattern): ((file: string) => boolean) => {
     if ('glob' in pattern) {
-      const matches = picomatch(
-        [pattern.glob, `${pattern.glob}/**`].slice(0, exclude.includes(pattern) ? 2 : 1),
-        { dot: true },
-      );
+      const matches = exclude.includes(pattern)
+        ? covering([pattern.glob])
+        : picomatch(pattern.glob, { dot: true });
       return (file) => matches(posix.relative(`/${folder}`, `/${file}`));
     }
     const escaped = escapeRegex(root.replaceAll(sep, '/'));

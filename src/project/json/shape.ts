@@ -1,6 +1,7 @@
 // The building blocks for checking JSON that people write, with errors that name the place of a mistake.
 import { posix } from 'node:path';
 import * as v from 'valibot';
+import { isExclusion } from '../patterns.ts';
 import type { JsonValue } from './file.ts';
 import { Mistake } from './mistake.ts';
 import { nearestWord } from '../suggestion.ts';
@@ -26,7 +27,7 @@ export function normalPath(written: string): string {
 }
 
 function normalPattern(written: string): string {
-  if (written.startsWith('!') && !written.startsWith('!(')) return `!${normalPattern(written.slice(1))}`;
+  if (isExclusion(written)) return `!${normalPattern(written.slice(1))}`;
   // In a pattern that separates with `/`, a backslash before a bracket escapes it.
   const slashed = written.replace(written.includes('/') ? /\\(?![()[\]{}])/g : /\\/g, '/');
   return posix.normalize(slashed).replace(/(?<=.)\/$/, '');

@@ -6,6 +6,7 @@ import type { TestPatterns } from '../../model/record.ts';
 import { Refusal } from '../../model/refusal.ts';
 import { spawnOwned } from '../../process/owned.ts';
 import { isInstalled, realPath, rootRelative } from '../../project/paths.ts';
+import { splitPatterns } from '../../project/patterns.ts';
 import { Resolver } from '../../project/resolver.ts';
 import type { SessionOptions } from '../contract.ts';
 import { launchEnvironment } from '../shared/own-process.ts';
@@ -126,13 +127,12 @@ function patternsOf(
     paths.length > 0
       ? paths.flatMap((path) => [below(path), posix.join(below(path), TEST_FILES)])
       : [posix.join(below(test.root ?? '.'), TEST_FILES)];
-  const given = launch.patterns ?? own;
-  const unwanted = given.filter((glob) => glob.startsWith('!')).map((glob) => glob.slice(1));
+  const { include, exclude: unwanted } = splitPatterns(launch.patterns ?? own);
   const globs = (list: string[]): { glob: string }[] => list.map((glob) => ({ glob }));
   return {
     project: '',
     folder: workspace.name,
-    include: globs(given.filter((glob) => !glob.startsWith('!'))),
+    include: globs(include),
     exclude: globs(['**/node_modules', '**/.*', ...unwanted, ...[test.pathIgnorePatterns ?? []].flat()]),
     filters: launch.patterns || paths.length > 0 ? [] : filters,
   };

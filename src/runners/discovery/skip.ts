@@ -1,14 +1,12 @@
 // The `skip` setting, which records the suites that Redproof is known not to run.
-import picomatch from 'picomatch';
 import type { Problem } from '../../model/problem.ts';
+import { covering } from '../../project/matching.ts';
 
 /** The first entry that is one of these names of tools and scripts, or a pattern that covers one of these paths. */
 export function skipEntryFor(skip: readonly string[], names: readonly string[]): string | undefined {
   return skip.find(
     (entry) =>
-      names.includes(entry) ||
-      (!entry.startsWith('!') &&
-        names.some((name) => picomatch.isMatch(name, [entry, `${entry}/**`], { dot: true }))),
+      names.includes(entry) || (!entry.startsWith('!') && names.some((name) => covering([entry])(name))),
   );
 }
 

@@ -6,6 +6,7 @@ import { format } from 'node:util';
 import { escapePath } from 'tinyglobby';
 import type { TestPatterns } from '../../model/record.ts';
 import { isInstalled, rootRelative, staysInside } from '../../project/paths.ts';
+import { splitPatterns } from '../../project/patterns.ts';
 import { intercept } from '../../runtime/intercept.ts';
 import type { Listing, OpenRequest } from '../shared/executor/protocol.ts';
 import { ExecutorRecorder } from '../shared/executor/recorder.ts';
@@ -76,8 +77,8 @@ function rejection(): Promise<never> {
 /** The patterns of the settings replace Mocha's own. */
 function specOf({ ignore = [] }: Options, patterns: string[] | undefined): Partial<Options> {
   if (!patterns) return {};
-  const unwanted = patterns.filter((pattern) => pattern.startsWith('!')).map((pattern) => pattern.slice(1));
-  return { spec: patterns.filter((pattern) => !pattern.startsWith('!')), ignore: [...ignore, ...unwanted] };
+  const { include, exclude } = splitPatterns(patterns);
+  return { spec: include, ignore: [...ignore, ...exclude] };
 }
 
 /** The options for which Mocha's command would start Node again. Those of the debugger are left out. */

@@ -3,6 +3,7 @@ import { join, posix, resolve } from 'node:path';
 import { escapePath, globSync, isDynamicPattern } from 'tinyglobby';
 import type { Launch } from '../../model/workspace.ts';
 import { rootRelative } from '../../project/paths.ts';
+import { splitPatterns, withContents } from '../../project/patterns.ts';
 import { nodeOptionsOf } from '../shared/preloads.ts';
 import { NODE_MAJOR, type Arguments } from './arguments.ts';
 
@@ -13,15 +14,13 @@ export interface Patterns {
 }
 
 export function patternsOf(folder: string, launch: Launch, { paths }: Arguments): Patterns {
-  const given = launch.patterns ?? paths;
-  const wanted = given.filter((path) => !path.startsWith('!'));
+  const { include: wanted, exclude: unwanted } = splitPatterns(launch.patterns ?? paths);
   const include = (wanted.length > 0 ? wanted : ['.']).flatMap((path) => {
     const found = statSync(resolve(folder, path), { throwIfNoEntry: false });
     const relative = rootRelative(folder, resolve(folder, path));
     if (found?.isDirectory()) return defaultsUnder(relative, launch);
     return found || !isDynamicPattern(path) ? escapePath(relative) : posix.normalize(path);
   });
-  const unwanted = given.filter((path) => path.startsWith('!')).map((path) => path.slice(1));
   // Node 20 walks folders, hidden ones too. A glob enters those only by name.
   const walked = NODE_MAJOR < 22 && !wanted.some((path) => isDynamicPattern(path));
   const hidden =
@@ -31,7 +30,7 @@ export function patternsOf(folder: string, launch: Launch, { paths }: Arguments)
 
 /** Absolute paths, in the order in which Node runs them. */
 export function filesMatching(folder: string, { include, exclude }: Patterns): string[] {
-  const ignore = exclude.flatMap((glob) => [glob, `${glob}/**`]);
+  const ignore = withContents(exclude);
   const options = { cwd: folder, ignore, dot: true, expandDirectories: false, followSymbolicLinks: false };
   return globSync(include, options)
     .toSorted()

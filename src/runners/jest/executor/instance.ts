@@ -1,6 +1,7 @@
 import { join, resolve } from 'node:path';
 import type { Launch } from '../../../model/workspace.ts';
 import { scratchFolder } from '../../../process/scratch.ts';
+import { isExclusion } from '../../../project/patterns.ts';
 import { folderIn, requireIn, type ProjectConfig } from '../worker/internals.ts';
 import type { Recording } from '../../shared/executor/recorder.ts';
 
@@ -105,5 +106,6 @@ function absoluteGlob(pattern: string): string {
   const folder = resolve()
     .replaceAll('\\', '/')
     .replaceAll(/[()[\]{}*?!+@]/g, '\\$&');
-  return pattern.replace(/^(!?)(?:\.\/)?/, (_, not: string) => `${not}${folder}/`);
+  const sign = isExclusion(pattern) ? '!' : '';
+  return `${sign}${folder}/${pattern.slice(sign.length).replace(/^\.\//, '')}`;
 }
