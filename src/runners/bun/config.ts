@@ -9,6 +9,7 @@ import { isInstalled, realPath, rootRelative } from '../../project/paths.ts';
 import { splitPatterns } from '../../project/patterns.ts';
 import { Resolver } from '../../project/resolver.ts';
 import type { SessionOptions } from '../contract.ts';
+import { testPatternsOf } from '../shared/listing.ts';
 import { launchEnvironment } from '../shared/own-process.ts';
 import { readArguments, type Arguments } from './arguments.ts';
 
@@ -128,14 +129,12 @@ function patternsOf(
       ? paths.flatMap((path) => [below(path), posix.join(below(path), TEST_FILES)])
       : [posix.join(below(test.root ?? '.'), TEST_FILES)];
   const { include, exclude: unwanted } = splitPatterns(launch.patterns ?? own);
-  const globs = (list: string[]): { glob: string }[] => list.map((glob) => ({ glob }));
-  return {
-    project: '',
-    folder: workspace.name,
-    include: globs(include),
-    exclude: globs(['**/node_modules', '**/.*', ...unwanted, ...[test.pathIgnorePatterns ?? []].flat()]),
-    filters: launch.patterns || paths.length > 0 ? [] : filters,
-  };
+  const exclude = ['**/node_modules', '**/.*', ...unwanted, ...[test.pathIgnorePatterns ?? []].flat()];
+  return testPatternsOf(
+    workspace.name,
+    { include, exclude },
+    launch.patterns || paths.length > 0 ? [] : filters,
+  );
 }
 
 function matching(cwd: string, { include, exclude }: TestPatterns): string[] {

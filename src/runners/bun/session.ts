@@ -4,10 +4,11 @@ import type { RunFacts } from '../../model/facts.ts';
 import type { Observation } from '../../model/inputs.ts';
 import { scratchFolder } from '../../process/scratch.ts';
 import { textOf } from '../../project/files.ts';
-import { rootRelative, staysInside } from '../../project/paths.ts';
+import { rootRelative } from '../../project/paths.ts';
 import { FileLog } from '../../runtime/trace/file-log.ts';
 import type { RunRequest, Session, SessionOptions, Worker } from '../contract.ts';
 import { inputRecord, withSharedInputs } from '../shared/input-record.ts';
+import { collectedFiles } from '../shared/listing.ts';
 import { OneProcess } from '../shared/one-process.ts';
 import { ProbedModules } from '../shared/probed-modules.ts';
 import { Workers } from '../shared/workers.ts';
@@ -21,14 +22,7 @@ export async function openSession(options: SessionOptions): Promise<Session> {
     scratch.remove();
     throw error;
   });
-  const testFiles = config.paths
-    .map((path) => ({
-      workspace: workspace.name,
-      project: '',
-      file: rootRelative(root, path),
-      projectFolder: workspace.name,
-    }))
-    .filter(({ file }) => staysInside(file));
+  const testFiles = collectedFiles(root, workspace.name, config.paths);
   const setupFiles = config.setup.map((path) => rootRelative(root, path));
   const reads: Observation[] = [];
   const log = new FileLog((seen) => reads.push({ ...seen, by: 'shared' }));

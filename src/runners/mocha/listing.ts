@@ -5,13 +5,14 @@ import { join, posix, resolve } from 'node:path';
 import { format } from 'node:util';
 import { escapePath } from 'tinyglobby';
 import type { TestPatterns } from '../../model/record.ts';
-import { isInstalled, rootRelative, staysInside } from '../../project/paths.ts';
+import { isInstalled, rootRelative } from '../../project/paths.ts';
 import { splitPatterns } from '../../project/patterns.ts';
 import { intercept } from '../../runtime/intercept.ts';
 import type { Listing, OpenRequest } from '../shared/executor/protocol.ts';
 import { ExecutorRecorder } from '../shared/executor/recorder.ts';
 import { serveListing } from '../shared/executor/serve.ts';
 import { inputRecord } from '../shared/input-record.ts';
+import { collectedFiles, testPatternsOf } from '../shared/listing.ts';
 import { preloadsOf } from '../shared/preloads.ts';
 import { argumentsOf, type MochaListing } from './launch.ts';
 import { lib, MOCHA_FILES, startCommand, takeOverCommand, type Options } from './worker/internals.ts';
@@ -47,9 +48,7 @@ serveListing(async (request): Promise<MochaListing> => {
     | { options: { transpileOnly?: boolean; swc?: boolean } }
     | undefined;
   const listing: Listing = {
-    testFiles: paths
-      .map((path) => ({ workspace, project: '', file: rootRelative(root, path), projectFolder: workspace }))
-      .filter(({ file }) => staysInside(file)),
+    testFiles: collectedFiles(root, workspace, paths),
     unsupported: [],
     setupFiles: [...preloads.setup, ...firstPaths].map((path) => rootRelative(root, path)),
     patterns: [patternsOf(request, options)],
@@ -155,6 +154,5 @@ function patternsOf({ root, workspace }: OpenRequest, options: Options): TestPat
     return status || /[*?[{(]/.test(spec) ? path : [path, ...endings.map((ending) => path + ending)];
   });
   const exclude = ['**/.*', ...(options.ignore ?? []).map((pattern) => posix.normalize(pattern))];
-  const globs = (list: string[]): { glob: string }[] => list.map((glob) => ({ glob }));
-  return { project: '', folder: workspace, include: globs(include), exclude: globs(exclude), filters: [] };
+  return testPatternsOf(workspace, { include, exclude });
 }

@@ -2,9 +2,10 @@
 import { join, resolve } from 'node:path';
 import pLimit from 'p-limit';
 import { Refusal } from '../../model/refusal.ts';
-import { rootRelative, staysInside } from '../../project/paths.ts';
+import { rootRelative } from '../../project/paths.ts';
 import type { Session, SessionOptions, Worker } from '../contract.ts';
 import { inputRecord } from '../shared/input-record.ts';
+import { collectedFiles, testPatternsOf } from '../shared/listing.ts';
 import { launchEnvironment } from '../shared/own-process.ts';
 import { preloadsOf } from '../shared/preloads.ts';
 import { ProbedModules } from '../shared/probed-modules.ts';
@@ -30,9 +31,7 @@ export async function openSession(options: SessionOptions): Promise<Session> {
   }
   const args = readArguments(launch);
   const patterns = patternsOf(folder, launch, args);
-  const files = filesMatching(folder, patterns)
-    .map((path) => ({ workspace: workspace.name, project: '', file: rootRelative(root, path) }))
-    .filter(({ file }) => staysInside(file));
+  const files = collectedFiles(root, workspace.name, filesMatching(folder, patterns));
   const preloads = preloadsOf(folder, launch);
   const setupPath = args.globalSetup && resolve(folder, args.globalSetup);
   const setupFiles = [...preloads.setup, ...(setupPath ? [setupPath] : [])].map((path) =>
@@ -59,11 +58,7 @@ export async function openSession(options: SessionOptions): Promise<Session> {
     ...(setupPath && { globalSetup: startSetup(setupPath) }),
     ...(isShared && { sharedPaths: isChosenHere ? files.map(({ file }) => join(root, file)) : args.paths }),
   };
-  const globs = (list: string[]): { glob: string }[] => list.map((glob) => ({ glob }));
-  const { include, exclude } = patterns;
-  const testPatterns = [
-    { project: '', folder: workspace.name, include: globs(include), exclude: globs(exclude), filters: [] },
-  ];
+  const testPatterns = [testPatternsOf(workspace.name, patterns)];
   const shared = isShared
     ? new SharedProcess({
         root,
@@ -92,7 +87,7 @@ export async function openSession(options: SessionOptions): Promise<Session> {
     });
 
   return {
-    testFiles: files.map((file) => ({ ...file, projectFolder: workspace.name })),
+    testFiles: files,
     unsupported: [],
     setupFiles,
     patterns: testPatterns,

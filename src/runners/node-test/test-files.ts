@@ -4,16 +4,12 @@ import { escapePath, globSync, isDynamicPattern } from 'tinyglobby';
 import type { Launch } from '../../model/workspace.ts';
 import { rootRelative } from '../../project/paths.ts';
 import { splitPatterns, withContents } from '../../project/patterns.ts';
+import type { Globs } from '../shared/listing.ts';
 import { nodeOptionsOf } from '../shared/preloads.ts';
 import { NODE_MAJOR, type Arguments } from './arguments.ts';
 
-/** Which files a launch runs, as globs relative to its workspace. */
-export interface Patterns {
-  include: string[];
-  exclude: string[];
-}
-
-export function patternsOf(folder: string, launch: Launch, { paths }: Arguments): Patterns {
+/** Which files a launch runs. */
+export function patternsOf(folder: string, launch: Launch, { paths }: Arguments): Globs {
   const { include: wanted, exclude: unwanted } = splitPatterns(launch.patterns ?? paths);
   const include = (wanted.length > 0 ? wanted : ['.']).flatMap((path) => {
     const found = statSync(resolve(folder, path), { throwIfNoEntry: false });
@@ -29,7 +25,7 @@ export function patternsOf(folder: string, launch: Launch, { paths }: Arguments)
 }
 
 /** Absolute paths, in the order in which Node runs them. */
-export function filesMatching(folder: string, { include, exclude }: Patterns): string[] {
+export function filesMatching(folder: string, { include, exclude }: Globs): string[] {
   const ignore = withContents(exclude);
   const options = { cwd: folder, ignore, dot: true, expandDirectories: false, followSymbolicLinks: false };
   return globSync(include, options)

@@ -5,7 +5,6 @@ import type { Ending, RunFacts } from '../../../model/facts.ts';
 import { Refusal } from '../../../model/refusal.ts';
 import { spawnOwned } from '../../../process/owned.ts';
 import { scratchFolder } from '../../../process/scratch.ts';
-import { rootRelative, staysInside } from '../../../project/paths.ts';
 import { withPreload } from '../../../runtime/trace/preload-option.ts';
 import { ChildLog } from '../child-log.ts';
 import { Collector } from '../collector.ts';
@@ -13,6 +12,7 @@ import type { RunRequest, Session, SessionOptions } from '../../contract.ts';
 import { scriptEnvironment } from '../environment.ts';
 import { GuardFiles } from '../guard-files.ts';
 import { inputRecord } from '../input-record.ts';
+import { collectedFiles } from '../listing.ts';
 import { eventsOfReport } from './facts.ts';
 
 /** How to call an old runner. Arguments are Node's. */
@@ -51,7 +51,7 @@ export async function openReported(runner: OldRunner, options: SessionOptions): 
       "Mend the config until the workspace's own test script runs.",
     );
   };
-  const files = (await runner.list(ask, cache)).map((path) => rootRelative(root, path)).filter(staysInside);
+  const files = collectedFiles(root, workspace.name, await runner.list(ask, cache));
 
   const run = async ({ file, variant, limit, rules }: RunRequest): Promise<RunFacts> => {
     const collector = new Collector(root);
@@ -81,12 +81,7 @@ export async function openReported(runner: OldRunner, options: SessionOptions): 
   };
 
   return {
-    testFiles: [...new Set(files)].map((file) => ({
-      workspace: workspace.name,
-      project: '',
-      file,
-      projectFolder: workspace.name,
-    })),
+    testFiles: [...new Map(files.map((one) => [one.file, one])).values()],
     unsupported: [],
     setupFiles: [],
     patterns: [],
