@@ -1,7 +1,7 @@
 // Gives a command its report formats, and each format what it needs from the disk.
-import { readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { Refusal } from '../model/refusal.ts';
+import { textOf } from '../project/files.ts';
 import { Lines } from '../project/lines.ts';
 import { staysInside } from '../project/paths.ts';
 import { findRoot } from '../project/root.ts';
@@ -56,12 +56,4 @@ function sourcesOf(answer: Reportable, { options }: SharedOptions): Map<string, 
     sources.set(file, text);
   }
   return sources;
-}
-
-function textOf(path: string): string {
-  try {
-    return readFileSync(path, 'utf8');
-  } catch {
-    return '';
-  }
 }

@@ -4,6 +4,7 @@ import type { TestJudgement } from '../judge/fix.ts';
 import type { ErrorFacts, TestFacts } from '../model/facts.ts';
 import { failureOf, type Failure } from '../model/failure.ts';
 import { clipReason } from '../model/reason.ts';
+import { isUnder } from '../project/paths.ts';
 import type { Comparison } from './comparison.ts';
 import { absentIgnored } from './arms/working-tree.ts';
 import { fileReason, testReason } from './reasons.ts';
@@ -101,7 +102,7 @@ function ignoredFileFor(
 ): { file: string; certain: boolean } | undefined {
   const absent = absentIgnored(live, context.root, fix.root);
   const sought = compared.first.inputs.absent;
-  const wanted = absent.find((file) => sought.some((path) => `${path}/`.startsWith(`${file}/`)));
+  const wanted = absent.find((file) => sought.some((path) => isUnder(file, path)));
   if (wanted) return { file: wanted, certain: true };
   const notFound =
     detail === 'load-failed' ||

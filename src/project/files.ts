@@ -1,5 +1,5 @@
-import { readdirSync, readFileSync, type Dirent } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, readdirSync, readFileSync, type Dirent } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { memberOf } from './paths.ts';
 import { kindOf } from './real-file.ts';
 
@@ -45,4 +45,10 @@ export function entriesOf(folder: string): Dirent[] {
   } catch {
     return [];
   }
+}
+
+/** The nearest folder, at or above an absolute one, that has an entry of this name. */
+export function nearestWith(folder: string, name: string): string | undefined {
+  if (existsSync(join(folder, name))) return folder;
+  return dirname(folder) === folder ? undefined : nearestWith(dirname(folder), name);
 }

@@ -1,5 +1,5 @@
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { textOf } from './files.ts';
 import { isObject } from './json/shape.ts';
 
 /** What discovery needs of a `package.json`. */
@@ -30,20 +30,26 @@ export function readManifest(folder: string): Manifest {
 
 /** All the members of a folder's manifest, unchecked. */
 export function readManifestData(folder: string): Record<string, unknown> {
-  return objectOf(readJson(join(folder, 'package.json')));
+  return manifestIn(folder) ?? {};
 }
 
 /** Whether a folder's manifest can be read and holds an object. */
 export function hasSoundManifest(folder: string): boolean {
-  return isObject(readJson(join(folder, 'package.json')));
+  return manifestIn(folder) !== undefined;
 }
 
-function readJson(path: string): unknown {
+/** The object in a JSON text. Undefined if the text is absent or broken, or holds something else. */
+export function jsonObjectIn(text = ''): Record<string, unknown> | undefined {
   try {
-    return JSON.parse(readFileSync(path, 'utf8').replace(/^\uFEFF/, ''));
+    const value: unknown = JSON.parse(text.replace(/^\uFEFF/, ''));
+    return isObject(value) ? value : undefined;
   } catch {
     return undefined;
   }
+}
+
+function manifestIn(folder: string): Record<string, unknown> | undefined {
+  return jsonObjectIn(textOf(join(folder, 'package.json')));
 }
 
 function objectOf(value: unknown): Record<string, unknown> {

@@ -1,7 +1,8 @@
 // Finds the project's root folder.
 import { existsSync, statSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { Refusal } from '../model/refusal.ts';
+import { nearestWith } from './files.ts';
 import { realPath } from './paths.ts';
 
 export const SETTINGS_FILE = 'redproof.json';
@@ -21,11 +22,6 @@ export function findRoot(cwd: string, given?: string): string {
     `There is no ${SETTINGS_FILE}, git repository or package.json in or above ${start}.`,
     'Run Redproof inside a project, or name one with --root.',
   );
-}
-
-function nearestWith(folder: string, marker: string): string | undefined {
-  if (existsSync(join(folder, marker))) return folder;
-  return dirname(folder) === folder ? undefined : nearestWith(dirname(folder), marker);
 }
 
 function realFolder(path: string): string {

@@ -1,6 +1,6 @@
 // What the `package.json` files of a tree say about its product: its packages and their entry points.
 import { posix } from 'node:path';
-import { isObject } from '../project/json/shape.ts';
+import { jsonObjectIn } from '../project/manifest.ts';
 import { roleByName } from './names.ts';
 import type { Tree } from './tree.ts';
 
@@ -88,7 +88,7 @@ export class Packages {
   }
 
   #read(folder: string): Package {
-    const manifest = parsed(this.#tree.text(posix.join(folder, 'package.json')));
+    const manifest = jsonObjectIn(this.#tree.text(posix.join(folder, 'package.json')));
     if (folder === '.') return new Package(this.#tree, folder, manifest ?? {});
     const outer = this.of(folder);
     return manifest && isProduct(outer.pathOf(folder), manifest)
@@ -113,14 +113,4 @@ function inSource(path: string): string {
 function stringsIn(value: unknown): string[] {
   if (typeof value === 'string') return [value];
   return typeof value === 'object' && value !== null ? Object.values(value).flatMap(stringsIn) : [];
-}
-
-/** Parses a manifest. Undefined if it is absent or broken, as the manifests of fixtures often are. */
-function parsed(text: string | undefined): Record<string, unknown> | undefined {
-  try {
-    const value: unknown = JSON.parse(text?.replace(/^\uFEFF/, '') ?? '');
-    return isObject(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
 }

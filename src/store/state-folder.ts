@@ -1,10 +1,11 @@
 // Finds and prepares the folder in which Redproof keeps its state.
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { dirname, isAbsolute, join, relative, sep } from 'node:path';
+import { dirname, isAbsolute, join } from 'node:path';
 import { Refusal } from '../model/refusal.ts';
 import { remove } from '../process/held-files.ts';
 import { userCacheFolder } from '../process/user-cache.ts';
+import { rootRelative, staysInside } from '../project/paths.ts';
 
 export const STORE_FILE = 'store.db';
 export const LOCK_FILE = 'lock';
@@ -28,7 +29,8 @@ export function prepareStateFolder(root: string, folder: string): void {
   mkdirSync(folder, { recursive: true });
   const names = readdirSync(folder);
   const isOurs = isDefault || names.length === 0 || names.includes(LOCK_FILE);
-  if (holds(folder, root) || (!isOurs && holds(root, folder))) {
+  const isInRoot = staysInside(rootRelative(root, folder));
+  if (staysInside(rootRelative(folder, root)) || (!isOurs && isInRoot)) {
     throw new Refusal(
       'bad-state-dir',
       `The state folder ${folder} holds files of the project, which Redproof would then overlook.`,
@@ -38,13 +40,8 @@ export function prepareStateFolder(root: string, folder: string): void {
   // Create the lock file only if it is missing, because opening and closing it would release a lock
   // that this process holds.
   if (!names.includes(LOCK_FILE)) writeFileSync(join(folder, LOCK_FILE), '', { flag: 'a' });
-  if (holds(root, folder) && !names.includes('.gitignore')) writeFileSync(join(folder, '.gitignore'), '*\n');
+  if (isInRoot && !names.includes('.gitignore')) writeFileSync(join(folder, '.gitignore'), '*\n');
   remember(root, isDefault ? undefined : folder);
-}
-
-function holds(folder: string, path: string): boolean {
-  const below = relative(folder, path);
-  return below.split(sep)[0] !== '..' && !isAbsolute(below);
 }
 
 /**

@@ -2,15 +2,13 @@
 // would cost more than a run with no change.
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
+import { nearestWith } from '../project/files.ts';
 import { stateFolderOf, STORE_FILE } from './state-folder.ts';
 
 /** The paths of the stores that the same project has in other worktrees, the most recently written first. */
 export function storesOfOtherWorktrees(root: string): string[] {
-  let top = root;
-  while (!existsSync(join(top, '.git'))) {
-    if (dirname(top) === top) return [];
-    top = dirname(top);
-  }
+  const top = nearestWith(root, '.git');
+  if (top === undefined) return [];
   const own = resolve(top, /^gitdir: (.+)/.exec(lineOf(join(top, '.git')))?.[1] ?? '.git');
   const common = resolve(own, lineOf(join(own, 'commondir')));
   const list = join(common, 'worktrees');

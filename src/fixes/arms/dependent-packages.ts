@@ -1,8 +1,9 @@
 // Finds the installed packages that depend on the repository's own packages.
-import { existsSync, readdirSync, readFileSync, readlinkSync, type Dirent } from 'node:fs';
+import { readlinkSync } from 'node:fs';
 import { dirname, join, resolve, sep } from 'node:path';
+import { entriesOf } from '../../project/files.ts';
 import { isObject } from '../../project/json/shape.ts';
-import { membersOf } from '../change/dependencies.ts';
+import { readManifestData } from '../../project/manifest.ts';
 import { realPath } from '../../project/paths.ts';
 import { placeInRepository, type WorkingTree } from './working-tree.ts';
 
@@ -51,7 +52,7 @@ export function dependentsOnRepository(live: WorkingTree): string[] {
 
 /** The dependencies that a folder's manifest declares, with their version ranges or protocols. */
 export function dependenciesOf(folder: string, members = RUNTIME_MEMBERS): Map<string, unknown> {
-  const manifest = manifestIn(folder);
+  const manifest = readManifestData(folder);
   const lists = members.map((member) => manifest[member]).filter(isObject);
   return new Map(lists.flatMap((list) => Object.entries(list)));
 }
@@ -61,20 +62,6 @@ export const RUNTIME_MEMBERS: readonly string[] = [
   'peerDependencies',
   'optionalDependencies',
 ];
-
-export function manifestIn(folder: string): Record<string, unknown> {
-  const path = join(folder, 'package.json');
-  return existsSync(path) ? membersOf(readFileSync(path, 'utf8')) : {};
-}
-
-export function entriesOf(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    // It is absent, a file or a broken link.
-    return [];
-  }
-}
 
 function packagesIn(install: string): Installed[] {
   return entriesOf(install)

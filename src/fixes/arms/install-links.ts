@@ -13,9 +13,11 @@ import {
 import { basename, dirname, join, resolve, sep } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { remove } from '../../process/held-files.ts';
+import { entriesOf } from '../../project/files.ts';
 import { link } from '../../project/links.ts';
+import { readManifestData } from '../../project/manifest.ts';
 import { liesIn, realPath, rootRelative, staysInside } from '../../project/paths.ts';
-import { dependenciesOf, entriesOf, manifestIn, RUNTIME_MEMBERS, STORES } from './dependent-packages.ts';
+import { dependenciesOf, RUNTIME_MEMBERS, STORES } from './dependent-packages.ts';
 import { placeInRepository, type WorkingTree } from './working-tree.ts';
 
 /** One `node_modules` folder and its counterpart in an arm. */
@@ -136,7 +138,7 @@ export class InstallLinks {
     };
     return globSync('**/package.json', options)
       .map((manifest) => dirname(manifest))
-      .find((folder) => manifestIn(folder).name === name);
+      .find((folder) => readManifestData(folder).name === name);
   }
 
   #isOwn(path: string, orInstalled = false): boolean {

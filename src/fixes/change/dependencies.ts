@@ -2,6 +2,7 @@
 import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { isObject } from '../../project/json/shape.ts';
+import { jsonObjectIn } from '../../project/manifest.ts';
 
 const NPM_LOCKFILES = ['package-lock.json', 'npm-shrinkwrap.json'];
 const DECIDES_INSTALL =
@@ -37,13 +38,8 @@ export function changesLoading(file: string, oldText?: string, newText?: string)
 }
 
 /** The members of a JSON object. Empty if the text is not a JSON object. */
-export function membersOf(text: string | undefined): Record<string, unknown> {
-  try {
-    const value: unknown = JSON.parse(text?.replace(/^\uFEFF/, '') ?? '');
-    return isObject(value) ? value : {};
-  } catch {
-    return {};
-  }
+function membersOf(text: string | undefined): Record<string, unknown> {
+  return jsonObjectIn(text) ?? {};
 }
 
 function differIn(members: readonly string[], oldText?: string, newText?: string): boolean {

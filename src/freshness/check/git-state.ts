@@ -1,8 +1,9 @@
 // What git tells a test about a repository beside its files: HEAD, the refs and the index.
 import { existsSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { ABSENT } from '../../model/inputs.ts';
 import { digestOf, statusOf } from '../../project/digests.ts';
+import { nearestWith } from '../../project/files.ts';
 import { gitSync } from '../../project/git/program.ts';
 import { rootRelative } from '../../project/paths.ts';
 import type { Disk } from './disk.ts';
@@ -19,8 +20,7 @@ const QUESTIONS = [
 
 /** The top of the repository that holds a folder, if there is one. */
 export function repositoryTopOf(folder: string): string | undefined {
-  if (existsSync(join(folder, '.git'))) return folder;
-  return dirname(folder) === folder ? undefined : repositoryTopOf(dirname(folder));
+  return nearestWith(folder, '.git');
 }
 
 /** `top` is the root-relative top of the repository. */

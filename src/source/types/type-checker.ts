@@ -1,9 +1,9 @@
 // Asks a project's own TypeScript about texts that are not on disk. TypeScript loads in a process of its own.
-import { existsSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { openChannel, type Channel } from '../../process/channel.ts';
 import { entryPath } from '../../process/entry.ts';
 import { spawnOwned, type Owned } from '../../process/owned.ts';
+import { nearestWith } from '../../project/files.ts';
 import type { Compiler, CompilerError, Texts } from './protocol.ts';
 
 /** TypeScript 7.0 has neither the language service nor the API that replaced it. */
@@ -13,9 +13,8 @@ export function hasCompilerApi(version: string): boolean {
 
 /** The `tsconfig.json` that the compiler finds from a folder. */
 export function nearestConfig(folder: string): string | undefined {
-  const path = join(folder, 'tsconfig.json');
-  if (existsSync(path)) return path;
-  return dirname(folder) === folder ? undefined : nearestConfig(dirname(folder));
+  const found = nearestWith(folder, 'tsconfig.json');
+  return found && join(found, 'tsconfig.json');
 }
 
 /** Each call rejects if the process has ended. It sees no edit to a file that it has read. */
