@@ -177,3 +177,18 @@ function warn(sentence: string): Finding {
 function good(sentence: string): Finding {
   return { tone: 'good', sentence };
 }
+
+/** The sections of a whole report in order: tests and named defects lead if something is wrong with them, and otherwise end it. */
+export function inReportOrder<Section>(
+  answer: CheckAnswer,
+  { tests, named, topics }: { tests: Section; named: Section; topics: Record<Topic, Section> },
+): Section[] {
+  const { run, prove } = answer;
+  return [
+    ...(run?.passing ? [] : [tests]),
+    ...(prove?.verified ? [] : [named]),
+    ...topicsOf(answer).map((topic) => topics[topic]),
+    ...(run?.passing ? [tests] : []),
+    ...(prove?.verified ? [named] : []),
+  ];
+}

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { auditHeadline } from '../audit-words.ts';
-import { checkFindings, topicsOf, type Topic } from '../check-findings.ts';
+import { checkFindings, inReportOrder, type Topic } from '../check-findings.ts';
 import { defectsHeadline } from '../terminal/defects.ts';
 import { mutantsHeadline } from '../terminal/mutants.ts';
 import { mutationReport } from '../formats/renderers/mutation-report.ts';
@@ -98,13 +98,7 @@ function sectionsIn(answer: Reportable, sources: ReadonlyMap<string, string>): S
     survivors: mutants,
     'changed-tests': titled('New and edited tests', changedTestsTable(answer)),
   };
-  return [
-    !results?.passing && tests,
-    !defects?.verified && named,
-    ...topicsOf(answer).map((topic) => topics[topic]),
-    results?.passing && tests,
-    defects?.verified && named,
-  ].filter((section) => !!section);
+  return inReportOrder(answer, { tests, named, topics }).filter((section) => !!section);
 }
 
 function mutantsSection(

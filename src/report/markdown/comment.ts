@@ -1,6 +1,6 @@
 // Renders an answer as Markdown for a comment on a pull request.
 import { auditMarkdown } from '../audit-documents.ts';
-import { checkFindings, topicsOf, type Topic } from '../check-findings.ts';
+import { checkFindings, inReportOrder, type Topic } from '../check-findings.ts';
 import { defectsHeadline } from '../terminal/defects.ts';
 import {
   blocks,
@@ -58,11 +58,7 @@ export function commentOf(answer: Reportable): string {
     return blocks([
       `### ${prose(headline.sentence)}`,
       others.map(({ sentence }) => `- ${prose(sentence)}`).join('\n'),
-      !results?.passing && tests,
-      !defects?.verified && named,
-      ...topicsOf(answer).map((topic) => topics[topic]),
-      results?.passing && tests,
-      defects?.verified && named,
+      ...inReportOrder(answer, { tests, named, topics }),
       folded('Repeat all of this', fenced([repeat], 'sh')),
     ]);
   };

@@ -1,6 +1,6 @@
 // The terminal report of `check`.
 import type { CheckAnswer } from '../../commands/check.ts';
-import { checkFindings, topicsOf, type Finding, type Topic } from '../check-findings.ts';
+import { checkFindings, inReportOrder, type Finding, type Topic } from '../check-findings.ts';
 import { sectionsOf } from '../sections.ts';
 import { defectsHeadline, defectsText } from './defects.ts';
 import { mutantsText } from './mutants.ts';
@@ -42,11 +42,7 @@ export function checkText(report: CheckAnswer, style: Style): string {
       style.strong(safeLine(headline.sentence)),
       ...others.map(({ tone, sentence }) => `${style[tone](GLYPHS[tone])} ${safeLine(sentence)}`),
     ],
-    run?.passing ? [] : tests,
-    prove?.verified ? [] : defects,
-    ...topicsOf(report).map((topic) => topics[topic]),
-    run?.passing ? tests : [],
-    prove?.verified ? defects : [],
+    ...inReportOrder(report, { tests, named: defects, topics }),
     leftOut.map((name) => style.dim(`${PARTS[name]}: left out. ${safeLine(reasons[name] ?? '')}`)),
   ]);
 }
