@@ -1,18 +1,15 @@
 // Holds one loaded Jest config inside the executor, and runs its test files in worker processes.
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import pLimit, { type LimitFunction } from 'p-limit';
 import type { RunFacts } from '../../../model/facts.ts';
 import type { TestFile } from '../../../model/identity.ts';
 import { rootRelative } from '../../../project/paths.ts';
-import { describeError } from '../worker/errors.ts';
 import { TOOLCHAIN } from '../worker/protocol.ts';
-import { Collector } from '../../shared/collector.ts';
 import type { RunRequest } from '../../contract.ts';
 import { remove } from '../../../process/held-files.ts';
 import type { LoadedConfig, Listing, OpenRequest } from '../../shared/executor/protocol.ts';
 import { ExecutorRecorder } from '../../shared/executor/recorder.ts';
-import { WorkerIds } from '../../shared/executor/worker-ids.ts';
+import { FileRuns } from './file-runs.ts';
 import { GlobalHooks } from './global-hooks.ts';
 import { createInstance, type Instance } from './instance.ts';
 import { listingOf } from './listing.ts';
@@ -28,12 +25,9 @@ interface Parts {
 
 export class LoadedJestConfig implements LoadedConfig {
   readonly listing: Listing;
-  readonly #root: string;
-  readonly #recorder: ExecutorRecorder;
   readonly #projects = new Map<string, Project>();
   readonly #hooks: GlobalHooks;
-  readonly #turns: LimitFunction;
-  readonly #workerIds = new WorkerIds();
+  readonly #runs: FileRuns;
   readonly #workers: Workers;
 
   static async open(request: OpenRequest): Promise<LoadedJestConfig> {
@@ -48,10 +42,8 @@ export class LoadedJestConfig implements LoadedConfig {
   }
 
   private constructor(request: OpenRequest, { instance, projects, recorder, workers }: Parts) {
-    this.#root = request.root;
-    this.#recorder = recorder;
     this.#hooks = new GlobalHooks(instance);
-    this.#turns = pLimit(instance.maxWorkers ?? Infinity);
+    this.#runs = new FileRuns(request.root, recorder, this.#hooks, instance.maxWorkers ?? Infinity);
     this.#workers = workers;
     this.listing = listingOf(request, instance, projects, recorder.shared);
     for (const project of projects) {
@@ -62,24 +54,9 @@ export class LoadedJestConfig implements LoadedConfig {
 
   async run(id: number, request: RunRequest): Promise<RunFacts> {
     const project = this.#projectOf(request.file);
-    const { setupFiles, setupFilesAfterEnv } = project.setup.config;
-    const failure = await this.#recorder
-      .sharing(() => this.#hooks.setUp(project))
-      .catch((error: unknown) => describeError(error, 'load'));
-
-    const runIn = async (workerId: number): Promise<RunFacts> => {
-      const collector = new Collector(this.#root);
-      if (failure) collector.take({ type: 'error', error: failure });
-      const { ending, runInProcess } = failure
-        ? { ending: { kind: 'finished' as const }, runInProcess: 1 }
-        : await this.#workers.run(id, { project, request, workerId }, collector);
-      collector.take({ type: 'inputs', inputs: this.#recorder.sharedSoFar() });
-      return collector.facts(request.file, ending, {
-        setupFiles: [...setupFiles, ...setupFilesAfterEnv].map((path) => rootRelative(this.#root, path)),
-        runInProcess,
-      });
-    };
-    return this.#turns(() => this.#workerIds.take(runIn));
+    return this.#runs.run(project, request.file, (workerId, collector) =>
+      this.#workers.run(id, { project, request, workerId }, collector),
+    );
   }
 
   /** A process takes its variables as it starts, and a global set-up may set some. */

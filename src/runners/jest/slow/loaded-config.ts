@@ -1,24 +1,21 @@
 // Holds one loaded Jest config, and runs each test file in a new process with a new transform cache.
 import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import pLimit, { type LimitFunction } from 'p-limit';
 import { choiceOf } from '../../../model/choice.ts';
 import type { Ending, RunFacts } from '../../../model/facts.ts';
 import type { Replacement } from '../../../model/variant.ts';
 import { openChannel } from '../../../process/channel.ts';
 import { entryPath } from '../../../process/entry.ts';
-import { rootRelative } from '../../../project/paths.ts';
 import type { RunRequest } from '../../contract.ts';
-import { Collector } from '../../shared/collector.ts';
+import type { Collector } from '../../shared/collector.ts';
 import type { Listing, LoadedConfig, OpenRequest } from '../../shared/executor/protocol.ts';
 import { ExecutorRecorder } from '../../shared/executor/recorder.ts';
-import { WorkerIds } from '../../shared/executor/worker-ids.ts';
 import { TestProcess } from '../../shared/test-process.ts';
+import { FileRuns } from '../executor/file-runs.ts';
 import { GlobalHooks } from '../executor/global-hooks.ts';
 import { createInstance, type Instance } from '../executor/instance.ts';
 import { listingOf } from '../executor/listing.ts';
 import { findProjects, type Project } from '../executor/projects.ts';
-import { describeError } from '../worker/errors.ts';
 import { TOOLCHAIN, transformerOf } from '../worker/protocol.ts';
 import type { SlowWorkerApi } from '../worker/slow/job.ts';
 import { addNewerExports } from './old-versions.ts';
@@ -31,8 +28,7 @@ export class SlowJestConfig implements LoadedConfig {
   readonly #recorder: ExecutorRecorder;
   readonly #projects: Project[];
   readonly #hooks: GlobalHooks;
-  readonly #turns: LimitFunction;
-  readonly #workerIds = new WorkerIds();
+  readonly #runs: FileRuns;
   readonly #running = new Map<number, TestProcess>();
 
   static async open(request: OpenRequest): Promise<SlowJestConfig> {
@@ -56,7 +52,7 @@ export class SlowJestConfig implements LoadedConfig {
     this.#projects = projects;
     this.#hooks = new GlobalHooks(instance);
     // An old version does not say whether its number of workers is the project's choice.
-    this.#turns = pLimit(instance.globalConfig.maxWorkers);
+    this.#runs = new FileRuns(request.root, recorder, this.#hooks, instance.globalConfig.maxWorkers);
     this.listing = {
       ...listingOf(request, instance, projects, recorder.shared),
       keepsBodiesLocal: false,
@@ -95,25 +91,11 @@ export class SlowJestConfig implements LoadedConfig {
     await this.#hooks.tearDown();
   }
 
-  async #runOnce(id: number, project: Project, request: RunRequest): Promise<RunFacts> {
-    const { root } = this.#request;
-    const { setupFiles, setupFilesAfterEnv } = project.setup.config;
-    const failure = await this.#recorder
-      .sharing(() => this.#hooks.setUp(project))
-      .catch((error: unknown) => describeError(error, 'load'));
-    const runAs = async (workerId: number): Promise<RunFacts> => {
-      const collector = new Collector(root);
-      if (failure) collector.take({ type: 'error', error: failure });
-      const ending: Ending = failure
-        ? { kind: 'finished' }
-        : await this.#watch({ id, workerId, project, request }, collector);
-      collector.take({ type: 'inputs', inputs: this.#recorder.sharedSoFar() });
-      return collector.facts(request.file, ending, {
-        setupFiles: [...setupFiles, ...setupFilesAfterEnv].map((path) => rootRelative(root, path)),
-        runInProcess: 1,
-      });
-    };
-    return this.#turns(() => this.#workerIds.take(runAs));
+  #runOnce(id: number, project: Project, request: RunRequest): Promise<RunFacts> {
+    return this.#runs.run(project, request.file, async (workerId, collector) => ({
+      ending: await this.#watch({ id, workerId, project, request }, collector),
+      runInProcess: 1,
+    }));
   }
 
   async #watch(
