@@ -1,17 +1,15 @@
 // Runs canaries, which are tiny tests with known outcomes, to check that Redproof reads the project's
 // installed runner correctly.
 import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { readFileSync } from 'node:fs';
 import { Refusal, type RefusalCode } from '../model/refusal.ts';
 import type { Unread } from '../model/slow-way.ts';
 import { buildDigest } from '../process/entry.ts';
 import { scratchFolder } from '../process/scratch.ts';
-import { userCacheFolder } from '../process/user-cache.ts';
 import { withPnp } from '../project/plug-and-play.ts';
 import type { Canary, Runner, RunnerInstall, Session, SessionOptions } from '../runners/contract.ts';
+import { hasAgreed, misreadingOf, rememberAgreement } from '../runners/shared/canary-checks.ts';
 import { DEFAULT_TIMEOUT_MS, firstRunLimit } from './limits.ts';
-import { outcomeOf, PLAIN_RULES } from '../judge/outcome.ts';
 
 /** A canary whose outcome was not the known one. */
 export interface Misreading {
@@ -50,8 +48,8 @@ async function checkOnce(
   { runner, way, open }: Way,
   { install, signal }: SessionOptions,
 ): Promise<Misreading[]> {
-  const marker = join(userCacheFolder(), 'canaries', digestOf(install, way));
-  if (existsSync(marker)) return [];
+  const digest = digestOf(install, way);
+  if (hasAgreed(digest)) return [];
   const scratch = scratchFolder('canaries');
   let session: Session | undefined;
   try {
@@ -67,7 +65,7 @@ async function checkOnce(
       signal,
     }));
     const found = (await Promise.all(canaries.map((canary) => misreadings(opened, canary)))).flat();
-    if (found.length === 0) remember(marker);
+    if (found.length === 0) rememberAgreement(digest);
     return found;
   } catch (error) {
     if (!(error instanceof Refusal && UNFIT.has(error.code)) || signal.aborted) throw error;
@@ -87,17 +85,12 @@ async function misreadings(session: Session, { file, mutation, outcomes }: Canar
   const mutated = await worker.run({ ...request, variant: [mutation] });
   worker.close();
 
-  const rules = { ...PLAIN_RULES, underTest: [mutation.file] };
   const found = Object.entries(outcomes).flatMap(([title, expected]): Misreading[] => {
-    const name = { name: title.split(' > '), occurrence: 1 };
-    const before = outcomeOf(control, name, rules);
-    const after = outcomeOf(mutated, name, rules, before.test);
-    const [read, wanted] = before.kind === 'passed' ? [after, expected] : [before, 'passed'];
-    if (read.kind === wanted) return [];
-    const detail = read.error ? ` (${read.error.message.split('\n')[0]})` : '';
-    const text = `the canary "${title}" reads as ${read.kind}${detail}, not as ${wanted}`;
-    if (NO_FAILURE.has(read.kind) || NO_FAILURE.has(wanted)) return [{ text, spoils: 'results' }];
-    return [{ text, spoils: read.kind === 'assertion' ? 'all' : 'exceptions' }];
+    const misread = misreadingOf(title, expected, { control, mutated, source: mutation.file });
+    if (!misread) return [];
+    const { read, wanted, text } = misread;
+    if (NO_FAILURE.has(read) || NO_FAILURE.has(wanted)) return [{ text, spoils: 'results' }];
+    return [{ text, spoils: read === 'assertion' ? 'all' : 'exceptions' }];
   });
   return mutated.applied.includes(mutation.file)
     ? found
@@ -110,13 +103,4 @@ function digestOf(install: RunnerInstall, way: Way['way']): string {
   );
   for (const path of install.contents()) hash.update(readFileSync(path));
   return hash.digest('hex');
-}
-
-function remember(marker: string): void {
-  try {
-    mkdirSync(dirname(marker), { recursive: true });
-    writeFileSync(marker, '');
-  } catch {
-    // Without a cache the canaries run again next time.
-  }
 }

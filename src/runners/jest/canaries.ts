@@ -1,6 +1,7 @@
-import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Canaries, RunnerInstall } from '../contract.ts';
+import { linkRunner } from '../shared/canary-project.ts';
 import { isAtLeast, versionOf } from '../shared/packages.ts';
 
 const HEADER = `const assert = require('assert');
@@ -56,8 +57,7 @@ export function writeCanaries(folder: string, install: RunnerInstall): Canaries 
   // Jest's default transformer needs a Babel that a project with another transformer may lack.
   write('package.json', '{ "jest": { "transform": {}, "testEnvironment": "node" } }');
   write('source.js', source(1));
-  mkdirSync(join(folder, 'node_modules'));
-  symlinkSync(install.folder, join(folder, 'node_modules', 'jest'), 'junction');
+  linkRunner(folder, 'jest', install.folder);
 
   const version = versionOf(install.folder);
   const checks = Object.entries(FILES).map(([file, rows]) => {

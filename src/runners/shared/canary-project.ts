@@ -1,6 +1,7 @@
 // Writes the canaries of a runner whose tests are ES modules with `node:assert`.
-import { writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { link } from '../../project/links.ts';
 import type { Canary } from '../contract.ts';
 
 /** A test that passes while `value` is 1, with the outcome that it has when `value` is 2. */
@@ -13,7 +14,8 @@ const check = () => assert.equal(value, 1);
 const wait = () => new Promise((resolve) => setTimeout(resolve, value === 1 ? 0 : 50));
 `;
 
-const source = (value: number): string => `import assert from 'node:assert';
+/** The module that the canaries test. Their mutation turns `value` from 1 to 2. */
+export const canarySource = (value: number): string => `import assert from 'node:assert';
 export const value = ${value};
 export const invariant = () => assert.ok(value === 1);
 `;
@@ -41,12 +43,12 @@ export interface CanaryTests {
 export function writeCanaryProject(folder: string, { header, hooks, failures, late }: CanaryTests): Canary[] {
   const write = (name: string, text: string): void => writeFileSync(join(folder, name), text);
   write('package.json', '{ "type": "module" }');
-  write('source.js', source(1));
+  write('source.js', canarySource(1));
   write('native.cjs', 'module.exports = 1;');
   const check = (
     title: string,
     rows: CanaryRow[],
-    mutation = { file: 'source.js', text: source(2) },
+    mutation = { file: 'source.js', text: canarySource(2) },
   ): Canary => {
     const file = `${title}.test.js`;
     write(file, `${header}\n${IMPORTS}${rows.map(([, code]) => `${code};\n`).join('')}`);
@@ -73,4 +75,10 @@ function withHook(hook: string): CanaryRow {
     `describe('${hook}', () => { ${hook}(check); test('test', () => {}); })`,
     'hook-failed',
   ];
+}
+
+/** Makes the project's own runner the package of that name in the canaries' folder. */
+export function linkRunner(folder: string, name: string, install: string): void {
+  mkdirSync(join(folder, 'node_modules'), { recursive: true });
+  link(install, join(folder, 'node_modules', name));
 }

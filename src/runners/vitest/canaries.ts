@@ -1,6 +1,7 @@
-import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Canaries, Canary, RunnerInstall } from '../contract.ts';
+import { canarySource, linkRunner } from '../shared/canary-project.ts';
 
 /** For the canaries that run in a page too. */
 export const COMMON_HEADER = `import { afterEach, beforeAll, beforeEach, describe, expect, test } from 'vitest';
@@ -12,11 +13,6 @@ const withFixture = test.extend({ one: async ({}, use) => { expect(value).toBe(1
 const HEADER = `import assert from 'node:assert';
 import { createRequire } from 'node:module';
 ${COMMON_HEADER}const native = createRequire(import.meta.url);
-`;
-
-const source = (value: number): string => `import assert from 'node:assert';
-export const value = ${value};
-export const invariant = () => assert.ok(value === 1);
 `;
 
 const CHECK = 'expect(value).toBe(1)';
@@ -58,8 +54,8 @@ const FAILURES: CanaryRow[] = [
 ];
 
 export function writeCanaries(folder: string, install: RunnerInstall): Canaries {
-  const mutation = { file: 'source.js', text: source(2) };
-  const files: Record<string, string> = { 'source.js': source(1), 'native.cjs': 'module.exports = 1;' };
+  const mutation = { file: 'source.js', text: canarySource(2) };
+  const files: Record<string, string> = { 'source.js': canarySource(1), 'native.cjs': 'module.exports = 1;' };
   const check = (name: string, rows: CanaryRow[], changed = mutation): Canary => {
     files[`${name}.test.js`] = HEADER + rows.map(([, code]) => `${code};\n`).join('');
     const outcomes = Object.fromEntries(rows.map(([title, , outcome]) => [title, outcome]));
@@ -83,7 +79,6 @@ export function writeCanaries(folder: string, install: RunnerInstall): Canaries 
   files['package.json'] = '{ "type": "module" }';
   files['vitest.config.js'] = 'export default { test: { retry: 1 } };';
   for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
-  mkdirSync(join(folder, 'node_modules'));
-  symlinkSync(install.folder, join(folder, 'node_modules', 'vitest'), 'junction');
+  linkRunner(folder, 'vitest', install.folder);
   return { launch: { args: [], env: {}, nodeOptions: [] }, checks };
 }

@@ -1,14 +1,13 @@
 // Checks that Redproof reads a project's pages correctly. Only the project's config can start its browser, so these run there.
 import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { outcomeOf, PLAIN_RULES } from '../../../../judge/outcome.ts';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import type { RunFacts } from '../../../../model/facts.ts';
 import type { Variant } from '../../../../model/variant.ts';
 import { buildDigest } from '../../../../process/entry.ts';
-import { userCacheFolder } from '../../../../process/user-cache.ts';
-import { link } from '../../../../project/links.ts';
 import { rootRelative } from '../../../../project/paths.ts';
+import { hasAgreed, misreadingOf, rememberAgreement } from '../../../shared/canary-checks.ts';
+import { linkRunner } from '../../../shared/canary-project.ts';
 import { COMMON_FAILURES, COMMON_HEADER, type CanaryRow } from '../../canaries.ts';
 
 const source = (value: number): string => `export const value = ${value};
@@ -54,12 +53,10 @@ export async function browserMisreading({
   const digest = createHash('sha1')
     .update([buildDigest(), process.platform, 'browser', ...versions].join(' '))
     .digest('hex');
-  const marker = join(userCacheFolder(), 'canaries', digest);
-  if (existsSync(marker)) return undefined;
+  if (hasAgreed(digest)) return undefined;
 
   const [path, sourcePath] = [join(folder, 'canary.test.js'), join(folder, 'source.js')];
-  mkdirSync(join(folder, 'node_modules'), { recursive: true });
-  link(install, join(folder, 'node_modules', 'vitest'));
+  linkRunner(folder, 'vitest', install);
   writeFileSync(sourcePath, source(1));
   writeFileSync(
     path,
@@ -70,23 +67,11 @@ export async function browserMisreading({
   if (control.ending.kind === 'crashed') return control.ending.detail;
   const mutated = await run(path, [{ file, text: source(2) }]);
 
-  const rules = { ...PLAIN_RULES, underTest: [file] };
   for (const [title, , expected] of ROWS) {
-    const name = { name: [title], occurrence: 1 };
-    const before = outcomeOf(control, name, rules);
-    const [read, wanted] =
-      before.kind === 'passed'
-        ? [outcomeOf(mutated, name, rules, before.test), expected]
-        : [before, 'passed'];
-    if (read.kind === wanted) continue;
-    const detail = read.error ? ` (${read.error.message.split('\n')[0]})` : '';
-    return `Redproof misreads this version of browser mode: the canary "${title}" reads as ${read.kind}${detail}, not as ${wanted}. Update Redproof, or use another version of Vitest.`;
+    const misread = misreadingOf(title, expected, { control, mutated, source: file });
+    if (misread)
+      return `Redproof misreads this version of browser mode: ${misread.text}. Update Redproof, or use another version of Vitest.`;
   }
-  try {
-    mkdirSync(dirname(marker), { recursive: true });
-    writeFileSync(marker, '');
-  } catch {
-    // Without a cache the canaries run again next time.
-  }
+  rememberAgreement(digest);
   return undefined;
 }
