@@ -3,14 +3,14 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, posix, resolve } from 'node:path';
 import { escapePath, globSync } from 'tinyglobby';
 import type { TestPatterns } from '../../model/record.ts';
-import { Refusal } from '../../model/refusal.ts';
-import { spawnOwned } from '../../process/owned.ts';
+import { runToEnd } from '../../process/run-to-end.ts';
 import { isInstalled, realPath, rootRelative } from '../../project/paths.ts';
 import { splitPatterns } from '../../project/patterns.ts';
 import { Resolver } from '../../project/resolver.ts';
 import type { SessionOptions } from '../contract.ts';
+import { launchEnvironment } from '../shared/environment.ts';
 import { testPatternsOf } from '../shared/listing.ts';
-import { launchEnvironment } from '../shared/own-process.ts';
+import { configFailed } from '../shared/refusals.ts';
 import { readArguments, type Arguments } from './arguments.ts';
 
 /** The members of `[test]` that only report, shuffle or repeat the tests. */
@@ -153,22 +153,14 @@ async function outputOf(
   cwd: string,
   isDone = (): boolean => false,
 ): Promise<string> {
-  const { install, workspace, signal, limitMs } = options;
-  const owned = spawnOwned(install.program ?? '', words, {
+  const { install, signal, limitMs } = options;
+  const { exitCode, how, printed, tail } = await runToEnd(install.program ?? '', words, {
     cwd,
     env: launchEnvironment(options),
-    stdio: ['ignore', 'pipe', 'pipe'],
-    timeout: limitMs,
+    limitMs,
     signal,
+    keep: ['stdout'],
   });
-  let output = '';
-  owned.child.stdout?.on('data', (text: string) => (output += text));
-  const [how] = await Promise.all([owned.ended, new Promise((closed) => owned.child.once('close', closed))]);
-  signal.throwIfAborted();
-  if (owned.child.exitCode === 0 || isDone()) return output;
-  throw new Refusal(
-    'config-failed',
-    `The ${install.label} config of workspace ${workspace.name} did not load: Bun ${how}. ${owned.output()}`.trim(),
-    "Mend the config until the workspace's own test script runs.",
-  );
+  if (exitCode === 0 || isDone()) return printed;
+  throw configFailed(options, `Bun ${how}. ${tail}`.trim());
 }

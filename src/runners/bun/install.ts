@@ -6,6 +6,7 @@ import { Refusal } from '../../model/refusal.ts';
 import { realPath } from '../../project/paths.ts';
 import type { RunnerInstall } from '../contract.ts';
 import { findPackage, isAtLeast } from '../shared/packages.ts';
+import { tooOld } from '../shared/refusals.ts';
 
 const OLDEST = '1.5';
 const PROGRAM = process.platform === 'win32' ? 'bun.exe' : 'bun';
@@ -21,11 +22,7 @@ export function findInstall(workspaceFolder: string): RunnerInstall {
     if (version === undefined) continue;
     if (isAtLeast(version, OLDEST))
       return { label: `Bun ${version}`, folder: dirname(program), program, contents: () => [] };
-    throw new Refusal(
-      'unsupported-version',
-      `Bun ${version} is too old for Redproof.`,
-      `Use Bun ${OLDEST} or later.`,
-    );
+    throw tooOld('Bun', version, OLDEST);
   }
   throw new Refusal(
     'runner-not-installed',

@@ -5,13 +5,8 @@ import { entryPath } from '../../process/entry.ts';
 import { discard } from '../../process/held-files.ts';
 import type { RunRequest, SessionOptions } from '../contract.ts';
 import type { CollectedFacts } from '../shared/collector.ts';
-import {
-  fileJobOf,
-  launchEnvironment,
-  runInOwnProcess,
-  withExitCode,
-  writeJobPreload,
-} from '../shared/own-process.ts';
+import { launchEnvironment } from '../shared/environment.ts';
+import { fileJobOf, runInOwnProcess, withExitCode, writeJobPreload } from '../shared/own-process.ts';
 import type { ProbedModules } from '../shared/probed-modules.ts';
 import type { TestProcessOptions } from '../shared/test-process.ts';
 import type { Config } from './config.ts';

@@ -2,10 +2,10 @@
 import { join } from 'node:path';
 import type { RunRequest, SessionOptions } from '../contract.ts';
 import type { CollectedFacts } from '../shared/collector.ts';
+import { launchEnvironment } from '../shared/environment.ts';
 import { allNodeOptions, LOADS_CODE, valuesOf } from '../shared/node-options.ts';
 import {
   fileJobOf,
-  launchEnvironment,
   nodeCommandWith,
   runInOwnProcess,
   withoutNodeCaches,

@@ -4,10 +4,10 @@ import type { Ending, RunFacts } from '../../model/facts.ts';
 import { FileLog } from '../../runtime/trace/file-log.ts';
 import type { RunRequest, SessionOptions } from '../contract.ts';
 import { Collector } from '../shared/collector.ts';
+import { launchEnvironment } from '../shared/environment.ts';
 import { allNodeOptions, LOADS_CODE, valuesOf } from '../shared/node-options.ts';
 import {
   fileJobOf,
-  launchEnvironment,
   nodeCommandWith,
   watchToEnd,
   withExitCode,

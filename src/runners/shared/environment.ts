@@ -1,6 +1,7 @@
 import { delimiter, dirname, join } from 'node:path';
 import { layered, variableIn } from '../../process/variables.ts';
 import { pnpFolderOf, withPnp } from '../../project/plug-and-play.ts';
+import type { SessionOptions } from '../contract.ts';
 import { managerVariables, packageVariables } from './npm-variables.ts';
 
 /** The variable that holds the name of the script. A launch sets it unless that is `test`. */
@@ -25,6 +26,11 @@ export function scriptEnvironment(
   const given = layered(...layers);
   const all = layered(env, { PATH }, packageVariables(folder, given[SCRIPT_NAME] ?? 'test'), given);
   return withPnp(all, pnpFolderOf(folder));
+}
+
+/** The environment in which a session's launch starts its runner. */
+export function launchEnvironment({ root, workspace, env, launch }: SessionOptions): Record<string, string> {
+  return scriptEnvironment(join(root, workspace.name), env, launch.env);
 }
 
 function binFolders(folder: string): string[] {

@@ -10,7 +10,6 @@ import type { FileJob } from '../../runtime/job.ts';
 import { withPreload } from '../../runtime/trace/preload-option.ts';
 import type { RunRequest, SessionOptions } from '../contract.ts';
 import { Collector, type CollectedFacts } from './collector.ts';
-import { scriptEnvironment } from './environment.ts';
 import type { ProbedModules } from './probed-modules.ts';
 import { TestProcess, type TestProcessOptions } from './test-process.ts';
 
@@ -21,10 +20,6 @@ export function fileJobOf(root: string, request: RunRequest): FileJob {
     ...choiceOf(request),
     isShared: false,
   };
-}
-
-export function launchEnvironment({ root, workspace, env, launch }: SessionOptions): Record<string, string> {
-  return scriptEnvironment(join(root, workspace.name), env, launch.env);
 }
 
 /** The variables that keep a run's text out of the caches and the coverage of Node and tsx. */

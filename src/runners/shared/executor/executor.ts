@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { Refusal } from '../../../model/refusal.ts';
 import { openChannel, type Channel } from '../../../process/channel.ts';
 import { entryPath } from '../../../process/entry.ts';
-import { scriptEnvironment } from '../environment.ts';
+import { launchEnvironment } from '../environment.ts';
 import { spawnOwned, type Owned } from '../../../process/owned.ts';
 import type { SessionOptions } from '../../contract.ts';
 import type { ExecutorApi } from './protocol.ts';
@@ -22,13 +22,13 @@ export class Executor {
   #failure: unknown;
 
   constructor(entry: string, options: SessionOptions) {
-    const { root, workspace, launch, env, signal } = options;
+    const { root, workspace, launch, signal } = options;
     signal.throwIfAborted();
     const cwd = join(root, workspace.name);
     this.#options = options;
     this.#owned = spawnOwned(process.execPath, [...launch.nodeOptions, entryPath(entry)], {
       cwd,
-      env: scriptEnvironment(cwd, env, launch.env),
+      env: launchEnvironment(options),
       stdio: ['ignore', 'pipe', 'pipe', 'ipc'],
       serialization: 'advanced',
     });

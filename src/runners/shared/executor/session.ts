@@ -1,5 +1,5 @@
-import { Refusal } from '../../../model/refusal.ts';
 import type { Session, SessionOptions, Worker } from '../../contract.ts';
+import { configFailed } from '../refusals.ts';
 import { Executor } from './executor.ts';
 import type { Listing } from './protocol.ts';
 
@@ -53,9 +53,5 @@ export async function startExecutor(entry: string, options: SessionOptions): Pro
   const listing = await executor.call((api) => api.open(request), limitMs);
   if (!('configError' in listing)) return { executor, listing };
   await executor.close();
-  throw new Refusal(
-    'config-failed',
-    `The ${install.label} config of workspace ${workspace.name} did not load: ${listing.configError}`,
-    "Mend the config until the workspace's own test script runs.",
-  );
+  throw configFailed(options, listing.configError);
 }

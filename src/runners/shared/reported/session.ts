@@ -3,13 +3,13 @@ import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Ending, RunFacts } from '../../../model/facts.ts';
 import { Refusal } from '../../../model/refusal.ts';
-import { spawnOwned } from '../../../process/owned.ts';
+import { runToEnd, type Ended } from '../../../process/run-to-end.ts';
 import { scratchFolder } from '../../../process/scratch.ts';
 import { withPreload } from '../../../runtime/trace/preload-option.ts';
 import { ChildLog } from '../child-log.ts';
 import { Collector } from '../collector.ts';
 import type { RunRequest, Session, SessionOptions } from '../../contract.ts';
-import { scriptEnvironment } from '../environment.ts';
+import { launchEnvironment } from '../environment.ts';
 import { GuardFiles } from '../guard-files.ts';
 import { inputRecord } from '../input-record.ts';
 import { collectedFiles } from '../listing.ts';
@@ -22,11 +22,7 @@ export interface OldRunner {
   run(path: string, report: string, cache: string): string[];
 }
 
-interface Called {
-  /** Null if it was ended, or ended by a signal. */
-  exit: number | null;
-  overdue: boolean;
-  stdout: string;
+interface Called extends Ended {
   detail: string;
 }
 
@@ -43,8 +39,8 @@ export async function openReported(runner: OldRunner, options: SessionOptions): 
   let reports = 0;
 
   const ask = async (args: string[]): Promise<string> => {
-    const { exit, stdout, detail } = await call(args, { ...options, signal }, options.limitMs);
-    if (exit === 0) return stdout;
+    const { exitCode, printed, detail } = await call(args, { ...options, signal }, options.limitMs);
+    if (exitCode === 0) return printed;
     throw new Refusal(
       'config-failed',
       `${install.label} did not list the tests of workspace ${workspace.name}: it ${detail}`,
@@ -73,11 +69,13 @@ export async function openReported(runner: OldRunner, options: SessionOptions): 
     collector.take({ type: 'inputs', inputs: log.read() });
     log.remove();
     const events =
-      existsSync(report) && eventsOfReport(readFileSync(report, 'utf8'), path, called.exit === 0);
+      existsSync(report) && eventsOfReport(readFileSync(report, 'utf8'), path, called.exitCode === 0);
     for (const event of events || []) collector.take(event);
     if (events) return facts({ kind: 'finished' });
     const detail = `${install.label} gave no report: it ${called.detail}`;
-    return facts(called.overdue ? { kind: 'hung', step: 'load' } : { kind: 'crashed', step: 'load', detail });
+    return facts(
+      called.isOverdue ? { kind: 'hung', step: 'load' } : { kind: 'crashed', step: 'load', detail },
+    );
   };
 
   return {
@@ -112,28 +110,14 @@ async function call(
   limitMs: number,
   withPreloads?: (env: NodeJS.ProcessEnv) => NodeJS.ProcessEnv,
 ): Promise<Called> {
-  const { root, workspace, launch, env: given, signal } = options;
-  signal.throwIfAborted();
-  const cwd = join(root, workspace.name);
-  const env = scriptEnvironment(cwd, given, launch.env);
-  const owned = spawnOwned(process.execPath, [...launch.nodeOptions, ...args], {
-    cwd,
+  const { root, workspace, launch, signal } = options;
+  const env = launchEnvironment(options);
+  const ended = await runToEnd(process.execPath, [...launch.nodeOptions, ...args], {
+    cwd: join(root, workspace.name),
     env: withPreloads?.(env) ?? env,
-    stdio: ['ignore', 'pipe', 'pipe'],
+    limitMs,
+    signal,
+    keep: withPreloads ? [] : ['stdout'],
   });
-  let [stdout, overdue] = ['', false];
-  if (!withPreloads) owned.child.stdout?.on('data', (text: string) => (stdout += text));
-  const kill = (): void => owned.kill();
-  const timer = setTimeout(() => ((overdue = true), kill()), limitMs);
-  signal.addEventListener('abort', kill);
-  const [how] = await Promise.all([owned.ended, new Promise((closed) => owned.child.once('close', closed))]);
-  clearTimeout(timer);
-  signal.removeEventListener('abort', kill);
-  signal.throwIfAborted();
-  return {
-    exit: owned.child.exitCode,
-    overdue,
-    stdout,
-    detail: `${how}. ${owned.output().trim().slice(-600)}`.trim(),
-  };
+  return { ...ended, detail: `${ended.how}. ${ended.tail.trim().slice(-600)}`.trim() };
 }

@@ -5,7 +5,7 @@ import type { TestProject } from 'vitest/node';
 import type { Ending } from '../../../../model/facts.ts';
 import type { Observation } from '../../../../model/inputs.ts';
 import { NEEDS_TYPE_CHECK } from '../../../../model/problem.ts';
-import { spawnOwned } from '../../../../process/owned.ts';
+import { runToEnd } from '../../../../process/run-to-end.ts';
 import { scratchFolder } from '../../../../process/scratch.ts';
 import { statusOf } from '../../../../project/digests.ts';
 import { isInstalled, realPath } from '../../../../project/paths.ts';
@@ -91,15 +91,12 @@ async function run(
   cwd: string,
   limitMs: number,
 ): Promise<{ ending: Ending; printed: string; hasFailed: boolean }> {
-  const owned = spawnOwned(program, args, { cwd, stdio: ['ignore', 'pipe', 'pipe'] });
-  let [printed, isOverdue] = ['', false];
-  for (const stream of [owned.child.stdout, owned.child.stderr])
-    stream?.on('data', (text: string) => (printed += text));
-  const timer = setTimeout(() => ((isOverdue = true), owned.kill()), limitMs);
-  const [how] = await Promise.all([owned.ended, new Promise((closed) => owned.child.once('close', closed))]);
-  clearTimeout(timer);
-  const { exitCode } = owned.child;
-  const detail = `The type checker ${how}. ${owned.output().slice(-600)}`.trim();
+  const { exitCode, isOverdue, how, printed, tail } = await runToEnd(program, args, {
+    cwd,
+    limitMs,
+    keep: ['stdout', 'stderr'],
+  });
+  const detail = `The type checker ${how}. ${tail.slice(-600)}`.trim();
   const ending: Ending = isOverdue
     ? { kind: 'hung', step: 'load' }
     : exitCode === null || exitCode < 0
