@@ -1,6 +1,7 @@
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { cmdCommands } from '../../src/runners/discovery/cmd-line.ts';
+import { otherCommandsOf } from '../../src/runners/discovery/other-tools.ts';
 import { shellOf } from '../../src/runners/discovery/script-shell.ts';
 import { folderWith } from '../support/folder.ts';
 
@@ -51,5 +52,14 @@ test.each([
   ['linux', 'SET TZ=UTC & jest', {}, 'sh'],
   ['win32', 'export TZ=UTC || SET TZ=UTC&& jest', {}, 'cmd'],
 ] as const)('on %s, `%s` with %o goes to %s', (platform, line, files, shell) => {
-  expect(shellOf(line, folderWith({ '.git/HEAD': '', ...files }), platform)).toBe(shell);
+  const folder = folderWith({ '.git/HEAD': '', ...files });
+  expect(shellOf(line, { folder, scripts: new Map() }, platform)).toBe(shell);
+});
+
+test('the search for other tools reads a line with the shell that the package manager is given', () => {
+  const real = process.platform;
+  onTestFinished(() => void Object.defineProperty(process, 'platform', { value: real }));
+  const folder = folderWith({ '.git/HEAD': '', '.yarnrc.yml': '' });
+  Object.defineProperty(process, 'platform', { value: 'win32' });
+  expect(otherCommandsOf(folder, new Map([['test', `tsc; ava 'a b'`]]), 'test')).toEqual([['ava', 'a b']]);
 });

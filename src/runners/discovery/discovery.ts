@@ -69,7 +69,11 @@ function unmarkedRoot(root: string, settings: Settings): Workspace {
     .filter((script) => script.startsWith('test:'))
     .map((script) => invocationsOf(root, manifest.scripts, script).filter((found) => found.runner === runner))
     .find((found) => found.length > 0);
-  const launches = launchesOf([{ runner, invocations: invocations ?? [], isConfigured: false }], manifest);
+  const launches = launchesOf(
+    [{ runner, invocations: invocations ?? [], isConfigured: false }],
+    root,
+    manifest,
+  );
   return { name: '.', runner, launches, configOnly: false };
 }
 
@@ -124,7 +128,7 @@ function workspaceAt(
   return {
     name,
     runner: first.runner,
-    launches: launchesOf(runnable.length > 0 ? runnable : [first], manifest),
+    launches: launchesOf(runnable.length > 0 ? runnable : [first], folder, manifest),
     configOnly: !entries && !first.invocations.some(({ runner }) => runner === first.runner),
     ...(entries && { jobs: settings.workspaces[name]?.jobs }),
   };

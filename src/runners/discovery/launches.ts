@@ -19,10 +19,10 @@ export interface Suite {
 }
 
 /** Each different start of a runner, in order. The first suite's runner is the workspace's own. */
-export function launchesOf(suites: readonly Suite[], manifest: Manifest): Launch[] {
+export function launchesOf(suites: readonly Suite[], folder: string, manifest: Manifest): Launch[] {
   const launches = new Map<string, Launch>();
   for (const suite of suites) {
-    for (const { runner, launch, script } of startsOf(suite, manifest)) {
+    for (const { runner, launch, script } of startsOf(suite, folder, manifest)) {
       const own = { ...overridden(launch, suite.entry), ...(runner !== suites[0]?.runner && { runner }) };
       const named = script === 'test' ? own : { ...own, env: { [SCRIPT_NAME]: script, ...own.env } };
       if (!launches.has(JSON.stringify(own))) launches.set(JSON.stringify(own), named);
@@ -31,7 +31,11 @@ export function launchesOf(suites: readonly Suite[], manifest: Manifest): Launch
   return [...launches.values()];
 }
 
-function startsOf({ runner, entry, invocations, isConfigured }: Suite, manifest: Manifest): Invocation[] {
+function startsOf(
+  { runner, entry, invocations, isConfigured }: Suite,
+  folder: string,
+  manifest: Manifest,
+): Invocation[] {
   // An entry that names a runner, a config or test files is about one runner.
   const isNarrow = (entry?.runner ?? entry?.config ?? entry?.tests) !== undefined;
   const scripted = invocations.filter(
@@ -41,7 +45,7 @@ function startsOf({ runner, entry, invocations, isConfigured }: Suite, manifest:
   const bare: Launch = { args: [], env: {}, nodeOptions: [] };
   const isTold = isConfigured || (entry?.config ?? entry?.tests) !== undefined;
   const isWrapped =
-    !entry && invocations.length === 0 && otherCommandsOf(manifest.scripts, 'test').length > 0;
+    !entry && invocations.length === 0 && otherCommandsOf(folder, manifest.scripts, 'test').length > 0;
   const own = runnerNamed(runner);
   const base = isWrapped ? { ...bare, args: own?.wrappedArguments ?? [] } : bare;
   const launch: Launch = isTold

@@ -1,9 +1,11 @@
-// Decides which shell a package manager would give a script's line to.
+// Decides which shell a package manager would give a script's line to, and reads the line as that shell would.
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { variableIn } from '../../process/variables.ts';
 import { textOf } from '../../project/files.ts';
+import { cmdCommands } from './cmd-line.ts';
+import { parseCommands, type ParsedCommand } from './shell-line.ts';
 
 export type Shell = 'sh' | 'cmd';
 
@@ -19,12 +21,35 @@ const SETTINGS_FILES = ['.npmrc', '.yarnrc', 'pnpm-workspace.yaml'];
 const SCRIPT_SHELL = /^\s*script-?shell\b[\s=:]*(.*)/im;
 const SHELL_EMULATOR = /^\s*shell-?emulator[\s=:]*true/im;
 
-/** Without the script's `folder`, no setting of a package manager is read. */
-export function shellOf(line: string, folder?: string, platform = process.platform): Shell {
+/** The scripts of one manifest, as they were read at one time. */
+export interface PackageScripts {
+  folder: string;
+  scripts: ReadonlyMap<string, string>;
+}
+
+/** By the scripts, so that the settings are read once with each reading of the manifest. */
+const chosenShells = new WeakMap<object, Shell>();
+
+export function shellOf(
+  line: string,
+  { folder, scripts }: PackageScripts,
+  platform = process.platform,
+): Shell {
   if (ONLY_CMD.test(line))
     return platform !== 'win32' && GOES_ON_IN_SH.test(line.replace(/"[^"]*"/g, '')) ? 'sh' : 'cmd';
   if (platform !== 'win32' || ONLY_SH.test(line)) return 'sh';
-  return folder === undefined ? 'cmd' : chosenShell(folder);
+  const shell = chosenShells.get(scripts) ?? chosenShell(folder);
+  chosenShells.set(scripts, shell);
+  return shell;
+}
+
+/** The commands of a line, in order. Only cmd asks `valueOf`, since it puts in its variables before it runs any command. */
+export function commandsOf(
+  line: string,
+  shell: Shell,
+  valueOf: (name: string) => string | undefined,
+): ParsedCommand[] {
+  return shell === 'cmd' ? cmdCommands(line, valueOf) : parseCommands(line);
 }
 
 /** On Windows, scripts go to cmd unless the package manager is told otherwise. */

@@ -8,9 +8,8 @@ import { readNodeCommand, wordsOf } from './node-command.ts';
 import { stepsOf, type Step } from './package-commands.ts';
 import { DEFAULT_RUNNER, runnerNamed } from '../registry.ts';
 import { scriptEnvironment } from '../shared/environment.ts';
-import { cmdCommands } from './cmd-line.ts';
-import { shellOf } from './script-shell.ts';
-import { expand, parseCommands, type ParsedCommand } from './shell-line.ts';
+import { commandsOf, shellOf, type PackageScripts } from './script-shell.ts';
+import { expand } from './shell-line.ts';
 
 /** One start of a runner by a test script. */
 export interface Invocation {
@@ -20,9 +19,7 @@ export interface Invocation {
   script: string;
 }
 
-interface ShellState {
-  folder: string;
-  scripts: ReadonlyMap<string, string>;
+interface ShellState extends PackageScripts {
   /** The scripts that led here, so that a circle of them ends. */
   callers: string[];
   env: Record<string, string>;
@@ -69,18 +66,10 @@ function inStep(step: Step, scope: ShellState): Invocation[] {
   return inLine(line, step.args, { ...scope, callers: [...scope.callers, step.script] });
 }
 
-function inLine(
-  line: string,
-  args: string[],
-  scope: ShellState,
-  shell = shellOf(line, scope.folder),
-): Invocation[] {
-  const commands: ParsedCommand[] =
-    shell === 'cmd'
-      ? cmdCommands(line, (name) =>
-          variableIn(scriptEnvironment(scope.folder, { CD: scope.folder }, scope.env), name),
-        )
-      : parseCommands(line);
+function inLine(line: string, args: string[], scope: ShellState, shell = shellOf(line, scope)): Invocation[] {
+  const commands = commandsOf(line, shell, (name) =>
+    variableIn(scriptEnvironment(scope.folder, { CD: scope.folder }, scope.env), name),
+  );
   const found: Invocation[] = [];
   const env = { ...scope.env };
   let elsewhere = false;

@@ -33,10 +33,10 @@ export function uncoveredIn(
           ...followed.flatMap((script) => invocationsOf(folder, scripts, script)).map(({ runner }) => runner),
         ].filter((runner) => !isSupported(runner) || !started.has(runner)),
         ...followed
-          .flatMap((script) => otherCommandsOf(scripts, script))
+          .flatMap((script) => otherCommandsOf(folder, scripts, script))
           .flatMap(([program = '']) => (TYPE_TEST_TOOL.test(program) ? program : [])),
       ]
-    : (otherCommandsOf(scripts, 'test')[0] ?? []).slice(0, 1);
+    : (otherCommandsOf(folder, scripts, 'test')[0] ?? []).slice(0, 1);
   const unsupported = [...new Set(tools)].map((tool): Problem => ({
     kind: 'unsupported-runner',
     reason: `${name === '.' ? 'The root' : name} runs tests with ${tool}, which ${isSupported(tool) ? 'no entry of its settings covers' : 'Redproof cannot run'}.`,

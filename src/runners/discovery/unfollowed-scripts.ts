@@ -61,7 +61,7 @@ export function unfollowedScriptsIn(root: string, settings: Settings, name: stri
     }
     // A followed script that starts no runner at all is listed as a problem, or as a wrapper.
     if (followed.includes(script) ? invocations.length === 0 : !ABOUT_TESTS.test(script)) return [];
-    const step = otherCommandsOf(scripts, script)
+    const step = otherCommandsOf(folder, scripts, script)
       .filter((words) => !startsRunner(words, folder, scripts) && !named.has(words.join(' ')))
       .find((words) => ABOUT_TESTS.test(words.join(' ')) || /^(?:test\W|e2e)/.test(script));
     if (!step) return [];
