@@ -6,6 +6,8 @@ export interface Launch {
   args: string[];
   /** Variables that the script sets. */
   env: Record<string, string>;
+  /** Variables that the script removes, if there are any. One that is also in `env` counts as set. */
+  unset?: string[];
   /** Options given to Node itself. */
   nodeOptions: string[];
   /** From the settings: the runner's config file, relative to the workspace. It outranks one in `args`. */
@@ -32,4 +34,9 @@ export interface Workspace {
   configOnly: boolean;
   /** The most test processes that may run in it at once. */
   jobs?: number;
+}
+
+/** What a launch does to the variables. One that it removes is undefined. */
+export function variablesOf({ env, unset = [] }: Launch): Record<string, string | undefined> {
+  return { ...Object.fromEntries(unset.map((name) => [name, undefined])), ...env };
 }

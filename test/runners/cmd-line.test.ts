@@ -11,6 +11,8 @@ const read = (line: string): string[][] =>
 test.each([
   ['node --test test\\a.test.js', [['node', '--test', 'test\\a.test.js']]],
   ['SET TZ=UTC&& jest', [['export', 'TZ=UTC'], ['jest']]],
+  ['SET TZ=&& jest', [['unset', 'TZ'], ['jest']]],
+  ['set "TZ=" && set A= && jest', [['unset', 'TZ'], ['export', 'A= '], ['jest']]],
   ['set TZ=UTC && jest', [['export', 'TZ=UTC '], ['jest']]],
   ['set "A=b & c" && jest', [['export', 'A=b & c'], ['jest']]],
   [

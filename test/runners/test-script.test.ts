@@ -1,6 +1,8 @@
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
-import { invocationsOf } from '../../src/runners/discovery/test-script.ts';
+import { variablesOf } from '../../src/model/workspace.ts';
+import { invocationsOf, type Invocation } from '../../src/runners/discovery/test-script.ts';
+import { scriptEnvironment } from '../../src/runners/shared/environment.ts';
 import { folderWith } from '../support/folder.ts';
 
 // The lines here are sh's, on Windows too.
@@ -132,4 +134,16 @@ test.each([
   });
   const invocations = invocationsOf(folder, new Map([['test', line]]));
   expect(invocations.map(({ launch }) => [launch.nodeOptions, launch.args])).toEqual(expected);
+});
+
+test.each([
+  ['SET ZONE=&& jest', undefined],
+  ['export ZONE=south && unset -v ZONE && jest', undefined],
+  ['unset ZONE && ZONE=south jest', 'south'],
+  ['unset -f ZONE && jest', 'north'],
+  ['ZONE= jest', ''],
+])('`%s` gives its runner ZONE as %j', (line, zone) => {
+  vi.stubEnv('ZONE', 'north');
+  const [{ launch }] = invocationsOf('/shop', new Map([['test', line]])) as [Invocation];
+  expect(scriptEnvironment('/shop', variablesOf(launch))['ZONE']).toBe(zone);
 });

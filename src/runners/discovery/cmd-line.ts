@@ -6,7 +6,8 @@ const REDIRECTION = /("[^"]*"?|\^.)|(?:(?<=\s)\d)?(?:>>?|<)(?:&\d|\s*(?:"[^"]*"|
 const WORD = /(?:\\\\|\\"|"(?:\\\\|\\"|[^"])*"?|[^\s"])+/g;
 
 /**
- * The commands of a line, in order, in the words that sh would have: `SET A=1` is `export A=1`.
+ * The commands of a line, in order, in the words that sh would have: `SET A=1` is `export A=1`, and
+ * `SET A=` is `unset A`.
  * cmd puts in each `%NAME%` before it runs any command of the line, and leaves one that is not set as it is.
  */
 export function cmdCommands(line: string, valueOf: (name: string) => string | undefined): string[][] {
@@ -26,7 +27,8 @@ function wordsOf(command: string): string[] {
   // A value reaches to the end of its command, spaces included, unless quotes end it.
   const [, quoted, bare] = /^set\s+(?:"(.*)"[^"]*|([^/].*))$/is.exec(command) ?? [];
   const assignment = quoted ?? bare;
-  if (assignment !== undefined) return ['export', assignment];
+  if (assignment !== undefined)
+    return /^[^=]+=$/.test(assignment) ? ['unset', assignment.slice(0, -1)] : ['export', assignment];
   const [name, ...rest] = (command.match(WORD) ?? []).map(unquoted);
   if (name === undefined) return [];
   if (/^(?:cd|chdir|pushd)$/i.test(name))

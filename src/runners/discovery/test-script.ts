@@ -1,13 +1,13 @@
 // Follows a package's test script through wrappers and other scripts to the runners that it starts.
 import type { Launch } from '../../model/workspace.ts';
-import { variableIn } from '../../process/variables.ts';
+import { layered, variableIn } from '../../process/variables.ts';
 import { variablesLoadedBy } from './env-files.ts';
 import { testFilesRunBy } from './evident-tests.ts';
 import { commandWrappedBy, runnerStartedBy } from './markers.ts';
 import { readNodeCommand, wordsOf } from './node-command.ts';
 import { stepsOf, type Step } from './package-commands.ts';
 import { DEFAULT_RUNNER, runnerNamed } from '../registry.ts';
-import { scriptEnvironment } from '../shared/environment.ts';
+import { scriptEnvironment, setVariables } from '../shared/environment.ts';
 import { commandsOf, shellOf, type PackageScripts } from './script-shell.ts';
 import { expand } from './shell-line.ts';
 
@@ -22,7 +22,8 @@ export interface Invocation {
 interface ShellState extends PackageScripts {
   /** The scripts that led here, so that a circle of them ends. */
   callers: string[];
-  env: Record<string, string>;
+  /** A variable that has been removed is undefined. */
+  env: Record<string, string | undefined>;
   nodeOptions: string[];
 }
 
@@ -80,6 +81,7 @@ function inLine(line: string, args: string[], scope: ShellState, shell = shellOf
     const [name, ...rest] = command === commands.at(-1) ? [...words, ...args] : words;
     if (name === 'cd') elsewhere = !/^\.\/?$/.test(rest[0] ?? '');
     else if (name === 'export') Object.assign(env, ...rest.map(assignmentIn));
+    else if (name === 'unset') Object.assign(env, ...(rest[0] === '-f' ? [] : rest.map(removalIn)));
     else if (name !== undefined && !elsewhere)
       found.push(...inCommand([name, ...rest], { ...scope, env: { ...env } }));
   }
@@ -128,10 +130,12 @@ function inNode(words: string[], scope: ShellState): Invocation[] {
 function inWrapper(name: string, words: string[], scope: ShellState): Invocation[] {
   for (const [index, word] of words.entries()) {
     if (word.startsWith('-')) continue;
-    const loaded = variablesLoadedBy(name, words.slice(0, index), scope.folder, {
-      ...process.env,
-      ...scope.env,
-    });
+    const loaded = variablesLoadedBy(
+      name,
+      words.slice(0, index),
+      scope.folder,
+      setVariables({ ...process.env, ...scope.env }),
+    );
     const found = inCommand(words.slice(index), { ...scope, env: { ...scope.env, ...loaded } });
     if (found.length > 0) return found;
     if (ASSIGNMENT.test(word) || stepsOf(programName(word), [], scope.scripts)) break;
@@ -143,12 +147,18 @@ function invocation(
   { runner, args }: { runner: string; args: string[] },
   { env, nodeOptions, callers }: ShellState,
 ): Invocation {
-  return { runner, launch: { args, env, nodeOptions }, script: callers.at(-1) ?? 'test' };
+  const unset = Object.entries(layered(env)).flatMap(([name, value]) => (value === undefined ? name : []));
+  const launch = { args, env: setVariables(layered(env)), ...(unset.length > 0 && { unset }), nodeOptions };
+  return { runner, launch, script: callers.at(-1) ?? 'test' };
 }
 
 function assignmentIn(word: string): Record<string, string> | undefined {
   const [, name, value = ''] = ASSIGNMENT.exec(word) ?? [];
   return name === undefined ? undefined : { [name]: value };
+}
+
+function removalIn(word: string): Record<string, undefined> {
+  return word.startsWith('-') ? {} : { [word]: undefined };
 }
 
 /** `vitest` for `./node_modules/vitest/vitest.mjs` and for `vitest@4`. */

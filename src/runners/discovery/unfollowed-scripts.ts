@@ -86,7 +86,7 @@ function keyOf({ runner, launch }: Omit<Invocation, 'script'>): string {
   // A guessed launch stands for the runner started without arguments.
   const { args, env, nodeOptions } = launch.isGuessed ? { ...launch, args: [], nodeOptions: [] } : launch;
   const variables = { ...env, [SCRIPT_NAME]: undefined };
-  return JSON.stringify([runner, essenceOf(args), variables, essenceOf(nodeOptions)]);
+  return JSON.stringify([runner, essenceOf(args), variables, launch.unset, essenceOf(nodeOptions)]);
 }
 
 function essenceOf(words: readonly string[]): string[] {

@@ -1,7 +1,7 @@
 // Tells what a launch has Node load before its tests, and whether that transforms their modules.
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import type { Launch } from '../../model/workspace.ts';
+import { variablesOf, type Launch } from '../../model/workspace.ts';
 import { isInstalled, realPath } from '../../project/paths.ts';
 import { kindOf } from '../../project/real-file.ts';
 import { allNodeOptions, LOADS_CODE, READS_FILE, valuesOf } from './node-options.ts';
@@ -20,8 +20,9 @@ export interface Preloads {
   transform: 'none' | 'tsx' | 'other';
 }
 
-export function nodeOptionsOf({ nodeOptions, env }: Launch): string[] {
-  return allNodeOptions(env['NODE_OPTIONS'] ?? process.env['NODE_OPTIONS'], nodeOptions);
+export function nodeOptionsOf(launch: Launch): string[] {
+  const { NODE_OPTIONS } = { NODE_OPTIONS: process.env['NODE_OPTIONS'], ...variablesOf(launch) };
+  return allNodeOptions(NODE_OPTIONS, launch.nodeOptions);
 }
 
 /** `byRunner` are the modules that the runner itself loads first. */
