@@ -1,10 +1,10 @@
 // Notices when a test may have used a source file as it is on disk, in which case its pass proves nothing.
 import { posix } from 'node:path';
+import { isScript } from '../model/endings.ts';
 import type { InputRecord, Observation } from '../model/inputs.ts';
 
 type Command = Extract<Observation, { kind: 'command' }>;
 
-const SCRIPT = /\.[cm]?[jt]sx?$/;
 /** Such a script may start Node in a way that keeps it from reporting. */
 const SHELL_SCRIPT = /\.(?:(?:ba|z)?sh|cmd|bat|ps1)$/;
 const INSTALLED = /(?:^|\/)node_modules\//;
@@ -32,7 +32,7 @@ function unreportedCommands({ observations }: InputRecord): Command[] {
     if (words.includes('NODE_OPTIONS')) return false;
     if (reported.has(program)) return true;
     // A wrapper, such as a package manager's shell script, hands its script on to Node.
-    return !FINDS_SOURCE.test(program) && rest.some((name) => SCRIPT.test(name) && reported.has(name));
+    return !FINDS_SOURCE.test(program) && rest.some((name) => isScript(name) && reported.has(name));
   };
   return observations.flatMap((seen) =>
     seen.kind === 'command' && seen.by !== 'shared'
@@ -46,7 +46,7 @@ function mayRead({ words, folder = '.' }: Command, file: string): boolean {
   const isInProject = !/^\.\.(?:\/|$)/.test(folder);
   const names = [...file.split('/'), ...(folder === '.' ? ['.'] : [])];
   const suggestsSourceUse = (name: string): boolean =>
-    names.includes(name) || (isInProject && SCRIPT.test(name)) || FINDS_SOURCE.test(name);
+    names.includes(name) || (isInProject && isScript(name)) || FINDS_SOURCE.test(name);
   return INSTALLED.test(words[0] ?? '') || words.some((word) => suggestsSourceUse(posix.basename(word)));
 }
 

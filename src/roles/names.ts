@@ -1,7 +1,7 @@
 // What a path alone suggests about a file. `file-roles.ts` falls back on this where it has no evidence.
 import { posix } from 'node:path';
+import { isScript, isTypeDeclarations } from '../model/endings.ts';
 import { isTestSide } from '../model/test-side.ts';
-import { isScript } from '../source/parse.ts';
 import type { Role } from './role.ts';
 
 const SOURCE_FOLDER = /(?:^|\/)(?:src|lib|app)\//;
@@ -13,7 +13,6 @@ const BUILD =
   /(?:^|\/)(?:\.(?:github|circleci|husky|vscode|idea|devcontainer|ci)\/.+\.(?:ya?ml|json|md)|\.husky\/.+|\.(?:git|npm|docker|eslint|prettier)ignore|\.(?:gitattributes|editorconfig|nvmrc|node-version|tool-versions)|\.(?:eslint|prettier|oxlint|oxfmt|stylelint|release)rc[\w.]*|(?:eslint|prettier|stylelint|commitlint)\.config\.\w+|(?:biome|renovate|knip|jsr)\.json[c5]?|\.(?:gitlab-ci|travis)\.yml|codecov\.yml|CODEOWNERS|Dockerfile[\w.]*|Jenkinsfile|redproof(?:\.equivalent)?\.json|[^/]+\.defects\.json)$/;
 const TOOLING =
   /(?:^|\/)(?:[jt]sconfig[\w.-]*\.json|(?:rollup|rolldown|webpack|tsup|tsdown|esbuild|build)\.config\.[\w.]+|(?:gulp|Grunt)file\.\w+|Makefile|turbo\.json|\.(?:npm|yarn)rc[\w.]*|[^/]+\.(?:bench|stories)\.\w+)$/;
-const TYPE_DECLARATIONS = /\.d\.[cm]?ts$/;
 const CONFIG = /(?:^|\/)\.[^/]|\.(?:config|conf|workspace|bench|stories|setup)(?:\.\w+)*\.[cm]?[jt]sx?$/;
 const AUXILIARY_FOLDER =
   /(?:^|\/)(?:examples?|bench(?:marks?)?|scripts|playgrounds?|vendor|dist|build|coverage)\//;
@@ -24,7 +23,7 @@ export function roleByName(file: string): Role {
   if (isTestSide(file)) return 'test';
   if (isDocs(file)) return 'docs';
   if (BUILD.test(file)) return 'build';
-  if (TYPE_DECLARATIONS.test(file)) return 'types';
+  if (isTypeDeclarations(file)) return 'types';
   if (TOOLING.test(file) || PROSE.test(file) || DOCS_FOLDER.test(foldersAboveSource(file))) return 'tooling';
   return CONFIG.test(file) || AUXILIARY_FOLDER.test(foldersAboveSource(file)) ? 'auxiliary' : 'source';
 }

@@ -1,12 +1,12 @@
 // What the `package.json` files of a tree say about its product: its packages and their entry points.
 import { posix } from 'node:path';
+import { SCRIPT_ENDING } from '../model/endings.ts';
 import { jsonObjectIn } from '../project/manifest.ts';
 import { roleByName } from './names.ts';
 import type { Tree } from './tree.ts';
 
 const ENTRY_MEMBERS = ['main', 'module', 'browser', 'source', 'bin', 'exports'];
 const OUTPUT_FOLDER = /^(?:dist|build|lib|out|esm|cjs)\/(?:(?:esm?|cjs|src)\/)?/;
-const SCRIPT_ENDING = /\.[cm]?[jt]sx?$/;
 const ENDINGS = ['.js', '.ts', '.tsx', '.jsx', '.mjs', '.mts', '.cjs', '.cts'];
 
 export class Package {

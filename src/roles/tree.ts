@@ -1,10 +1,10 @@
 // The files of one tree and who refers to whom, read on demand and without running anything.
 import { readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
+import { isScript } from '../model/endings.ts';
 import { projectFiles } from '../project/files.ts';
 import { kindOf } from '../project/real-file.ts';
 import { Resolver, type Resolution } from '../project/resolver.ts';
-import { isScript } from '../source/parse.ts';
 import { stemOf } from './names.ts';
 import { ScriptFacts } from './script-facts.ts';
 

@@ -2,6 +2,7 @@
 import { readFileSync, readSync } from 'node:fs';
 import Module from 'node:module';
 import { join } from 'node:path';
+import { isScript } from '../model/endings.ts';
 import { digestOf, readBytes } from '../project/digests.ts';
 import { emit, EVENTS_FD } from './events.ts';
 import type { Instrumented } from './instrument.ts';
@@ -12,8 +13,6 @@ export interface Probing {
   /** The launch has module hooks, and they are those of tsx. */
   tsx: boolean;
 }
-
-const SCRIPT = /\.[cm]?[jt]sx?$/;
 
 // Taken before they are traced, or replaced by a test.
 const [read, receive] = [readFileSync, readSync];
@@ -33,7 +32,7 @@ export function probesFrom({ folder, tsx }: Probing): (path: string) => Instrume
     }
   };
   return (path) => {
-    if (!SCRIPT.test(path) || (!tsx && hasRequireHook(ownHandlers))) return undefined;
+    if (!isScript(path) || (!tsx && hasRequireHook(ownHandlers))) return undefined;
     let digest: string;
     try {
       digest = digestOf(readBytes(path));

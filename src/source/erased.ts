@@ -1,5 +1,6 @@
 // Compares scripts as they are at run time, without their types, comments and layout.
 import type { ImportDeclaration, Node, Program } from 'oxc-parser';
+import { isTypeScript } from '../model/endings.ts';
 import { hasDecorator, isPropertyName, scriptOf, TYPE_KEYS, unwrapped, walk, type Script } from './nodes.ts';
 
 const PLACE_KEYS = new Set(['start', 'end', 'range']);
@@ -61,7 +62,7 @@ export function isTypeOnly(node: Node): boolean {
 function scriptShape(file: string, script: Script): string {
   const { text, program } = script;
   const decorated = hasDecorator(script);
-  const body = /\.[cm]?tsx?$/.test(file) && !decorated ? withoutTypeImports(program) : program.body;
+  const body = isTypeScript(file) && !decorated ? withoutTypeImports(program) : program.body;
   // With decorator metadata, types are compiled into values.
   return serialize([program.hashbang?.value, text.match(PRAGMA), body], decorated);
 }

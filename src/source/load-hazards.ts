@@ -2,7 +2,7 @@
 import type { Node, Program } from 'oxc-parser';
 import { isTypeOnly } from './erased.ts';
 import { walk, type Script } from './nodes.ts';
-import { parser } from './parse.ts';
+import { languageOf, parser } from './parse.ts';
 
 /** Node cannot strip the TypeScript among these, and only some engines and transforms take the rest. */
 const NOT_EVERYWHERE =
@@ -42,7 +42,7 @@ function compiles({ pattern, flags }: { pattern: string; flags: string }): boole
 /** A file without `import` or `export` is parsed as a sloppy script, but a runner may load it as a module. */
 function errorsAsModule(file: string, text: string, { sourceType }: Program): string[] {
   if (sourceType === 'module') return [];
-  const lang = /\.[cm]?js$/.test(file) ? 'jsx' : undefined;
+  const lang = languageOf(file);
   const { errors } = parser().parseSync(file, text, { lang, showSemanticErrors: true, sourceType: 'module' });
   return errors.map(({ message }) => message);
 }

@@ -2,11 +2,10 @@
 import { createRequire } from 'node:module';
 import type * as Oxc from 'oxc-parser';
 import type { Comment, Node, Program } from 'oxc-parser';
+import { isScript } from '../model/endings.ts';
 import { isShallow } from './depth.ts';
 
 export const MAX_SOURCE_BYTES = 5 * 1024 * 1024;
-
-const SCRIPT = /\.[cm]?[jt]sx?$/;
 
 export type Parsed =
   | { kind: 'parsed'; program: Program; comments: () => Comment[] }
@@ -21,16 +20,11 @@ export function parser(): typeof Oxc {
   return (loaded ??= createRequire(import.meta.url)('oxc-parser') as typeof Oxc);
 }
 
-export function isScript(file: string): boolean {
-  return SCRIPT.test(file);
-}
-
 /** Offsets in the tree are UTF-16 indexes into `text`. `earlyErrors` also refuses such things as a name declared twice. */
 export function parse(file: string, text: string, { earlyErrors = false } = {}): Parsed {
   if (!isScript(file) || Buffer.byteLength(text) > MAX_SOURCE_BYTES || !isShallow(file, text))
     return { kind: 'opaque' };
-  // Many projects keep JSX in `.js` files, and allowing it changes the meaning of no other code.
-  const lang = /\.[cm]?js$/.test(file) ? 'jsx' : undefined;
+  const lang = languageOf(file);
   const first = parser().parseSync(file, text, {
     lang,
     showSemanticErrors: earlyErrors,
@@ -57,4 +51,9 @@ export function childKeys(node: Node): readonly string[] {
 export function childrenAt(node: Node, key: string): (Node | null)[] {
   const value = Reflect.get(node, key) as Node | (Node | null)[] | null | undefined;
   return Array.isArray(value) ? value : [value ?? null];
+}
+
+/** The parser's `lang`. Many projects keep JSX in `.js` files, and allowing it changes the meaning of no other code. */
+export function languageOf(file: string): 'jsx' | undefined {
+  return /\.[cm]?js$/.test(file) ? 'jsx' : undefined;
 }

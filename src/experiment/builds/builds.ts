@@ -1,10 +1,10 @@
 // Tells which of the modules that tests load were built from a source file.
 import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
+import { isScript } from '../../model/endings.ts';
 import { isTestSide } from '../../model/test-side.ts';
 import { projectFiles, textOf } from '../../project/files.ts';
 import { isUnder, staysInside } from '../../project/paths.ts';
-import { isScript } from '../../source/parse.ts';
 import { mapOf, type BuildMap } from './source-map.ts';
 
 /** The names that a folder of build output may have. Some of them hold source in other projects. */

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import pLimit from 'p-limit';
 import { cannotChange, type Rebuilder } from '../../experiment/builds/built-variant.ts';
 import type { Context } from '../../experiment/context.ts';
+import { isScript } from '../../model/endings.ts';
 import type { Replacement, Variant } from '../../model/variant.ts';
 import { digestOf } from '../../project/digests.ts';
 import { projectFiles, textOf } from '../../project/files.ts';
@@ -11,7 +12,6 @@ import { differencesFrom } from '../../project/git/differences.ts';
 import { openRepository, resolveCommit } from '../../project/git/repository.ts';
 import { realFile } from '../../project/real-file.ts';
 import { sameAtRunTime } from '../../source/erased.ts';
-import { isScript } from '../../source/parse.ts';
 import { Arms } from './arms.ts';
 import { prepare } from './prepare.ts';
 

@@ -1,8 +1,8 @@
 // Detects a run that used a file of the user's working tree instead of its arm's copy.
 import { resolve } from 'node:path';
+import { isScript } from '../../model/endings.ts';
 import type { RunFacts } from '../../model/facts.ts';
 import { rootRelative, staysInside } from '../../project/paths.ts';
-import { isScript } from '../../source/parse.ts';
 import { placeInRepository, type WorkingTree } from './working-tree.ts';
 
 export interface ArmLocations {

@@ -1,11 +1,11 @@
 // Lists the files of a change with their texts, and detects renames.
 import { readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
+import { isScript } from '../../model/endings.ts';
 import type { Difference } from '../../project/git/differences.ts';
 import { readBlobs } from '../../project/git/repository.ts';
 import { roleByName } from '../../roles/names.ts';
 import { similarity } from '../../source/line-changes.ts';
-import { isScript } from '../../source/parse.ts';
 import type { Change } from './change.ts';
 import { isManifest } from './dependencies.ts';
 import { changeRoleOf, type ChangeRole } from './roles.ts';

@@ -1,6 +1,7 @@
 // Refuses a change whose code the clone lacks. Any other missing file is only left out of the arms.
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { isScript } from '../../model/endings.ts';
 import {
   fetchBlobs,
   lacksObjects,
@@ -10,7 +11,6 @@ import {
 import { askGit, fields, git } from '../../project/git/program.ts';
 import { rootRelative } from '../../project/paths.ts';
 import { roleByName } from '../../roles/names.ts';
-import { isScript } from '../../source/parse.ts';
 import type { Change } from './change.ts';
 import { isManifest } from './dependencies.ts';
 import { changeRoleOf } from './roles.ts';

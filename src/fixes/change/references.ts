@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import { globSync } from 'tinyglobby';
+import { isScript } from '../../model/endings.ts';
 import { stemOf } from '../../roles/names.ts';
 import { stringOf, walk } from '../../source/nodes.ts';
-import { isScript } from '../../source/parse.ts';
 import type { Modules } from '../arms/modules.ts';
 
 /** Finds the scripts of an arm that refer to a file, by reading their text. */

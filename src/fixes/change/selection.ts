@@ -1,11 +1,11 @@
 // Selects the test files that `verify` runs for a change.
 import { posix } from 'node:path';
 import type { Target } from '../../experiment/engine.ts';
+import { isScript } from '../../model/endings.ts';
 import type { Refusal } from '../../model/refusal.ts';
 import { hasTestSuffix, isTestSide } from '../../model/test-side.ts';
 import { isUnder, staysInside } from '../../project/paths.ts';
 import { stemOf } from '../../roles/names.ts';
-import { isScript } from '../../source/parse.ts';
 import type { Arm } from '../arms/arms.ts';
 import type { ChangedFile } from './changed-files.ts';
 import { collect, sessionsAround } from './collection.ts';

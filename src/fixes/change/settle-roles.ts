@@ -1,10 +1,10 @@
 // Settles which changed files are test code, once the fix arm and its runners can be asked.
+import { isScript } from '../../model/endings.ts';
 import { testNameOf } from '../../model/test-side.ts';
 import { FileRoles } from '../../roles/file-roles.ts';
 import { isInSourceFolder } from '../../roles/names.ts';
 import { ScriptFacts } from '../../roles/script-facts.ts';
 import { Tree } from '../../roles/tree.ts';
-import { isScript } from '../../source/parse.ts';
 import type { Arm } from '../arms/arms.ts';
 import type { ChangedFile } from './changed-files.ts';
 import { sessionsAround } from './collection.ts';

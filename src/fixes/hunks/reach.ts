@@ -1,5 +1,6 @@
 import type { Target } from '../../experiment/engine.ts';
 import { usedUnmutated } from '../../judge/unmutated.ts';
+import { isScript } from '../../model/endings.ts';
 import { BASELINE } from '../../model/experiment.ts';
 import type { RunFacts, TestFacts } from '../../model/facts.ts';
 import type { Replacement } from '../../model/variant.ts';
@@ -63,7 +64,7 @@ export class HunkReach {
     // A config, a manifest or a file that another program reads can affect a test without being
     // loaded as a module.
     if (!inputs.modules.includes(hunk.file))
-      return !this.#probes.has(hunk) && (inputs.commands.length > 0 || !/\.[cm]?[jt]sx?$/.test(hunk.file));
+      return !this.#probes.has(hunk) && (inputs.commands.length > 0 || !isScript(hunk.file));
 
     const probe = this.#probes.get(hunk);
     return probe === undefined || !applied.includes(hunk.file) || !test || test.reached.includes(probe);

@@ -1,10 +1,10 @@
 // Turns what a run was observed to use into inputs.
 import { posix } from 'node:path';
+import { isScript } from '../../model/endings.ts';
 import type { Actor, Observation } from '../../model/inputs.ts';
 import type { Seen, Widening } from '../../model/record.ts';
 import { isTestSide } from '../../model/test-side.ts';
 import { folderDigest } from '../../project/digests.ts';
-import { isScript } from '../../source/parse.ts';
 import { inputsOfCommand, type RunPlace } from './command-inputs.ts';
 import { inputKeyOfMock } from './resolution.ts';
 

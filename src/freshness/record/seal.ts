@@ -1,6 +1,7 @@
 // Seals a record: turns the observations of a test file's runs into the inputs, with digests, that
 // its result depends on.
 import { join, posix } from 'node:path';
+import { isScript } from '../../model/endings.ts';
 import type { RunFacts } from '../../model/facts.ts';
 import type { InputRecord, Observation } from '../../model/inputs.ts';
 import type { CheckerMemory, Doubt, Input, InputKind, SealedRecord, Seen } from '../../model/record.ts';
@@ -10,7 +11,6 @@ import { isPnpPackagePath } from '../../project/plug-and-play.ts';
 import { Resolver } from '../../project/resolver.ts';
 import { SETTINGS_FILE } from '../../project/root.ts';
 import type { Session } from '../../runners/contract.ts';
-import { isScript } from '../../source/parse.ts';
 import { fingerprintOnDisk, type CheckerContext } from '../check/checker.ts';
 import { Disk } from '../check/disk.ts';
 import { inputsOfFailedLookup, type Lookup } from './failed-lookups.ts';

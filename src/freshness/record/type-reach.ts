@@ -2,6 +2,7 @@
 // affect a given test.
 import { readFileSync } from 'node:fs';
 import { posix } from 'node:path';
+import { isTypeDeclarations, isTypeScript } from '../../model/endings.ts';
 import type { Seen } from '../../model/record.ts';
 import { digestOf } from '../../project/digests.ts';
 import { Resolver } from '../../project/resolver.ts';
@@ -9,8 +10,6 @@ import { findPackage } from '../../runners/shared/packages.ts';
 import { scriptOf, stringOf, walk } from '../../source/nodes.ts';
 import type { Disk } from '../check/disk.ts';
 
-const TYPESCRIPT = /\.[cm]?tsx?$/;
-const DECLARATIONS = /\.d\.[cm]?ts$/;
 const REACHES_OTHERS = /\bdeclare\s+(?:global|module)\b|\/\/\/\s*<reference|\bexport\s+as\s+namespace\b/;
 
 interface Typed {
@@ -31,10 +30,10 @@ const MOST_KNOWN = 20_000;
  */
 export function withTypesNarrowed(inputs: readonly Seen[], disk: Disk): readonly Seen[] {
   const isChecked = ({ by, kind, key }: Seen): boolean =>
-    by === 'checker' && kind === 'file' && TYPESCRIPT.test(key);
+    by === 'checker' && kind === 'file' && isTypeScript(key);
   const checked = new Set(inputs.filter(isChecked).map(({ key }) => key));
   if (checked.size === 0) return inputs;
-  const loaded = inputs.flatMap(({ kind, key }) => (kind === 'module' && TYPESCRIPT.test(key) ? [key] : []));
+  const loaded = inputs.flatMap(({ kind, key }) => (kind === 'module' && isTypeScript(key) ? [key] : []));
   const reached = reachedFrom(
     [...loaded, ...[...checked].filter((file) => typedOf(file, disk)?.global ?? true)],
     disk,
@@ -58,7 +57,7 @@ function reachedFrom(start: readonly string[], disk: Disk): Set<string> | undefi
       const found = [specifier, `${specifier.replace(/\.js$/, '')}.d.ts`]
         .map((name) => resolver.resolve(file, name))
         .find(({ kind }) => kind !== 'unresolved');
-      if (found?.kind === 'project' && TYPESCRIPT.test(found.file)) reached.add(found.file);
+      if (found?.kind === 'project' && isTypeScript(found.file)) reached.add(found.file);
       // The types of a linked package may lie elsewhere than its code.
       else if (
         found
@@ -99,7 +98,7 @@ function parseTyped(file: string, text: string): Typed | undefined {
   });
   const isModule = program.body.some(({ type }) => /^(?:Import|Export)\w*Declaration$/.test(type));
   return {
-    global: !isModule || DECLARATIONS.test(file) || REACHES_OTHERS.test(text),
+    global: !isModule || isTypeDeclarations(file) || REACHES_OTHERS.test(text),
     specifiers: [...specifiers].filter((specifier) => specifier !== undefined),
   };
 }

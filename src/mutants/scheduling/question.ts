@@ -1,10 +1,10 @@
 // Puts one mutant and one test file into the question that the mutant judge answers.
 import type { MutantQuestion, Way } from '../../judge/mutant.ts';
 import type { Rules } from '../../judge/outcome.ts';
+import { isScript } from '../../model/endings.ts';
 import { bareName, type TestName } from '../../model/identity.ts';
 import type { Variant } from '../../model/variant.ts';
 import type { Session } from '../../runners/contract.ts';
-import { isScript } from '../../source/parse.ts';
 import type { MutantCoverage } from '../coverage.ts';
 import type { Mutant } from '../mutant.ts';
 import type { InstrumentedSource } from '../instrumented-source.ts';

@@ -1,5 +1,6 @@
 // Where nothing says which files are tests, keeps those that show it, so that no benchmark or seeding script is run.
 import { dirname, join, posix, resolve } from 'node:path';
+import { isScript } from '../../model/endings.ts';
 import { hasTestSuffix } from '../../model/test-side.ts';
 import { textOf } from '../../project/files.ts';
 import { rootRelative } from '../../project/paths.ts';
@@ -12,7 +13,6 @@ import { inputRecord } from '../shared/input-record.ts';
 import { isPackageOfOtherTool } from './markers.ts';
 
 const CALLED_TEST = /^test\.[cm]?[jt]sx?$/;
-const SCRIPT = /\.[cm]?[jt]sx?$/;
 const IMPORT = /(?:\bfrom|\b(?:require|import)\s*\()\s*['"]([^'"]+)['"]/g;
 /** A call of a runner's global, at the start of a line. */
 const DECLARES_TEST = /^\s*(?:await )?(?:describe|test|it)(?:\.\w+)*\(/m;
@@ -53,7 +53,7 @@ export function testFilesRunBy(folder: string, script: string, runner: Runner): 
 /** The runner that most of these test files import. A wrapper may bring one that no manifest names. */
 export function importedRunner(root: string, files: readonly string[]): string | undefined {
   const imported = files
-    .filter((file) => SCRIPT.test(file))
+    .filter((file) => isScript(file))
     .flatMap((file) => {
       const text = textOf(join(root, file));
       return RUNNERS.filter((runner) => importsRunner(text, runner));

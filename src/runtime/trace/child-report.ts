@@ -1,6 +1,7 @@
 // How a process or thread that a test has started reports its inputs, and gets the run's variant.
 import { appendFileSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
+import { isScript } from '../../model/endings.ts';
 import type { Observation } from '../../model/inputs.ts';
 import { isOwnFile } from '../own-files.ts';
 import { Probes } from '../probes.ts';
@@ -13,7 +14,6 @@ import { traceFiles } from './files.ts';
 import { FunctionHits } from './function-hits.ts';
 import { TSX_FILES } from './loaders.ts';
 
-const SCRIPT = /\.[cm]?[jt]sx?$/;
 /** Ends each replaced script, to show in the compiled code that no loader took the original from a cache. */
 export const MARK = '__redproof_variant__';
 
@@ -64,7 +64,7 @@ export function reportAsChild(preload: string): ChildReport {
   const textOf = (path: string): string | undefined => {
     const text = files.isOwn(path) ? undefined : variant.get(path);
     (text === undefined ? files : replaced).load(path);
-    return text !== undefined && SCRIPT.test(path) ? `${text}\n;"${MARK}";\n` : text;
+    return text !== undefined && isScript(path) ? `${text}\n;"${MARK}";\n` : text;
   };
   traceFiles({ log, isTool: () => false, loaderFiles: TSX_FILES, load: textOf });
   const children: ChildObserver = {

@@ -1,6 +1,7 @@
 // Intercepts the functions of `fs` to record which files a run uses.
 import fs from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';
+import { isScript } from '../../model/endings.ts';
 import { isInstalled, pathOf } from '../../project/paths.ts';
 import { callAndReport, type Form, type OnEnd } from './call-endings.ts';
 import { callers } from '../callers.ts';
@@ -219,10 +220,7 @@ function descriptorOf(opened: unknown): unknown {
 
 function isLoading(path: string, loaderFiles: RegExp | undefined): boolean {
   const [caller = ''] = callers(CALLER_DEPTH);
-  return (
-    caller.startsWith('node:internal/modules/') ||
-    (/\.[cm]?[jt]sx?$/.test(path) && !!loaderFiles?.test(caller))
-  );
+  return caller.startsWith('node:internal/modules/') || (isScript(path) && !!loaderFiles?.test(caller));
 }
 
 function asRead(text: string, encoding: unknown, form: Form): unknown {

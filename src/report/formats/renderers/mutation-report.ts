@@ -1,3 +1,4 @@
+import { isTypeScript } from '../../../model/endings.ts';
 import type { MutantResult, MutantState } from '../../../mutants/result.ts';
 
 const STATUS: Record<MutantState, string> = {
@@ -40,7 +41,7 @@ export function mutationReport(
     };
   };
   const files = [...sources].map(([file, source]) => {
-    const language = /\.[cm]?tsx?$/.test(file)
+    const language = isTypeScript(file)
       ? 'typescript'
       : /\.(?:vue|svelte)$/.test(file)
         ? 'html'

@@ -1,6 +1,7 @@
 // Guards and records the programs and threads that a test starts under Bun. `node:child_process` ends here too.
 import type { ChildProcess } from 'node:child_process';
 import { resolve } from 'node:path';
+import { isScript } from '../../../model/endings.ts';
 import { pathOf } from '../../../project/paths.ts';
 import { bytesFrom, cwd, statusAt } from '../../../runtime/guard/disk.ts';
 import { optionIn, pathIn } from '../../../runtime/guard/fs-functions.ts';
@@ -141,10 +142,7 @@ function begin(watchers: Watchers, given: Start, input: string | undefined, stdi
 function runsScriptInBun({ file, args, cwd: folder }: Start): boolean {
   if (file !== execPath && !BUN_PROGRAM.test(file)) return false;
   const [first = ''] = args[0] === 'run' ? args.slice(1) : args;
-  return (
-    EVALUATES.test(first) ||
-    (/\.[cm]?[jt]sx?$/.test(first) && !!statusAt(resolve(folder, first), true)?.isFile())
-  );
+  return EVALUATES.test(first) || (isScript(first) && !!statusAt(resolve(folder, first), true)?.isFile());
 }
 
 function endAfter(allowed: Allowed | undefined, result: unknown): void {

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { isTypeScript } from '../../../model/endings.ts';
 import { PROBE_GLOBAL } from '../../../model/variant.ts';
 import { digestOf } from '../../../project/digests.ts';
 import { isInstalled } from '../../../project/paths.ts';
@@ -113,6 +114,6 @@ export class TypeChecker {
 
 /** The probes' global is declared nowhere, and under `noEmitOnError` even an unreported error stops a file. */
 function withTypedProbes(path: string, text: string): string {
-  const untyped = /\.[cm]?tsx?$/.test(path) ? '(globalThis as any)' : '/** @type {any} */(globalThis)';
+  const untyped = isTypeScript(path) ? '(globalThis as any)' : '/** @type {any} */(globalThis)';
   return text.replaceAll(`globalThis.${PROBE_GLOBAL}`, `${untyped}.${PROBE_GLOBAL}`);
 }

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';
 import { isAbsolute } from 'node:path';
 import vm from 'node:vm';
+import { isScript } from '../../../../model/endings.ts';
 import { fileDigest } from '../../../../project/digests.ts';
 import { isInstalled, pathOf } from '../../../../project/paths.ts';
 import { callers } from '../../../../runtime/callers.ts';
@@ -40,7 +41,7 @@ export function serveSources(variant: ReadonlyMap<string, string>, recorder: Rec
     if (text !== undefined) served.add(path);
     // Jest parses such a module, and compiles nothing for it.
     if (path.endsWith('.json') && RUNTIME.test(caller)) recorder.evaluating(path, text !== undefined);
-    const isChecked = TYPE_CHECKER.test(caller) && /\.[cm]?[jt]sx?$/.test(path) && !isInstalled(path);
+    const isChecked = TYPE_CHECKER.test(caller) && isScript(path) && !isInstalled(path);
     if (isChecked)
       checked.set(
         path,
