@@ -2,6 +2,7 @@
 import { posix } from 'node:path';
 import { isScript } from '../model/endings.ts';
 import type { InputRecord, Observation } from '../model/inputs.ts';
+import { isShell } from '../model/shell-command.ts';
 
 type Command = Extract<Observation, { kind: 'command' }>;
 
@@ -10,7 +11,6 @@ const SHELL_SCRIPT = /\.(?:(?:ba|z)?sh|cmd|bat|ps1)$/;
 const INSTALLED = /(?:^|\/)node_modules\//;
 /** Programs that find source code by themselves, where their command line names none. */
 const FINDS_SOURCE = /^(?:node|bunx?|deno|esbuild|swc|workerd|qjs)(?:\.exe)?$/;
-const SHELL = /^(?:(?:ba|da|z)?sh|cmd(?:\.exe)?)$/;
 
 /** Whether a run may have used the file's text on disk, which a mutation in memory does not change. */
 export function usedUnmutated(file: string, inputs: InputRecord): boolean {
@@ -53,7 +53,7 @@ function mayRead({ words, folder = '.' }: Command, file: string): boolean {
 /** A shell's whole command line is one argument, and may hold several commands. */
 function commandsIn(command: Command): Command[] {
   const [program = '', ...rest] = command.words.map((word) => word.replaceAll('\\', '/'));
-  if (rest.length > 0 && !SHELL.test(posix.basename(program)))
+  if (rest.length > 0 && !isShell(posix.basename(program)))
     return [{ ...command, words: [program, ...wordsOf(rest.join(' '))] }];
   const lines = [program, ...rest].flatMap((word) => word.split(/[;|&\n]+/));
   return lines.map((line) => ({ ...command, words: wordsOf(line) }));

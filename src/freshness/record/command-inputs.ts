@@ -6,7 +6,7 @@ import { isUnder, rootRelative, staysInside } from '../../project/paths.ts';
 import { allNodeOptions, READS_FILE, valuesOf } from '../../runners/shared/node-options.ts';
 import { simpleCommands } from '../../runners/discovery/shell-line.ts';
 import { repositoryTopOf } from '../check/git-state.ts';
-import { shellLineIn } from '../../model/shell-command.ts';
+import { isShell, shellLineIn } from '../../model/shell-command.ts';
 
 type Command = Extract<Observation, { kind: 'command' }>;
 
@@ -17,7 +17,6 @@ export interface RunPlace {
   top: string;
 }
 
-const SHELL = /^(?:sh|bash|dash|zsh|cmd(?:\.exe)?)$/;
 const NODE = /^node(?:js|\.exe)?$/;
 /** Programs that are known to start no other. Any program that is not among them may ask git. */
 const STARTS_NOTHING =
@@ -77,7 +76,7 @@ function repositoriesOf(words: readonly string[], folder: string, { root, top }:
 
 /** The line of a command that a shell runs. */
 function lineOf(words: readonly string[]): string | undefined {
-  if (!SHELL.test(programOf(words[0]))) return words.length === 1 ? words[0] : undefined;
+  if (!isShell(programOf(words[0]))) return words.length === 1 ? words[0] : undefined;
   return shellLineIn(words);
 }
 

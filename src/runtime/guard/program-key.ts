@@ -1,7 +1,7 @@
 // Describes the start of a program so that two runs which start it in the same way give the same text.
 import { tmpdir } from 'node:os';
 import { basename, dirname, isAbsolute, relative, resolve, sep } from 'node:path';
-import { shellLineIn } from '../../model/shell-command.ts';
+import { isShell, shellLineIn } from '../../model/shell-command.ts';
 import { variableIn } from '../../process/variables.ts';
 import { liesIn } from '../../project/paths.ts';
 import { bytesFrom, pathAndParents, realPlace, statusAt } from './disk.ts';
@@ -22,7 +22,6 @@ const BOOKKEEPING =
 const WORD = sep === '/' ? /[^\s'"=:;,|&<>()]+/g : /(?:[A-Z]:(?=[\\/]))?[^\s'"=:;,|&<>()]+/gi;
 const EXPANDS = /[*?[\]{}$`%]|^~/;
 
-const SHELL = /^(?:(?:ba|da|z)?sh|cmd)(?:\.exe)?$/i;
 const SHELL_SYNTAX = sep === '/' ? /[;&|<>$`()\n]|\\["']/ : /[;&|<>$`()\n%^]|\\["']/;
 /** Quoted text in which a shell expands nothing. */
 const PLAIN_QUOTE = sep === '/' ? /(?<!\\)(?:'[^']*'|"[^"$`\\]*")/g : /"[^"%]*"/g;
@@ -91,7 +90,7 @@ export function possiblePaths({ args }: Start): string[] {
 /** The text of a script that the run has written and now starts, which is as much a command as any argument. */
 function ownScript(start: Start, { journal }: GuardedRun): string {
   const [program = '', ...args] = wordsOf(start);
-  const script = SHELL.test(basename(program)) ? args.find((arg) => !arg.startsWith('-')) : program;
+  const script = isShell(basename(program)) ? args.find((arg) => !arg.startsWith('-')) : program;
   const path = realPlace(resolve(start.cwd, script ?? ''), true);
   const isOwn = journal.createdAround(path) !== undefined || journal.originals.has(path);
   return isOwn && statusAt(path)?.isFile() ? String(bytesFrom(path, 0, MOST_SCRIPT_BYTES)) : '';
@@ -100,7 +99,7 @@ function ownScript(start: Start, { journal }: GuardedRun): string {
 /** The words of the program that really runs: a shell that is given one plain command only starts that. */
 export function wordsOf({ file, args }: Start): string[] {
   const line = shellLineIn(args) ?? '';
-  const runsLine = SHELL.test(basename(file)) && /^(?:-c|\/c)$/.test(args.at(-2) ?? '');
+  const runsLine = isShell(basename(file)) && /^(?:-c|\/c)$/.test(args.at(-2) ?? '');
   if (!runsLine || SHELL_SYNTAX.test(line.replace(PLAIN_QUOTE, ''))) return [file, ...args];
   const words = (line.match(/(?:"[^"]*"|'[^']*'|[^\s"'])+/g) ?? []).map((word) => word.replace(/["']/g, ''));
   return words.slice(words.findIndex((word) => !HARMLESS_ASSIGNMENT.test(word)));
