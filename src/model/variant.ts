@@ -25,6 +25,11 @@ export interface Replacement {
  */
 export type Variant = readonly Replacement[];
 
+/** A replacement's text as a person would have written it, without any probe or switch. */
+export function plainTextOf({ meant, unprobed, text }: Replacement): string {
+  return meant ?? unprobed ?? text;
+}
+
 /** The global through which probes report. It exists only inside a test process. */
 export const PROBE_GLOBAL = '__redproof__';
 

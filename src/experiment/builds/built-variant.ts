@@ -2,7 +2,7 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { Refusal } from '../../model/refusal.ts';
-import type { Replacement, Variant } from '../../model/variant.ts';
+import { plainTextOf, type Replacement, type Variant } from '../../model/variant.ts';
 import { digestOf } from '../../project/digests.ts';
 import { textOf } from '../../project/files.ts';
 import { carryChanges, type TextEdit } from '../../source/built/carry.ts';
@@ -207,9 +207,4 @@ export function cannotChange(output: string, cause: Cause): Refusal {
     `The test file loads the build ${output}, where the change cannot be made: ${why}. ${next}`,
     next,
   );
-}
-
-/** The text as it would be on disk, without probes and switches. */
-function plainTextOf({ meant, unprobed, text }: Replacement): string {
-  return meant ?? unprobed ?? text;
 }

@@ -12,11 +12,12 @@ import type { RunRequest, SessionOptions } from '../contract.ts';
 import { Collector, type CollectedFacts } from './collector.ts';
 import type { ProbedModules } from './probed-modules.ts';
 import { TestProcess, type TestProcessOptions } from './test-process.ts';
+import { textsByPath } from './variant-paths.ts';
 
 export function fileJobOf(root: string, request: RunRequest): FileJob {
   return {
     path: join(root, request.file.file),
-    variant: request.variant.map((replaced) => [join(root, replaced.file), replaced.text]),
+    variant: textsByPath(root, request.variant),
     ...choiceOf(request),
     isShared: false,
   };

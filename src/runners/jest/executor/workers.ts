@@ -5,6 +5,7 @@ import { openChannel, type Channel } from '../../../process/channel.ts';
 import { entryPath } from '../../../process/entry.ts';
 import { ownScratch } from '../../../process/scratch.ts';
 import { lastingCache } from '../../../process/user-cache.ts';
+import { textsByPath } from '../../shared/variant-paths.ts';
 import { TOOLCHAIN, type WorkerApi } from '../worker/protocol.ts';
 import type { Collector } from '../../shared/collector.ts';
 import type { RunRequest } from '../../contract.ts';
@@ -59,7 +60,7 @@ export class Workers {
           ? { ...project.setup, root, record, lastingCache: this.#lastingCache }
           : undefined,
       path: join(root, request.file.file),
-      variant: request.variant.map(({ file, text }): [string, string] => [join(root, file), text]),
+      variant: textsByPath(root, request.variant),
       meant: (project.setup.tsJest?.checksTypes ? request.variant : []).map(
         ({ file, text, meant }): [string, string] => [join(root, file), meant ?? text],
       ),

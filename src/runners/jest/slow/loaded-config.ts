@@ -11,6 +11,7 @@ import type { Collector } from '../../shared/collector.ts';
 import type { Listing, LoadedConfig, OpenRequest } from '../../shared/executor/protocol.ts';
 import { ExecutorRecorder } from '../../shared/executor/recorder.ts';
 import { TestProcess } from '../../shared/test-process.ts';
+import { textsByPath } from '../../shared/variant-paths.ts';
 import { FileRuns } from '../executor/file-runs.ts';
 import { GlobalHooks } from '../executor/global-hooks.ts';
 import { createInstance, type Instance } from '../executor/instance.ts';
@@ -125,7 +126,7 @@ export class SlowJestConfig implements LoadedConfig {
       ...choiceOf(request),
       setup: { ...setup, config: { ...setup.config, cacheDirectory } },
       path: join(root, request.file.file),
-      variant: request.variant.map(({ file, text }): [string, string] => [join(root, file), text]),
+      variant: textsByPath(root, request.variant),
       workerId,
     };
     this.#running.set(id, testProcess);

@@ -1,8 +1,8 @@
-import { join } from 'node:path';
 import type { TestProject } from 'vitest/node';
 import { choiceOf } from '../../../model/choice.ts';
 import type { Ending } from '../../../model/facts.ts';
 import { openChannel, type Channel } from '../../../process/channel.ts';
+import { textsByPath } from '../../shared/variant-paths.ts';
 import type { ExecutorApi, WorkerApi } from '../worker/protocol.ts';
 import type { Collector } from '../../shared/collector.ts';
 import type { RunRequest } from '../../contract.ts';
@@ -58,7 +58,7 @@ export class VitestWorker {
     const { request, recipe } = job;
     if (this.#started && !isFitFor(this.#started, job)) this.close();
     const started = (this.#started ??= this.#start(job));
-    const variant = request.variant.map(({ file, text }): [string, string] => [join(this.#root, file), text]);
+    const variant = textsByPath(this.#root, request.variant);
     Object.assign(started, { job, variant: new VariantTexts(variant) });
 
     const begin = (): Promise<void> =>

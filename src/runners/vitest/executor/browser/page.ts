@@ -1,7 +1,7 @@
 // One page in a browser context of its own. Its frame for tests stands for a test process, and a new one gets empty storage.
 import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { join, normalize } from 'node:path';
+import { normalize } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { TestProject } from 'vitest/node';
 import { choiceOf } from '../../../../model/choice.ts';
@@ -14,6 +14,7 @@ import { VariantTexts } from '../../../../runtime/variant-texts.ts';
 import type { RunRequest } from '../../../contract.ts';
 import type { Collector } from '../../../shared/collector.ts';
 import type { ExecutorRecorder } from '../../../shared/executor/recorder.ts';
+import { textsByPath } from '../../../shared/variant-paths.ts';
 import { Watchdog } from '../../../shared/watchdog.ts';
 import {
   DROP_FRAME,
@@ -185,7 +186,7 @@ export class Page {
     return (this.#running = this.server.run =
       {
         ...parts,
-        variant: new VariantTexts(variant.map(({ file, text }) => [join(root, file), text])),
+        variant: new VariantTexts(textsByPath(root, variant)),
         log,
         take: (event) => collector.take(event),
         onBehalf: (work) => recorder.within({ log }, () => guard.within(parts.guarded, work)),

@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join, normalize } from 'node:path';
 import type { TestProject, TestSpecification } from 'vitest/node';
 import type { Ending, ErrorFacts, RunFacts } from '../../../../model/facts.ts';
+import { plainTextOf } from '../../../../model/variant.ts';
 import { digestOf, fileDigest } from '../../../../project/digests.ts';
 import { rootRelative } from '../../../../project/paths.ts';
 import { kindOf } from '../../../../project/real-file.ts';
@@ -91,7 +92,7 @@ export class TypeTests {
     const { root } = this.#parts;
     const path = normalize(moduleId);
     const texts: Texts = request.variant
-      .map(({ file, text, unprobed, meant }) => [join(root, file), meant ?? unprobed ?? text] as const)
+      .map((replaced) => [join(root, replaced.file), plainTextOf(replaced)] as const)
       .filter(([file]) => checked.files.includes(file));
     const changed = texts.filter(([file, text]) => digestOf(text) !== fileDigest(file));
     // A variant that the API cannot check is not applied, and so gets no verdict.
