@@ -34,7 +34,7 @@ export function prepareMutation(
     const stamp = { digest, probed: recording !== undefined };
     // The exact text runs the same functions as the probed one, and need not report them again.
     exact.push({ file, text, stamp });
-    probed.push({ file, text: recording ?? unprobed, unprobed, meant: text, stamp, probe });
+    probed.push({ file, text: recording ?? unprobed, unprobed, uninstrumented: text, stamp, probe });
     changes.push({ file, probe: result.kind === 'probed' ? probe : undefined });
   }
   return { variant: exact, probed, changes };

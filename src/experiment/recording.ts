@@ -56,8 +56,8 @@ function modulesRead(observations: readonly Observation[]): string[] {
   );
 }
 
-function withoutProbes({ file, text, stamp, unprobed, meant }: Replacement): Replacement {
-  return { file, text: unprobed ?? text, meant, stamp: stamp && { ...stamp, probed: false } };
+function withoutProbes({ file, text, stamp, unprobed, uninstrumented }: Replacement): Replacement {
+  return { file, text: unprobed ?? text, uninstrumented, stamp: stamp && { ...stamp, probed: false } };
 }
 
 function asOnDisk(root: string, file: string): Replacement {

@@ -80,9 +80,15 @@ export class RunLoop {
       onEnd({ verdict: step.verdict, runs });
       return undefined;
     };
-    const experiment = { file, runs, next, fail: onEnd, mayWait: !file.keepsState && !this.#options.isolate };
+    const experiment = {
+      file,
+      runs,
+      next,
+      fail: onEnd,
+      mayWait: !file.usesOutsideState && !this.#options.isolate,
+    };
     // Another experiment's runs in between could leave a state that fails this one's, or clear one that did.
-    if (file.keepsState) return this.#options.slots.statefulTurn(() => this.#advance(experiment));
+    if (file.usesOutsideState) return this.#options.slots.statefulTurn(() => this.#advance(experiment));
     return this.#advance(experiment);
   }
 
@@ -138,7 +144,7 @@ export class RunLoop {
     }
     const { facts, process } = made;
     if (file.arms?.ran(arm, target, facts) === false || isolate) worker.close();
-    file.keepsState ||= facts.effects?.keepsState;
+    file.usesOutsideState ||= facts.effects?.usesOutsideState;
 
     const { ending, runInProcess } = facts;
     const hungAtStart = ending.kind === 'hung' && ending.step === 'load' && runInProcess === 1;
@@ -169,7 +175,7 @@ export class RunLoop {
 
   async #advance(experiment: Begun): Promise<void> {
     for (let plan = experiment.next(); plan; plan = experiment.next()) {
-      if (plan.purpose === 'control' && experiment.mayWait && !experiment.file.keepsState) {
+      if (plan.purpose === 'control' && experiment.mayWait && !experiment.file.usesOutsideState) {
         this.#waiting.push({ experiment, plan });
         return this.#isWaitingFull() ? this.finish() : undefined;
       }

@@ -38,15 +38,15 @@ function looksAt(seen: Observation, file: string): boolean {
 export function sideEffectsOf(journal: Journal, facts: RunFacts, root: string, logs: string[]): SideEffects {
   const changed = [...journal.originals].filter(([path]) => !logs.some((log) => liesIn(path, log)));
   const programs = [...journal.activities.values()].flatMap(({ program }) => program ?? []);
-  const keepsState = programs.length > 0 || journal.usedSocket || hadAddon(facts);
+  const usesOutsideState = programs.length > 0 || journal.usedSocket || hadAddon(facts);
   return {
     permits: {
       paths: changed.flatMap(([path, original]) => (original ? [spelt(root, path)] : [])),
       logs: logs.map((path) => spelt(root, path)),
       programs,
     },
-    shares: changed.length > 0 || keepsState,
-    keepsState,
+    shares: changed.length > 0 || usesOutsideState,
+    usesOutsideState,
     refused: journal.refused && { ...journal.refused, test: facts.refusedIn },
   };
 }
@@ -61,7 +61,7 @@ export function bothEffects(first: SideEffects | undefined, second: SideEffects)
       programs: [...programs, ...second.permits.programs],
     },
     shares: !!first?.shares || second.shares,
-    keepsState: !!first?.keepsState || second.keepsState,
+    usesOutsideState: !!first?.usesOutsideState || second.usesOutsideState,
   };
 }
 

@@ -13,7 +13,7 @@ export interface TestedFile {
   /** An unmutated run in a new process, where the baseline proved too quick a measure for one. */
   coldBaseline?: Timed;
   /** The file's tests use something that may keep a state which the guard cannot undo, such as a database. */
-  keepsState?: boolean;
+  usesOutsideState?: boolean;
   /** Whether the last run of this file had a change. The run loop updates this. */
   ranChanged?: boolean;
   /** The run loop makes and updates this. */

@@ -53,7 +53,7 @@ export function* controlFailure(
   // A database or another program may still hold what another change left, since the guard cannot undo that.
   const outsideStateIsRuledOut =
     isRepeat ||
-    failures.some(({ facts, followsUnmutated }) => followsUnmutated || !facts.effects?.keepsState);
+    failures.some(({ facts, followsUnmutated }) => followsUnmutated || !facts.effects?.usesOutsideState);
   return { finding: processIsRuledOut && outsideStateIsRuledOut ? 'counts' : 'repeat', control };
 }
 

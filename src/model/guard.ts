@@ -53,7 +53,7 @@ export interface SideEffects {
    * The run used a connection, another program or a native addon, any of which may keep what the guard
    * cannot undo.
    */
-  keepsState: boolean;
+  usesOutsideState: boolean;
   refused?: Refused;
 }
 

@@ -14,7 +14,7 @@ export interface Replacement {
   /** The replacement's text without its function probes, if it has any. */
   unprobed?: string;
   /** If `text` has reach probes or switches: the text without them, which a type checker is given instead. */
-  meant?: string;
+  uninstrumented?: string;
   /** The one reach probe that stands at each change, if `text` has one. */
   probe?: number;
 }
@@ -26,8 +26,8 @@ export interface Replacement {
 export type Variant = readonly Replacement[];
 
 /** A replacement's text as a person would have written it, without any probe or switch. */
-export function plainTextOf({ meant, unprobed, text }: Replacement): string {
-  return meant ?? unprobed ?? text;
+export function plainTextOf({ uninstrumented, unprobed, text }: Replacement): string {
+  return uninstrumented ?? unprobed ?? text;
 }
 
 /** The global through which probes report. It exists only inside a test process. */

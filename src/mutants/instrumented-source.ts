@@ -105,7 +105,7 @@ export class InstrumentedSource {
       file,
       text: whole,
       unprobed,
-      meant: text,
+      uninstrumented: text,
       stamp: { digest, probed: functions !== undefined },
     };
     this.#made.set(`${form} ${keepsBodiesLocal}`, made);

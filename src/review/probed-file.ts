@@ -53,7 +53,7 @@ export class ProbedFile {
     this.#sources = sources;
     const { reach } = await this.#inSlot(() => learnReach(this.#tested, [...sources.values()], loop));
     this.#tested.baseline = reach;
-    this.#tested.keepsState ||= reach.leavesTraces;
+    this.#tested.usesOutsideState ||= reach.leavesTraces;
     return reach;
   }
 

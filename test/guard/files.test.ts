@@ -125,7 +125,7 @@ test('what the unmutated run changes, changed code may change too, and each is p
   expect((await baseline()).effects).toMatchObject({
     permits: { paths: ['keep.txt', 'data', 'data/a.txt', 'data/deep', 'data/deep/b.txt'] },
     shares: true,
-    keepsState: false,
+    usesOutsideState: false,
   });
   expect([tree(), modified()]).toEqual(before);
   for (const body of [

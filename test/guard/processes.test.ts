@@ -30,7 +30,7 @@ assert.equal(String(cp.execFileSync(process.execPath, ['-p', 'Object.keys(proces
   expect(faultsOf(run)).toEqual([]);
   expect(run.effects).toMatchObject({
     refused: { action: 'delete', subject: 'keep.txt' },
-    keepsState: false,
+    usesOutsideState: false,
   });
   expect(tree()).toEqual(before);
 });
@@ -49,7 +49,7 @@ posixTest('another program starts only as in the unmutated run, or by the settin
   const before = tree();
   expect(faultsOf(await baseline())).toEqual([]);
   const same = await changed(`${AS_UNMUTATED} cp.execSync('uname -s'); cp.spawnSync('uname', ['-m']);`);
-  expect([faultsOf(same), same.effects]).toMatchObject([[], { refused: undefined, keepsState: true }]);
+  expect([faultsOf(same), same.effects]).toMatchObject([[], { refused: undefined, usesOutsideState: true }]);
 
   const other = await changed(
     eachRefused([

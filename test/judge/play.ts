@@ -7,11 +7,11 @@ import { NO_PERMITS, type Refused } from '../../src/model/guard.ts';
 /** The facts of each run in turn, or a function that gives those of any run. */
 export type Script = RunFacts[] | ((plan: RunPlan) => RunFacts);
 
-const EFFECTS = { permits: NO_PERMITS, shares: false, keepsState: false };
+const EFFECTS = { permits: NO_PERMITS, shares: false, usesOutsideState: false };
 export const REFUSED: Refused = { action: 'delete', subject: 'src' };
 export const blockedBy = (refused: Refused): Partial<RunFacts> => ({ effects: { ...EFFECTS, refused } });
 export const BLOCKED = blockedBy(REFUSED);
-export const STATEFUL: Partial<RunFacts> = { effects: { ...EFFECTS, shares: true, keepsState: true } };
+export const STATEFUL: Partial<RunFacts> = { effects: { ...EFFECTS, shares: true, usesOutsideState: true } };
 
 /** The same facts from the process that made the run before. */
 export const warm = (facts: RunFacts): RunFacts => ({ ...facts, runInProcess: 2 });

@@ -32,7 +32,8 @@ export class HunkReach {
         return sites.map((site) => [site, reachCall(probe)] as const);
       });
       const text = hunks.find((hunk) => hunk.file === file)?.text ?? '';
-      if (probes.length > 0) this.#variant.push({ file, text: withProbes(text, probes), meant: text });
+      if (probes.length > 0)
+        this.#variant.push({ file, text: withProbes(text, probes), uninstrumented: text });
     }
   }
 

@@ -114,7 +114,7 @@ async function tryOn(
 
   const tested = new ArmFile(comparison, target, { guarded: true, effects: baseline.effects });
   tested.place('hunk', arm, there);
-  Object.assign(tested.tested, { baseline, keepsState: baseline.effects?.keepsState });
+  Object.assign(tested.tested, { baseline, usesOutsideState: baseline.effects?.usesOutsideState });
   const undone = { arm: 'hunk' as const, variant: inMemory ? [{ file, text: reverted }] : [] };
   const verdict = await tested.decide((runs) => judgeHunk({ baseline, rules, undone }, runs));
   const { state, reason: reasonCode } = verdict;

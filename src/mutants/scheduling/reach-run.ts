@@ -145,7 +145,7 @@ function reachOf(
     unmutatedAmong: inputs.commands.length > 0 ? all.map(({ source }) => source.file) : undefined,
     checksTypes: run.checksTypes ?? session.checksTypes,
     broken: faultOf(run),
-    leavesTraces: run.effects?.keepsState ?? false,
+    leavesTraces: run.effects?.usesOutsideState ?? false,
     endsProcess: !run.leftClean,
     steps: run.steps,
     durationMs: run.durationMs,

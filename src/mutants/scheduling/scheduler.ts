@@ -143,7 +143,7 @@ export class MutantScheduler {
       const { fileState, reach } = first.coverage;
       const refusal = await this.#inSlot(fileState, loop, async (file) => {
         file.baseline = reach;
-        file.keepsState ||= reach.leavesTraces;
+        file.usesOutsideState ||= reach.leavesTraces;
         for (
           let job: MutantJob | undefined = first;
           job && !this.#failed;

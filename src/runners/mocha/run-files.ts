@@ -89,7 +89,9 @@ export class MochaProcesses {
       ...(this.#listing.isParallel && { MOCHA_WORKER_ID: '0' }),
       ...(variant.length > 0 && { BABEL_DISABLE_CACHE: '1' }),
       // Probes and switches do not type-check.
-      ...(variant.some(({ meant }) => meant !== undefined) && { TS_NODE_TRANSPILE_ONLY: 'true' }),
+      ...(variant.some(({ uninstrumented }) => uninstrumented !== undefined) && {
+        TS_NODE_TRANSPILE_ONLY: 'true',
+      }),
     };
   }
 }

@@ -61,8 +61,8 @@ export class Workers {
           : undefined,
       path: join(root, request.file.file),
       variant: textsByPath(root, request.variant),
-      meant: (project.setup.tsJest?.checksTypes ? request.variant : []).map(
-        ({ file, text, meant }): [string, string] => [join(root, file), meant ?? text],
+      uninstrumented: (project.setup.tsJest?.checksTypes ? request.variant : []).map(
+        ({ file, text, uninstrumented }): [string, string] => [join(root, file), uninstrumented ?? text],
       ),
       workerId,
       ...choiceOf(request),

@@ -69,11 +69,15 @@ export class SlowJestConfig implements LoadedConfig {
     const { config, tsJest } = project.setup;
     const isTyped = (one: Replacement): boolean =>
       !!tsJest?.checksTypes && !!transformerOf(config, join(root, one.file))?.startsWith(tsJest.folder);
-    const probed = request.variant.filter((one) => isTyped(one) && (one.meant ?? one.text) !== one.text);
+    const probed = request.variant.filter(
+      (one) => isTyped(one) && (one.uninstrumented ?? one.text) !== one.text,
+    );
 
     // Probes undo the narrowing of types. So the checker judges the text without them, in a run of its own.
-    if (probed.some((one) => one.meant !== this.#recorder.unrecorded(() => textAt(root, one.file)))) {
-      const variant = request.variant.map((one) => ({ ...one, text: one.meant ?? one.text }));
+    if (
+      probed.some((one) => one.uninstrumented !== this.#recorder.unrecorded(() => textAt(root, one.file)))
+    ) {
+      const variant = request.variant.map((one) => ({ ...one, text: one.uninstrumented ?? one.text }));
       const judged = await this.#runOnce(id, project, { ...request, variant });
       if (judged.errors.some(({ phase }) => phase === 'load')) return judged;
     }

@@ -39,7 +39,7 @@ export interface WorkerJob extends Choice {
   /** Absolute paths, with their text for this run. */
   variant: [string, string][];
   /** Under a type checker: the paths of `variant`, each with the text that the checker is to check. */
-  meant: [string, string][];
+  uninstrumented: [string, string][];
   workerId: number;
 }
 

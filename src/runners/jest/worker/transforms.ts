@@ -63,11 +63,11 @@ export class Transforms {
     await createTransformer().finally(() => stops.forEach((stop) => stop()));
   }
 
-  /** Jest makes a transformer for each run. `meant` is the variant as a type checker is to judge it. */
-  adopt(transformer: ScriptTransformer, variant: Variant, meant: Variant): void {
+  /** Jest makes a transformer for each run. `uninstrumented` is the variant as a type checker is to judge it. */
+  adopt(transformer: ScriptTransformer, variant: Variant, uninstrumented: Variant): void {
     this.#variant = variant;
     for (const reads of this.#reads.values()) reads.begin(variant);
-    this.#checker?.begin(meant);
+    this.#checker?.begin(uninstrumented);
     // The session's cache folder has a new name each time, and must be no part of a key.
     const ownFolder = JSON.stringify(this.#project.config.cacheDirectory);
     const configString = transformer._cache.configString.replace(ownFolder, '""');

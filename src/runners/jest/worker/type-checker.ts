@@ -25,7 +25,7 @@ export class TypeChecker {
    */
   readonly #held = new Map<string, string | undefined>();
   readonly #told = new Set<string>();
-  #meant: InstrumentedSource = new Map();
+  #uninstrumented: InstrumentedSource = new Map();
   #changed: InstrumentedSource = new Map();
   #unchecked: string | undefined;
 
@@ -40,19 +40,19 @@ export class TypeChecker {
     );
   }
 
-  begin(meant: InstrumentedSource): void {
-    this.#meant = meant;
-    this.#changed = new Map([...meant].filter(([path, text]) => text !== this.#onDisk(path)));
+  begin(uninstrumented: InstrumentedSource): void {
+    this.#uninstrumented = uninstrumented;
+    this.#changed = new Map([...uninstrumented].filter(([path, text]) => text !== this.#onDisk(path)));
     this.salt = this.#changed.size > 0 ? digestOf(JSON.stringify([...this.#changed])) : '';
   }
 
   /** A text with probes is transformed once the text that it stands for has passed the check. */
   transform(path: string, text: string, transform: (text: string) => unknown, tell: Tell): unknown {
     if (!isInstalled(path)) this.#inform(tell);
-    const meant = this.#meant.get(path);
-    if (meant === undefined || meant === text) return transform(text);
+    const uninstrumented = this.#uninstrumented.get(path);
+    if (uninstrumented === undefined || uninstrumented === text) return transform(text);
     const probed = withTypedProbes(path, text);
-    const judged = transform(meant);
+    const judged = transform(uninstrumented);
     if (judged instanceof Promise)
       return judged.then(() => {
         const stop = this.#overlook(path, tell);

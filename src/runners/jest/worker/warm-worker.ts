@@ -175,7 +175,7 @@ export class WarmWorker {
         // The scrub knows only the shared classes of the first environment.
         if ((this.#firstEnvironment ??= environment.constructor) !== environment.constructor)
           this.#scrub.markHoldsState();
-        transforms.adopt(transformer, this.#variant, new Map(this.#run?.job.meant));
+        transforms.adopt(transformer, this.#variant, new Map(this.#run?.job.uninstrumented));
         watchImports(resolver, this.#recorder);
         this.#recorder.step('load', 0);
         this.#probes.offerTo(global);
