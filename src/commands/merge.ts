@@ -7,6 +7,7 @@ import { totalsOf as defectTotals } from '../defects/tally.ts';
 import { tallyAudit } from '../fixes/audit/tally.ts';
 import { noTests } from '../freshness/results/no-tests.ts';
 import { omissionNotes } from '../freshness/results/omissions.ts';
+import { distinct } from '../model/distinct.ts';
 import { Refusal } from '../model/refusal.ts';
 import { totalsOf as mutantTotals } from '../mutants/mutate.ts';
 import type { AuditAnswer } from './audit.ts';
@@ -132,7 +133,7 @@ function joined(parts: Sharded[]): Sharded {
       ...defectTotals(defects),
       defects,
       eligible: sum(proofs, ({ eligible }) => eligible),
-      gaps: distinct(proofs, ({ gaps }) => gaps),
+      gaps: distinctAmong(proofs, ({ gaps }) => gaps),
     };
   }
   const tried = parts as MutateAnswer[];
@@ -141,13 +142,13 @@ function joined(parts: Sharded[]): Sharded {
     .toSorted((a, b) =>
       a.file === b.file ? a.line - b.line || a.column - b.column : a.file < b.file ? -1 : 1,
     );
-  const red = distinct(tried, (part) => part.red);
+  const red = distinctAmong(tried, (part) => part.red);
   return {
     ...(whole as MutateAnswer),
     ...mutantTotals(mutants, red),
     mutants,
     red,
-    problems: distinct(tried, ({ problems }) => problems),
+    problems: distinctAmong(tried, ({ problems }) => problems),
   };
 }
 
@@ -162,7 +163,7 @@ function joinedRuns(runs: RunAnswer[]): Partial<RunAnswer> {
     files: sum(runs, (run) => run.counts.files),
   };
   const [first] = runs as [RunAnswer];
-  const problems = distinct(runs, (run) => run.problems);
+  const problems = distinctAmong(runs, (run) => run.problems);
   // One shard may be empty, so only the total can show that no test ran.
   const ranNoTest = counts.states.passed === 0 && !first.filter?.failed && !runs.some((run) => run.gates);
   if (ranNoTest)
@@ -183,13 +184,13 @@ function joinedRuns(runs: RunAnswer[]): Partial<RunAnswer> {
     tests: runs.every(({ tests }) => tests) ? runs.flatMap(({ tests = [] }) => tests) : undefined,
     warnings: [
       ...omissionNotes({ notCollected, notFollowed: [] }),
-      ...distinct(runs, (run) => run.warnings).filter(({ kind }) => kind !== 'not-collected'),
+      ...distinctAmong(runs, (run) => run.warnings).filter(({ kind }) => kind !== 'not-collected'),
     ],
     // A file counts as not collected only if every shard says so. Shards from an earlier version
     // lack these members.
     notCollected,
     notFollowed: first.notFollowed ?? [],
-    skippedSuites: distinct(runs, (run) => run.skippedSuites ?? []),
+    skippedSuites: distinctAmong(runs, (run) => run.skippedSuites ?? []),
     leftOut: {
       ...added((run) => run.leftOut),
       notCollected: first.leftOut.notCollected ?? 0,
@@ -202,6 +203,6 @@ function sum<Part>(parts: readonly Part[], count: (part: Part) => number): numbe
   return parts.reduce((total, part) => total + count(part), 0);
 }
 
-function distinct<Part, Item>(parts: readonly Part[], items: (part: Part) => Item[]): Item[] {
-  return [...new Map(parts.flatMap(items).map((item) => [JSON.stringify(item), item])).values()];
+function distinctAmong<Part, Item>(parts: readonly Part[], items: (part: Part) => Item[]): Item[] {
+  return distinct(parts.flatMap(items));
 }

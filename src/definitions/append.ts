@@ -4,6 +4,7 @@ import { applyEdits, createScanner, findNodeAtLocation, parseTree } from 'jsonc-
 import { Refusal } from '../model/refusal.ts';
 import { discard, rename } from '../process/held-files.ts';
 import { errorCode } from '../project/json/mistake.ts';
+import { lineEndingOf } from '../project/lines.ts';
 import { realFile } from '../project/real-file.ts';
 import { savedAs, savedText } from '../project/json/saved-text.ts';
 
@@ -45,7 +46,7 @@ function withItem(text: string, name: string, item: object): string {
   const tree = parseTree(text, [], { allowTrailingComma: true });
   const list = tree && findNodeAtLocation(tree, [name]);
   if (!list) throw new Error(`The file has no list "${name}".`);
-  const ending = text.includes('\r\n') ? '\r\n' : '\n';
+  const ending = lineEndingOf(text);
   const step = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
   const lines = JSON.stringify(item, null, step).split('\n');
   const written = lines.map((line) => ending + step + step + line).join('');

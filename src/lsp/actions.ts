@@ -2,6 +2,8 @@
 import { CodeActionKind, type CodeAction, type Command } from 'vscode-languageserver';
 import type { LineFacts, ShownMutant } from '../daemon/editors/view.ts';
 import { disableComment, type CommentForm } from '../mutants/disable-comment.ts';
+import { isUnnoticed } from '../mutants/result.ts';
+import { lineEndingOf } from '../project/lines.ts';
 import { changeOf } from '../report/terminal/mutants.ts';
 import { safeLine } from '../report/words.ts';
 import { commandOf } from './commands.ts';
@@ -33,7 +35,7 @@ const COMMENT_LINE: Record<CommentForm, RegExp> = {
 export function actionsOf(at: LineView): CodeAction[] {
   const { view, line, mutants, facts } = at;
   const { uri, evidence } = view;
-  const unnoticed = mutants.filter(({ state }) => state === 'survived' || state === 'not-reached');
+  const unnoticed = mutants.filter(isUnnoticed);
   const repairs = (evidence?.definitions ?? [])
     .filter(
       ({ span, reasonCode }) =>
@@ -91,8 +93,8 @@ function disabling(
   const operators = unnoticed.some(({ state }) => state === 'not-reached')
     ? 'all'
     : [...new Set(unnoticed.map(({ operator }) => operator))].join(', ');
-  const ending = document.getText().includes('\r\n') ? '\r\n' : '\n';
   const start = { line: top, character: mark.length };
+  const ending = lineEndingOf(document.getText());
   const edit = {
     range: { start, end: start },
     newText: indent + disableComment(facts.commentForm, operators) + ending,

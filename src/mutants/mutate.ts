@@ -9,6 +9,7 @@ import { needsListing } from '../freshness/results/launch-files.ts';
 import type { ProjectSnapshot } from '../freshness/results/project-snapshot.ts';
 import { untilDeadline } from '../model/budget.ts';
 import { countEach } from '../model/counts.ts';
+import { distinct } from '../model/distinct.ts';
 import type { TestFile } from '../model/identity.ts';
 import { problemOf, type Problem } from '../model/problem.ts';
 import { Refusal } from '../model/refusal.ts';
@@ -215,7 +216,7 @@ export function resultsOf(
   coverageIndex: CoverageIndex,
   found: Problem[],
 ): Omit<MutateResult, 'executed'> {
-  const problems = [...new Map(found.map((problem) => [JSON.stringify(problem), problem])).values()];
+  const problems = distinct(found);
   const whyTestsCannotRun = obstacleFinder(problems, mutantStore);
   const sourceTexts = new Map(chosen.sources.map(({ file, text }) => [file, text]));
   const mutants = chosen.mutants.map((mutant) => {

@@ -8,6 +8,11 @@ import type { MutantReasonCode } from './reasons.ts';
 export const MUTANT_STATES = ['survived', 'not-reached', 'killed', 'timeout', 'ignored', 'error'] as const;
 export type MutantState = (typeof MUTANT_STATES)[number];
 
+/** Whether a mutant's verdict is that no test notices it. */
+export function isUnnoticed(result: { state: MutantState } | undefined): boolean {
+  return result?.state === 'survived' || result?.state === 'not-reached';
+}
+
 export interface MutantResult {
   id: string;
   file: string;

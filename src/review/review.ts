@@ -8,7 +8,7 @@ import { untilDeadline, type Budget } from '../model/budget.ts';
 import { orRefusal, Refusal } from '../model/refusal.ts';
 import { isUnexecuted } from '../mutants/execution.ts';
 import { mutateProject, type Mutated, type MutateRequest } from '../mutants/mutate.ts';
-import type { MutantResult } from '../mutants/result.ts';
+import { isUnnoticed, type MutantResult } from '../mutants/result.ts';
 import { rolesOf } from '../mutants/sources.ts';
 import { openRepository } from '../project/git/repository.ts';
 import type { Store } from '../store/store.ts';
@@ -115,10 +115,6 @@ function cannotRun(outcome: unknown, old: OldTests): Review['lostKillsInDoubt'] 
     code: 'cannot-run',
     reason: `The old tests could not be run. ${old.withoutPaths(outcome.message)}`,
   };
-}
-
-function isUnnoticed(result: MutantResult | undefined): boolean {
-  return result?.state === 'survived' || result?.state === 'not-reached';
 }
 
 /** `present` are the results of the mutants that the old tests may have killed. */

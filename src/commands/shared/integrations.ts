@@ -4,6 +4,7 @@ import { applyEdits, modify } from 'jsonc-parser';
 import { parseJson } from '../../project/json/file.ts';
 import { isObject } from '../../project/json/shape.ts';
 import { Mistake, startOf } from '../../project/json/mistake.ts';
+import { lineEndingOf } from '../../project/lines.ts';
 import type { FailOnFinding } from './fail-on.ts';
 import { workflowOf, type CheckoutLayout } from './workflow.ts';
 
@@ -98,7 +99,7 @@ export const BY_NAME: Record<IntegrationName, Integration> = {
   agents: {
     filesIn: ({ hasClaudeFile }) => (hasClaudeFile ? ['AGENTS.md', 'CLAUDE.md'] : ['AGENTS.md']),
     merged(text) {
-      const ending = text.includes('\r\n') ? '\r\n' : '\n';
+      const ending = lineEndingOf(text);
       if (text.includes(OPEN)) return text;
       return (
         (text === '' ? '' : text + ending.repeat(text.endsWith('\n') ? 1 : 2)) +
@@ -126,7 +127,7 @@ export function withValue(given: string, path: (string | number)[], value: unkno
   const formattingOptions = {
     insertSpaces: !indent.includes('\t'),
     tabSize: indent.length,
-    eol: text.includes('\r\n') ? '\r\n' : '\n',
+    eol: lineEndingOf(text),
   };
   return applyEdits(text, modify(text, path, value, { formattingOptions }));
 }

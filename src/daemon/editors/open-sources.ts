@@ -4,7 +4,7 @@ import { needsListing } from '../../freshness/results/launch-files.ts';
 import type { ProjectSnapshot } from '../../freshness/results/project-snapshot.ts';
 import { EQUIVALENTS_FILE } from '../../mutants/equivalents.ts';
 import type { Mutant, Source } from '../../mutants/mutant.ts';
-import type { MutantResult } from '../../mutants/result.ts';
+import { isUnnoticed, type MutantResult } from '../../mutants/result.ts';
 import { chooseMutants, type Chosen } from '../../mutants/sources.ts';
 import { isAddedBy, lineChanges } from '../../source/line-changes.ts';
 
@@ -65,7 +65,7 @@ export class OpenSources {
 
   noteResults(results: readonly MutantResult[]): void {
     for (const { id, state } of results) {
-      if (state === 'survived' || state === 'not-reached') this.#unnoticed.add(id);
+      if (isUnnoticed({ state })) this.#unnoticed.add(id);
       else if (state !== 'error') this.#unnoticed.delete(id);
     }
   }

@@ -1,5 +1,6 @@
 // Splits the source of a change into hunks that can be undone one at a time.
 import { readBlobs, type Repository } from '../../project/git/repository.ts';
+import { lineEndingOf } from '../../project/lines.ts';
 import { sameAtRunTime } from '../../source/erased.ts';
 import { lineChanges, type LineChange } from '../../source/line-changes.ts';
 import type { ChangedFile } from '../change/changed-files.ts';
@@ -48,7 +49,7 @@ export function spliceOf(
 ): { start: number; end: number; text: string } {
   const lines = text.split(/(?<=\n)/);
   const offsetOf = (count: number): number => lines.slice(0, count).join('').length;
-  const ending = text.includes('\r\n') ? '\r\n' : '\n';
+  const ending = lineEndingOf(text);
   const [start, end] = [offsetOf(line - 1), offsetOf(line - 1 + added.length)];
   const unended = start === text.length && start > 0 && !text.endsWith('\n');
   return { start, end, text: (unended ? ending : '') + removed.map((old) => old + ending).join('') };

@@ -1,4 +1,5 @@
 // Turns the facts of a plain run into the stored result of a test file.
+import { distinct } from '../../model/distinct.ts';
 import type { ErrorFacts, RunFacts, TestFacts } from '../../model/facts.ts';
 import { failureOf, type Failure } from '../../model/failure.ts';
 import type { TestName } from '../../model/identity.ts';
@@ -59,6 +60,7 @@ export function resultOf(facts: RunFacts, limitMs: number): FileResult {
   const crash = crashOf(facts, limitMs);
   const tests = facts.tests.map((test) => testResultOf(test, facts.file.file, crash));
   const beside = facts.tests.flatMap(({ state, errors }) => (state === 'failed' ? [] : errors));
+  // The error of a suite's hook is reported once for each test under it.
   const faults = distinct([...[...facts.errors, ...beside].map(faultOf), ...(crash ? [crash] : [])]);
 
   const unloaded = faults.find(({ kind }) => kind === 'load-failed');
@@ -124,9 +126,4 @@ function faultOf(error: ErrorFacts): Fault {
   const kind =
     error.phase === 'load' ? 'load-failed' : error.phase === 'hook' ? 'hook-failed' : 'unhandled-error';
   return { kind, ...failureOf(error) };
-}
-
-/** Removes repeats, because the error of a suite's hook is reported once for each test under it. */
-function distinct(faults: Fault[]): Fault[] {
-  return [...new Map(faults.map((fault) => [JSON.stringify(fault), fault])).values()];
 }

@@ -1,4 +1,5 @@
 // Counts the results of the test files in scope, and lists their failures and problems.
+import { distinct } from '../../model/distinct.ts';
 import { testKey, type TestFile, type TestName } from '../../model/identity.ts';
 import type { Problem } from '../../model/problem.ts';
 import type { Freshness } from '../../model/verdicts.ts';
@@ -79,7 +80,7 @@ export function tally(snapshot: ProjectSnapshot, scope: TestScope, known: readon
     ...fileStates.flatMap(problemsOfFile),
   ];
   found.push(...problemsOfNoTests(snapshot, scope, found));
-  const problems = [...new Map(found.map((problem) => [JSON.stringify(problem), problem])).values()];
+  const problems = distinct(found);
   const open = failures.length + notCurrent.length + states['not-run'] + states.interrupted;
   const gates = open > 0 || problems.length > 0;
   return {
