@@ -14,6 +14,7 @@ import type { MutantResult } from './result.ts';
 type KnownTest = TestFile & TestName;
 
 const SHOWN_LENGTH = 60;
+const SEPARATOR = / [>›] |::/;
 const HOW_TO_NAME = 'Name it as --test "test/fee.test.ts > suite > title".';
 
 /** A mutant as a named defect of its killing test, or of the test given. Throws a `Refusal` if it has neither. */
@@ -75,17 +76,19 @@ function knownTests(mutantStore: MutantStore): KnownTest[] {
  * exactly one known test. A test that is named with its file need not exist yet.
  */
 function namedTest(root: string, words: string, known: readonly KnownTest[]): KnownTest {
-  const [first = '', ...rest] = words.split(/ [>›] |::/);
+  const [first = '', ...rest] = words.split(SEPARATOR);
   const file = first.replaceAll('\\', '/').replace(/^\.\//, '');
   const hasFile = kindOf(join(root, file)) === 'file';
   const name = hasFile ? rest : [first, ...rest];
+  // A title may hold a separator itself, as in `n > 10 is free`.
+  const partsOf = (test: KnownTest): string[] => test.name.flatMap((title) => title.split(SEPARATOR));
   const fits = known.filter(
     (test) =>
       (!hasFile || test.file === file) &&
       name.length > 0 &&
-      (sameName(test.name.slice(-name.length), name) || test.name.join(' ') === name.join(' ')),
+      (sameName(partsOf(test).slice(-name.length), name) || test.name.join(' ') === name.join(' ')),
   );
-  const exact = fits.filter((test) => sameName(test.name, name));
+  const exact = fits.filter((test) => sameName(partsOf(test), name));
   const [found, ...others] = exact.length > 0 ? exact : fits;
   if (found && others.every((other) => other.file === found.file && sameName(other.name, found.name)))
     return found;
