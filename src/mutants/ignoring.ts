@@ -10,6 +10,8 @@ const LOGGING =
   /^(?:console\.\w+|(?:.*\.)?(?:_?log(?:ger)?|#log(?:ger)?)\.(?:log|trace|debug|verbose|info|warn|error|fatal)|debug(?:log)?)$/;
 const DIRECTIVE =
   /(?:\/\/|\/\*)\s*(?:redproof|stryker)[ -](disable|restore)([ -]next-line)?\b[ \t]*([\w, \t-]*)(?::([^\n]*?))?[ \t]*(?:\*\/|\r?$)/gim;
+/** White space and comments, with the braces that JSX puts around those. */
+const COMMENTS = /^\}?(?:\s|\/\/.*|\/\*[^]*?\*\/|\{\/\*(?:(?!\*\/).)*\*\/\})*/;
 
 /**
  * Makes a test for calls that only log: the usual ones, and those named in the settings, where `*` stands
@@ -40,7 +42,7 @@ export function commentRule(text: string): (line: number, operator: OperatorName
       const names = list.split(/[,\s]+/).filter((name) => name !== '' && name.toLowerCase() !== 'all');
       const line = lines.at(index).line;
       // Further comments may stand between the disable comment and the code that it covers.
-      const skipped = /^(?:\s|\/\/.*|\/\*[^]*?\*\/)*/.exec(text.slice(index + whole.length))?.[0].length ?? 0;
+      const skipped = COMMENTS.exec(text.slice(index + whole.length))?.[0].length ?? 0;
       return {
         disables: verb?.toLowerCase() === 'disable',
         covers: (at: number): boolean =>
