@@ -29,7 +29,10 @@ const pidOf = async (project: Project): Promise<number> =>
   (await project.json<SummaryAnswer>('summary')).daemon!.pid;
 
 test('a survivor is accepted and then detected, and its anchor is repaired', async () => {
-  const project = feeProject();
+  // The title holds what separates the titles of a test's name.
+  const project = feeProject(NODE_TEST, {
+    [FEE_TEST]: feeTest(NODE_TEST).replace('is charged', 'if 10 > n, $&'),
+  });
   const editor = await withSurvivor(project);
   const definitions = 'test/fee.defects.json';
   await editor.choose(FEE, 2, /^Accept .*small order” must detect: n > 10 → n >= 10/);

@@ -193,6 +193,17 @@ use('e');`;
   ]);
 });
 
+test('a disable comment in JSX covers its line across further comments', () => {
+  const text = `<p>
+  {/* redproof disable next-line equality */}
+  {/* eslint-disable-next-line */}
+  {a > 1}
+  {b > 1}
+</p>;`;
+  const tried = mutantsIn(text, 'src/a.jsx').filter((one) => one.operator === 'equality' && !one.ignored);
+  expect(new Set(tried.map(({ line }) => line))).toEqual(new Set([5]));
+});
+
 test.each(['src/a.vue', 'src/a.svelte'])('only the script blocks of %s are mutated', (file) => {
   const text = `<template>{{ a + b }}</template>\n<!-- <script>c + d</script> -->\n<script setup lang="ts">\nconst p = defineProps({ a: true });\nconst n: number = e * f;\n</script>`;
   expect(mutantsIn(text, file)).toMatchObject([{ line: 5, column: 19, old: 'e * f', text: 'e / f' }]);
