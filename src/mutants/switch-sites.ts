@@ -1,12 +1,14 @@
 // Finds the piece of code around a mutant that a switch or a probe can wrap without changing its meaning.
 import type { Node } from 'oxc-parser';
-import { childrenOf, isFunction, unwrapped, walk } from '../source/nodes.ts';
+import { boundNames, childrenOf, isFunction, unwrapped, walk } from '../source/nodes.ts';
 import { entryOf, startOf } from '../source/sites.ts';
 import type { SwitchSite, Proposal } from './mutant.ts';
 import type { NodeInContext } from './operators/operator.ts';
 import { ownerOf } from './operators/syntax.ts';
 
 export const STATEMENT_LIST = /^(?:Program|BlockStatement|StaticBlock|TSModuleBlock|SwitchCase)$/;
+/** Beside a function, these hold the names that `var` declares. */
+const OTHER_SCOPE_OF_VAR = /^(?:StaticBlock|TSModuleBlock)$/;
 const PURE_UNARY = /^(?:!|-|\+|~|void)$/;
 
 /** Where a switch for a proposal goes. */
@@ -23,7 +25,8 @@ export function switchSiteOf(nodeInContext: NodeInContext, { start, end }: Propo
   if (node.type === 'ExpressionStatement') return { form: 'statement', start, end, switchable: true };
   if (node.type === 'BlockStatement') {
     const inner = { start: entryOf(node, text).start, end: end - 1 };
-    if (!parent || !isFunction(parent)) return { form: 'block', ...inner, switchable: !hasVar(node) };
+    if (!parent || !isFunction(parent))
+      return { form: 'block', ...inner, switchable: !declaresForOtherCode(node, ancestors) };
     // A constructor's parameter properties and fields are set at, or after, its call of `super`.
     const holder = ancestors.at(-2);
     return {
@@ -102,15 +105,41 @@ function operandsOf(expression: Node): string[] | undefined {
 
 /** Whether a `case` declares something. Other cases share that scope, so a switch's block would hide it. */
 function declares(statements: readonly Node[]): boolean {
-  return statements.some((statement) => statement.type.endsWith('Declaration') || hasVar(statement));
+  return statements.some(
+    (statement) => statement.type.endsWith('Declaration') || hoistedIn(statement).length > 0,
+  );
 }
 
-function hasVar(root: Node): boolean {
-  let found = false;
+/** Whether code outside a block may use a name that only the block declares. A switch keeps that name, and the mutant does not. */
+function declaresForOtherCode(block: Node, ancestors: readonly Node[]): boolean {
+  const hoisted = hoistedIn(block);
+  if (hoisted.length === 0) return false;
+  const scope = ancestors.findLast((node) => isFunction(node) || OTHER_SCOPE_OF_VAR.test(node.type));
+  // At the top of a script, a `var` is a global.
+  if (!scope || !isFunction(scope) || hoisted.some(({ type }) => type === 'FunctionDeclaration')) return true;
+  const usedOutside = new Set<string>();
+  walk(scope, (node) => {
+    if (node.type === 'Identifier' || node.type === 'JSXIdentifier') usedOutside.add(node.name);
+    return node !== block;
+  });
+  const declaredOutside = childrenOf(scope)
+    .flatMap((part) => hoistedIn(part, block))
+    .flatMap(namesOfVar);
+  const isNeeded = (name: string): boolean => usedOutside.has(name) && !declaredOutside.includes(name);
+  return usedOutside.has('eval') || hoisted.flatMap(namesOfVar).some(isNeeded);
+}
+
+/** The declarations under a node, but not under `except`, whose names may be seen outside their block. */
+function hoistedIn(root: Node, except?: Node): Node[] {
+  const found: Node[] = [];
   walk(root, (node) => {
-    found ||=
-      node.type === 'FunctionDeclaration' || (node.type === 'VariableDeclaration' && node.kind === 'var');
-    return !isFunction(node);
+    if (node.type === 'FunctionDeclaration' || (node.type === 'VariableDeclaration' && node.kind === 'var'))
+      found.push(node);
+    return node !== except && !isFunction(node) && !OTHER_SCOPE_OF_VAR.test(node.type);
   });
   return found;
+}
+
+function namesOfVar(node: Node): string[] {
+  return node.type === 'VariableDeclaration' ? node.declarations.flatMap(({ id }) => boundNames(id)) : [];
 }

@@ -137,6 +137,30 @@ test('every mutant parses, probes change nothing, and a switch does what the mut
   );
 });
 
+test.each([
+  ['nothing else uses its variable', 'if (n) { var u = 1; say(u) }', true],
+  ['its variable is declared outside too', 'var s = 2; if (n) { var s = 1 } say(s)', true],
+  ['its variable hides a global from later code', 'if (n) { var s = 1 } say(s)', false],
+  ['its variable is used by an inner function', 'if (n) { var { s } = o } say((() => s)())', false],
+  ['only an inner function declares its variable too', 'if (n) { var s = 1 } say(s, () => { var s })', false],
+  ['eval may use its variable', 'if (n) { var s = 1 } say(eval("s"))', false],
+  ['it declares a function', 'if (n) { function s() {} } say(typeof s)', false],
+])('a block gets a switch only where that does what the mutant does: %s', (_, body, isSwitchable) => {
+  const text = `(function () { ${body} })()`;
+  const mutants = mutantsIn(text);
+  const number = mutants.findIndex(({ site }) => site.form === 'block');
+  const everySwitch = mutants.map((one) => ({ ...one, site: { ...one.site, switchable: true } }));
+  const source = new InstrumentedSource({ file: 'src/a.js', text, digest: 'abc', mutants: everySwitch }, 0);
+  const [switched, onDisk] = [
+    behaviour(source.switched(true).text, number),
+    behaviour(mutatedText(text, mutants[number])),
+  ];
+  expect([mutants[number].site.switchable, switched.said === onDisk.said]).toEqual([
+    isSwitchable,
+    isSwitchable,
+  ]);
+});
+
 test('each family has a mutant, and types, imports, keys and directives have none', () => {
   const text = `'use strict';
 import type { A } from './a';
