@@ -36,16 +36,25 @@ const freshDist: Plugin = {
   renderStart: () => rmSync('dist', { recursive: true, force: true }),
 };
 
-/** A page runs the code of the workers. Each file in `stand-ins/` beside its entry replaces the module of that name. */
+/** Each file in `stand-ins/` beside an entry replaces the module of that name. */
+function standInPath(input: string, id: string): string {
+  return resolve(dirname(input), 'stand-ins', `${basename(id.replace(/^node:/, ''), '.ts')}.ts`);
+}
+
+function hasStandIn(input: string, id: string): boolean {
+  return /^node:|\/runtime\/|^\.\/events/.test(id) && existsSync(standInPath(input, id));
+}
+
+function standIns(input: string): Plugin {
+  return { name: 'stand-ins', resolveId: (id) => (hasStandIn(input, id) ? standInPath(input, id) : null) };
+}
+
+/** A page runs the code of the workers. */
 function forPage(name: string, input: string): RolldownOptions {
-  const standIn = (id: string): string =>
-    resolve(dirname(input), 'stand-ins', `${basename(id.replace(/^node:/, ''), '.ts')}.ts`);
-  const resolveId = (id: string): string | null =>
-    /^node:|\/runtime\/|^\.\/events/.test(id) && existsSync(standIn(id)) ? standIn(id) : null;
   return {
     input,
-    plugins: [{ name: 'stand-ins', resolveId }],
-    transform: { inject: { process: [standIn('process'), 'process'] } },
+    plugins: [standIns(input)],
+    transform: { inject: { process: [standInPath(input, 'process'), 'process'] } },
     // As `.js` in this package, the script would count as an ES module.
     output: { file: `dist/${name}.cjs`, format: 'iife' },
     // An import of Node that has no stand-in is only a warning otherwise.
@@ -59,7 +68,15 @@ function alone([name, input]: [string, string]): RolldownOptions {
   if (name.endsWith('-page')) return forPage(name, input);
   const commonJs = name.endsWith('.cjs');
   const file = commonJs ? `dist/${name}` : `dist/${name}.js`;
-  return { ...shared, input, output: { file, format: commonJs ? 'cjs' : 'esm', codeSplitting: false } };
+  return {
+    ...shared,
+    input,
+    external: (id) => shared.external(id) && !hasStandIn(input, id),
+    plugins: [standIns(input)],
+    // A module of Node that only unused code imports is then not loaded.
+    treeshake: { moduleSideEffects: (id) => !id.startsWith('node:') },
+    output: { file, format: commonJs ? 'cjs' : 'esm', codeSplitting: false },
+  };
 }
 
 export default defineConfig([

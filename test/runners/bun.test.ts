@@ -172,11 +172,29 @@ test.concurrent('second', async () => { await Bun.sleep(1); });`,
     expect(await project.json('run')).toMatchObject({ passing: true });
     const { mutants } = await project.json<MutateAnswer>('mutate', 'src/add.js');
     expect(mutants.map(({ state }) => state)).toEqual(['killed', 'killed']);
+    const ofMacro = await project.json<MutateAnswer>('mutate', 'src/neg.js');
+    expect(new Set(ofMacro.mutants.map(({ reasonCode }) => reasonCode))).toEqual(new Set(['ran-unmutated']));
     replace(project, 'src/neg.js', '-a', 'a');
     expect((await project.json<RunAnswer>('run')).failures).toHaveLength(1);
     replace(project, 'src/add.js', 'a + b', 'a - b');
     expect((await project.json<RunAnswer>('run')).failures).toHaveLength(2);
   });
+
+  test.each([
+    `import text from '../src/add.js' with { type: 'text' };`,
+    `const { default: text } = await import('../src/add.js', { with: { type: 'text' } });`,
+  ])(
+    'a script that is imported as text is not evaluated, and its mutants get no verdict: %s',
+    async (line) => {
+      const body = `${line}\ntest('adds', () => { assert.ok(text.includes('a + b')); });`;
+      const project = shopOf(subject, witnessed(ADD, body, subject));
+      expect(await project.json('run')).toMatchObject({ passing: true });
+      const { mutants } = await project.json<MutateAnswer>('mutate', 'src/add.js');
+      expect(mutants.map(({ state }) => state)).toEqual(['error', 'error']);
+      replace(project, 'src/add.js', 'a + b', 'b + a');
+      expect((await project.json<RunAnswer>('run')).failures).toHaveLength(1);
+    },
+  );
 
   // Under CI, Bun refuses `only`.
   test.skipIf(process.env['CI'])('a suite that `only` leaves out runs no hook', async () => {

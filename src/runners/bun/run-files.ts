@@ -1,7 +1,6 @@
 // Makes one run of `bun test` in a process of its own.
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative, sep } from 'node:path';
-import { entryPath } from '../../process/entry.ts';
 import { discard } from '../../process/held-files.ts';
 import type { RunRequest, SessionOptions } from '../contract.ts';
 import type { CollectedFacts } from '../shared/collector.ts';
@@ -23,6 +22,8 @@ export class BunProcesses {
   readonly #setupFiles: string[];
   readonly #probed: ProbedModules | undefined;
   readonly #env: Record<string, string>;
+  /** The built file that holds the code of Redproof's preloads. */
+  readonly #preload: string;
   /** It loads after the project's preloads. */
   readonly #lastPreload: string;
   #runs = 0;
@@ -30,21 +31,19 @@ export class BunProcesses {
   constructor(
     options: SessionOptions,
     config: Config,
-    scratch: string,
+    { scratch, preload }: { scratch: string; preload: string },
     setupFiles: string[],
     probed?: ProbedModules,
   ) {
     this.#options = options;
     this.#config = config;
     this.#scratch = scratch;
+    this.#preload = preload;
     this.#setupFiles = setupFiles;
     this.#probed = probed;
     this.#env = launchEnvironment(options);
     this.#lastPreload = join(scratch, 'last.cjs');
-    writeFileSync(
-      this.#lastPreload,
-      `require(${JSON.stringify(entryPath('bun-preload.cjs'))}).afterPreloads();\n`,
-    );
+    writeFileSync(this.#lastPreload, `require(${JSON.stringify(preload)}).afterPreloads();\n`);
   }
 
   /** Runs the requested file, or all files if `isShared`. */
@@ -119,7 +118,7 @@ export class BunProcesses {
   #writeConfig(job: BunJob, childPreload: string): string {
     const { bunfig, preloads } = this.#config;
     const path = join(dirname(childPreload), 'bunfig.json');
-    const preload = [writeJobPreload('bun-preload.cjs', job, childPreload), ...preloads, this.#lastPreload];
+    const preload = [writeJobPreload(this.#preload, job, childPreload), ...preloads, this.#lastPreload];
     const test = { ...bunfig.test, preload, ...(!job.plain && { retry: undefined }) };
     writeFileSync(path, JSON.stringify({ ...bunfig, test }));
     return path;

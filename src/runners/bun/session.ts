@@ -12,6 +12,7 @@ import { collectedFiles } from '../shared/listing.ts';
 import { OneProcess } from '../shared/one-process.ts';
 import { ProbedModules } from '../shared/probed-modules.ts';
 import { Workers } from '../shared/workers.ts';
+import { compiledPreload } from './compiled-preload.ts';
 import { loadConfig } from './config.ts';
 import { BunProcesses } from './run-files.ts';
 
@@ -34,7 +35,8 @@ export async function openSession(options: SessionOptions): Promise<Session> {
     config.setup.length === config.preloads.length &&
     !config.setup.some((path) => /\bplugin\b/.test(textOf(path)));
   const probed = record && keepsBodiesLocal ? await ProbedModules.open(root) : undefined;
-  const processes = new BunProcesses(options, config, scratch.path, setupFiles, probed);
+  const preload = await compiledPreload(options, scratch.path);
+  const processes = new BunProcesses(options, config, { scratch: scratch.path, preload }, setupFiles, probed);
   const workers = new Workers(signal);
   const patterns = [config.patterns];
   const oneProcess = new OneProcess({

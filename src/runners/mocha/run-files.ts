@@ -1,6 +1,7 @@
 // Starts the processes that run Mocha.
 import { join } from 'node:path';
 import type { RunRequest, SessionOptions } from '../contract.ts';
+import { entryPath } from '../../process/entry.ts';
 import type { CollectedFacts } from '../shared/collector.ts';
 import { launchEnvironment } from '../shared/environment.ts';
 import { allNodeOptions, LOADS_CODE, valuesOf } from '../shared/node-options.ts';
@@ -40,7 +41,7 @@ export class MochaProcesses {
     const job = { ...this.#jobOf(request, isShared), probing };
     const command: TestProcessOptions['command'] = (childPreload) =>
       nodeCommandWith(
-        writeJobPreload('mocha-preload.cjs', job, childPreload),
+        writeJobPreload(entryPath('mocha-preload.cjs'), job, childPreload),
         [...nodeOptions, libPath(install.folder, 'cli/cli'), ...argumentsOf(launch)],
         this.#environmentOf(request),
         cwd,

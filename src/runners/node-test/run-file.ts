@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { Ending, RunFacts } from '../../model/facts.ts';
 import { FileLog } from '../../runtime/trace/file-log.ts';
 import type { RunRequest, SessionOptions } from '../contract.ts';
+import { entryPath } from '../../process/entry.ts';
 import { Collector } from '../shared/collector.ts';
 import { launchEnvironment } from '../shared/environment.ts';
 import { allNodeOptions, LOADS_CODE, valuesOf } from '../shared/node-options.ts';
@@ -67,7 +68,7 @@ export async function runFile(setting: Setting, request: RunRequest, signal: Abo
   const child = new TestProcess({
     command: (childPreload) =>
       nodeCommandWith(
-        writeJobPreload('node-test-preload.cjs', job, childPreload),
+        writeJobPreload(entryPath('node-test-preload.cjs'), job, childPreload),
         [...args.nodeOptions, ...updating, ...args.sharing, ...(sharedPaths ?? [job.path])],
         environmentOf(setUp?.env ?? launchEnvironment(options), request, job.isShared),
         cwd,

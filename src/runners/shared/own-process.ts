@@ -3,7 +3,6 @@ import { writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { choiceOf } from '../../model/choice.ts';
 import type { Ending, RunFacts } from '../../model/facts.ts';
-import { entryPath } from '../../process/entry.ts';
 import { pnpFolderOf, withoutPnp, withPnp } from '../../project/plug-and-play.ts';
 import { madeUp } from '../../runtime/errors.ts';
 import type { FileJob } from '../../runtime/job.ts';
@@ -34,13 +33,13 @@ export function withoutNodeCaches(env: NodeJS.ProcessEnv, { variant }: RunReques
 }
 
 /**
- * Writes a file that calls `start` of a build entry. It holds the job, so that a thread for module hooks gets
+ * Writes a file that calls `start` of the built file `runtime`. It holds the job, so that a thread for module hooks gets
  * that too and the tests see no variable of ours.
  */
-export function writeJobPreload(entry: string, job: FileJob, childPreload: string): string {
+export function writeJobPreload(runtime: string, job: FileJob, childPreload: string): string {
   const preload = join(dirname(childPreload), 'job.cjs');
-  const [runtime, ...given] = [entryPath(entry), job, childPreload].map((value) => JSON.stringify(value));
-  writeFileSync(preload, `require(${runtime}).start(${given.join(', ')}, __filename);\n`);
+  const [path, ...given] = [runtime, job, childPreload].map((value) => JSON.stringify(value));
+  writeFileSync(preload, `require(${path}).start(${given.join(', ')}, __filename);\n`);
   return preload;
 }
 

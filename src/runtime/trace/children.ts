@@ -1,5 +1,5 @@
 // Records the programs that a test starts, and makes those that are Node report what they read.
-import childProcess, { ChildProcess } from 'node:child_process';
+import type { ChildProcess } from 'node:child_process';
 import { syncBuiltinESMExports } from 'node:module';
 import threads from 'node:worker_threads';
 import type { Observation } from '../../model/inputs.ts';
@@ -28,6 +28,8 @@ export interface ChildObserver {
 
 /** Makes every Node process and worker thread that this thread starts load the observer's preload. */
 export function traceChildren(observer: ChildObserver): void {
+  // Not imported, since Bun's preload holds this file and would load the module in every run.
+  const childProcess = process.getBuiltinModule('node:child_process');
   /** Reports a start, and gives whether the child is to load the preload. */
   const announce = (start: ChildStart): boolean => {
     const traced = takesPreload(start, observer.hasVariant?.() ?? false);
@@ -44,7 +46,7 @@ export function traceChildren(observer: ChildObserver): void {
     !!observer.loaderFiles && startsCompiler(callers(LOADER_DEPTH), observer.loaderFiles);
 
   // `spawn`, `exec`, `execFile` and `fork` all end here.
-  intercept(ChildProcess.prototype, 'spawn', (args, call, self) => {
+  intercept(childProcess.ChildProcess.prototype, 'spawn', (args, call, self) => {
     const options = args[0] as {
       file?: string;
       args?: unknown[];

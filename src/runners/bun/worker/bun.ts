@@ -18,6 +18,8 @@ export interface PluginBuilder {
 interface BunApi extends Members {
   /** The test file that is being loaded or run. */
   main: string;
+  CryptoHasher: { hash(algorithm: string, data: string | Uint8Array, encoding: 'hex'): string };
+  resolveSync(specifier: string, folder: string): string;
   plugin(plugin: { name: string; setup(build: PluginBuilder): void }): void;
 }
 

@@ -1,5 +1,5 @@
 // Records the modules that Bun loads, and hands it the text that each has in this run.
-import { extname, isAbsolute } from 'node:path';
+import { dirname, extname, isAbsolute } from 'node:path';
 import { readBytes } from '../../../project/digests.ts';
 import { isInstalled } from '../../../project/paths.ts';
 import { isOwnFile } from '../../../runtime/own-files.ts';
@@ -21,6 +21,9 @@ const LOADERS: Record<string, string> = {
 const OTHER_ENV =
   /(?:\bBun|\bimport\s*\.\s*meta)\s*\.\s*env\b(?:\s*\.\s*(\w+))?|\{[^{}]*\benv\b[^{}]*\}\s*(?:from\s*['"]bun['"]|=\s*Bun\b)/g;
 const IMPORTS_MACRO = /\btype['"]?\s*:\s*['"]macro['"]|\bfrom\s*['"]macro:/;
+/** An import that names a loader, such as `with { type: 'text' }`. Bun does not tell a plugin of that. */
+const IMPORTS_WITH_LOADER =
+  /['"]([^'"\n]+)['"]\s*(?:,\s*\{\s*)?(?:with|assert)\s*:?\s*\{\s*['"]?type['"]?\s*:\s*['"](\w+)/g;
 const READS_STACK = /\.stack\b|StackTrace\b/;
 
 export interface ModuleHost {
@@ -28,7 +31,7 @@ export interface ModuleHost {
   /** Records a module of the project, and gives its text for this run unless that is the one on disk. */
   textOf(path: string): string | undefined;
   /** Hears of a script that calls macros, which Bun runs apart from the guard and the record. Throws to refuse it. */
-  callsMacros(text: string): void;
+  callsMacros(path: string, text: string): void;
   /** Hears of each script of the project before it is evaluated. */
   loading?(text: string): void;
 }
@@ -39,6 +42,8 @@ export class Modules {
   readonly #ownFolders: string[];
   /** These were left to the project's own plugins. */
   readonly #handedOn = new Set<string>();
+  /** These are imported with another loader than their own, and so must stay as they are on disk. */
+  readonly #withOtherLoader = new Set<string>();
   readonly #scripts: string[] = [];
   #hasLastPlugin = false;
   #readsStacks = false;
@@ -99,7 +104,9 @@ export class Modules {
       this.#host.log()?.load(path);
       return undefined;
     }
-    const contents = this.#host.textOf(path);
+    const staysAsOnDisk = this.#withOtherLoader.has(path);
+    if (staysAsOnDisk) this.#host.log()?.read(path);
+    const contents = staysAsOnDisk ? undefined : this.#host.textOf(path);
     if (loader !== 'json') this.#scan(path, contents);
     return contents === undefined ? undefined : { contents, loader };
   }
@@ -116,8 +123,24 @@ export class Modules {
     this.#readsStacks ||= READS_STACK.test(text);
     for (const [, name] of text.includes('env') ? text.matchAll(OTHER_ENV) : [])
       this.#host.log()?.observe(name ? { kind: 'variable', name } : { kind: 'variables', prefix: '' });
-    if (IMPORTS_MACRO.test(text)) this.#host.callsMacros(text);
+    if (IMPORTS_MACRO.test(text)) this.#host.callsMacros(path, text);
+    for (const [, specifier = '', loader] of text.includes('type')
+      ? text.matchAll(IMPORTS_WITH_LOADER)
+      : []) {
+      const imported = resolved(specifier, dirname(path));
+      if (imported && loader !== 'macro' && loader !== LOADERS[extname(imported)])
+        this.#withOtherLoader.add(imported);
+    }
     this.#host.loading?.(text);
+  }
+}
+
+function resolved(specifier: string, folder: string): string | undefined {
+  try {
+    return fileOf({ path: Bun.resolveSync(specifier, folder) });
+  } catch {
+    // Bun reports that it is missing.
+    return undefined;
   }
 }
 

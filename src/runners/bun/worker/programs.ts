@@ -66,10 +66,15 @@ export function asProgram(watchers: Watchers, name: string): Interceptor {
   };
 }
 
-/** The macros that a script calls count as another program, with the script's text as its input. */
-export function macrosAsProgram(watchers: Watchers): (text: string) => void {
-  const start = (): Start => ({ file: 'macro', args: [], cwd: cwd(), env: process.env });
-  return (text) => endAfter(begin(watchers, start(), text).allowed, undefined);
+/**
+ * The macros that a script calls count as another program that runs the script, and so may use any source
+ * file as it is on disk. The script's text is its input.
+ */
+export function macrosAsProgram(watchers: Watchers): (path: string, text: string) => void {
+  return (path, text) => {
+    const start = { file: 'macro', args: [path], cwd: cwd(), env: process.env };
+    endAfter(begin(watchers, start, text).allowed, undefined);
+  };
 }
 
 function spawn(watchers: Watchers, [first, second]: unknown[], call: (args: unknown[]) => unknown): unknown {

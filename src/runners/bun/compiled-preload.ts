@@ -1,0 +1,51 @@
+// Compiles Redproof's preload to the bytecode of the project's Bun. Parsing it would otherwise take each run as long as a small test file takes.
+import { copyFileSync, existsSync, mkdtempSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { buildDigest, entryPath } from '../../process/entry.ts';
+import { discard, rename } from '../../process/held-files.ts';
+import { spawnOwned } from '../../process/owned.ts';
+import { lastingCache } from '../../process/user-cache.ts';
+import { digestOf } from '../../project/digests.ts';
+import { COMPILED_PRELOAD } from '../../runtime/own-files.ts';
+import type { SessionOptions } from '../contract.ts';
+
+/** Bun looks for the bytecode beside the script. */
+const FILES = [COMPILED_PRELOAD, `${COMPILED_PRELOAD}.jsc`];
+
+/** The path of a compiled preload in the folder `scratch`, or that of the plain one if none can be made. */
+export async function compiledPreload(options: SessionOptions, scratch: string): Promise<string> {
+  const source = entryPath('bun-preload.cjs');
+  const cache = lastingCache('bun', dirname(source)) ?? scratch;
+  const folder = join(cache, digestOf(`${buildDigest()} ${options.install.label}`));
+  try {
+    if (!existsSync(folder)) await compile(options, source, folder);
+    // The cache may be deleted while the session lasts.
+    for (const file of FILES) copyFileSync(join(folder, file), join(scratch, file));
+    return join(scratch, COMPILED_PRELOAD);
+  } catch {
+    return source;
+  }
+}
+
+/** The folder comes to be at once and whole, since another command may be compiling too. */
+async function compile(
+  { install, signal, limitMs }: SessionOptions,
+  source: string,
+  folder: string,
+): Promise<void> {
+  const made = mkdtempSync(`${folder}-`);
+  const words = ['--bytecode', '--target=bun', '--format=cjs', `--entry-naming=${COMPILED_PRELOAD}`];
+  try {
+    const { child, ended } = spawnOwned(install.program ?? '', ['build', ...words, '--outdir=.', source], {
+      cwd: made,
+      env: {},
+      stdio: 'ignore',
+      timeout: limitMs,
+      signal,
+    });
+    await ended;
+    if (child.exitCode === 0 && !existsSync(folder)) rename(made, folder);
+  } finally {
+    discard(made);
+  }
+}
