@@ -7,6 +7,7 @@ import {
   isVitest,
   KEPT,
   KEPT_IN_VITEST,
+  REQUIRING,
   summaryOf,
   testsOf,
   UNDONE,
@@ -120,7 +121,7 @@ describe.each(SUBJECTS.filter(({ runner }) => runner === 'vitest' || runner === 
       'a run of renewed packages that uses a kept module gives no result',
       async () => {
         const open = await workerFor(
-          `test('loads', () => { load('box'); if (value === 2) load('box/index.mjs'); });`,
+          `test('loads', () => { load('box'); if (value === 2) load('../src/kept.cjs'); });`,
         );
         const { run } = open();
         const runs = [await run(1), await run(2), await run(1)];
@@ -205,5 +206,24 @@ describe.each(SUBJECTS.filter(({ runner }) => runner === 'vitest' || runner === 
         ]);
       });
     });
+  },
+);
+
+// Under an older Node, such a test file gets a new process for each run.
+describe.each(RECENT_SUBJECTS.filter(({ runner }) => runner === 'vitest' || runner === 'mocha'))(
+  '$title',
+  (subject) => {
+    test.runIf(subject.usable && Number.parseInt(process.versions.node) >= 24)(
+      'an ES module that a test requires is renewed, or else the run gives no result',
+      async () => {
+        const open = await workersOn(subject, REQUIRING.body, REQUIRING.files);
+        const { run } = open();
+        expect(summaryOf([await run(1), await run(1), await run(1)])).toEqual(cleanRuns(3));
+        for (const value of [2, 3]) {
+          const other = open();
+          expect([failures(await other.run(value)), (await other.run(value)).abandoned]).toEqual([[], true]);
+        }
+      },
+    );
   },
 );

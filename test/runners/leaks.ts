@@ -101,12 +101,38 @@ export const KEPT: Record<string, string> = {
   wait: "void load('node:timers/promises').setTimeout(60_000)",
 };
 export const KEPT_IN_VITEST: Record<string, string> = {
-  'required ES module': "load('box/index.mjs')",
+  'required ES module of the project': "load('../src/late.js')",
   'required module': "load('../src/kept.cjs')",
   'module from a URL': "await import('data:text/javascript,export default {}')",
   serializer: "expect.addSnapshotSerializer({ test: () => false, serialize: () => '' })",
   config: 'vi.setConfig({ testTimeout: 77_000 })',
   'count of the console': "console.count('left')",
+};
+
+/** A test file that requires ES modules of each form, with its packages. A run that gets an earlier one's modules fails. */
+export const REQUIRING = {
+  body: `test('requires', async () => {
+    const [named, whole, marked] = ['index', 'whole', 'marked'].map((name) => load('forms/' + name + '.mjs'));
+    assert.deepEqual([named.count(), whole.count++, marked.default.count++], [1, 0, 0]);
+    assert.deepEqual([Object.keys(named), Object.keys(marked)], [['count', 'counted', 'os'], ['__esModule', 'default']]);
+    assert.equal(whole, load('forms/common.js'));
+    assert.equal((await import('forms/index.mjs')).count, named.count);
+    assert.equal(named.os.leftOver, undefined);
+    named.os.leftOver = 1;
+    if (value === 2) assert.throws(() => load('forms/waiting.mjs'), { code: 'ERR_REQUIRE_ASYNC_MODULE' });
+    if (value === 3) assert.deepEqual(Object.keys(load('forms/all.mjs')).includes('named'), true);
+  });`,
+  files: {
+    'node_modules/forms/package.json': { name: 'forms' },
+    'node_modules/forms/index.mjs': "export * from './counter.mjs'; export { default as os } from 'node:os';",
+    'node_modules/forms/counter.mjs':
+      "import './index.mjs'; export let counted = 0; export const count = () => ++counted;",
+    'node_modules/forms/whole.mjs': "import all from './common.js'; export { all as 'module.exports' };",
+    'node_modules/forms/common.js': 'exports.count = 0; exports.named = 1;',
+    'node_modules/forms/marked.mjs': 'export default { count: 0 };',
+    'node_modules/forms/waiting.mjs': 'await 0;',
+    'node_modules/forms/all.mjs': "export * from './common.js';",
+  },
 };
 
 export const isVitest = ({ title }: Subject): boolean => title.startsWith('vitest');

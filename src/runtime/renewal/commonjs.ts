@@ -12,8 +12,8 @@ export interface CommonJsHost {
   /** Records a file that is not read this time. */
   loaded(file: string): void;
   importDynamically(specifier: string, parentUrl: string, attributes: object): Promise<VmModule>;
-  /** The file has turned out to be an ES module, which `require` leaves to Node. */
-  requiredEsModule(file: string): void;
+  /** The file has turned out to be an ES module. Gives what `require` returns, or nothing to leave that to Node. */
+  requireEsModule(file: string, text: string, isHooked: boolean): { exports: unknown } | undefined;
 }
 
 type NodeModule = Module & { _compile(text: string, file: string, format?: string): unknown };
@@ -53,12 +53,16 @@ export function cacheCommonJs(host: CommonJsHost): void {
   intercept(Module.prototype, '_compile', (args, call, self) => {
     const [text, file, format] = args as Parameters<NodeModule['_compile']>;
     const module = self as NodeModule;
-    if (format === 'module') host.requiredEsModule(file);
-    if (format === 'module' || !host.evaluates(file)) return call(args);
+    const asEsModule = (): unknown => {
+      const required = host.requireEsModule(file, text, Object.hasOwn(module, '_compile'));
+      return required ? void assign(module, required) : call(args);
+    };
+    if (format === 'module') return asEsModule();
+    if (!host.evaluates(file)) return call(args);
     let known = compiled.get(file);
     if (known?.text !== text) {
       const wrapper = wrapperOf(text, file, host);
-      if (!wrapper) return (host.requiredEsModule(file), call(args));
+      if (!wrapper) return asEsModule();
       known = { text, wrapper, require: createRequire(file) };
       if (!Object.hasOwn(module, '_compile')) compiled.set(file, known);
     }

@@ -1,6 +1,6 @@
 // Evaluates ES modules afresh. Node's own loader never forgets a module, so `vm` does that.
 import { readFileSync } from 'node:fs';
-import Module from 'node:module';
+import Module, { isBuiltin } from 'node:module';
 import { basename, dirname, extname, join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import type { Module as VmModule } from 'node:vm';
@@ -8,6 +8,7 @@ import { isInstalled } from '../../project/paths.ts';
 import { abandonRun } from '../abandon.ts';
 import { isRecord } from '../intercept.ts';
 import { wrapperOf } from './commonjs.ts';
+import { requireAtOnce } from './required-modules.ts';
 import { SourceTextModule, SyntheticModule } from './vm-modules.ts';
 
 export interface EsModuleHost {
@@ -28,11 +29,13 @@ export type Namespace = Record<string, unknown>;
 /** What is known of a file. That lasts for all generations, unless the file is the project's and its text changes. */
 type Known =
   | { format: 'module'; text: string; code: string; cachedData?: Buffer }
-  /** `names` are those that Node's loader exports from it. */
-  | { format: 'commonjs'; names: string[] };
+  /** `names` are those that Node's loader exports from it. They are missing until that loader has been asked. */
+  | { format: 'commonjs'; names?: string[] };
 
 /** The exports of a CommonJS module that stand for all of `module.exports`. */
 const WHOLE_EXPORTS = new Set(['default', 'module.exports']);
+/** Code that may see every name which another module exports. */
+const IMPORTS_ALL_NAMES = /\b(?:import|export)\b[^;'"]*\*/;
 
 // Taken before any test can replace them.
 const read = readFileSync;
@@ -41,7 +44,10 @@ const { entries, keys, hasOwn } = Object;
 const stripTypes =
   (Reflect.get(process.features, 'typescript') === 'strip' || undefined) &&
   (Reflect.get(Module, 'stripTypeScriptTypes') as (text: string) => string);
-const loader = Module as unknown as { _load(file: string, parent?: null, isMain?: boolean): Namespace };
+const loader = Module as unknown as {
+  _cache: Record<string, Module | undefined>;
+  _load(file: string, parent?: null, isMain?: boolean): Namespace;
+};
 
 export class EsModules {
   readonly #host: EsModuleHost;
@@ -49,6 +55,8 @@ export class EsModules {
   readonly #known = new Map<string, Known>();
   /** The modules of this generation, by URL. */
   readonly #modules = new Map<string, Promise<VmModule>>();
+  /** Those of them that have been made, as `require` cannot wait for one. */
+  readonly #made = new Map<string, VmModule>();
   readonly #esFolders = new Map<string, boolean>();
   #main: string | undefined;
   /** Two graphs that share a module cannot be linked at once. */
@@ -60,6 +68,7 @@ export class EsModules {
 
   forget(): void {
     this.#modules.clear();
+    this.#made.clear();
     this.#linking = Promise.resolve();
   }
 
@@ -93,28 +102,83 @@ export class EsModules {
     return module;
   }
 
+  /** Evaluates an ES module as `require` does, and gives what that returns. */
+  require(file: string): unknown {
+    const own = new Set<VmModule>();
+    const url = pathToFileURL(file).href;
+    try {
+      const root = this.#moduleAtOnce(url, own);
+      if (!(root instanceof SourceTextModule)) abandonRun();
+      return requireAtOnce(root, (specifier, { identifier }, attributes) =>
+        this.#moduleAtOnce(this.#urlOf(specifier, identifier, attributes), own, identifier),
+      );
+    } catch {
+      return abandonRun();
+    }
+  }
+
+  /** `own` holds the modules that this call of `require` has made. Any other must have been evaluated. */
+  #moduleAtOnce(url: string, own: Set<VmModule>, importerUrl = url): VmModule {
+    const made = this.#made.get(url);
+    if (made && (own.has(made) || made.status === 'evaluated')) return made;
+    if (isBuiltin(url)) {
+      const exports = process.getBuiltinModule(url) as Namespace;
+      const valueOf = (name: string): unknown => (name === 'default' ? exports : exports[name]);
+      return exporting(url, [...keys(exports), 'default'], () => valueOf);
+    }
+    const file = fileURLToPath(url);
+    // Node rejects a cycle through `require`.
+    const isUnderWay =
+      this.#modules.has(url) || (url !== importerUrl && loader._cache[file]?.loaded === false);
+    const known = (!isUnderWay && this.#learn(file)) || abandonRun();
+    if (known.format === 'commonjs' && !known.names) {
+      // An import of any other name fails to link.
+      const importer = this.#known.get(fileURLToPath(importerUrl));
+      if (importer?.format !== 'module' || IMPORTS_ALL_NAMES.test(importer.code)) abandonRun();
+      return this.#moduleOf(url, file, known);
+    }
+    const module = this.#moduleOf(url, file, known);
+    own.add(module);
+    this.#made.set(url, module);
+    this.#modules.set(url, Promise.resolve(module));
+    return module;
+  }
+
   #moduleFor(specifier: string, parentUrl: string, attributes: object): Promise<VmModule> {
+    const url = this.#urlOf(specifier, parentUrl, attributes);
+    const module = this.#modules.get(url) ?? this.#create(url);
+    this.#modules.set(url, module);
+    return module;
+  }
+
+  #urlOf(specifier: string, parentUrl: string, attributes: object): string {
     const key = `${parentUrl}\0${specifier}`;
     const url = this.#resolved.get(key) ?? import.meta.resolve(specifier, parentUrl);
     this.#resolved.set(key, url);
     // Node rejects an import with any other attributes, by an error of its own.
     const required = /^file:[^?#]*\.json(?:[?#]|$)/.test(url) ? 'type,json' : '';
     if (entries(attributes).join() !== required) abandonRun();
-    const module = this.#modules.get(url) ?? this.#create(url);
-    this.#modules.set(url, module);
-    return module;
+    return url;
   }
 
   async #create(url: string): Promise<VmModule> {
     const file = url.startsWith('file:') ? fileURLToPath(url) : '';
-    const known = file !== '' && this.#host.evaluates(file) && (await this.#learn(file, url));
+    const known = file !== '' && this.#learn(file);
     if (!known) {
       const namespace = await this.#host.importKept(url);
       return exporting(url, keys(namespace), () => (name) => namespace[name]);
     }
+    if (known.format === 'commonjs') known.names ??= keys((await import(url)) as Namespace);
+    const module = this.#moduleOf(url, file, known);
+    this.#made.set(url, module);
+    return module;
+  }
+
+  #moduleOf(url: string, file: string, known: Known): VmModule {
     this.#known.set(file, known);
     if (isInstalled(file)) this.#host.loaded(file);
-    if (known.format === 'commonjs') return exporting(url, known.names, () => commonJsExports(file));
+    if (known.format === 'commonjs')
+      return exporting(url, known.names ?? ['default'], () => commonJsExports(file));
 
     const module = new SourceTextModule(known.code, {
       identifier: url,
@@ -133,7 +197,8 @@ export class EsModules {
   }
 
   /** Nothing for a file that is left to Node, as one that is missing or is no script. */
-  async #learn(file: string, url: string): Promise<Known | undefined> {
+  #learn(file: string): Known | undefined {
+    if (!this.#host.evaluates(file)) return undefined;
     const [known, isPackage, extension] = [this.#known.get(file), isInstalled(file), extname(file)];
     if (known && isPackage) return known;
     const isTypeScript = !isPackage && !!stripTypes && /^\.m?ts$/.test(extension);
@@ -142,7 +207,7 @@ export class EsModules {
     if (extension === '.json') return { format: 'commonjs', names: ['default'] };
     if (!this.#isEsModule(file, onDisk)) {
       // What Node exports from a project's CommonJS module depends on its text, which a mutant changes.
-      return isPackage ? { format: 'commonjs', names: keys((await import(url)) as Namespace) } : undefined;
+      return isPackage ? { format: 'commonjs' } : undefined;
     }
     const text = (isPackage ? undefined : this.#host.projectText(file)) ?? onDisk;
     if (known?.format === 'module' && known.text === text) return known;

@@ -10,6 +10,7 @@ import { intercept } from '../intercept.ts';
 import type { Recorder } from '../trace/recorder.ts';
 import { cacheCommonJs } from './commonjs.ts';
 import { EsModules, type Namespace } from './es-modules.ts';
+import { CAN_REQUIRE } from './required-modules.ts';
 
 interface Loader {
   _cache: Record<string, Module | undefined>;
@@ -46,6 +47,8 @@ export class ModuleRenewal {
   readonly #recorder: Recorder;
   readonly #options: RenewalOptions;
   readonly #esModules: EsModules;
+  /** The ES modules that `require` has loaded, and that a later generation evaluates afresh. */
+  readonly #requiredEsModules = new Set<string>();
   #unseenFolders = 0;
 
   constructor(recorder: Recorder, options: RenewalOptions) {
@@ -69,7 +72,7 @@ export class ModuleRenewal {
       evaluates: (file) => this.#evaluates(file),
       loaded: (file) => this.#recorder.log?.load(file),
       importDynamically: (...given) => this.#esModules.import(...given),
-      requiredEsModule: (file) => this.isRenewed(file) && this.#usedKeptModule(),
+      requireEsModule: (...given) => this.#requireEsModule(...given),
     });
     intercept(Module, '_load', (args, call) =>
       isBuiltin(String(args[0])) ? call(args) : this.#require(args, call),
@@ -140,6 +143,17 @@ export class ModuleRenewal {
     return true;
   }
 
+  /** `isHooked` says that a hook of `require` may have changed the text. */
+  #requireEsModule(file: string, text: string, isHooked: boolean): { exports: unknown } | undefined {
+    if (!this.isRenewed(file)) return undefined;
+    if (!CAN_REQUIRE || isHooked || !(isInstalled(file) || this.#options.includesProject))
+      return void this.#usedKeptModule();
+    this.#requiredEsModules.add(file);
+    if (this.generation > 0) return { exports: this.#esModules.require(file) };
+    this.#showBuiltIns(pathToFileURL(file), text);
+    return undefined;
+  }
+
   async #importKept(url: string): Promise<Namespace> {
     if (isBuiltin(url)) process.getBuiltinModule(url);
     // A module that is missing keeps nothing.
@@ -191,7 +205,8 @@ export class ModuleRenewal {
     if (this.generation > 0 && isOnlyScanned()) parent.path = path + `${sep}.`.repeat(++this.#unseenFolders);
     try {
       const exports = this.#evaluating(file, () => call(args));
-      if (!isRunner && (isOnlyScanned() || types.isModuleNamespaceObject(exports))) this.#usedKeptModule();
+      const isKeptByNode = types.isModuleNamespaceObject(exports) && !this.#requiredEsModules.has(file);
+      if (!isRunner && (isOnlyScanned() || isKeptByNode)) this.#usedKeptModule();
       return exports;
     } finally {
       parent.path = path;
