@@ -8,7 +8,7 @@ import type { Variant } from '../model/variant.ts';
 import { controlFailure, passCounts } from './controls.ts';
 import { isGreen, readMutantRun, type MutantReading } from './mutant-reading.ts';
 import type { Rules } from './outcome.ts';
-import { STEP_BUDGET, stepLimits } from './step-limits.ts';
+import { stepLimits } from './step-limits.ts';
 import { judgeBy, type Procedure } from './procedure.ts';
 import { usedUnmutated } from './unmutated.ts';
 
@@ -106,7 +106,7 @@ export const judgeMutant = judgeBy(function* (question: MutantQuestion): Procedu
 function mayCountInUsedProcess(reading: MutantReading, { plan, facts }: Run): boolean {
   if (reading.kind === 'failed') return reading.plain;
   const timedOut = reading.kind === 'endless' && reading.test && facts.ending.kind === 'finished';
-  return !!timedOut && (plan.tests.steps?.most ?? Infinity) <= STEP_BUDGET;
+  return !!timedOut && plan.tests.steps !== undefined && !facts.tookManySteps;
 }
 
 /** Runs the mutant, and again without each test in which it is stopped. Adds each stop to `stops`. */

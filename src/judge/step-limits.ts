@@ -1,11 +1,8 @@
 // Decides after how many steps a mutant is stopped as a runaway.
-import type { StepLimits } from '../model/choice.ts';
-
-/** So many steps take a few hundredths of a second. */
-export const STEP_BUDGET = 1_000_000;
+import { MANY_STEPS, type StepLimits } from '../model/choice.ts';
 
 /** Each limit is its number of steps, or its factor times the unmutated count if that is more. */
-const FIRST_TRY = { steps: STEP_BUDGET, factor: 100 };
+const FIRST_TRY = { steps: MANY_STEPS, factor: 100 };
 /** A mutant that has run away in one test most likely does so in the others, which are tried only for a quick kill. */
 const AFTER_RUNAWAY = { steps: 50_000, factor: 3 };
 const CPU_WATCH = { steps: 10_000, factor: 100 };

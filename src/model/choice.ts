@@ -1,5 +1,8 @@
 import { among, type TestName } from './identity.ts';
 
+/** So many steps take a few hundredths of a second. */
+export const MANY_STEPS = 1_000_000;
+
 export interface StepLimits {
   most: number;
   /** From this step on, the code is also stopped if it uses much CPU time, since its steps may be costly. */

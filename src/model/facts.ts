@@ -102,6 +102,8 @@ export interface RunFacts {
   steps?: number;
   /** Given if the code was stopped for taking too many steps. The tests' states then say nothing. */
   runaway?: Runaway;
+  /** The steps of a run with a step limit came to `MANY_STEPS`. */
+  tookManySteps?: boolean;
   /** Errors of the file as a whole. */
   errors: ErrorFacts[];
   /** The files whose replaced text the test process confirmed that it evaluated. */

@@ -45,6 +45,8 @@ export type RunEvent =
   | { type: 'signalling' }
   /** The probes that were executed while no test ran, such as in an `afterAll`, and the count of all executions. */
   | { type: 'reached'; probes: number[]; steps: number }
+  /** The code has taken so many steps that its switches may have slowed it noticeably. */
+  | { type: 'many-steps' }
   /** The code has taken too many steps, and from now on throws at each one. */
   | { type: 'runaway'; steps: number }
   /** A used process cannot make this run as a new one would, and is about to exit. */
@@ -119,9 +121,10 @@ function lineOf(event: RunEvent): string {
   return `${stringify(event)}\n`;
 }
 
-function writeHeld(): void {
+export function writeHeld(): void {
   const bytes = encode(held.text + (held.step ? lineOf(held.step) : ''));
-  if (held.since) clearTimeout(held.since.timer);
+  // Node goes on waking for a timer that was cleared while it did not keep the process alive.
+  if (held.since) clearTimeout(held.since.timer.ref());
   [held.text, held.step, held.since] = ['', undefined, undefined];
   withRealFiles(() => {
     for (let done = 0; done < bytes.length;) done += write(EVENTS_FD, bytes, done);

@@ -1,5 +1,5 @@
 // Counts the steps of mutated code, and stops the code once it has taken far more than without the mutant.
-import type { StepLimits } from '../model/choice.ts';
+import { MANY_STEPS, type StepLimits } from '../model/choice.ts';
 import { emit } from './events.ts';
 
 const MOST_CPU_MICROSECONDS = 500_000;
@@ -24,7 +24,8 @@ export class StepCounter {
 
   /** Past the budget this throws at every step, so that code which catches the error still comes to an end. */
   step(): void {
-    if (++this.#steps >= this.#nextCheck) this.#check();
+    if (++this.#steps === MANY_STEPS) emit({ type: 'many-steps' });
+    if (this.#steps >= this.#nextCheck) this.#check();
   }
 
   #check(): void {

@@ -22,6 +22,8 @@ interface WarmOptions {
   /** Matches the runner's packages, which are loaded only once. */
   keptFiles?: RegExp;
   onProbe(probe: number): void;
+  /** Hears that the event loop is empty while tests run. Gives true if it has made the run go on. */
+  onStall?(): boolean;
 }
 
 /** How long the event loop may stay busy after the tests. */
@@ -50,6 +52,7 @@ export class WarmRuns {
   readonly modules: ModuleRenewal;
   readonly #probes: Probes;
   #instrument: ((path: string) => Instrumented | undefined) | undefined;
+  readonly #onStall: () => void;
   #onEmptyLoop: () => void = abandonRun;
   #endListeners = 0;
 
@@ -65,6 +68,7 @@ export class WarmRuns {
     });
     this.#probes = new Probes(this.recorder.functions, (probe) => options.onProbe(probe));
     this.#probes.offerTo(globalThis);
+    this.#onStall = () => void (options.onStall?.() || abandonRun());
     // A runner would take an empty event loop for the end of all tests.
     intercept(process, 'emit', (args, call) => (args[0] === 'beforeExit' ? this.#onEmptyLoop() : call(args)));
   }
@@ -88,7 +92,7 @@ export class WarmRuns {
     this.recorder.begin(new Map(job.variant));
     this.recorder.step('load', 0);
     channel.unref();
-    this.#onEmptyLoop = abandonRun;
+    this.#onEmptyLoop = this.#onStall;
   }
 
   /** Resolves to true once the event loop is empty, and to false if that takes too long. */
@@ -99,7 +103,7 @@ export class WarmRuns {
       linger = later(end(false), ms).unref();
       this.#onEmptyLoop = end(true);
     });
-    cancel(linger);
+    cancel(linger?.ref());
     return isEmpty;
   }
 }

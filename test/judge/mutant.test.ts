@@ -211,7 +211,9 @@ test('a pass without a switch needs a new process, as nothing shows that the mut
 
 test('a timeout that the cost of many switches may explain is repeated with the exact text', () => {
   const question = { ...QUESTION, switched: { ...QUESTION.switched!, baselineSteps: 10_001 } };
-  expect(play(judgeMutant, question, [warm(TIMED_OUT), PASS]).plans).toEqual([WARM, FRESH]);
+  const slowed = { ...warm(TIMED_OUT), tookManySteps: true };
+  expect(play(judgeMutant, question, [slowed, PASS]).plans).toEqual([WARM, FRESH]);
+  expect(play(judgeMutant, question, [warm(TIMED_OUT), warm(PASS)]).plans).toEqual([WARM, WARM_CONTROL]);
 });
 
 test('gives up once every test is blocked', () => {

@@ -164,4 +164,33 @@ describe.each(['mocha10', 'mocha12'].map(subjectOf))('$title', (subject) => {
     expect(runs.flatMap(failures)).toEqual([]);
     expect(summaryOf(runs)).toEqual(cleanRuns(5));
   });
+
+  test('a test times out at once only if nothing can happen before its timeout', async () => {
+    const waits = [
+      'setTimeout(done, 30).unref()',
+      'let left = 30; setInterval(() => --left === 0 && done(), 2).unref()',
+      "AbortSignal.timeout(30).addEventListener('abort', () => done())",
+      'Atomics.waitAsync(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 30).value.then(() => done())',
+      "load('node:crypto').pbkdf2('a', 'b', 100_000, 8, 'sha1', done)",
+      `const child = load('node:child_process').spawn(process.execPath, ['-e', '1'], { stdio: 'ignore' });
+       child.on('exit', () => done()).unref()`,
+    ];
+    const cases = waits.map((wait, at) => `if (value === ${at + 3}) { ${wait}; }`);
+    const body = `it('waits', function (done) {
+      this.timeout(3_600_000);
+      if (value === 1) done();
+      ${cases.join('\n')}
+    });`;
+    const open = await workersOn(subject, body);
+    const { run } = open();
+    const [, stalled] = [await run(1), await run(2)];
+    expect(summaryOf([stalled])).toEqual([
+      [2, true, [expect.stringMatching(/^waits: Timeout of 3600000ms/)]],
+    ]);
+    for (const at of waits.keys()) {
+      await run(1);
+      const facts = await run(at + 3);
+      expect([facts.runInProcess > 1, facts.tests[0].state], waits[at]).toEqual([true, 'passed']);
+    }
+  });
 });

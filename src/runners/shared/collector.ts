@@ -30,6 +30,7 @@ export class Collector {
   #reachedOutsideTests: number[] = [];
   #steps: number | undefined;
   #runaway: Runaway | undefined;
+  #tookManySteps: boolean | undefined;
   #abandoned: boolean | undefined;
   #leftClean: boolean | undefined;
   #affectsOthers: boolean | undefined;
@@ -82,6 +83,8 @@ export class Collector {
       this.#abandoned = true;
     } else if (event.type === 'affects-others') {
       this.#affectsOthers = true;
+    } else if (event.type === 'many-steps') {
+      this.#tookManySteps = true;
     } else if (event.type === 'runaway') {
       this.#runaway ??= { steps: event.steps, test: this.#innermostTest() };
     } else if (event.type === 'inputs') {
@@ -110,6 +113,7 @@ export class Collector {
       reachedOutsideTests: [...this.#reachedOutsideTests, ...this.#childReach.outsideTests],
       steps: this.#steps,
       runaway: this.#runaway,
+      tookManySteps: this.#tookManySteps,
       errors: this.#errors,
       refusedIn: this.#refusedIn,
       applied: [...this.#applied],

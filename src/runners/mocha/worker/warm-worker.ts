@@ -8,6 +8,7 @@ import { abandonRun } from '../../../runtime/abandon.ts';
 import { Scrub } from '../../../runtime/clean-up/scrub.ts';
 import { emit } from '../../../runtime/events.ts';
 import { serveWarmRuns, WarmRuns, type WarmWorkerApi } from '../../../runtime/warm-process.ts';
+import { EarlyTimeouts } from './early-timeouts.ts';
 import { FileRun } from './file-run.ts';
 import { lib, libPath, MOCHA_FILES, startCommand, takeOverCommand, TOOL_FILES } from './internals.ts';
 import type { MochaJob } from './protocol.ts';
@@ -25,6 +26,7 @@ serveWarmRuns(async (childPreload): Promise<WarmWorkerApi<MochaJob>> => {
     toolFiles: TOOL_FILES,
     keptFiles: MOCHA_FILES,
     onProbe: (probe) => run?.reach.hit(probe),
+    onStall: () => timeouts.onEmptyLoop(),
   });
   Object.assign(lib<object>(install, 'nodejs/esm-utils'), {
     requireOrImport: (specifier: string) => runs.modules.load(resolved(specifier, install)).catch(abandonRun),
@@ -35,6 +37,7 @@ serveWarmRuns(async (childPreload): Promise<WarmWorkerApi<MochaJob>> => {
   process.argv = [process.execPath, libPath(install, 'cli/cli'), ...args];
   const given = await options;
   forgetDependencies();
+  const timeouts: EarlyTimeouts = new EarlyTimeouts(mocha.Mocha);
 
   return {
     async run(job) {

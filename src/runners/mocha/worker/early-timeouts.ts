@@ -1,0 +1,69 @@
+// Lets a test or hook time out at once when nothing else can happen in the process before its timeout is due.
+// Many a mutant keeps a callback from being called, and waiting for each would take most of the time of `mutate`.
+import { clearTimeout, setTimeout } from 'node:timers';
+import { watchEventLoop } from '../../../runtime/event-loop.ts';
+import { writeHeld } from '../../../runtime/events.ts';
+import { intercept } from '../../../runtime/intercept.ts';
+import type { MochaClass, Runnable } from './internals.ts';
+
+type Timer = NodeJS.Timeout & { _onTimeout: () => void };
+
+/** Each look at the event loop takes some milliseconds, and a timer that repeats would cause one after another. */
+const MOST_LOOKS = 10;
+/** Node rounds the times of timers to whole milliseconds. */
+const SLACK_MS = 2;
+
+// Taken before any test can replace them.
+const [later, cancel] = [setTimeout, clearTimeout];
+const now = performance.now.bind(performance);
+
+export class EarlyTimeouts {
+  readonly #quietMs = watchEventLoop();
+  /** Mocha's timer for the test or hook that runs now. It does not keep the process alive. */
+  #pending: { timer: Timer; due: number; looks: number } | undefined;
+
+  constructor({ Runnable: { prototype } }: MochaClass) {
+    intercept(prototype, 'resetTimeout', (args, call, self) => {
+      const runnable = self as Runnable & { timer?: Timer };
+      const due = now() + runnable.timeout();
+      const result = call(args);
+      if (runnable.timer && runnable.timeout() > 0) {
+        this.#release();
+        this.#pending = { timer: runnable.timer.unref(), due, looks: 0 };
+      }
+      return result;
+    });
+    intercept(prototype, 'clearTimeout', (args, call, self) => {
+      if ((self as { timer?: Timer }).timer === this.#pending?.timer) this.#release();
+      return call(args);
+    });
+  }
+
+  /** For a moment when the process would end. False if no timeout is pending, so that it may. */
+  onEmptyLoop(): boolean {
+    const pending = this.#pending;
+    if (!pending) return false;
+    writeHeld();
+    const leftMs = pending.due - now() - SLACK_MS;
+    // Until some timer has fired, libuv may still mean to wake for one that has been cleared.
+    const quietMs = pending.looks++ === 0 ? 1 : this.#quietMs();
+    if (pending.looks > MOST_LOOKS || quietMs <= 0 || leftMs <= 1) this.#release();
+    if (this.#pending && quietMs >= leftMs) later(() => this.#fire(pending.timer), 1);
+    else later(() => undefined, this.#pending ? quietMs : 1);
+    return true;
+  }
+
+  #fire(timer: Timer): void {
+    if (timer !== this.#pending?.timer) return;
+    this.#release();
+    const { _onTimeout: onTimeout } = timer;
+    cancel(timer);
+    onTimeout();
+  }
+
+  /** Node goes on waking for a timer that was cleared while it did not keep the process alive. */
+  #release(): void {
+    this.#pending?.timer.ref();
+    this.#pending = undefined;
+  }
+}
