@@ -27,7 +27,8 @@ const LAYERS = [
   ['model'],
 ];
 
-const RUNNER_NAME = /vitest|jest|node[:_-]?test/i;
+/** Bun alone is also the name of a package manager. */
+const RUNNER_NAME = /vitest|jest|node[:_-]?test|mocha|bun[: ]test/i;
 
 /** `test-side.ts` knows the names that people give their set-up files, and nothing of a runner itself. */
 const MAY_NAME_RUNNERS = /^(?:runners\/|runtime\/|model\/test-side\.ts$)/;

@@ -9,7 +9,7 @@ const MOST_AGE_MS = 14 * 24 * 3_600_000;
 /** The file in a cache that names the path which the cache serves. Its time is that of the cache's start. */
 const OWNER_FILE = 'owner';
 
-/** Where this platform keeps a user's caches. Whatever lies here can be deleted at any time. */
+/** Where this platform keeps a user's caches. Its folders `journals` and `kept` may hold the only copy of a user's file. */
 export function userCacheFolder(): string {
   const { XDG_CACHE_HOME, LOCALAPPDATA } = process.env;
   if (XDG_CACHE_HOME) return join(XDG_CACHE_HOME, 'redproof');

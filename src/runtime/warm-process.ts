@@ -68,7 +68,9 @@ export class WarmRuns {
     });
     this.#probes = new Probes(this.recorder.functions, (probe) => options.onProbe(probe));
     this.#probes.offerTo(globalThis);
-    this.#onStall = () => void (options.onStall?.() || abandonRun());
+    this.#onStall = () => {
+      if (!options.onStall?.()) abandonRun();
+    };
     // A runner would take an empty event loop for the end of all tests.
     intercept(process, 'emit', (args, call) => (args[0] === 'beforeExit' ? this.#onEmptyLoop() : call(args)));
   }

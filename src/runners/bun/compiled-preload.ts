@@ -1,9 +1,9 @@
-// Compiles Redproof's preload to the bytecode of the project's Bun. Parsing it would otherwise take each run as long as a small test file takes.
+// Compiles Redproof's preload to the bytecode of the project's Bun, since parsing it takes as long as a small test file does.
 import { copyFileSync, existsSync, mkdtempSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { buildDigest, entryPath } from '../../process/entry.ts';
 import { discard, rename } from '../../process/held-files.ts';
-import { spawnOwned } from '../../process/owned.ts';
+import { runToEnd } from '../../process/run-to-end.ts';
 import { lastingCache } from '../../process/user-cache.ts';
 import { digestOf } from '../../project/digests.ts';
 import { COMPILED_PRELOAD } from '../../runtime/own-files.ts';
@@ -36,15 +36,13 @@ async function compile(
   const made = mkdtempSync(`${folder}-`);
   const words = ['--bytecode', '--target=bun', '--format=cjs', `--entry-naming=${COMPILED_PRELOAD}`];
   try {
-    const { child, ended } = spawnOwned(install.program ?? '', ['build', ...words, '--outdir=.', source], {
-      cwd: made,
-      env: {},
-      stdio: 'ignore',
-      timeout: limitMs,
-      signal,
-    });
-    await ended;
-    if (child.exitCode === 0 && !existsSync(folder)) rename(made, folder);
+    const options = { cwd: made, env: {}, limitMs, signal, keep: [] };
+    const { exitCode } = await runToEnd(
+      install.program ?? '',
+      ['build', ...words, '--outdir=.', source],
+      options,
+    );
+    if (exitCode === 0 && !existsSync(folder)) rename(made, folder);
   } finally {
     discard(made);
   }

@@ -146,8 +146,10 @@ export class ModuleRenewal {
   /** `isHooked` says that a hook of `require` may have changed the text. */
   #requireEsModule(file: string, text: string, isHooked: boolean): { exports: unknown } | undefined {
     if (!this.isRenewed(file)) return undefined;
-    if (!CAN_REQUIRE || isHooked || !(isInstalled(file) || this.#options.includesProject))
-      return void this.#usedKeptModule();
+    if (!CAN_REQUIRE || isHooked || !(isInstalled(file) || this.#options.includesProject)) {
+      this.#usedKeptModule();
+      return undefined;
+    }
     this.#requiredEsModules.add(file);
     if (this.generation > 0) return { exports: this.#esModules.require(file) };
     this.#showBuiltIns(pathToFileURL(file), text);

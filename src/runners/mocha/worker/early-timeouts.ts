@@ -6,8 +6,6 @@ import { writeHeld } from '../../../runtime/events.ts';
 import { intercept } from '../../../runtime/intercept.ts';
 import type { MochaClass, Runnable } from './internals.ts';
 
-type Timer = NodeJS.Timeout & { _onTimeout: () => void };
-
 /** Each look at the event loop takes some milliseconds, and a timer that repeats would cause one after another. */
 const MOST_LOOKS = 10;
 /** Node rounds the times of timers to whole milliseconds. */
@@ -20,11 +18,11 @@ const now = performance.now.bind(performance);
 export class EarlyTimeouts {
   readonly #quietMs = watchEventLoop();
   /** Mocha's timer for the test or hook that runs now. It does not keep the process alive. */
-  #pending: { timer: Timer; due: number; looks: number } | undefined;
+  #pending: { timer: NodeJS.Timeout; due: number; looks: number } | undefined;
 
   constructor({ Runnable: { prototype } }: MochaClass) {
     intercept(prototype, 'resetTimeout', (args, call, self) => {
-      const runnable = self as Runnable & { timer?: Timer };
+      const runnable = self as Runnable & { timer?: NodeJS.Timeout };
       const due = now() + runnable.timeout();
       const result = call(args);
       if (runnable.timer && runnable.timeout() > 0) {
@@ -34,7 +32,7 @@ export class EarlyTimeouts {
       return result;
     });
     intercept(prototype, 'clearTimeout', (args, call, self) => {
-      if ((self as { timer?: Timer }).timer === this.#pending?.timer) this.#release();
+      if ((self as { timer?: NodeJS.Timeout }).timer === this.#pending?.timer) this.#release();
       return call(args);
     });
   }
@@ -53,10 +51,11 @@ export class EarlyTimeouts {
     return true;
   }
 
-  #fire(timer: Timer): void {
+  #fire(timer: NodeJS.Timeout): void {
     if (timer !== this.#pending?.timer) return;
     this.#release();
-    const { _onTimeout: onTimeout } = timer;
+    // Node keeps a timer's function in this member, until the timer is cleared.
+    const onTimeout = Reflect.get(timer, '_onTimeout') as () => void;
     cancel(timer);
     onTimeout();
   }
