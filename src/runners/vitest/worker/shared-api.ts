@@ -42,3 +42,11 @@ export function releaseMatchers({ chai }: Vitest): void {
     return result;
   });
 }
+
+/** Undoes the fake timers, spies and stubs that a run made through `vi`. */
+export function undoMocks(vi: Vitest['vi']): void {
+  vi.useRealTimers();
+  vi.restoreAllMocks();
+  vi.unstubAllGlobals();
+  vi.unstubAllEnvs();
+}

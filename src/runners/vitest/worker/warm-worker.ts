@@ -27,7 +27,7 @@ import {
   type PoolRequest,
   type WorkerJob,
 } from './protocol.ts';
-import { releaseMatchers, sharedApi } from './shared-api.ts';
+import { releaseMatchers, sharedApi, undoMocks } from './shared-api.ts';
 import { observingRunner } from './test-runner.ts';
 
 const MAX_MEMORY_BYTES = 520 * 1024 * 1024;
@@ -216,10 +216,7 @@ export class WarmWorker {
     const { driver, recorder, scrub } = this.#parts;
     const { vi } = driver.vitest;
     try {
-      vi.useRealTimers();
-      vi.restoreAllMocks();
-      vi.unstubAllGlobals();
-      vi.unstubAllEnvs();
+      undoMocks(vi);
     } catch {
       return 'must-end';
     }

@@ -7,7 +7,7 @@ import { plainTextOf } from '../../../../model/variant.ts';
 import { digestOf, fileDigest } from '../../../../project/digests.ts';
 import { rootRelative } from '../../../../project/paths.ts';
 import { kindOf } from '../../../../project/real-file.ts';
-import { shorten } from '../../../../runtime/errors.ts';
+import { madeUp, shorten } from '../../../../runtime/errors.ts';
 import { parse } from '../../../../source/parse.ts';
 import type { Texts } from '../../../../source/types/protocol.ts';
 import { hasCompilerApi, TypeChecker } from '../../../../source/types/type-checker.ts';
@@ -120,10 +120,7 @@ export class TypeTests {
     const hasStopped = !request.plain && assigned.elsewhere.some(stopsTheChecker);
     if (isUnexplained || hasStopped) {
       const message = shorten(`The type checker did not check it: ${output.trim()}`);
-      collector.take({
-        type: 'error',
-        error: { kind: 'unknown', phase: 'load', names: [], message, frames: [] },
-      });
+      collector.take({ type: 'error', error: madeUp('unknown', 'load', message) });
     }
     if (request.plain)
       for (const error of this.#inSource(assigned.elsewhere)) collector.take({ type: 'error', error });

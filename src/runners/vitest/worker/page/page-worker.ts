@@ -6,7 +6,7 @@ import { ErrorReader } from '../errors.ts';
 import { FileRun, type StepRecorder } from '../file-run.ts';
 import type { Vitest } from '../internals.ts';
 import type { PageJob } from '../page-protocol.ts';
-import { releaseMatchers, sharedApi } from '../shared-api.ts';
+import { releaseMatchers, sharedApi, undoMocks } from '../shared-api.ts';
 import { observeRunner } from '../test-runner.ts';
 import { globalOf, jobUnderWay, type PageRunner, type TesterState, type WorkerState } from './internals.ts';
 import { ModuleRenewal } from './modules.ts';
@@ -144,10 +144,7 @@ export class PageWorker {
     const { vi } = this.#parts?.vitest ?? {};
     if (!this.#scrub || !vi) return undefined;
     try {
-      vi.useRealTimers();
-      vi.restoreAllMocks();
-      vi.unstubAllGlobals();
-      vi.unstubAllEnvs();
+      undoMocks(vi);
       return this.#scrub.restore();
     } catch {
       return undefined;
