@@ -153,9 +153,9 @@ test.each([
   const source = new InstrumentedSource({ file: 'src/a.js', text, digest: 'abc', mutants: everySwitch }, 0);
   const [switched, onDisk] = [
     behaviour(source.switched(true).text, number),
-    behaviour(mutatedText(text, mutants[number])),
+    behaviour(mutatedText(text, mutants[number]!)),
   ];
-  expect([mutants[number].site.switchable, switched.said === onDisk.said]).toEqual([
+  expect([mutants[number]!.site.switchable, switched.said === onDisk.said]).toEqual([
     isSwitchable,
     isSwitchable,
   ]);

@@ -190,7 +190,7 @@ describe.each(['mocha10', 'mocha12'].map(subjectOf))('$title', (subject) => {
     for (const at of waits.keys()) {
       await run(1);
       const facts = await run(at + 3);
-      expect([facts.runInProcess > 1, facts.tests[0].state], waits[at]).toEqual([true, 'passed']);
+      expect([facts.runInProcess > 1, facts.tests[0]?.state], waits[at]).toEqual([true, 'passed']);
     }
   });
 });
