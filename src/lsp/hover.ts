@@ -1,7 +1,8 @@
 // The hover on a line of source: the diff of each survivor there, why a mutant has no verdict, and the tests that execute it.
 import type { Hover } from 'vscode-languageserver';
 import type { LineFacts, ShownMutant, TestAt } from '../daemon/editors/view.ts';
-import { counted, safeLine, testTitle } from '../report/words.ts';
+import { fenced } from '../report/markdown/markup.ts';
+import { counted, testTitle } from '../report/words.ts';
 import type { LineView } from './actions.ts';
 
 const MOST_DIFF_LINES = 12;
@@ -20,18 +21,16 @@ export function hoverOf({ view, mutants, facts }: LineView): Hover | null {
 function survivorBlock({ state, lines, id }: ShownMutant): string[] {
   if (state !== 'survived' || !lines) return [];
   const side = (sign: string, texts: string[]): string[] =>
-    texts.slice(0, MOST_DIFF_LINES).map((text) => `${sign} ${safeLine(text)}`);
+    texts.slice(0, MOST_DIFF_LINES).map((text) => `${sign} ${text}`);
   return [
     `No test notices this change (mutant ${id}):`,
-    fenced('diff', [...side('-', lines.before), ...side('+', lines.after)]),
+    fenced([...side('-', lines.before), ...side('+', lines.after)], 'diff'),
   ];
 }
 
 function undecidedBlock(mutants: readonly ShownMutant[]): string[] {
-  const reasons = new Set(
-    mutants.flatMap(({ state, reason }) => (state === 'error' ? `? ${safeLine(reason)}` : [])),
-  );
-  return reasons.size > 0 ? ['Mutants of this line have no verdict:', fenced('text', [...reasons])] : [];
+  const reasons = new Set(mutants.flatMap(({ state, reason }) => (state === 'error' ? `? ${reason}` : [])));
+  return reasons.size > 0 ? ['Mutants of this line have no verdict:', fenced([...reasons], 'text')] : [];
 }
 
 function testsBlock({ tests, total, known }: LineFacts): string[] {
@@ -41,11 +40,6 @@ function testsBlock({ tests, total, known }: LineFacts): string[] {
   const more = total > tests.length ? [`… ${counted(total - tests.length, 'more test')}`] : [];
   return [
     `${known === 'partly' ? 'At least ' : ''}${counted(total, 'test executes', 'tests execute')} this line:`,
-    fenced('text', [...tests.map(row), ...more]),
+    fenced([...tests.map(row), ...more], 'text'),
   ];
-}
-
-/** Users' text stays text here, because each line begins with a sign and so cannot close the fence. */
-function fenced(language: string, lines: string[]): string {
-  return ['```' + language, ...lines, '```'].join('\n');
 }

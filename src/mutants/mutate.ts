@@ -11,6 +11,7 @@ import { untilDeadline } from '../model/budget.ts';
 import { countEach } from '../model/counts.ts';
 import { distinct } from '../model/distinct.ts';
 import type { TestFile } from '../model/identity.ts';
+import { noticedIn } from '../model/noticed.ts';
 import { problemOf, type Problem } from '../model/problem.ts';
 import { Refusal } from '../model/refusal.ts';
 import { inShard, type Shard } from '../model/shard.ts';
@@ -240,7 +241,7 @@ export function totalsOf(mutants: readonly MutantResult[], red: readonly RedTest
     MUTANT_STATES,
     mutants.map(({ state }) => state),
   );
-  const noticed = counts.killed + counts.timeout;
+  const noticed = noticedIn(counts);
   const decided = noticed + counts.survived + counts['not-reached'];
   return {
     counts,

@@ -1,5 +1,6 @@
 // Puts what `check` found into short sentences, the most important first. Every format leads with these.
 import type { CheckAnswer } from '../commands/check.ts';
+import { noticedIn } from '../model/noticed.ts';
 import type { ChangeKind } from '../review/change-kind.ts';
 import type { Unexecuted } from '../review/result.ts';
 import { defectsHeadline } from './terminal/defects.ts';
@@ -94,7 +95,7 @@ const TOPICS: Record<Topic, (report: CheckAnswer) => (Finding | false | null | u
     if (!mutate) return [unanswered.includes('mutate') && warn('The changed lines were not mutated.')];
     const { counts, left, red, score } = mutate;
     const unreached = unexecuted.length === 0 ? counts['not-reached'] : 0;
-    const noticed = counts.killed + counts.timeout;
+    const noticed = noticedIn(counts);
     return [
       red.length > 0 && bad(`${counted(red.length, 'test is', 'tests are')} red when run for the mutants.`),
       counts.survived > 0 &&

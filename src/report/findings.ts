@@ -1,4 +1,5 @@
 // Turns an answer into annotations for GitHub and into test cases for JUnit.
+import { isNoticed } from '../model/noticed.ts';
 import type { Annotation } from './formats/renderers/annotations.ts';
 import type { TestCase } from './formats/renderers/junit.ts';
 import type { Review } from '../review/result.ts';
@@ -153,10 +154,9 @@ export function testCasesOf({ results, defects, verify, mutate, review }: Report
     []) {
     const isUntried = reasonCode === 'not-tried';
     const kind = state === 'ignored' || isUntried ? 'skipped' : state === 'error' ? 'error' : 'failure';
-    const outcome: Outcome =
-      state === 'killed' || state === 'timeout'
-        ? undefined
-        : { kind, type: isUntried ? 'not-tried' : state, message: reason, details: `- ${old}\n+ ${code}` };
+    const outcome: Outcome = isNoticed(state)
+      ? undefined
+      : { kind, type: isUntried ? 'not-tried' : state, message: reason, details: `- ${old}\n+ ${code}` };
     cases.push({
       suite: `mutants ${file}`,
       name: `${operator} at line ${line} (${id})`,

@@ -9,6 +9,7 @@ import { fileDigest } from '../../project/digests.ts';
 import { readStore } from '../../store/access.ts';
 import type { Store } from '../../store/store.ts';
 import type { Daemon } from '../daemon.ts';
+import { AFTERMATH_MS } from '../scheduling/attempts.ts';
 import type { Resumable } from '../scheduling/client-work.ts';
 import { evidenceView, type TracedSource } from './evidence-view.ts';
 import { feedOf, type FeedParts } from './feed.ts';
@@ -23,8 +24,6 @@ import type { EvidenceEntry, LineFacts, TestsEntry, ViewUpdate } from './view.ts
 const SPARES = 2;
 /** While tests run, or mutants that nobody is waiting for, the view of the evidence is made only this often. */
 const EVIDENCE_PAUSE_MS = 1_000;
-/** An edit during a round of mutants, or this soon after it, may be the work of its own tests. */
-const AFTERMATH_MS = 1_000;
 const MOST_FOLLOW_UPS = 3;
 
 /** What the editors have open, and what of the project a view is made from. */

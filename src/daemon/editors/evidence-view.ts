@@ -8,6 +8,7 @@ import type { ProjectSnapshot } from '../../freshness/results/project-snapshot.t
 import { hasFailed } from '../../freshness/results/result.ts';
 import { testKey } from '../../model/identity.ts';
 import { memoized } from '../../model/memoized.ts';
+import { isNoticed } from '../../model/noticed.ts';
 import { firstOnEachLine, type Execution } from '../../mutants/execution.ts';
 import type { Source } from '../../mutants/mutant.ts';
 import { storedMutants } from '../../mutants/mutate.ts';
@@ -148,7 +149,7 @@ function shownFunctions(
     const [state, shown] = [results.get(id)?.state, around(start)?.shown];
     if (!shown || !state || state === 'ignored') continue;
     shown.mutants++;
-    if (state === 'killed' || state === 'timeout') shown.killed++;
+    if (isNoticed(state)) shown.killed++;
     if (state === 'error') shown.undecided++;
   }
   return functions.map(({ shown }) => shown);

@@ -9,8 +9,8 @@ import { staysInside } from '../../project/paths.ts';
 /** A test that keeps changing its own inputs is held after this many runs. */
 const MOST_RUNS = 3;
 const MOST_WRITTEN = 10_000;
-/** A program that a test started may go on writing for a moment. */
-const AFTERMATH_MS = 1_000;
+/** A program that a test started may go on writing this long after the run. */
+export const AFTERMATH_MS = 1_000;
 
 interface Tried {
   /** How many runs in a row were due only to what tests had written. */

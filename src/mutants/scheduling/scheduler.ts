@@ -21,6 +21,7 @@ import { MutantQueue, spreadOverFunctions, type MutantJob, type OpenMutant } fro
 import type { Statement } from '../statements.ts';
 import { learnReach } from './reach-run.ts';
 import { InstrumentedSource } from '../instrumented-source.ts';
+import { isNoticed } from '../../model/noticed.ts';
 import { untriedTestFiles } from '../verdict.ts';
 
 export const ENDLESS_RULES = ['wait', 'skip'] as const;
@@ -204,8 +205,7 @@ export class MutantScheduler {
         this.#recordOf(open.mutant, coverage.fileState, facts),
       );
     if (verdict.kind === 'killed') this.#queue.noteKill(open.mutant, coverage);
-    const isNoticed = verdict.kind === 'killed' || verdict.kind === 'timeout';
-    if (isNoticed || !this.#queue.advance(open)) {
+    if (isNoticed(verdict.kind) || !this.#queue.advance(open)) {
       this.executed = ++this.#progress.done;
       context.onProgress({ ...this.#progress });
     }

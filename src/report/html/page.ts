@@ -7,6 +7,7 @@ import { checkFindings, inReportOrder, type Topic } from '../check-findings.ts';
 import { defectsHeadline } from '../terminal/defects.ts';
 import { mutantsHeadline } from '../terminal/mutants.ts';
 import { mutationReport } from '../formats/renderers/mutation-report.ts';
+import { noticedIn } from '../../model/noticed.ts';
 import { sectionsOf, type ReportSections, type Reportable } from '../sections.ts';
 import { resultsHeadline } from '../terminal/results.ts';
 import { bar, html, Html, prose, table, type Content } from './markup.ts';
@@ -114,7 +115,7 @@ function mutantsSection(
   const data = JSON.stringify(mutationReport(mutants, sources)).replaceAll('<', '\\u003c');
   return [
     bar([
-      ['killed or timed out', counts.killed + counts.timeout, 'good'],
+      ['killed or timed out', noticedIn(counts), 'good'],
       ['survived', counts.survived, 'bad'],
       ['not reached', counts['not-reached'], 'warn'],
       ['ignored or without a verdict', counts.ignored + counts.error - left, 'dim'],

@@ -1,4 +1,5 @@
 import type { MutateAnswer } from '../../commands/mutate.ts';
+import { noticedIn } from '../../model/noticed.ts';
 import type { MutateResult } from '../../mutants/mutate.ts';
 import { MUTANT_STATES, type MutantResult, type MutantState } from '../../mutants/result.ts';
 import { spellPlace } from '../../model/place.ts';
@@ -24,7 +25,7 @@ export function mutantsHeadline({ counts, red, mutants, left, score }: Mutated):
   if (red.length > 0)
     return `${counted(red.length, 'test is', 'tests are')} red without any mutant, so there is no score.`;
   if (mutants.length === 0) return 'There is no mutant in scope.';
-  const noticed = counts.killed + counts.timeout;
+  const noticed = noticedIn(counts);
   const decided = noticed + counts.survived + counts['not-reached'];
   const rest = [
     counts.survived > 0 && `${counts.survived} survived`,
