@@ -219,7 +219,7 @@ describe.each(RECENT_SUBJECTS.filter(({ runner }) => runner === 'vitest' || runn
         const open = await workersOn(subject, REQUIRING.body, REQUIRING.files);
         const { run } = open();
         expect(summaryOf([await run(1), await run(1), await run(1)])).toEqual(cleanRuns(3));
-        for (const value of [2, 3]) {
+        for (const value of [2, 3, 4, 5]) {
           const other = open();
           expect([failures(await other.run(value)), (await other.run(value)).abandoned]).toEqual([[], true]);
         }

@@ -1,4 +1,5 @@
 // The table of leaks: what one run can leave in its process, and the means to look for it in the next run.
+import type { Choice } from '../../src/model/choice.ts';
 import type { RunFacts } from '../../src/model/facts.ts';
 import { PATIENT } from '../support/facts.ts';
 import type { Files } from '../support/folder.ts';
@@ -121,6 +122,14 @@ export const REQUIRING = {
     named.os.leftOver = 1;
     if (value === 2) assert.throws(() => load('forms/waiting.mjs'), { code: 'ERR_REQUIRE_ASYNC_MODULE' });
     if (value === 3) assert.deepEqual(Object.keys(load('forms/all.mjs')).includes('named'), true);
+    if (value === 4) await import('forms/waiting.mjs');
+    if (value === 4) assert.throws(() => load('forms/waiting.mjs'), { code: 'ERR_REQUIRE_ASYNC_MODULE' });
+    if (value === 5) assert.throws(() => load('forms/typed/index.js'), { name: 'SyntaxError' });
+    const { tmpdir } = named.os;
+    named.os.tmpdir = () => 'replaced';
+    const late = load('forms/late.mjs').tmpdir();
+    named.os.tmpdir = tmpdir;
+    assert.equal(late, tmpdir());
   });`,
   files: {
     'node_modules/forms/package.json': { name: 'forms' },
@@ -130,6 +139,9 @@ export const REQUIRING = {
     'node_modules/forms/whole.mjs': "import all from './common.js'; export { all as 'module.exports' };",
     'node_modules/forms/common.js': 'exports.count = 0; exports.named = 1;',
     'node_modules/forms/marked.mjs': 'export default { count: 0 };',
+    'node_modules/forms/typed/package.json': { type: 'commonjs' },
+    'node_modules/forms/typed/index.js': 'export {};',
+    'node_modules/forms/late.mjs': "export { tmpdir } from 'node:os';",
     'node_modules/forms/waiting.mjs': 'await 0;',
     'node_modules/forms/all.mjs': "export * from './common.js';",
   },
@@ -195,8 +207,8 @@ export async function workersOn(subject: Subject, body: string, files: Files = {
   const { session, file } = await targetOf(engine, 'test/leaks.test.js');
   return () => {
     const worker = session.worker();
-    const run = (value: number): Promise<RunFacts> =>
-      worker.run({ file, variant: valued(value), limit: PATIENT, guard });
+    const run = (value: number, choice?: Choice): Promise<RunFacts> =>
+      worker.run({ file, variant: valued(value), limit: PATIENT, guard, ...choice });
     return { run, close: () => worker.close() };
   };
 }

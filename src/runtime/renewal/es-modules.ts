@@ -57,7 +57,8 @@ export class EsModules {
   readonly #modules = new Map<string, Promise<VmModule>>();
   /** Those of them that have been made, as `require` cannot wait for one. */
   readonly #made = new Map<string, VmModule>();
-  readonly #esFolders = new Map<string, boolean>();
+  /** The `type` in the nearest manifest, by folder. */
+  readonly #packageTypes = new Map<string, unknown>();
   #main: string | undefined;
   /** Two graphs that share a module cannot be linked at once. */
   #linking: Promise<unknown> = Promise.resolve();
@@ -124,7 +125,8 @@ export class EsModules {
     if (isBuiltin(url)) {
       const exports = process.getBuiltinModule(url) as Namespace;
       const valueOf = (name: string): unknown => (name === 'default' ? exports : exports[name]);
-      return exporting(url, [...keys(exports), 'default'], () => valueOf);
+      const module = exporting(url, [...keys(exports), 'default'], () => valueOf);
+      return this.#modules.has(url) ? module : this.#keep(url, module, own);
     }
     const file = fileURLToPath(url);
     // Node rejects a cycle through `require`.
@@ -132,12 +134,17 @@ export class EsModules {
       this.#modules.has(url) || (url !== importerUrl && loader._cache[file]?.loaded === false);
     const known = (!isUnderWay && this.#learn(file)) || abandonRun();
     if (known.format === 'commonjs' && !known.names) {
-      // An import of any other name fails to link.
+      // Only Node's loader knows the names, so the module exports just `default`. An import of another name fails
+      // to link, which abandons the run, but `*` would silently see too few.
       const importer = this.#known.get(fileURLToPath(importerUrl));
       if (importer?.format !== 'module' || IMPORTS_ALL_NAMES.test(importer.code)) abandonRun();
       return this.#moduleOf(url, file, known);
     }
-    const module = this.#moduleOf(url, file, known);
+    return this.#keep(url, this.#moduleOf(url, file, known), own);
+  }
+
+  /** Makes a module the one that every later `require` or `import` of this generation gets. */
+  #keep(url: string, module: VmModule, own: Set<VmModule>): VmModule {
     own.add(module);
     this.#made.set(url, module);
     this.#modules.set(url, Promise.resolve(module));
@@ -166,7 +173,10 @@ export class EsModules {
     const known = file !== '' && this.#learn(file);
     if (!known) {
       const namespace = await this.#host.importKept(url);
-      return exporting(url, keys(namespace), () => (name) => namespace[name]);
+      const kept = exporting(url, keys(namespace), () => (name) => namespace[name]);
+      // The named exports of a built-in module keep the values that they had at its first import.
+      if (isBuiltin(url)) this.#made.set(url, kept);
+      return kept;
     }
     if (known.format === 'commonjs') known.names ??= keys((await import(url)) as Namespace);
     const module = this.#moduleOf(url, file, known);
@@ -216,22 +226,20 @@ export class EsModules {
 
   #isEsModule(file: string, text: string): boolean {
     if (/\.[cm][jt]s$/.test(file)) return /\.m[jt]s$/.test(file);
-    if (this.#isEsFolder(dirname(file))) return true;
+    const type = this.#packageTypeOf(dirname(file));
+    if (type === 'module' || type === 'commonjs') return type === 'module';
     // As Node does, take a file for an ES module if it does not compile as CommonJS.
     return !wrapperOf(file.endsWith('.ts') && stripTypes ? stripTypes(text) : text, file);
   }
 
-  #isEsFolder(folder: string): boolean {
-    let known = this.#esFolders.get(folder);
-    if (known !== undefined) return known;
+  #packageTypeOf(folder: string): unknown {
+    if (this.#packageTypes.has(folder)) return this.#packageTypes.get(folder);
     const text = this.#textOf(join(folder, 'package.json'));
     const manifest: unknown = text && JSON.parse(text);
     const hasOuter = text === undefined && dirname(folder) !== folder && basename(folder) !== 'node_modules';
-    known = hasOuter
-      ? this.#isEsFolder(dirname(folder))
-      : isRecord(manifest) && manifest['type'] === 'module';
-    this.#esFolders.set(folder, known);
-    return known;
+    const type = hasOuter ? this.#packageTypeOf(dirname(folder)) : isRecord(manifest) && manifest['type'];
+    this.#packageTypes.set(folder, type);
+    return type;
   }
 
   #textOf(file: string): string | undefined {

@@ -12,7 +12,7 @@ interface LinkedAtOnce {
 
 export type ModuleFor = (specifier: string, importer: VmModule, attributes: object) => VmModule;
 
-/** From Node 24.9 on. The class is missing in a process that renews nothing. */
+/** Whether `vm` can do what `require` does, as from Node 24.9 on. `SourceTextModule` is missing in a process that renews nothing. */
 export const CAN_REQUIRE =
   Reflect.get(process.features, 'require_module') === true &&
   'hasAsyncGraph' in ((SourceTextModule as typeof SourceTextModule | undefined)?.prototype ?? {});
@@ -32,8 +32,16 @@ export function requireAtOnce(module: VmModule, moduleFor: ModuleFor): unknown {
 }
 
 function evaluateAtOnce(root: VmModule, moduleFor: ModuleFor): object {
-  if (root.status === 'evaluated') return root.namespace;
-  const graph = new Set([root]);
+  const linked = root as VmModule & LinkedAtOnce;
+  if (root.status !== 'evaluated') linkAtOnce(linked, moduleFor);
+  // Node rejects a top-level `await` even in a module that `import` has evaluated before.
+  if (linked.hasAsyncGraph()) abandonRun();
+  root.evaluate().catch(abandonRun);
+  return root.status === 'evaluated' ? root.namespace : abandonRun();
+}
+
+function linkAtOnce(root: VmModule & LinkedAtOnce, moduleFor: ModuleFor): void {
+  const graph = new Set<VmModule>([root]);
   for (const module of graph) {
     if (module.status !== 'unlinked' || !(module instanceof SourceTextModule)) continue;
     const linking = module as VmModule & LinkedAtOnce;
@@ -43,9 +51,5 @@ function evaluateAtOnce(root: VmModule, moduleFor: ModuleFor): object {
     linking.linkRequests(imported);
     for (const one of imported) graph.add(one);
   }
-  const linked = root as VmModule & LinkedAtOnce;
-  linked.instantiate();
-  if (linked.hasAsyncGraph()) abandonRun();
-  root.evaluate().catch(abandonRun);
-  return (root.status as string) === 'evaluated' ? root.namespace : abandonRun();
+  root.instantiate();
 }
