@@ -1,6 +1,9 @@
 // Bun's config, its own API under the guard and in the record, and its ways to declare tests.
+import { readdirSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import type { MutateAnswer, RunAnswer } from '../../src/index.ts';
+import { COMPILED_PRELOAD } from '../../src/runtime/own-files.ts';
 import { eachRefused, faultsOf, guardedProject } from '../guard/support.ts';
 import { outcomesOf, rowsOf } from '../support/facts.ts';
 import { createProject } from '../support/project.ts';
@@ -200,6 +203,21 @@ test.concurrent('second', async () => { await Bun.sleep(1); });`,
   test.skipIf(process.env['CI'])('a suite that `only` leaves out runs no hook', async () => {
     const body = `test.only('chosen', () => {}); describe('suite', () => { beforeEach(() => assert.fail()); test('left out', () => {}); });`;
     expect(await shopOf(subject, witnessed(ADD, body, subject)).json('run')).toMatchObject({ passing: true });
+  });
+
+  test('a damaged preload in the cache changes no verdict, and is not kept', async () => {
+    const project = shopOf(subject);
+    const cache = (project.env['XDG_CACHE_HOME'] = join(project.scratch, 'cache'));
+    await project.json('run', ADD);
+    const names = readdirSync(cache, { recursive: true, encoding: 'utf8' });
+    const preload = join(
+      cache,
+      names.find((name) => name.endsWith(COMPILED_PRELOAD))!,
+    );
+    writeFileSync(preload, '');
+    const { mutants } = await project.json<MutateAnswer>('mutate', 'src/add.js');
+    expect(mutants.map(({ state }) => state)).toEqual(['killed', 'killed']);
+    expect(statSync(preload, { throwIfNoEntry: false })?.size).not.toBe(0);
   });
 
   test('snapshots are inputs, and only --update writes them', async () => {

@@ -1,5 +1,5 @@
 // Compiles Redproof's preload to the bytecode of the project's Bun, since parsing it takes as long as a small test file does.
-import { copyFileSync, existsSync, mkdtempSync } from 'node:fs';
+import { copyFileSync, existsSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { buildDigest, entryPath } from '../../process/entry.ts';
 import { discard, rename } from '../../process/held-files.ts';
@@ -11,6 +11,8 @@ import type { SessionOptions } from '../contract.ts';
 
 /** Bun looks for the bytecode beside the script. */
 const FILES = [COMPILED_PRELOAD, `${COMPILED_PRELOAD}.jsc`];
+/** Holds the digest of the files as they were compiled. With a damaged preload, a run would report no test. */
+const DIGEST_FILE = 'digest';
 
 /** The path of a compiled preload in the folder `scratch`, or that of the plain one if none can be made. */
 export async function compiledPreload(options: SessionOptions, scratch: string): Promise<string> {
@@ -21,13 +23,21 @@ export async function compiledPreload(options: SessionOptions, scratch: string):
     if (!existsSync(folder)) await compile(options, source, folder);
     // The cache may be deleted while the session lasts.
     for (const file of FILES) copyFileSync(join(folder, file), join(scratch, file));
-    return join(scratch, COMPILED_PRELOAD);
+    if (digestOfFilesIn(scratch) === readFileSync(join(folder, DIGEST_FILE), 'utf8'))
+      return join(scratch, COMPILED_PRELOAD);
   } catch {
-    return source;
+    // The plain preload does the same, only more slowly.
   }
+  // The next session compiles it again.
+  discard(folder);
+  return source;
 }
 
-/** The folder comes to be at once and whole, since another command may be compiling too. */
+function digestOfFilesIn(folder: string): string {
+  return FILES.map((file) => digestOf(readFileSync(join(folder, file)))).join(' ');
+}
+
+/** Compiles into another folder and renames that, since another command may be compiling too. */
 async function compile(
   { install, signal, limitMs }: SessionOptions,
   source: string,
@@ -42,7 +52,9 @@ async function compile(
       ['build', ...words, '--outdir=.', source],
       options,
     );
-    if (exitCode === 0 && !existsSync(folder)) rename(made, folder);
+    if (exitCode !== 0) return;
+    writeFileSync(join(made, DIGEST_FILE), digestOfFilesIn(made));
+    if (!existsSync(folder)) rename(made, folder);
   } finally {
     discard(made);
   }
