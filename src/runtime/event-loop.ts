@@ -11,7 +11,10 @@ interface Handle {
 const report = process.report as NodeJS.ProcessReport & { excludeNetwork: boolean };
 const getReport = report.getReport.bind(report) as () => { libuv: Handle[] };
 
-/** Call this before any project code runs. The function that it gives is for a moment when the process would end. */
+/**
+ * Call this before any project code runs. Call the function that it gives when nothing keeps the process alive:
+ * that tells for how many milliseconds nothing can happen.
+ */
 export function watchEventLoop(): () => number {
   const nameOf = ({ type, address }: Handle): string => `${type} ${address}`;
   const own = new Set(activeHandles().map(nameOf));

@@ -24,6 +24,7 @@ export class StepCounter {
 
   /** Past the budget this throws at every step, so that code which catches the error still comes to an end. */
   step(): void {
+    // From here on the switches may have caused a timeout, which is then repeated without them.
     if (++this.#steps === MANY_STEPS) emit({ type: 'many-steps' });
     if (this.#steps >= this.#nextCheck) this.#check();
   }
