@@ -182,7 +182,8 @@ describe.each(['mocha10', 'mocha12'].map(subjectOf))('$title', (subject) => {
       ${cases.join('\n')}
     });`;
     const open = await workersOn(subject, body);
-    const { run } = open();
+    const worker = open();
+    const run = (value: number) => worker.run(value, { bail: { except: [] } });
     const [, stalled] = [await run(1), await run(2)];
     expect(summaryOf([stalled])).toEqual([
       [2, true, [expect.stringMatching(/^waits: Timeout of 3600000ms/)]],
@@ -192,5 +193,15 @@ describe.each(['mocha10', 'mocha12'].map(subjectOf))('$title', (subject) => {
       const facts = await run(at + 3);
       expect([facts.runInProcess > 1, facts.tests[0]?.state], waits[at]).toEqual([true, 'passed']);
     }
+  });
+
+  test('a timeout takes its full time if the run goes on after it', async () => {
+    const body = `const start = Date.now();
+      it('red', function (done) { this.timeout(200); });
+      it('later', () => assert.ok(Date.now() - start >= 190));`;
+    const { run } = (await workersOn(subject, body))();
+    const choice = { bail: { except: [{ name: ['red'], occurrence: 1 }] } };
+    const [, { runInProcess, tests }] = [await run(1, choice), await run(1, choice)];
+    expect([runInProcess, ...tests.map(({ state }) => state)]).toEqual([2, 'failed', 'passed']);
   });
 });

@@ -1,6 +1,7 @@
 // Lets a test or hook time out at once when nothing else can happen in the process before its timeout is due.
 // Many a mutant keeps a callback from being called, and waiting for each would take most of the time of `mutate`.
 import { clearTimeout, setTimeout } from 'node:timers';
+import type { Choice } from '../../../model/choice.ts';
 import { watchEventLoop } from '../../../runtime/event-loop.ts';
 import { writeHeld } from '../../../runtime/events.ts';
 import { intercept } from '../../../runtime/intercept.ts';
@@ -19,13 +20,15 @@ export class EarlyTimeouts {
   readonly #quietMs = watchEventLoop();
   /** Mocha's timer for the test or hook that runs now. It does not keep the process alive. */
   #pending: { timer: NodeJS.Timeout; due: number; looks: number } | undefined;
+  /** A test that follows an early timeout would see less time pass than in a plain run. */
+  #timeoutDecidesRun = false;
 
   constructor({ Runnable: { prototype } }: MochaClass) {
     intercept(prototype, 'resetTimeout', (args, call, self) => {
       const runnable = self as Runnable & { timer?: NodeJS.Timeout };
       const due = now() + runnable.timeout();
       const result = call(args);
-      if (runnable.timer && runnable.timeout() > 0) {
+      if (this.#timeoutDecidesRun && runnable.timer && runnable.timeout() > 0) {
         this.#release();
         this.#pending = { timer: runnable.timer.unref(), due, looks: 0 };
       }
@@ -37,7 +40,15 @@ export class EarlyTimeouts {
     });
   }
 
-  /** For a moment when the process would end. False if no timeout is pending, so that it may. */
+  /** Call this before each run. Timeouts come early only in a run whose first failure, of any test, decides it. */
+  begin({ bail }: Choice): void {
+    this.#timeoutDecidesRun = bail?.except.length === 0;
+  }
+
+  /**
+   * Call this when the event loop is empty. It fires the pending timeout if nothing can come first, and otherwise
+   * keeps the process alive for what may. Gives false if no timeout is pending.
+   */
   onEmptyLoop(): boolean {
     const pending = this.#pending;
     if (!pending) return false;
@@ -60,7 +71,7 @@ export class EarlyTimeouts {
     onTimeout();
   }
 
-  /** Node goes on waking for a timer that was cleared while it did not keep the process alive. */
+  /** Leaves the pending timer to Mocha. It gets its `ref` back, or Node would wake for it even once it is cleared. */
   #release(): void {
     this.#pending?.timer.ref();
     this.#pending = undefined;

@@ -42,6 +42,7 @@ serveWarmRuns(async (childPreload): Promise<WarmWorkerApi<MochaJob>> => {
   return {
     async run(job) {
       const own = (run = new FileRun(job, runs.recorder));
+      timeouts.begin(job);
       runs.begin(job, () => scrub.markClean(() => ({ objects: [mocha.Mocha], stateless: [] })));
       const runner = (await mocha.run(job, given, own)) ?? abandonRun();
       const isEmpty = await runs.loopEmpties(given.exit ? EXIT_LINGER_MS : undefined);
