@@ -118,15 +118,18 @@ function declaresForOtherCode(block: Node, ancestors: readonly Node[]): boolean 
   // At the top of a script, a `var` is a global.
   if (!scope || !isFunction(scope) || hoisted.some(({ type }) => type === 'FunctionDeclaration')) return true;
   const usedOutside = new Set<string>();
+  let mayUseAnyName = false;
   walk(scope, (node) => {
-    if (node.type === 'Identifier' || node.type === 'JSXIdentifier') usedOutside.add(node.name);
+    if (node.type === 'Identifier') usedOutside.add(node.name);
+    // JSX becomes a call of a function whose name only the compiler knows.
+    mayUseAnyName ||= node.type.startsWith('JSX') || usedOutside.has('eval');
     return node !== block;
   });
   const declaredOutside = childrenOf(scope)
     .flatMap((part) => hoistedIn(part, block))
     .flatMap(namesOfVar);
   const isNeeded = (name: string): boolean => usedOutside.has(name) && !declaredOutside.includes(name);
-  return usedOutside.has('eval') || hoisted.flatMap(namesOfVar).some(isNeeded);
+  return mayUseAnyName || hoisted.flatMap(namesOfVar).some(isNeeded);
 }
 
 /** The declarations under a node, but not under `except`, whose names may be seen outside their block. */

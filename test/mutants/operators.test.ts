@@ -161,6 +161,11 @@ test.each([
   ]);
 });
 
+test('a block gets no switch if JSX outside it may call its variable', () => {
+  const mutants = mutantsIn('function f(n) { if (n) { var React = n } return <p /> }', 'src/a.jsx');
+  expect(mutants.find(({ site }) => site.form === 'block')?.site.switchable).toBe(false);
+});
+
 test('each family has a mutant, and types, imports, keys and directives have none', () => {
   const text = `'use strict';
 import type { A } from './a';
