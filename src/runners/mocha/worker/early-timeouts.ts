@@ -28,7 +28,8 @@ export class EarlyTimeouts {
       const runnable = self as Runnable & { timer?: NodeJS.Timeout };
       const due = now() + runnable.timeout();
       const result = call(args);
-      if (this.#timeoutDecidesRun && runnable.timer && runnable.timeout() > 0) {
+      // In every run, so that a control sees the same timers as the mutant's run does.
+      if (runnable.timer && runnable.timeout() > 0) {
         this.#release();
         this.#pending = { timer: runnable.timer.unref(), due, looks: 0 };
       }
@@ -56,7 +57,8 @@ export class EarlyTimeouts {
     const leftMs = pending.due - now() - SLACK_MS;
     // Until some timer has fired, libuv may still mean to wake for one that has been cleared.
     const quietMs = pending.looks++ === 0 ? 1 : this.#quietMs();
-    if (pending.looks > MOST_LOOKS || quietMs <= 0 || leftMs <= 1) this.#release();
+    if (!this.#timeoutDecidesRun || pending.looks > MOST_LOOKS || quietMs <= 0 || leftMs <= 1)
+      this.#release();
     if (this.#pending && quietMs >= leftMs) later(() => this.#fire(pending.timer), 1);
     else later(() => undefined, this.#pending ? quietMs : 1);
     return true;
