@@ -80,12 +80,15 @@ async function findingsOn(
         if (!edits) return;
         const text = readFileSync(path, 'utf8');
         const lines = new Lines(text);
-        for (const { id, line, column, old, new: code } of open) {
+        const placed = open.map(({ id, line, column, old, new: code }) => {
           const start = lines.offsetOf(line, column);
-          if (!text.startsWith(old, start)) return;
-          findings[id] = (await edits.newError(text, { start, end: start + old.length, code })) ?? '';
+          return { id, old, code, start, end: start + old.length };
+        });
+        if (!placed.every(({ old, start }) => text.startsWith(old, start))) return;
+        await edits.check(text, placed, ({ id }, error = '') => {
+          findings[id] = error;
           context.onProgress({ activity: ACTIVITY, done: ++done, total: survivors.length });
-        }
+        });
         const inputs = {
           ...inputRecord(root, edits.inputs()),
           since: checker.began,

@@ -6,7 +6,7 @@ import { memoized } from '../../model/memoized.ts';
 import { isInstalled, rootRelative } from '../../project/paths.ts';
 import { Resolver } from '../../project/resolver.ts';
 import { fingerprintOf } from '../fingerprint.ts';
-import { isFunction, scriptOf, walk } from '../nodes.ts';
+import { groupEdits, type EditGroup, type Span } from './edit-groups.ts';
 import { inputsOfProgram } from './program-inputs.ts';
 import type { CompilerError } from './protocol.ts';
 import { nearestConfig, TypeChecker } from './type-checker.ts';
@@ -15,16 +15,18 @@ import { nearestConfig, TypeChecker } from './type-checker.ts';
 const NO_TYPE_ERRORS = new Set([6133, 6138, 6192, 6196, 6198, 6199, 7027]);
 const EXPORTS_FROM_ANOTHER = /\bexport\s+(?:type\s+)?[*{]/;
 
-export interface Edit {
-  start: number;
-  end: number;
+export interface Edit extends Span {
   code: string;
 }
 
 /** The checks of one source file. */
 export interface FileEdits {
-  /** The first error that the program has with the edit and lacks without it. `text` is the file's on disk. */
-  newError(text: string, edit: Edit): Promise<string | undefined>;
+  /** Tells of each edit the first error that the program has with it and lacks without it. `text` is the file's on disk. */
+  check<One extends Edit>(
+    text: string,
+    edits: readonly One[],
+    onChecked: (edit: One, error: string | undefined) => void,
+  ): Promise<void>;
   /** What the answers depend on. */
   inputs(): Observation[];
 }
@@ -62,16 +64,34 @@ export class EditChecker {
       this.#checker.errorsIn(program.config, paths, text === undefined ? [] : [[path, text]]);
     const before = memoized((paths: string[]) => errorsIn(paths));
     const [own, users] = [[path], memoized(() => usersOf(path, this.#importersIn(program)))];
-    const typedBodies = memoized((text: string) => typedBodiesOf(path, text));
+    const newError = async (
+      text: string,
+      { edits, isLocal }: EditGroup<Edit>,
+    ): Promise<string | undefined> => {
+      const edited = edits.reduceRight(
+        (all, { start, end, code }) => all.slice(0, start) + code + all.slice(end),
+        text,
+      );
+      for (const paths of isLocal ? [own] : [own, users(undefined)]) {
+        const error = paths.length > 0 && firstNew(await before(paths), await errorsIn(paths, edited));
+        if (error) return error.message.split('\n')[0];
+      }
+      return undefined;
+    };
     return {
-      newError: async (text, { start, end, code }) => {
-        const edited = text.slice(0, start) + code + text.slice(end);
-        const isLocal = typedBodies(text).some(([from, to]) => from <= start && end <= to);
-        for (const paths of isLocal ? [own] : [own, users(undefined)]) {
-          const error = paths.length > 0 && firstNew(await before(paths), await errorsIn(paths, edited));
-          if (error) return error.message.split('\n')[0];
+      // Most edits bring no error, and a check costs the same for one edit as for many.
+      check: async (text, edits, onChecked) => {
+        const open = groupEdits(path, text, edits);
+        for (let group = open.shift(); group; group = open.shift()) {
+          const error = await newError(text, group);
+          const half = Math.floor(group.edits.length / 2);
+          if (error === undefined || half === 0) for (const edit of group.edits) onChecked(edit, error);
+          else
+            open.unshift(
+              { ...group, edits: group.edits.slice(0, half) },
+              { ...group, edits: group.edits.slice(half) },
+            );
         }
-        return undefined;
       },
       inputs: () => inputsOfProgram({ ...program, compiler: this.#typescript }, this.began),
     };
@@ -104,18 +124,6 @@ function firstNew(
   return after.find(
     (error) => !NO_TYPE_ERRORS.has(error.code) && countIn(after, error) > countIn(before, error),
   );
-}
-
-/** The bodies of the functions that declare their return type. No other file sees an edit inside one. */
-function typedBodiesOf(path: string, text: string): [start: number, end: number][] {
-  const bodies: [number, number][] = [];
-  const script = scriptOf(path, text);
-  if (!script) return bodies;
-  walk(script.program, (node) => {
-    if (isFunction(node) && 'returnType' in node && node.returnType && 'body' in node && node.body)
-      bodies.push([node.body.start, node.body.end]);
-  });
-  return bodies;
 }
 
 function importersIn(root: string, { files }: Program): Map<string, string[]> {

@@ -1,5 +1,6 @@
 // Checks types with the language service of TypeScript 5 and 6.
 import { normalize } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { memoized } from '../../model/memoized.ts';
 import type { Compiler, CompilerError } from './protocol.ts';
 
@@ -21,6 +22,8 @@ interface Service {
 export interface ServiceApi {
   sys: { readFile(path: string): string | undefined; useCaseSensitiveFileNames: boolean };
   DiagnosticCategory: { Error: number };
+  /** From 5.3 on. This mode leaves out the comments that decide no error. */
+  JSDocParsingMode?: { ParseForTypeErrors: number };
   ScriptSnapshot: { fromString(text: string): unknown };
   getParsedCommandLineOfConfigFile(
     path: string,
@@ -51,6 +54,7 @@ export function serviceCompiler(ts: ServiceApi): Compiler {
     const service = ts.createLanguageService({
       ...ts.sys,
       useCaseSensitiveFileNames: () => ts.sys.useCaseSensitiveFileNames,
+      jsDocParsingMode: ts.JSDocParsingMode?.ParseForTypeErrors,
       getCompilationSettings: () => options,
       getProjectReferences: () => projectReferences,
       getProjectVersion: () => String(version),
@@ -78,8 +82,10 @@ export function serviceCompiler(ts: ServiceApi): Compiler {
     },
     errorsIn(config, paths, texts) {
       const { service } = open(config);
-      replaced = new Map(texts);
-      version++;
+      const next = new Map(texts);
+      // A new version costs a new program.
+      if (!isDeepStrictEqual(next, replaced)) version++;
+      replaced = next;
       return paths.flatMap((path) =>
         [...service.getSyntacticDiagnostics(path), ...service.getSemanticDiagnostics(path)]
           .filter(({ category }) => category === ts.DiagnosticCategory.Error)
