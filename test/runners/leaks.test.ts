@@ -121,7 +121,7 @@ describe.each(SUBJECTS.filter(({ runner }) => runner === 'vitest' || runner === 
       'a run of renewed packages that uses a kept module gives no result',
       async () => {
         const open = await workerFor(
-          `test('loads', () => { load('box'); if (value === 2) load('../src/kept.cjs'); });`,
+          `test('loads', () => { load('box'); if (value === 2) load('../src/late.js'); });`,
         );
         const { run } = open();
         const runs = [await run(1), await run(2), await run(1)];
