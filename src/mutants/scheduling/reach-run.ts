@@ -11,6 +11,7 @@ import { clipReason } from '../../model/reason.ts';
 import { infectionOf, textReadOf, type Variant } from '../../model/variant.ts';
 import type { TestFileReach, ReachingTest } from '../store.ts';
 import type { InstrumentedSource } from '../instrumented-source.ts';
+import { halvesOf } from '../../model/halves.ts';
 
 /** How many runs may go into finding the source files whose probes change what the tests do. */
 const MOST_SEARCH_RUNS = 24;
@@ -66,12 +67,6 @@ async function withHarmlessProbes(
     else groups.push(...halvesOf(group));
   }
   return best;
-}
-
-/** The two halves of a group, or an empty list if it has only one file. */
-function halvesOf(group: readonly InstrumentedSource[]): InstrumentedSource[][] {
-  const middle = Math.floor(group.length / 2);
-  return middle === 0 ? [] : [group.slice(0, middle), group.slice(middle)];
 }
 
 function loadedBy({ inputs }: RunFacts, all: readonly InstrumentedSource[]): InstrumentedSource[] {

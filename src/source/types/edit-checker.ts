@@ -6,6 +6,7 @@ import { memoized } from '../../model/memoized.ts';
 import { isInstalled, rootRelative } from '../../project/paths.ts';
 import { Resolver } from '../../project/resolver.ts';
 import { fingerprintOf } from '../fingerprint.ts';
+import { halvesOf } from '../../model/halves.ts';
 import { groupEdits, type EditGroup, type Span } from './edit-groups.ts';
 import { inputsOfProgram } from './program-inputs.ts';
 import type { CompilerError } from './protocol.ts';
@@ -84,13 +85,10 @@ export class EditChecker {
         const open = groupEdits(path, text, edits);
         for (let group = open.shift(); group; group = open.shift()) {
           const error = await newError(text, group);
-          const half = Math.floor(group.edits.length / 2);
-          if (error === undefined || half === 0) for (const edit of group.edits) onChecked(edit, error);
-          else
-            open.unshift(
-              { ...group, edits: group.edits.slice(0, half) },
-              { ...group, edits: group.edits.slice(half) },
-            );
+          const { isLocal } = group;
+          const halves = error === undefined ? [] : halvesOf(group.edits);
+          if (halves.length > 0) open.unshift(...halves.map((half) => ({ edits: half, isLocal })));
+          else for (const edit of group.edits) onChecked(edit, error);
         }
       },
       inputs: () => inputsOfProgram({ ...program, compiler: this.#typescript }, this.began),
